@@ -1,0 +1,144 @@
+//! The one checked way from an accessor to numbers.
+
+use super::{Document, item, valid};
+use crate::error::{invalid, require};
+use crate::{Result, limits};
+use gltf_json::accessor::ComponentType;
+use gltf_json::{Accessor, Index, buffer::View};
+
+/// An accessor's elements, each `width` numbers long.
+struct Table<T> {
+    count: usize,
+    width: usize,
+    /// `None` where the accessor has no buffer view, and so starts as zeros.
+    dense: Option<Vec<T>>,
+    sparse_rows: Vec<u32>,
+    sparse_values: Vec<T>,
+}
+
+trait Number: Copy + Default {
+    fn decode(raw: f64, full_scale: Option<f64>) -> Option<Self>;
+}
+
+impl Number for f32 {
+    fn decode(raw: f64, full_scale: Option<f64>) -> Option<Self> {
+        raw.is_finite().then(|| full_scale.map_or(raw, |scale| (raw / scale).max(-1.0)) as f32)
+    }
+}
+
+impl Number for u32 {
+    fn decode(raw: f64, _: Option<f64>) -> Option<Self> {
+        (f64::from(raw as u32) == raw).then_some(raw as u32)
+    }
+}
+
+impl<T: Number> Table<T> {
+    fn flat(self) -> Vec<T> {
+        let mut all = self.dense.unwrap_or_else(|| vec![T::default(); self.count * self.width]);
+        for (&row, values) in self.sparse_rows.iter().zip(self.sparse_values.chunks(self.width)) {
+            all[row as usize * self.width..][..self.width].copy_from_slice(values);
+        }
+        all
+    }
+}
+
+impl Document<'_> {
+    pub fn accessor(&self, index: Index<Accessor>) -> Result<&Accessor> {
+        item(&self.root.accessors, index, "accessor")
+    }
+
+    /// All its numbers, whatever the shape of its elements.
+    pub fn floats(&self, index: Index<Accessor>) -> Result<Vec<f32>> {
+        Ok(self.table(index, None)?.flat())
+    }
+
+    pub fn vectors<const N: usize, V: From<[f32; N]>>(&self, index: Index<Accessor>) -> Result<Vec<V>> {
+        Ok(self.table(index, Some(N))?.flat().as_chunks().0.iter().map(|&numbers| V::from(numbers)).collect())
+    }
+
+    pub fn integers(&self, index: Index<Accessor>, width: usize) -> Result<Vec<u32>> {
+        Ok(self.table(index, Some(width))?.flat())
+    }
+
+    /// The elements that are not zero, by row. A sparse accessor is never expanded.
+    pub fn nonzero_vectors(&self, index: Index<Accessor>) -> Result<Vec<(u32, glam::Vec3)>> {
+        let mut table = self.table::<f32>(index, Some(3))?;
+        let (rows, values) = match table.dense {
+            Some(_) => ((0..table.count as u32).collect(), table.flat()),
+            None => (std::mem::take(&mut table.sparse_rows), table.sparse_values),
+        };
+        let vectors = values.as_chunks().0.iter().map(|&numbers| glam::Vec3::from(numbers));
+        Ok(rows.into_iter().zip(vectors).filter(|(_, vector)| *vector != glam::Vec3::ZERO).collect())
+    }
+
+    fn table<T: Number>(&self, index: Index<Accessor>, wanted_width: Option<usize>) -> Result<Table<T>> {
+        let accessor = self.accessor(index)?;
+        let read = || {
+            let component = valid(&accessor.component_type, "componentType")?.0;
+            let width = valid(&accessor.type_, "type")?.multiplicity();
+            let wanted = wanted_width.unwrap_or(width);
+            require!(width == wanted, "its elements have {width} numbers, where {wanted} are needed");
+            limits::ACCESSOR_NUMBERS.check(accessor.count.0.saturating_mul(width as u64))?;
+            let count = accessor.count.0 as usize;
+            let layout = Layout { component, normalized: accessor.normalized, width };
+            let offset = accessor.byte_offset.map_or(0, |offset| offset.0);
+            let dense = accessor.buffer_view.map(|view| self.numbers(view, offset, count, layout)).transpose()?;
+            let mut table = Table { count, width, dense, sparse_rows: Vec::new(), sparse_values: Vec::new() };
+            if let Some(sparse) = &accessor.sparse {
+                let (rows, values, changed) = (&sparse.indices, &sparse.values, sparse.count.0);
+                require!(changed <= count as u64, "it has {changed} sparse values for {count} elements");
+                let component = valid(&rows.component_type, "sparse componentType")?.0;
+                let row_layout = Layout { component, normalized: false, width: 1 };
+                table.sparse_rows = self.numbers(rows.buffer_view, rows.byte_offset.0, changed as usize, row_layout)?;
+                table.sparse_values = self.numbers(values.buffer_view, values.byte_offset.0, changed as usize, layout)?;
+                let stray = table.sparse_rows.iter().find(|&&row| row as usize >= count);
+                require!(stray.is_none(), "its sparse index {} is past its {count} elements", stray.unwrap_or(&0));
+            }
+            Ok(table)
+        };
+        read().map_err(|error| error.at(format!("accessor {index}")))
+    }
+
+    fn numbers<T: Number>(&self, view: Index<View>, offset: u64, count: usize, layout: Layout) -> Result<Vec<T>> {
+        let (bytes, stride) = self.view(view)?;
+        let size = layout.component.size() * layout.width;
+        let stride = stride.unwrap_or(size);
+        require!(stride >= size, "its elements of {size} bytes overlap at a stride of {stride}");
+        let Some(last) = count.checked_sub(1) else { return Ok(Vec::new()) };
+        let end = (stride as u64).saturating_mul(last as u64).saturating_add(offset).saturating_add(size as u64);
+        require!(end <= bytes.len() as u64, "it ends at byte {end}, but buffer view {view} has {}", bytes.len());
+
+        let elements = bytes[offset as usize..end as usize].chunks(stride).map(|element| &element[..size]);
+        let scale = |full: f64| layout.normalized.then_some(full);
+        match layout.component {
+            ComponentType::I8 => decode(elements, scale(127.0), |bytes| i8::from_le_bytes(bytes).into()),
+            ComponentType::U8 => decode(elements, scale(255.0), |bytes| u8::from_le_bytes(bytes).into()),
+            ComponentType::I16 => decode(elements, scale(32767.0), |bytes| i16::from_le_bytes(bytes).into()),
+            ComponentType::U16 => decode(elements, scale(65535.0), |bytes| u16::from_le_bytes(bytes).into()),
+            ComponentType::U32 => decode(elements, scale(u32::MAX.into()), |bytes| u32::from_le_bytes(bytes).into()),
+            ComponentType::F32 => decode(elements, None, |bytes| f32::from_le_bytes(bytes).into()),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Layout {
+    component: ComponentType,
+    normalized: bool,
+    width: usize,
+}
+
+fn decode<'a, const SIZE: usize, T: Number>(
+    elements: impl Iterator<Item = &'a [u8]>,
+    full_scale: Option<f64>,
+    raw: impl Fn([u8; SIZE]) -> f64,
+) -> Result<Vec<T>> {
+    let mut numbers = Vec::new();
+    for (row, element) in elements.enumerate() {
+        for &bytes in element.as_chunks().0 {
+            let number = T::decode(raw(bytes), full_scale);
+            numbers.push(number.ok_or_else(|| invalid!("element {row} holds {}, which is not allowed there", raw(bytes)))?);
+        }
+    }
+    Ok(numbers)
+}

@@ -1,0 +1,69 @@
+//! Reading glTF 2.0.
+
+mod accessor;
+mod clips;
+mod container;
+mod materials;
+mod meshes;
+mod nodes;
+mod primitive;
+
+use crate::error::invalid;
+use crate::model::Contents;
+use crate::{Capsule, Model, Result, Warning};
+use container::Document;
+use gltf_json::validation::Checked;
+use std::path::Path;
+
+/// `folder` is where the files that it refers to are.
+pub(super) fn read(bytes: &[u8], folder: Option<&Path>) -> Result<Model> {
+    let document = Document::open(bytes, folder)?;
+    let mut contents = Contents::default();
+    materials::read(&document, &mut contents)?;
+    meshes::read(&document, &mut contents)?;
+    nodes::read(&document, &mut contents)?;
+    clips::read(&document, &mut contents)?;
+    read_scene(&document.root, &mut contents)?;
+    Model::new(contents)
+}
+
+fn read_scene(root: &gltf_json::Root, contents: &mut Contents) -> Result<()> {
+    if root.scenes.is_empty() {
+        contents.roots = (0..contents.nodes.len()).collect();
+        return Ok(());
+    }
+    let scene = item(&root.scenes, root.scene.unwrap_or(gltf_json::Index::new(0)), "scene")?;
+    contents.roots = scene.nodes.iter().map(|node| node.value()).collect();
+    if let Some(declared) = extra::<serde_json::Value>(&scene.extras, "capsule") {
+        let sensible = |capsule: &Capsule| [capsule.half_height, capsule.radius].iter().all(|x| (0.0..f32::MAX).contains(x));
+        contents.capsule = serde_json::from_value(declared).ok().filter(sensible);
+        if contents.capsule.is_none() {
+            let repair = "its capsule needs a half_height and a radius that are not negative, so one is fitted";
+            contents.warnings.push(Warning::repaired("the scene", repair));
+        }
+    }
+    let groups: Option<std::collections::BTreeMap<String, Vec<String>>> = extra(&scene.extras, "sliderGroups");
+    contents.slider_groups = groups.into_iter().flatten().collect();
+    Ok(())
+}
+
+fn item<'a, T>(items: &'a [T], index: gltf_json::Index<T>, kind: &str) -> Result<&'a T> {
+    items.get(index.value()).ok_or_else(|| invalid!("{kind} {index} does not exist"))
+}
+
+fn valid<T: Copy>(value: &Checked<T>, property: &str) -> Result<T> {
+    match value {
+        Checked::Valid(value) => Ok(*value),
+        Checked::Invalid => Err(invalid!("its {property} is not one that glTF defines")),
+    }
+}
+
+/// Extras are anyone's to fill, so a key of another type counts as absent.
+fn extra<T: serde::de::DeserializeOwned>(extras: &gltf_json::Extras, key: &str) -> Option<T> {
+    let mut all: serde_json::Value = serde_json::from_str(extras.as_ref()?.get()).ok()?;
+    serde_json::from_value(all.get_mut(key)?.take()).ok()
+}
+
+fn name_or(name: &Option<String>, kind: &str, index: usize) -> String {
+    name.clone().filter(|name| !name.is_empty()).unwrap_or_else(|| format!("{kind}_{index}"))
+}

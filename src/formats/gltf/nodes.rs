@@ -1,0 +1,87 @@
+//! glTF nodes and skins.
+
+use super::{Document, name_or};
+use crate::error::{invalid, require};
+use crate::model::Contents;
+use crate::rig::{Bone, Node, Skin, Transform};
+use crate::{Result, Warning, limits};
+use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
+use gltf_json::{Accessor, Index};
+
+pub(super) fn read(document: &Document, contents: &mut Contents) -> Result<()> {
+    let root = &document.root;
+    limits::NODES.check(root.nodes.len())?;
+    let mut copy_count = 0;
+    for (index, node) in root.nodes.iter().enumerate() {
+        let name = name_or(&node.name, "node", index);
+        let matrix = node.matrix.as_ref().map(affine);
+        let rest = matrix.map(Transform::nearest_to).unwrap_or_else(|| Transform {
+            translation: node.translation.map_or(Vec3::ZERO, Vec3::from),
+            rotation: node.rotation.map_or(Quat::IDENTITY, |rotation| unit(rotation.0.into())),
+            scale: node.scale.map_or(Vec3::ONE, Vec3::from),
+        });
+        if matrix.is_some_and(|matrix| !matrix.abs_diff_eq(rest.affine(), 1e-3 * rest.scale.abs().max_element())) {
+            let repair = "its matrix has shear, which glTF forbids, so the shear is dropped";
+            contents.warnings.push(Warning::repaired(format!("node {name:?}"), repair));
+        }
+        let copies = copies(document, node).map_err(|error| error.at(format!("node {index}")))?;
+        copy_count += copies.len();
+        limits::NODES.check(copy_count)?;
+        let mesh_weights = || root.get(node.mesh?)?.weights.clone();
+        contents.nodes.push(Node {
+            name,
+            children: node.children.iter().flatten().map(|child| child.value()).collect(),
+            rest,
+            mesh: node.mesh.map(|mesh| mesh.value()),
+            skin: node.skin.map(|skin| skin.value()),
+            default_weights: node.weights.clone().or_else(mesh_weights).unwrap_or_default(),
+            copies,
+        });
+    }
+    for (index, source) in root.skins.iter().enumerate() {
+        contents.skins.push(skin(document, source).map_err(|error| error.at(format!("skin {index}")))?);
+    }
+    Ok(())
+}
+
+fn affine(columns: &[f32; 16]) -> Affine3A {
+    Affine3A::from_mat4(Mat4::from_cols_array(columns))
+}
+
+fn unit(rotation: Vec4) -> Quat {
+    Quat::from_vec4(rotation.normalize_or(Vec4::W))
+}
+
+fn skin(document: &Document, skin: &gltf_json::Skin) -> Result<Skin> {
+    let matrices = skin.inverse_bind_matrices.map(|accessor| document.vectors::<16, [f32; 16]>(accessor)).transpose()?;
+    let (count, joints) = (matrices.as_ref().map_or(usize::MAX, Vec::len), skin.joints.len());
+    require!(count >= joints, "it has {count} inverse bind matrices for {joints} joints");
+    let bone = |(joint, node): (usize, &Index<gltf_json::Node>)| Bone {
+        node: node.value(),
+        node_from_mesh: matrices.as_ref().map_or(Affine3A::IDENTITY, |matrices| affine(&matrices[joint])),
+    };
+    Ok(Skin { joints: skin.joints.iter().enumerate().map(bone).collect() })
+}
+
+/// `EXT_mesh_gpu_instancing`.
+fn copies(document: &Document, node: &gltf_json::Node) -> Result<Vec<Affine3A>> {
+    let extension = node.extensions.as_ref().and_then(|all| all.others.get("EXT_mesh_gpu_instancing"));
+    let Some(attributes) = extension.and_then(|extension| extension.get("attributes")) else { return Ok(Vec::new()) };
+    let mut copies: Vec<Transform> = Vec::new();
+    for name in ["TRANSLATION", "ROTATION", "SCALE"] {
+        let Some(value) = attributes.get(name) else { continue };
+        let accessor: Index<Accessor> =
+            serde_json::from_value(value.clone()).map_err(|_| invalid!("its instances' {name} is not an accessor"))?;
+        let count = document.accessor(accessor)?.count.0;
+        limits::NODES.check(count)?;
+        require!(copies.is_empty() || copies.len() as u64 == count, "its instances' attributes differ in length");
+        copies.resize(count as usize, Transform::default());
+        let each = copies.iter_mut();
+        match name {
+            "ROTATION" => each.zip(document.vectors(accessor)?).for_each(|(copy, value)| copy.rotation = unit(Vec4::from_array(value))),
+            "SCALE" => each.zip(document.vectors::<3, _>(accessor)?).for_each(|(copy, value)| copy.scale = value),
+            _ => each.zip(document.vectors::<3, _>(accessor)?).for_each(|(copy, value)| copy.translation = value),
+        }
+    }
+    Ok(copies.iter().map(Transform::affine).collect())
+}

@@ -1,0 +1,156 @@
+//! One glTF primitive as a `Mesh`.
+
+use super::{Document, valid};
+use crate::Result;
+use crate::error::{invalid, require};
+use crate::mesh::{Attribute, Delta, Influence, Lists, Mesh};
+use glam::{Vec3, Vec4};
+use gltf_json::accessor::Type;
+use gltf_json::mesh::{Mode, MorphTarget, Primitive, Semantic};
+use gltf_json::validation::Checked;
+use gltf_json::{Accessor, Index};
+use std::collections::BTreeSet;
+
+const MOST_UV_SETS: u32 = 8;
+const MOST_INFLUENCE_SETS: u32 = 64;
+
+/// The mesh keeps only the vertices that its faces use, since primitives often share one large accessor.
+pub(super) fn read(
+    document: &Document,
+    primitive: &Primitive,
+    positions: Index<Accessor>,
+    material: u32,
+    target_count: usize,
+    repairs: &mut BTreeSet<&'static str>,
+) -> Result<Mesh> {
+    let count = document.accessor(positions)?.count.0 as usize;
+    let indices = primitive.indices.map_or_else(|| Ok((0..count as u32).collect()), |list| document.integers(list, 1))?;
+    let stray = indices.iter().find(|&&index| index as usize >= count);
+    require!(stray.is_none(), "index {} is past its {count} vertices", stray.unwrap_or(&0));
+    let mut faces = faces(valid(&primitive.mode, "mode")?, &indices);
+
+    let mut kept_as = vec![None; count];
+    faces.items.iter().for_each(|&vertex| kept_as[vertex as usize] = Some(0));
+    kept_as.iter_mut().flatten().zip(0..).for_each(|(slot, kept)| *slot = kept);
+    faces.items.iter_mut().for_each(|vertex| *vertex = kept_as[*vertex as usize].unwrap_or_default());
+    let source = Source { document, primitive, kept_as };
+
+    let mut blend_shapes = Lists::default();
+    for target in 0..target_count {
+        let listed = primitive.targets.as_ref().and_then(|targets| targets.get(target));
+        blend_shapes.push(listed.map_or(Ok(Vec::new()), |target| source.deltas(target))?);
+    }
+    let sets = |semantic: fn(u32) -> Semantic, most| (0..most).map_while(move |set| source_of(primitive, semantic(set)));
+    Ok(Mesh {
+        positions: source.vectors::<3, _>(positions)?,
+        face_materials: vec![material; faces.len()],
+        faces,
+        normals: source_of(primitive, Semantic::Normals).map(|set| source.attribute::<3, _>(set)).transpose()?,
+        tangents: source_of(primitive, Semantic::Tangents).map(|set| source.attribute::<4, _>(set)).transpose()?,
+        color_sets: sets(Semantic::Colors, u32::MAX).map(|set| source.colors(set)).collect::<Result<_>>()?,
+        uv_sets: sets(Semantic::TexCoords, MOST_UV_SETS).map(|set| source.attribute::<2, _>(set)).collect::<Result<_>>()?,
+        influences: source.influences(repairs)?,
+        blend_shapes,
+    })
+}
+
+fn source_of(primitive: &Primitive, semantic: Semantic) -> Option<Index<Accessor>> {
+    primitive.attributes.get(&Checked::Valid(semantic)).copied()
+}
+
+fn faces(mode: Mode, indices: &[u32]) -> Lists<u32> {
+    let runs = |length| indices.chunks_exact(length).map(|face| face.iter().copied()).collect();
+    let strip = || indices.windows(2).map(|pair| [pair[0], pair[1]]);
+    match mode {
+        Mode::Points => runs(1),
+        Mode::Lines => runs(2),
+        Mode::Triangles => runs(3),
+        Mode::LineStrip => strip().collect(),
+        Mode::LineLoop => strip().chain((indices.len() > 1).then(|| [indices[indices.len() - 1], indices[0]])).collect(),
+        Mode::TriangleStrip => indices.windows(3).enumerate().map(|(i, v)| [v[0], v[1 + i % 2], v[2 - i % 2]]).collect(),
+        Mode::TriangleFan => strip().skip(1).map(|[a, b]| [a, b, indices[0]]).collect(),
+    }
+}
+
+struct Source<'a> {
+    document: &'a Document<'a>,
+    primitive: &'a Primitive,
+    /// Each of the file's vertices' number in the mesh.
+    kept_as: Vec<Option<u32>>,
+}
+
+impl Source<'_> {
+    fn by_vertex(&self, accessor: Index<Accessor>) -> Result<Index<Accessor>> {
+        let (count, wanted) = (self.document.accessor(accessor)?.count.0, self.kept_as.len());
+        require!(count == wanted as u64, "accessor {accessor} has {count} elements for {wanted} vertices");
+        Ok(accessor)
+    }
+
+    fn kept<T>(&self, values: impl IntoIterator<Item = T>) -> Vec<T> {
+        values.into_iter().zip(&self.kept_as).filter_map(|(value, kept)| kept.map(|_| value)).collect()
+    }
+
+    fn vectors<const N: usize, V: From<[f32; N]>>(&self, accessor: Index<Accessor>) -> Result<Vec<V>> {
+        Ok(self.kept(self.document.vectors::<N, V>(self.by_vertex(accessor)?)?))
+    }
+
+    fn attribute<const N: usize, V: From<[f32; N]>>(&self, accessor: Index<Accessor>) -> Result<Attribute<V>> {
+        self.vectors(accessor).map(Attribute::ByVertex)
+    }
+
+    fn colors(&self, accessor: Index<Accessor>) -> Result<Attribute<Vec4>> {
+        if self.document.accessor(accessor)?.type_ != Checked::Valid(Type::Vec3) {
+            return self.attribute::<4, _>(accessor);
+        }
+        Ok(Attribute::ByVertex(self.vectors::<3, Vec3>(accessor)?.into_iter().map(|rgb| rgb.extend(1.0)).collect()))
+    }
+
+    fn deltas(&self, target: &MorphTarget) -> Result<Vec<Delta>> {
+        let mut entries = Vec::new();
+        for (field, accessor) in [target.positions, target.normals, target.tangents].into_iter().enumerate() {
+            let Some(accessor) = accessor else { continue };
+            let changes = self.document.nonzero_vectors(self.by_vertex(accessor)?)?;
+            entries.extend(changes.into_iter().filter_map(|(row, by)| Some((self.kept_as[row as usize]?, field, by))));
+        }
+        entries.sort_by_key(|entry| entry.0);
+        let delta = |entries: &[(u32, usize, Vec3)]| {
+            let mut fields = [Vec3::ZERO; 3];
+            entries.iter().for_each(|&(_, field, by)| fields[field] = by);
+            Delta { index: entries[0].0, position: fields[0], normal: fields[1], tangent: fields[2] }
+        };
+        Ok(entries.chunk_by(|a, b| a.0 == b.0).map(delta).collect())
+    }
+
+    fn influences(&self, repairs: &mut BTreeSet<&'static str>) -> Result<Option<Lists<Influence>>> {
+        let mut sets: Vec<(Vec<[u32; 4]>, Vec<[f32; 4]>)> = Vec::new();
+        while let Some(joints) = source_of(self.primitive, Semantic::Joints(sets.len() as u32)) {
+            let set = sets.len() as u32;
+            require!(set < MOST_INFLUENCE_SETS, "it has over {} influences a vertex", 4 * MOST_INFLUENCE_SETS);
+            let weights = source_of(self.primitive, Semantic::Weights(set));
+            let weights = weights.ok_or_else(|| invalid!("it has JOINTS_{set} but no WEIGHTS_{set}"))?;
+            let joints = self.document.integers(self.by_vertex(joints)?, 4)?;
+            sets.push((self.kept(joints.as_chunks().0.iter().copied()), self.vectors(weights)?));
+        }
+        let Some((first_joints, _)) = sets.first() else { return Ok(None) };
+        let (mut all, mut own) = (Lists::default(), Vec::new());
+        for (vertex, first) in first_joints.iter().enumerate() {
+            let listed = sets.iter().flat_map(|(joints, weights)| joints[vertex].into_iter().zip(weights[vertex]));
+            own.extend(listed.map(|(joint, weight)| Influence { joint, weight }));
+            if own.iter().any(|influence| influence.weight < -1e-4) {
+                repairs.insert("negative joint weights were dropped");
+            }
+            own.retain(|influence| influence.weight > 0.0);
+            if own.is_empty() {
+                repairs.insert("vertices with no joint weight were given to their first joint");
+                own.push(Influence { joint: first[0], weight: 1.0 });
+            }
+            let sum: f64 = own.iter().map(|influence| f64::from(influence.weight)).sum();
+            if (sum - 1.0).abs() > 0.01 {
+                repairs.insert("joint weights that did not sum to 1 were normalised");
+            }
+            own.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+            all.push(own.drain(..).map(|one| Influence { weight: (f64::from(one.weight) / sum) as f32, ..one }));
+        }
+        Ok(Some(all))
+    }
+}

@@ -1,0 +1,56 @@
+//! Shape files: JSON as people type it, with comments and trailing commas.
+
+use crate::error::{invalid, require};
+use crate::names::nearest;
+use crate::{CharacterShape, Result};
+use jsonc_parser::ast::{Object, Value};
+use jsonc_parser::{CollectOptions, ParseOptions};
+use std::path::Path;
+
+const SHAPE_KEYS: &[&str] = &["target", "sliders", "proportions", "bake"];
+const SLIDER_KEYS: &[&str] = &["name", "value"];
+const PROPORTION_KEYS: &[&str] = &["joint", "scale", "length"];
+
+impl CharacterShape {
+    /// Reads a shape file, and takes `asset_id` from its name.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let open = || {
+            let bytes = super::read_file(path)?;
+            let (text, encoding, malformed) = encoding_rs::UTF_8.decode(&bytes);
+            require!(!malformed, "it is not valid {} text; save it as UTF-8", encoding.name());
+            Self::from_json(&text)
+        };
+        let shape = open().map_err(|error| error.in_file(path))?;
+        Ok(Self { asset_id: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(), ..shape })
+    }
+
+    /// Reads the text of a shape file.
+    pub fn from_json(text: &str) -> Result<Self> {
+        // Without this, `[1 2]` would pass, and with it a number typed with a space in it.
+        let options = ParseOptions { allow_missing_commas: false, ..ParseOptions::default() };
+        let syntax = |error: jsonc_parser::errors::ParseError| invalid!("{error}");
+        let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &options).map_err(syntax)?;
+        let Some(Value::Object(root)) = parsed.value else {
+            return Err(invalid!("a shape file holds one JSON object, such as {{\"sliders\": []}}"));
+        };
+        check_keys(text, &root, SHAPE_KEYS)?;
+        for (list, keys) in [("sliders", SLIDER_KEYS), ("proportions", PROPORTION_KEYS)] {
+            let entries = root.get_array(list).into_iter().flat_map(|array| &array.elements);
+            entries.filter_map(Value::as_object).try_for_each(|entry| check_keys(text, entry, keys))?;
+        }
+        let shape: Self = jsonc_parser::parse_to_serde_value(text, &options).map_err(syntax)?;
+        shape.check()?;
+        Ok(shape)
+    }
+}
+
+fn check_keys(text: &str, object: &Object, known: &[&str]) -> Result<()> {
+    for property in &object.properties {
+        let key = property.name.as_str();
+        let line = || 1 + text[..property.range.start].matches('\n').count();
+        let closest = || nearest(key, known.iter().copied()).unwrap_or_default();
+        require!(known.contains(&key), "line {}: unknown key {key:?}; the nearest is {:?}", line(), closest());
+    }
+    Ok(())
+}

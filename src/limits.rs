@@ -1,0 +1,28 @@
+//! The sizes past which input is refused, before its memory is allocated.
+
+use crate::{Error, Result};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Limit {
+    what: &'static str,
+    pub most: u64,
+}
+
+pub(crate) const FILE_BYTES: Limit = Limit { what: "bytes in a file", most: 2 << 30 };
+pub(crate) const VERTICES: Limit = Limit { what: "vertices", most: 50_000_000 };
+pub(crate) const ACCESSOR_NUMBERS: Limit = Limit { what: "numbers in an accessor", most: 300_000_000 };
+pub(crate) const NODES: Limit = Limit { what: "nodes", most: 65_535 };
+pub(crate) const BONES: Limit = Limit { what: "joints in use, over all skins", most: 65_535 };
+pub(crate) const TARGETS: Limit = Limit { what: "morph targets", most: 16_384 };
+pub(crate) const PIXELS_A_SIDE: Limit = Limit { what: "pixels a side", most: 16_384 };
+pub(crate) const CHARACTERS: Limit = Limit { what: "characters in a crowd", most: 1_000_000 };
+
+impl Limit {
+    pub fn check(self, found: impl TryInto<u64>) -> Result<()> {
+        let found = found.try_into().unwrap_or(u64::MAX);
+        if found > self.most {
+            return Err(Error::Limit { what: self.what, found, limit: self.most });
+        }
+        Ok(())
+    }
+}

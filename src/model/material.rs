@@ -1,0 +1,133 @@
+//! glTF's metallic-roughness material, and the images it uses.
+
+use glam::{Affine2, Vec3, Vec4};
+use std::sync::Arc;
+
+/// How one submesh looks.
+#[derive(Clone, Debug)]
+pub struct Material {
+    /// Whether the vertex colour multiplies the base colour. On for glTF.
+    pub vertex_color_is_base_color: bool,
+    /// Whether the vertex alpha is ambient occlusion instead of opacity. Off for glTF.
+    pub vertex_alpha_is_occlusion: bool,
+    pub(crate) name: String,
+    pub(crate) base_color: Vec4,
+    pub(crate) metallic: f32,
+    pub(crate) roughness: f32,
+    pub(crate) emissive: Vec3,
+    pub(crate) normal_scale: f32,
+    pub(crate) occlusion_strength: f32,
+    pub(crate) alpha: Alpha,
+    pub(crate) double_sided: bool,
+    pub(crate) unlit: bool,
+    /// Indexed by `Map`.
+    pub(crate) textures: [Option<Texture>; Map::ALL.len()],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Alpha {
+    Opaque,
+    Mask { cutoff: f32 },
+    Blend,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Map {
+    BaseColor,
+    MetallicRoughness,
+    Normal,
+    Occlusion,
+    Emissive,
+}
+
+impl Map {
+    pub const ALL: [Self; 5] =
+        [Self::BaseColor, Self::MetallicRoughness, Self::Normal, Self::Occlusion, Self::Emissive];
+
+    pub fn is_srgb(self) -> bool {
+        matches!(self, Self::BaseColor | Self::Emissive)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Texture {
+    pub image: usize,
+    pub sampler: Sampler,
+    pub mapping: Mapping,
+}
+
+/// Where a texture's coordinates come from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Mapping {
+    pub uv_set: usize,
+    pub transform: Affine2,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Sampler {
+    pub wrap: [Wrap; 2],
+    pub magnify: Filter,
+    pub minify: Filter,
+    pub mipmaps: Option<Filter>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Wrap {
+    Repeat,
+    Mirror,
+    Clamp,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Filter {
+    Nearest,
+    Linear,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Image {
+    pub name: String,
+    /// As the file has it, still encoded.
+    pub bytes: Arc<[u8]>,
+}
+
+impl Material {
+    /// Its name in the file, or `material_N`.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// For faces that name no material. It is matt, where glTF's is bare metal that hides the form.
+    pub(crate) fn fallback() -> Self {
+        Self {
+            vertex_color_is_base_color: true,
+            vertex_alpha_is_occlusion: false,
+            name: "default".to_owned(),
+            base_color: Vec4::ONE,
+            metallic: 0.0,
+            roughness: 0.8,
+            emissive: Vec3::ZERO,
+            normal_scale: 1.0,
+            occlusion_strength: 1.0,
+            alpha: Alpha::Opaque,
+            double_sided: false,
+            unlit: false,
+            textures: [None; Map::ALL.len()],
+        }
+    }
+
+    pub(crate) fn texture(&self, map: Map) -> Option<&Texture> {
+        self.textures[map as usize].as_ref()
+    }
+
+    /// The distinct mappings of its textures, each of which becomes one vertex attribute.
+    pub(crate) fn mappings(&self) -> Vec<Mapping> {
+        let mut mappings = Vec::new();
+        for texture in self.textures.iter().flatten() {
+            if !mappings.contains(&texture.mapping) {
+                mappings.push(texture.mapping);
+            }
+        }
+        mappings
+    }
+}

@@ -1,0 +1,66 @@
+//! What the default scene draws, with rigid and skinned meshes alike bound to bones.
+
+use super::{MeshGroup, Model};
+use crate::mesh::{Influence, Mesh};
+use crate::rig::Bone;
+use glam::{Affine3A, Mat3A, Vec3A};
+
+/// One use of a mesh group: a node, or one instanced copy of a node.
+pub(crate) struct Part<'a> {
+    pub node: usize,
+    pub group_index: usize,
+    pub group: &'a MeshGroup,
+    /// The skin's joints, then the node itself for whatever is rigid.
+    pub bones: Vec<Bone>,
+}
+
+impl Model {
+    pub(crate) fn drawn_nodes(&self) -> impl Iterator<Item = (usize, usize)> {
+        let roots: rustc_hash::FxHashSet<usize> = self.contents.roots.iter().copied().collect();
+        let in_scene = self.hierarchy.at_or_below(|node| roots.contains(&node));
+        let nodes = self.contents.nodes.iter().enumerate();
+        nodes.filter(move |(index, _)| in_scene[*index]).filter_map(|(index, node)| Some((index, node.mesh?)))
+    }
+
+    pub(crate) fn parts(&self) -> impl Iterator<Item = Part<'_>> {
+        self.drawn_nodes().flat_map(move |(index, group_index)| {
+            let node = &self.contents.nodes[index];
+            let joints = node.skin.map_or(&[][..], |skin| &self.contents.skins[skin].joints);
+            let copies = if node.copies.is_empty() { &[Affine3A::IDENTITY][..] } else { &node.copies };
+            copies.iter().map(move |&node_from_mesh| Part {
+                node: index,
+                group_index,
+                group: &self.contents.meshes[group_index],
+                bones: joints.iter().copied().chain([Bone { node: index, node_from_mesh }]).collect(),
+            })
+        })
+    }
+}
+
+impl Part<'_> {
+    pub fn is_skinned(&self, mesh: &Mesh) -> bool {
+        self.bones.len() > 1 && mesh.influences.is_some()
+    }
+
+    /// The influences on a vertex of one of its meshes, with `joint` indexing `bones`.
+    pub fn influences<'m>(&self, mesh: &'m Mesh, vertex: usize) -> impl Iterator<Item = Influence> + use<'m> {
+        let skinned = mesh.influences.as_ref().filter(|_| self.is_skinned(mesh)).map(|all| all.get(vertex));
+        let rigid = skinned.is_none().then_some(Influence { joint: self.bones.len() as u32 - 1, weight: 1.0 });
+        skinned.into_iter().flatten().copied().chain(rigid)
+    }
+
+    /// `model_from_mesh` for each bone.
+    pub fn palette(&self, model_from_node: &[Affine3A]) -> Vec<Affine3A> {
+        self.bones.iter().map(|bone| model_from_node[bone.node] * bone.node_from_mesh).collect()
+    }
+
+    /// The weighted sum of a vertex's bones.
+    pub fn model_from_vertex(&self, palette: &[Affine3A], mesh: &Mesh, vertex: usize) -> Affine3A {
+        let mut sum = Affine3A { matrix3: Mat3A::ZERO, translation: Vec3A::ZERO };
+        for Influence { joint, weight } in self.influences(mesh, vertex) {
+            sum.matrix3 += palette[joint as usize].matrix3 * weight;
+            sum.translation += palette[joint as usize].translation * weight;
+        }
+        sum
+    }
+}

@@ -1,0 +1,162 @@
+//! Everything that a model draws, welded and gathered into one list of vertices.
+
+use crate::Model;
+use crate::mesh::{Delta, Influence, Lists, Mesh, Request, add_missing_normal_deltas, bits};
+use crate::model::{Map, MeshGroup, Part};
+use crate::rig::Bone;
+use glam::{Affine3A, Vec2, Vec3, Vec4};
+use rustc_hash::FxHashMap;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Vertex {
+    pub position: Vec3,
+    /// Zero where faces are to be shaded flat.
+    pub normal: Vec3,
+    pub tangent: Vec4,
+    pub color: Vec4,
+    /// One for each of its material's mappings, already transformed.
+    pub uvs: [Vec2; Map::ALL.len()],
+    /// Its position in the unshaped rest pose.
+    pub at_rest: Vec3,
+    /// Its list in `Geometry::influences` and in `Geometry::deltas`.
+    pub deformation: u32,
+    pub piece: u32,
+}
+
+/// The faces of one part that have one material.
+pub(crate) struct Piece {
+    pub material: usize,
+    pub rigid: bool,
+    pub center: Vec3,
+    pub points: Vec<u32>,
+    pub lines: Vec<u32>,
+    /// For each level.
+    pub triangles: Vec<Vec<u32>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Geometry {
+    pub vertices: Vec<Vertex>,
+    pub pieces: Vec<Piece>,
+    pub bones: Vec<Bone>,
+    /// Each `joint` indexes `bones`.
+    pub influences: Lists<Influence>,
+    /// Each `index` is a channel.
+    pub deltas: Lists<Delta>,
+}
+
+impl Geometry {
+    pub fn new(model: &Model) -> Self {
+        let mut geometry = Self::default();
+        let at_rest = model.hierarchy.compose(&model.rest_locals());
+        let (mut welded, mut bone_numbers) = (FxHashMap::default(), FxHashMap::default());
+        for part in model.parts() {
+            let number = |bone: &Bone| {
+                *bone_numbers.entry((bone.node, bits(bone.node_from_mesh.to_cols_array()))).or_insert_with(|| {
+                    geometry.bones.push(*bone);
+                    geometry.bones.len() as u32 - 1
+                })
+            };
+            let bones: Vec<u32> = part.bones.iter().map(number).collect();
+            let palette = part.palette(&at_rest);
+            for mesh in welded.entry(part.group_index).or_insert_with(|| submeshes(model, part.group)) {
+                geometry.add_piece(model, &part, mesh, &bones, &palette);
+            }
+        }
+        geometry
+    }
+
+    fn add_piece(&mut self, model: &Model, part: &Part, mesh: &Mesh, bones: &[u32], palette: &[Affine3A]) {
+        let material = mesh.face_materials[0] as usize;
+        let mappings = model.materials()[material].mappings();
+        let (first, first_channel) = (self.vertices.len(), model.first_channels[part.node] as u32);
+        let mut mirrored = Vec::new();
+        for (index, deltas) in mesh.deltas_by_vertex().iter().enumerate() {
+            let model_from_vertex = part.model_from_vertex(palette, mesh, index);
+            mirrored.push(model_from_vertex.matrix3.determinant() < 0.0);
+            let mut uvs = [Vec2::ZERO; Map::ALL.len()];
+            for (uv, mapping) in uvs.iter_mut().zip(&mappings) {
+                let set = mesh.uv_sets.get(mapping.uv_set);
+                *uv = mapping.transform.transform_point2(set.map_or(Vec2::ZERO, |set| set.values()[index]));
+            }
+            let mut tangent = mesh.tangents.as_ref().map_or(Vec4::X + Vec4::W, |set| set.values()[index]);
+            tangent.w = if mirrored[index] { -tangent.w.signum() } else { tangent.w.signum() };
+            self.vertices.push(Vertex {
+                position: mesh.positions[index],
+                normal: mesh.normals.as_ref().map_or(Vec3::ZERO, |set| set.values()[index].normalize_or_zero()),
+                tangent,
+                color: mesh.color_sets.first().map_or(Vec4::ONE, |set| set.values()[index]),
+                uvs,
+                at_rest: model_from_vertex.transform_point3(mesh.positions[index]),
+                deformation: self.influences.len() as u32,
+                piece: self.pieces.len() as u32,
+            });
+            self.influences.push(part.influences(mesh, index).map(|one| Influence { joint: bones[one.joint as usize], ..one }));
+            let flat = mesh.normals.is_none();
+            self.deltas.push(deltas.iter().map(|delta| Delta {
+                index: first_channel + delta.index,
+                normal: if flat { Vec3::ZERO } else { delta.normal },
+                ..*delta
+            }));
+        }
+        let mut by_corner_count = [Vec::new(), Vec::new(), Vec::new()];
+        for face in mesh.faces.iter() {
+            let list = &mut by_corner_count[face.len() - 1];
+            let start = list.len();
+            list.extend(face.iter().map(|&vertex| first as u32 + vertex));
+            if mirrored[face[0] as usize] {
+                list[start..].reverse();
+            }
+        }
+        let [points, lines, triangles] = by_corner_count;
+        let center = crate::mesh::Extent::of(self.vertices[first..].iter().map(|vertex| vertex.at_rest)).center();
+        self.pieces.push(Piece { material, rigid: !part.is_skinned(mesh), center, points, lines, triangles: vec![triangles] });
+    }
+
+    /// The same triangles in the rest pose, with nothing left to deform.
+    pub fn frozen(mut self) -> Self {
+        self.vertices.iter_mut().for_each(|vertex| vertex.position = vertex.at_rest);
+        self.influences = self.vertices.iter().map(|_| []).collect();
+        self.deltas = self.vertices.iter().map(|_| []).collect();
+        self
+    }
+
+    /// For each deformation, how many levels use it.
+    pub fn lifetimes(&self) -> Vec<u8> {
+        let mut lifetimes = vec![0; self.influences.len()];
+        for piece in &self.pieces {
+            for (triangles, lifetime) in piece.triangles.iter().zip(1..) {
+                for &vertex in triangles.iter().chain(&piece.lines).chain(&piece.points) {
+                    let longest = &mut lifetimes[self.vertices[vertex as usize].deformation as usize];
+                    *longest = lifetime.max(*longest);
+                }
+            }
+        }
+        lifetimes
+    }
+}
+
+/// A group's meshes split by material, each with just the attributes that its material reads.
+fn submeshes(model: &Model, group: &MeshGroup) -> Vec<Mesh> {
+    let submesh = |mesh: &Mesh, index: u32| {
+        let material = &model.materials()[index as usize];
+        let normal_map = material.texture(Map::Normal);
+        let request = Request {
+            tangents: normal_map.is_some(),
+            color_sets: 1,
+            uv_sets: material.mappings().iter().map(|mapping| mapping.uv_set + 1).max().unwrap_or(0),
+        };
+        let mut submesh = mesh.submesh(index, &request);
+        match normal_map.and_then(|map| submesh.uv_sets.get(map.mapping.uv_set)) {
+            Some(uvs) if submesh.tangents.is_none() => {
+                submesh.tangents = Some(submesh.generated_tangents(uvs));
+                submesh.submesh(index, &request)
+            }
+            _ => submesh,
+        }
+    };
+    let split = group.meshes.iter().flat_map(|mesh| mesh.materials().into_iter().map(move |index| (mesh, index)));
+    let mut submeshes: Vec<Mesh> = split.map(|(mesh, index)| submesh(mesh, index)).collect();
+    add_missing_normal_deltas(&mut submeshes);
+    submeshes
+}

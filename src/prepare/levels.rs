@@ -1,0 +1,153 @@
+//! Detail levels: the whole model simplified together, each level from the one before.
+
+use super::borrow::Charts;
+use super::geometry::{Geometry, Vertex};
+use crate::Model;
+use crate::mesh::{Extent, Remap, bits};
+use crate::random::Random;
+use glam::Vec3;
+use meshopt::{SimplifyOptions, VertexDataAdapter};
+
+const FEWEST_TRIANGLES: usize = 50;
+const MOST_LEVELS: usize = 32;
+/// Each level aims for this share of the triangles before it.
+const SHRINK: f32 = 0.55;
+/// How much a change in each attribute counts, against a move by the model's whole size.
+const NORMAL_WEIGHT: f32 = 0.02;
+const COLOR_WEIGHT: f32 = 0.05;
+const UV_WEIGHT: f32 = 0.05;
+const SKIN_WEIGHT: f32 = 0.03;
+const MORPH_WEIGHT: f32 = 0.3;
+/// meshopt's flag for a vertex whose seam must stay a seam.
+const PROTECT: u8 = 2;
+
+pub(super) fn order_for_vertex_cache(geometry: &mut Geometry) {
+    geometry.pieces.iter_mut().for_each(|piece| reorder(&mut piece.triangles[0]));
+}
+
+/// meshopt allocates for every vertex up to the last, so each piece is renumbered for the call.
+fn reorder(triangles: &mut [u32]) {
+    let Remap { class_of: mut local, firsts } = Remap::of(triangles.iter());
+    let vertices: Vec<u32> = firsts.into_iter().map(|first| triangles[first as usize]).collect();
+    meshopt::optimize_vertex_cache_in_place(&mut local, vertices.len());
+    triangles.iter_mut().zip(local).for_each(|(index, local)| *index = vertices[local as usize]);
+}
+
+/// Gives every piece more levels, and returns each level's error in the model's units.
+pub(super) fn add_levels(model: &Model, geometry: &mut Geometry) -> Vec<f32> {
+    let mut errors = vec![0.0];
+    let extent = Extent::of(geometry.vertices.iter().map(|vertex| vertex.at_rest));
+    let size = extent.size().max_element();
+    if !size.is_normal() {
+        return errors;
+    }
+    let simplifier = Simplifier::new(model, geometry, extent);
+    let mut charts = Charts::new(geometry);
+    let mut triangles: Vec<u32> = geometry.pieces.iter().flat_map(|piece| piece.triangles[0].clone()).collect();
+    let mut error = 0.0f32;
+    while triangles.len() / 3 > FEWEST_TRIANGLES * 5 / 4 && errors.len() < MOST_LEVELS {
+        let Some((fewer, step_error)) = simplifier.step(&triangles) else { break };
+        // The steps' errors are independent, so they add as squares.
+        error = error.hypot(step_error);
+        errors.push(error * size);
+        triangles = fewer;
+        geometry.pieces.iter_mut().for_each(|piece| piece.triangles.push(Vec::new()));
+        for &triangle in triangles.as_chunks().0 {
+            let triangle = charts.within_one_chart(geometry, triangle);
+            let piece = geometry.vertices[triangle[0] as usize].piece as usize;
+            geometry.pieces[piece].triangles[errors.len() - 1].extend(triangle);
+        }
+        geometry.pieces.iter_mut().for_each(|piece| reorder(&mut piece.triangles[errors.len() - 1]));
+    }
+    errors
+}
+
+/// The model as meshopt sees it, scaled to a unit box.
+struct Simplifier {
+    positions: Vec<Vec3>,
+    attributes: Vec<[f32; 14]>,
+    seams: Vec<u8>,
+}
+
+impl Simplifier {
+    fn new(model: &Model, geometry: &Geometry, extent: Extent) -> Self {
+        let size = extent.size().max_element();
+        let position = |vertex: &Vertex| {
+            // Snapping joins the borders of materials; the nudge keeps apart props that only touch at rest.
+            let snapped = ((vertex.at_rest - extent.min) / size * 65536.0).round() / 65536.0;
+            let influences = geometry.influences.get(vertex.deformation as usize);
+            let prop = influences.first().filter(|_| geometry.pieces[vertex.piece as usize].rigid);
+            let nudged = snapped + prop.map_or(Vec3::ZERO, |influence| 1e-5 * direction(influence.joint));
+            if nudged.is_finite() { nudged } else { Vec3::ZERO }
+        };
+        let positions: Vec<Vec3> = geometry.vertices.iter().map(position).collect();
+        let at_rest = model.hierarchy.compose(&model.rest_locals());
+        let turns: Vec<_> = geometry.bones.iter().map(|bone| at_rest[bone.node].matrix3 * bone.node_from_mesh.matrix3).collect();
+        let attributes = |vertex: &Vertex| {
+            let influences = geometry.influences.get(vertex.deformation as usize);
+            let turn = influences.first().map_or(glam::Mat3A::IDENTITY, |one| turns[one.joint as usize]);
+            // Many bones and targets are each folded into three numbers, by a random direction or sign for each.
+            let skin: Vec3 = influences.iter().map(|one| one.weight * direction(geometry.bones[one.joint as usize].node as u32)).sum();
+            let deltas = geometry.deltas.get(vertex.deformation as usize).iter();
+            let morph: Vec3 = deltas.map(|delta| delta.position * direction(delta.index).x.signum()).sum();
+            let base_color = model.materials()[geometry.pieces[vertex.piece as usize].material].base_color;
+            let rows = [
+                NORMAL_WEIGHT * (turn * vertex.normal).normalize_or_zero(),
+                COLOR_WEIGHT * (vertex.color * base_color).truncate().max(Vec3::ZERO).powf(0.5),
+                SKIN_WEIGHT * skin,
+                MORPH_WEIGHT * (turn * morph) / size,
+                UV_WEIGHT * vertex.uvs[0].extend(0.0),
+            ];
+            std::array::from_fn(|i| Some(rows[i / 3][i % 3]).filter(|number| number.is_finite()).unwrap_or(0.0))
+        };
+
+        let places = Remap::of(positions.iter().map(|&position| bits(position)));
+        let look = |vertex: &Vertex| (geometry.pieces[vertex.piece as usize].material, vertex.uvs);
+        let mut on_seam = vec![false; places.firsts.len()];
+        for (vertex, &place) in geometry.vertices.iter().zip(&places.class_of) {
+            on_seam[place as usize] |= look(vertex) != look(&geometry.vertices[places.firsts[place as usize] as usize]);
+        }
+        Self {
+            attributes: geometry.vertices.iter().map(attributes).collect(),
+            seams: places.class_of.iter().map(|&place| if on_seam[place as usize] { PROTECT } else { 0 }).collect(),
+            positions,
+        }
+    }
+
+    /// Keeps the seams of materials and textures for as long as that costs little.
+    fn step(&self, triangles: &[u32]) -> Option<(Vec<u32>, f32)> {
+        let target = ((triangles.len() / 3) as f32 * SHRINK).max(FEWEST_TRIANGLES as f32) as usize * 3;
+        let positions = VertexDataAdapter::new(bytemuck::cast_slice(&self.positions), size_of::<Vec3>(), 0).ok()?;
+        let progress = |(fewer, _): &(Vec<u32>, f32)| !fewer.is_empty() && fewer.len() * 20 <= triangles.len() * 17;
+        let simplify = |locks: &[u8], options| {
+            let mut error = 0.0;
+            let fewer = meshopt::simplify_with_attributes_and_locks(
+                triangles,
+                &positions,
+                self.attributes.as_flattened(),
+                &[1.0; 14],
+                size_of::<[f32; 14]>(),
+                locks,
+                target,
+                0.5,
+                options | SimplifyOptions::Permissive | SimplifyOptions::Sparse | SimplifyOptions::ErrorAbsolute,
+                Some(&mut error),
+            );
+            Some((fewer, error)).filter(progress)
+        };
+        let no_seams = vec![0; self.seams.len()];
+        let free = simplify(&no_seams, SimplifyOptions::Prune).or_else(|| simplify(&no_seams, SimplifyOptions::None));
+        let seamed = self.seams.contains(&PROTECT).then(|| simplify(&self.seams, SimplifyOptions::Prune)).flatten();
+        let cheap = |seamed: &(Vec<u32>, f32)| free.as_ref().is_none_or(|free| seamed.1 <= 1.3 * free.1);
+        seamed.filter(cheap).or(free).or_else(|| {
+            let mut error = 0.0;
+            let fewer = meshopt::simplify_sloppy(triangles, &positions, target, 0.5, Some(&mut error));
+            Some((fewer, error)).filter(progress)
+        })
+    }
+}
+
+fn direction(seed: u32) -> Vec3 {
+    let mut random = Random::new(seed.into());
+    Vec3::from([(); 3].map(|()| random.unit() - 0.5)).normalize_or(Vec3::X)
+}

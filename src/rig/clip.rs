@@ -1,0 +1,142 @@
+//! Keyframed motion. `shaders/tracks.wgsl` samples it by the same rules.
+
+use super::Transform;
+use glam::{Quat, Vec3, Vec4};
+
+/// One of a model's animations.
+#[derive(Clone, Debug)]
+pub struct Clip {
+    pub(crate) name: String,
+    pub(crate) duration: f32,
+    pub(crate) tracks: Vec<Track>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Track {
+    pub node: usize,
+    pub property: Property,
+    pub interpolation: Interpolation,
+    /// At least one, never falling.
+    pub times: Vec<f32>,
+    /// Key after key. A cubic key is its in-tangent, value and out-tangent.
+    pub values: Vec<f32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Property {
+    Translation,
+    Rotation,
+    Scale,
+    Weights,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Interpolation {
+    Step,
+    Linear,
+    Cubic,
+}
+
+impl Interpolation {
+    pub fn rows_per_key(self) -> usize {
+        if self == Self::Cubic { 3 } else { 1 }
+    }
+}
+
+impl Clip {
+    /// Its name in the file, or `clip_N`.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The time of its last key, in seconds.
+    pub fn duration(&self) -> f32 {
+        self.duration
+    }
+
+    /// Only a time past the end wraps, so the last key can be seen.
+    pub(crate) fn wrapped(&self, time: f32) -> f32 {
+        if time > self.duration && self.duration > 0.0 { time % self.duration } else { time }
+    }
+
+    /// Overwrites what its tracks drive.
+    pub(crate) fn move_nodes(&self, time: f32, locals: &mut [Transform]) {
+        let time = self.wrapped(time);
+        for track in &self.tracks {
+            let local = &mut locals[track.node];
+            match track.property {
+                Property::Translation => local.translation = track.vector(time),
+                Property::Rotation => local.rotation = track.rotation(time),
+                Property::Scale => local.scale = track.vector(time),
+                Property::Weights => {}
+            }
+        }
+    }
+
+    pub(crate) fn weight_tracks(&self) -> impl Iterator<Item = &Track> {
+        self.tracks.iter().filter(|track| track.property == Property::Weights)
+    }
+}
+
+impl Track {
+    /// The numbers in one value.
+    pub fn width(&self) -> usize {
+        self.values.len() / self.times.len() / self.interpolation.rows_per_key()
+    }
+
+    fn value(&self, key: usize, column: usize) -> f32 {
+        let rows = self.interpolation.rows_per_key();
+        self.values[(key * rows + rows / 2) * self.width() + column]
+    }
+
+    /// The key at or before `time`, and how far it is to the next.
+    fn locate(&self, time: f32) -> (usize, f32) {
+        let next = self.times.partition_point(|&key| key <= time);
+        if next == 0 || next == self.times.len() || self.interpolation == Interpolation::Step {
+            return (next.saturating_sub(1), 0.0);
+        }
+        (next - 1, (time - self.times[next - 1]) / (self.times[next] - self.times[next - 1]))
+    }
+
+    /// The Bézier control points between a key and the next.
+    fn controls(&self, key: usize, column: usize) -> [f32; 4] {
+        let (from, to) = (self.value(key, column), self.value(key + 1, column));
+        if self.interpolation != Interpolation::Cubic {
+            return [from, from + (to - from) / 3.0, to - (to - from) / 3.0, to];
+        }
+        let third = (self.times[key + 1] - self.times[key]) / 3.0;
+        let tangent = |row: usize| self.values[row * self.width() + column] * third;
+        [from, from + tangent(3 * key + 2), to - tangent(3 * key + 3), to]
+    }
+
+    pub fn sample(&self, time: f32, column: usize) -> f32 {
+        let (key, t) = self.locate(time);
+        if t == 0.0 {
+            return self.value(key, column);
+        }
+        let ([a, b, c, d], s) = (self.controls(key, column), 1.0 - t);
+        s * s * (s * a + 3.0 * t * b) + t * t * (3.0 * s * c + t * d)
+    }
+
+    /// The least and the most that one column can ever be.
+    pub fn range(&self, column: usize) -> (f32, f32) {
+        let first = self.value(0, column);
+        let controls = (0..self.times.len() - 1).flat_map(|key| self.controls(key, column));
+        controls.fold((first, first), |(low, high), value| (low.min(value), high.max(value)))
+    }
+
+    fn vector(&self, time: f32) -> Vec3 {
+        Vec3::from([0, 1, 2].map(|column| self.sample(time, column)))
+    }
+
+    fn rotation(&self, time: f32) -> Quat {
+        let unit = |numbers: [f32; 4]| Quat::from_vec4(Vec4::from(numbers).normalize_or(Vec4::W));
+        let at_key = |key| unit([0, 1, 2, 3].map(|column| self.value(key, column)));
+        match self.locate(time) {
+            (key, t) if t > 0.0 && self.interpolation == Interpolation::Linear => {
+                at_key(key).slerp(at_key(key + 1), t)
+            }
+            _ => unit([0, 1, 2, 3].map(|column| self.sample(time, column))),
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! A character's shape as data, and what it does to a model.
+
+mod capsule;
+mod deform;
+mod playback;
+mod resolve;
+
+use crate::Result;
+use crate::error::require;
+pub use capsule::Capsule;
+pub use playback::Playback;
+pub(crate) use playback::Playhead;
+pub use resolve::ResolvedSliders;
+pub(crate) use resolve::{ResolvedShape, Resolver};
+use serde::{Deserialize, Serialize};
+use std::path::PathBuf;
+
+/// Slider values and joint proportions, by name. One shape fits every model that has those names.
+///
+/// ```
+/// let shape = shapewright::CharacterShape::default().with_slider("weight", 0.5).with_proportion("head", 1.1, 0.0);
+/// let targets = ["weight+".to_owned(), "weight-".to_owned()];
+/// assert_eq!(shape.resolve_sliders(&targets).weights, [0.5, 0.0]);
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct CharacterShape {
+    /// The name of the file that it was opened from, less the extension. It is never stored.
+    #[serde(skip)]
+    pub asset_id: String,
+    /// The model that it is for, as a path from the shape file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target: Option<PathBuf>,
+    /// Morph sliders.
+    pub sliders: Vec<ShapeSlider>,
+    /// Changes to the skeleton.
+    pub proportions: Vec<JointProportion>,
+    /// Whether the shape is flattened into the model as it loads.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub bake: bool,
+}
+
+/// The setting of one [`Slider`](crate::Slider).
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ShapeSlider {
+    /// A morph target's name, or the stem of a `name+` and `name-` pair.
+    pub name: String,
+    /// From -1 to 1. It is clamped to that.
+    pub value: f32,
+}
+
+/// A change to one joint that holds through every clip.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct JointProportion {
+    /// The joint's name.
+    pub joint: String,
+    /// Enlarges the joint and everything below it. It must be positive.
+    pub scale: f32,
+    /// Pushes the joint's children away from it, in metres of the unshaped rest pose.
+    pub length: f32,
+}
+
+impl Default for JointProportion {
+    fn default() -> Self {
+        Self { joint: String::new(), scale: 1.0, length: 0.0 }
+    }
+}
+
+impl CharacterShape {
+    /// Sets a slider, in place of any value that it had.
+    pub fn set_slider(&mut self, name: &str, value: f32) {
+        self.sliders.retain(|slider| slider.name != name);
+        self.sliders.push(ShapeSlider { name: name.to_owned(), value });
+    }
+
+    /// Sets a joint's proportion, in place of any that it had.
+    pub fn set_proportion(&mut self, joint: &str, scale: f32, length: f32) {
+        self.proportions.retain(|proportion| proportion.joint != joint);
+        self.proportions.push(JointProportion { joint: joint.to_owned(), scale, length });
+    }
+
+    /// [`set_slider`](Self::set_slider), for chaining.
+    #[must_use]
+    pub fn with_slider(mut self, name: &str, value: f32) -> Self {
+        self.set_slider(name, value);
+        self
+    }
+
+    /// [`set_proportion`](Self::set_proportion), for chaining.
+    #[must_use]
+    pub fn with_proportion(mut self, joint: &str, scale: f32, length: f32) -> Self {
+        self.set_proportion(joint, scale, length);
+        self
+    }
+
+    /// The joint names in it for which `has_joint` is false, each once.
+    pub fn unresolved_joints(&self, has_joint: impl Fn(&str) -> bool) -> Vec<String> {
+        let mut seen = rustc_hash::FxHashSet::default();
+        let names = self.proportions.iter().map(|proportion| &proportion.joint);
+        names.filter(|name| !has_joint(name) && seen.insert(*name)).cloned().collect()
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        for ShapeSlider { name, value } in &self.sliders {
+            require!(!value.is_nan(), "slider {name:?}: its value is not a number");
+        }
+        for JointProportion { joint, scale, length } in &self.proportions {
+            require!(*scale > 0.0 && scale.is_finite(), "joint {joint:?}: scale must be positive, not {scale}");
+            require!(length.is_finite(), "joint {joint:?}: length must be finite, not {length}");
+        }
+        Ok(())
+    }
+}

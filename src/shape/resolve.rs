@@ -1,0 +1,242 @@
+//! From names to numbers: which morph targets and nodes a shape reaches.
+
+use super::CharacterShape;
+use crate::error::require;
+use crate::mesh::bits;
+use crate::names::{folded, nearest};
+use crate::rig::Transform;
+use crate::{Model, Result, Warning};
+use rustc_hash::FxHashMap;
+use std::hash::{Hash, Hasher};
+
+/// What a shape's sliders do to one list of morph targets.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ResolvedSliders {
+    /// A weight from 0 to 1 for each target.
+    pub weights: Vec<f32>,
+    /// The sliders that reach no target.
+    pub unresolved: Vec<String>,
+}
+
+impl CharacterShape {
+    /// Gives each target its weight, by the rules in the manual's page on shapes.
+    pub fn resolve_sliders(&self, target_names: &[String]) -> ResolvedSliders {
+        let mut resolved = ResolvedSliders { weights: vec![0.0; target_names.len()], unresolved: Vec::new() };
+        let reaches = slider_reaches(target_names.iter().map(String::as_str).zip(0..));
+        for slider in &self.sliders {
+            let Some(reach) = reaches.get(slider.name.as_str()) else {
+                resolved.unresolved.push(slider.name.clone());
+                continue;
+            };
+            for &(target, side) in reach {
+                let weight = &mut resolved.weights[target as usize];
+                *weight = (*weight + share(slider.value, side)).min(1.0);
+            }
+        }
+        resolved
+    }
+}
+
+fn share(value: f32, side: f32) -> f32 {
+    (value * side).clamp(-1.0, 1.0).max(0.0)
+}
+
+/// For each slider name that one mesh answers to, its targets and the side of zero that drives each.
+fn slider_reaches<'a>(targets: impl Iterator<Item = (&'a str, u32)>) -> FxHashMap<&'a str, Vec<(u32, f32)>> {
+    let mut exact = FxHashMap::default();
+    for (name, target) in targets {
+        exact.entry(name).or_insert(target);
+    }
+    let mut reaches: FxHashMap<&str, Vec<(u32, f32)>> = FxHashMap::default();
+    for (&name, &target) in &exact {
+        reaches.entry(name).or_default().push((target, 1.0));
+        for (suffix, side) in [('+', 1.0), ('-', -1.0)] {
+            if let Some(stem) = name.strip_suffix(suffix).filter(|stem| !exact.contains_key(stem)) {
+                reaches.entry(stem).or_default().push((target, side));
+            }
+        }
+    }
+    reaches
+}
+
+/// A shape for one model, with no strings left in it. Both lists are in rising order of index.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ResolvedShape {
+    /// The channels that sliders name. The rest keep their default weights.
+    pub weights: Vec<(u32, f32)>,
+    pub nodes: Vec<NodeChange>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct NodeChange {
+    pub node: u32,
+    pub scale: f32,
+    /// How much of its rest translation is added to the node's translation.
+    pub push: f32,
+}
+
+impl ResolvedShape {
+    pub fn apply_proportions(&self, model: &Model, locals: &mut [Transform]) {
+        for change in &self.nodes {
+            let node = change.node as usize;
+            locals[node].scale *= change.scale;
+            locals[node].translation += change.push * model.contents.nodes[node].rest.translation;
+        }
+    }
+
+    fn words(&self) -> impl Iterator<Item = [u32; 3]> {
+        let weights = self.weights.iter().map(|&(channel, weight)| [channel, bits([weight])[0], u32::MAX]);
+        weights.chain(self.nodes.iter().map(|change| {
+            let [scale, push] = bits([change.scale, change.push]);
+            [change.node, scale, push]
+        }))
+    }
+}
+
+impl PartialEq for ResolvedShape {
+    fn eq(&self, other: &Self) -> bool {
+        self.words().eq(other.words())
+    }
+}
+
+impl Eq for ResolvedShape {}
+
+impl Hash for ResolvedShape {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.words().flatten().for_each(|word| state.write_u32(word));
+    }
+}
+
+/// Names that also answer to other capitals or outer spaces, where that is unambiguous.
+#[derive(Clone, Debug)]
+struct Directory<T> {
+    exact: FxHashMap<String, Vec<T>>,
+    /// `None` where several names fold alike.
+    loose: FxHashMap<String, Option<String>>,
+}
+
+impl<T> Directory<T> {
+    fn new<'a>(entries: impl Iterator<Item = (&'a str, T)>) -> Self {
+        let mut exact: FxHashMap<String, Vec<T>> = FxHashMap::default();
+        entries.for_each(|(name, item)| exact.entry(name.to_owned()).or_default().push(item));
+        let mut loose = FxHashMap::default();
+        for name in exact.keys() {
+            loose.entry(folded(name)).and_modify(|only| *only = None).or_insert_with(|| Some(name.clone()));
+        }
+        Self { exact, loose }
+    }
+
+    fn find(&self, name: &str) -> Option<(&String, &Vec<T>)> {
+        self.exact.get_key_value(name).or_else(|| self.exact.get_key_value(self.loose.get(&folded(name))?.as_ref()?))
+    }
+
+    fn nearest(&self, name: &str) -> Option<String> {
+        let mut known: Vec<&str> = self.exact.keys().map(String::as_str).collect();
+        known.sort_unstable();
+        nearest(name, known).map(str::to_owned)
+    }
+}
+
+#[derive(Clone, Debug)]
+struct Joint {
+    node: u32,
+    /// Each child that does not sit on the joint, with its distance in the rest pose.
+    children: Vec<(u32, f32)>,
+}
+
+/// One model's names, ready to resolve many shapes.
+#[derive(Clone, Debug)]
+pub(crate) struct Resolver {
+    sliders: Directory<(u32, f32)>,
+    joints: Directory<Joint>,
+    default_weights: Vec<f32>,
+}
+
+impl Resolver {
+    pub fn new(model: &Model) -> Self {
+        let nodes = &model.contents.nodes;
+        let sliders = nodes.iter().enumerate().flat_map(|(index, node)| {
+            let names = node.mesh.map_or(&[][..], |mesh| &model.contents.meshes[mesh].target_names);
+            let reaches = slider_reaches(names.iter().map(String::as_str).zip(model.channels(index).start as u32..));
+            reaches.into_iter().flat_map(|(name, reach)| reach.into_iter().map(move |target| (name, target)))
+        });
+        let at_rest = model.hierarchy.compose(&model.rest_locals());
+        let joints = model.joint_nodes().map(|node| {
+            let distance = |child: usize| at_rest[node].transform_vector3(nodes[child].rest.translation).length();
+            let children = nodes[node].children.iter().map(|&child| (child as u32, distance(child)));
+            let children = children.filter(|&(_, distance)| distance > 1e-6).collect();
+            (nodes[node].name.as_str(), Joint { node: node as u32, children })
+        });
+        Self { sliders: Directory::new(sliders), joints: Directory::new(joints), default_weights: model.default_weights() }
+    }
+
+    pub fn resolve(&self, shape: &CharacterShape) -> Result<ResolvedShape> {
+        shape.check()?;
+        let mut weights = Vec::with_capacity(2 * shape.sliders.len());
+        for slider in &shape.sliders {
+            let reach = self.sliders.find(&slider.name).into_iter().flat_map(|(_, reach)| reach);
+            weights.extend(reach.map(|&(channel, side)| (channel, share(slider.value, side))));
+        }
+        // Zero is worth keeping only where it overrides a default; leaving it out lets equal shapes share.
+        weights.retain(|&(channel, weight)| weight > 0.0 || self.default_weights[channel as usize] != 0.0);
+        merge(&mut weights, |entry| entry.0, |sum, more| sum.1 = (sum.1 + more.1).min(1.0));
+
+        let mut nodes = Vec::new();
+        for proportion in &shape.proportions {
+            for joint in self.joints.find(&proportion.joint).into_iter().flat_map(|(_, joints)| joints) {
+                nodes.push(NodeChange { node: joint.node, scale: proportion.scale, push: 0.0 });
+                let pushed = |&(node, distance)| NodeChange { node, scale: 1.0, push: proportion.length / distance };
+                nodes.extend(joint.children.iter().map(pushed));
+            }
+        }
+        merge(&mut nodes, |change| change.node, |sum, more| (sum.scale, sum.push) = (sum.scale * more.scale, sum.push + more.push));
+        nodes.retain(|change| change.scale != 1.0 || change.push != 0.0);
+        let finite = nodes.iter().all(|change| change.scale.is_finite() && change.push.is_finite());
+        require!(finite, "the shape's proportions are too large to compute with");
+        Ok(ResolvedShape { weights, nodes })
+    }
+
+    /// The shape with every name that the model knows spelled as the model spells it.
+    pub fn respelled(&self, mut shape: CharacterShape) -> CharacterShape {
+        for name in shape.sliders.iter_mut().map(|slider| &mut slider.name) {
+            *name = self.sliders.find(name).map_or(&*name, |found| found.0).clone();
+        }
+        for name in shape.proportions.iter_mut().map(|proportion| &mut proportion.joint) {
+            *name = self.joints.find(name).map_or(&*name, |found| found.0).clone();
+        }
+        shape
+    }
+
+    pub fn warnings(&self, shape: &CharacterShape) -> Vec<Warning> {
+        let sliders = shape.sliders.iter().map(|slider| &slider.name).filter(|name| self.sliders.find(name).is_none());
+        let sliders = sliders.map(|name| Warning::UnknownSlider { name: name.clone(), nearest: self.sliders.nearest(name) });
+        let joints = shape.proportions.iter().filter_map(|proportion| {
+            let name = proportion.joint.clone();
+            match self.joints.find(&name).map(|(_, joints)| joints.len()) {
+                None => Some(Warning::UnknownJoint { nearest: self.joints.nearest(&name), name }),
+                Some(1) => None,
+                Some(count) => Some(Warning::SharedJointName { name, count }),
+            }
+        });
+        sliders.chain(joints).collect()
+    }
+}
+
+/// Sorts entries by index and folds those that share one.
+fn merge<T: Copy>(entries: &mut Vec<T>, index: impl Fn(&T) -> u32, fold: impl Fn(&mut T, T)) {
+    entries.sort_by_key(&index);
+    entries.dedup_by(|more, sum| {
+        let same = index(more) == index(sum);
+        if same {
+            fold(sum, *more);
+        }
+        same
+    });
+}
+
+impl Model {
+    /// The names in a shape that this model lacks, or has more than once.
+    pub fn shape_warnings(&self, shape: &CharacterShape) -> Vec<Warning> {
+        Resolver::new(self).warnings(shape)
+    }
+}

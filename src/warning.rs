@@ -1,0 +1,59 @@
+//! What was repaired or ignored on the way to a result.
+
+use crate::names::printable;
+
+/// Something that was repaired or ignored. Its message names the place.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Warning {
+    /// A shape names a slider that no mesh has.
+    #[error("there is no slider {name:?}, so it is ignored{}", hint(nearest))]
+    UnknownSlider {
+        /// The name in the shape.
+        name: String,
+        /// The model's most similar name.
+        nearest: Option<String>,
+    },
+    /// A shape names a joint that no skin lists.
+    #[error("there is no joint {name:?}, so it is ignored{}", hint(nearest))]
+    UnknownJoint {
+        /// The name in the shape.
+        name: String,
+        /// The model's most similar name.
+        nearest: Option<String>,
+    },
+    /// A proportion reaches several joints, because they share its name.
+    #[error("{count} joints are called {name:?}; the proportion reaches all of them")]
+    SharedJointName {
+        /// The shared name.
+        name: String,
+        /// How many joints have it.
+        count: usize,
+    },
+    /// An image is missing, unreadable or too large for the device.
+    #[error("texture {name:?}: {}", printable(problem))]
+    Texture {
+        /// The image's file name, or its name in the model.
+        name: String,
+        /// What is wrong and what was done.
+        problem: String,
+    },
+    /// A fault in the model was repaired.
+    #[error("{place}: {repair}")]
+    Repaired {
+        /// The node, mesh or clip.
+        place: String,
+        /// What was wrong and what was done.
+        repair: String,
+    },
+}
+
+impl Warning {
+    pub(crate) fn repaired(place: impl Into<String>, repair: impl Into<String>) -> Self {
+        Self::Repaired { place: place.into(), repair: repair.into() }
+    }
+}
+
+fn hint(nearest: &Option<String>) -> String {
+    nearest.as_ref().map(|name| format!("; the nearest is {name:?}")).unwrap_or_default()
+}
