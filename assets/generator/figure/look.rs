@@ -1,0 +1,32 @@
+//! The settings from which the face and hair are modelled. All are 0 at rest.
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Look {
+    /// How far the left and right eyes are shut.
+    pub blink: [f32; 2],
+    /// Raises the lower lids.
+    pub squint: f32,
+    /// Lowers the upper lids, or lifts them if negative.
+    pub droop: f32,
+    /// Turns the eyes to the figure's left.
+    pub gaze: f32,
+    pub brow_raise: f32,
+    /// Lifts the brows' inner ends, or knits them if negative.
+    pub brow_worry: f32,
+    pub brow_thickness: f32,
+    pub lashes: f32,
+    /// Parts the lips over the teeth.
+    pub grin: f32,
+    pub mouth_open: f32,
+    pub lip_fullness: f32,
+    pub hair_length: f32,
+    pub hair_volume: f32,
+    /// Sweeps the fringe up off the forehead.
+    pub quiff: f32,
+    pub bun: f32,
+    pub pigtails: f32,
+    pub baldness: f32,
+    pub moustache: f32,
+    pub beard: f32,
+    pub glasses: f32,
+}

@@ -1,0 +1,40 @@
+//! The built-in character, modelled, rigged and animated in code.
+//!
+//! The output is the same on every machine: rotations are scalar matrices, since SIMD quaternions round
+//! differently from one processor to the next, and nothing depends on the order of a hash map.
+
+mod anatomy;
+mod body_warps;
+mod clips;
+mod cutting;
+mod document;
+mod eyes;
+mod face;
+mod face_warps;
+mod field;
+mod gait;
+mod glasses;
+mod glb;
+mod hair;
+mod isosurface;
+mod look;
+mod materials;
+mod math;
+mod mesh;
+mod morph;
+mod mouth;
+mod outfit;
+mod parts;
+mod pose;
+mod remesh;
+mod shoes;
+mod skeleton;
+mod skin;
+mod skinning;
+mod sliders;
+mod whiskers;
+
+/// The character as a binary glTF.
+pub fn generate() -> Vec<u8> {
+    document::write(&parts::all(), &sliders::all(), &clips::all())
+}

@@ -1,0 +1,100 @@
+//! The one continuous skin: the meshed body, with the eyelids and lips sewn in.
+
+use super::anatomy::{self, EAR, NOSE};
+use super::cutting::{cut, rims, sew, split};
+use super::look::Look;
+use super::materials::{CORAL, INDIGO, SKIN_TONE, linear};
+use super::math::{blob, left, mix, ramp};
+use super::mesh::Mesh;
+use super::remesh::{Detail, mesh_field};
+use super::skeleton::{HAND_AXES, SHOULDER, Side, to_hand};
+use super::{eyes, face, field, mouth, outfit};
+use glam::{Vec3, vec3};
+
+fn detail(p: Vec3) -> Detail {
+    if outfit::covers(p) || p.y < 0.09 {
+        Detail { shortest: 0.026, longest: 0.05, tolerance: 0.003 }
+    } else if p.y > 1.29 {
+        let longest = mix(0.022, 0.0095, ramp(0.03, 0.09, p.z) * ramp(1.53, 1.49, p.y));
+        Detail { shortest: 0.0052, longest, tolerance: 0.00036 }
+    } else {
+        Detail { shortest: 0.006, longest: 0.02, tolerance: 0.0006 }
+    }
+}
+
+fn complexion(p: Vec3) -> Vec3 {
+    let p = left(p);
+    let flush = 0.75 * blob(p, vec3(0.082, 1.398, 0.108), vec3(0.046, 0.032, 0.06))
+        + 0.6 * blob(p, NOSE + Vec3::Z * 0.015, Vec3::splat(0.03))
+        + 0.55 * blob(p, EAR + Vec3::X * 0.015, vec3(0.035, 0.06, 0.05))
+        + 0.3 * ramp(0.08, 0.16, to_hand(p).y) * ramp(0.3, 0.4, p.x);
+    let openness = field::openness(&anatomy::skin, p, 0.03);
+    mix(Vec3::ONE, vec3(1.0, 0.62, 0.62), flush) * mix(vec3(0.66, 0.42, 0.38), Vec3::ONE, openness)
+}
+
+/// Paints on a vest and leggings in the colours of the clothes over them, so that nothing shows where a
+/// simplified mesh lets the body through.
+fn with_underclothes(mut mesh: Mesh) -> Mesh {
+    const WAIST: f32 = 0.83;
+    let outside = |p: Vec3| {
+        let neckline = 0.105 - p.distance(vec3(0.0, 1.26, 0.0));
+        let sleeve = ((left(p) - SHOULDER).dot(HAND_AXES.y_axis) - 0.085).min(p.x.abs() - 0.19);
+        neckline.max(p.y - 1.26).max(sleeve).max(0.24 - p.y)
+    };
+    let clothed = split(&mut mesh, &outside);
+    let below_waist = split(&mut mesh, &|p| (p.y - WAIST).max(p.x.abs() - 0.25));
+    for (v, vertex) in mesh.vertices.iter_mut().enumerate() {
+        // Vertices that the second split added are all at the waist.
+        if clothed.get(v).is_none_or(|&clothed| clothed) {
+            vertex.tint = linear(if below_waist[v] { INDIGO } else { CORAL }) / linear(SKIN_TONE);
+        }
+    }
+    mesh
+}
+
+pub struct Skin {
+    /// The body with three holes in its face, and the triangles that sew the patches into them.
+    sewn: Mesh,
+    first_patch_vertex: usize,
+}
+
+fn patches(look: &Look) -> [Mesh; 3] {
+    [eyes::lids(look, Side::Left), eyes::lids(look, Side::Right), mouth::lips(look)]
+}
+
+impl Skin {
+    pub fn new() -> Self {
+        let mut mesh = mesh_field(&anatomy::skin, 0.0048, &detail);
+        let holes = |p: Vec3| {
+            let at = face::chart(left(p));
+            if p.z < 0.04 { -1.0 } else { -eyes::outside_socket(at).min(mouth::outside_hole(at)) }
+        };
+        cut(&mut mesh, &anatomy::skin, &holes);
+
+        let rims = rims(&mesh);
+        let first_patch_vertex = mesh.vertices.len();
+        let outlines = [(eyes::LID_SIDES, false), (eyes::LID_SIDES, true), (mouth::LIP_SIDES, false)];
+        for (patch, (sides, mirrored)) in patches(&Look::default()).into_iter().zip(outlines) {
+            let mut outline: Vec<_> = (mesh.vertices.len()..).take(sides).collect();
+            if mirrored {
+                outline.reverse();
+            }
+            mesh.append(patch);
+            let centre = |ring: &[usize]| {
+                ring.iter().map(|&v| mesh.vertices[v].position).sum::<Vec3>() / ring.len() as f32
+            };
+            let rim = rims.iter().find(|rim| centre(rim).distance(centre(&outline)) < 0.02);
+            sew(&mut mesh, rim.expect("each patch has a hole"), &outline);
+        }
+        Self { sewn: with_underclothes(mesh.painted(complexion)), first_patch_vertex }
+    }
+
+    pub fn wearing(&self, look: &Look) -> Mesh {
+        let mut mesh = self.sewn.clone();
+        let moved = Mesh::join(patches(look)).positions();
+        for (vertex, position) in mesh.vertices[self.first_patch_vertex..].iter_mut().zip(moved) {
+            vertex.position = position;
+        }
+        mesh
+    }
+}
