@@ -6,7 +6,7 @@ use crate::Model;
 use crate::mesh::{Extent, Remap, bits};
 use crate::random::Random;
 use glam::Vec3;
-use meshopt::{SimplifyOptions, VertexDataAdapter};
+use meshopt::{SimplifyOptions, SimplifyVertex, VertexDataAdapter};
 
 const FEWEST_TRIANGLES: usize = 50;
 const MOST_LEVELS: usize = 32;
@@ -18,8 +18,6 @@ const COLOR_WEIGHT: f32 = 0.05;
 const UV_WEIGHT: f32 = 0.05;
 const SKIN_WEIGHT: f32 = 0.03;
 const MORPH_WEIGHT: f32 = 0.3;
-/// meshopt's flag for a vertex whose seam must stay a seam.
-const PROTECT: u8 = 2;
 
 pub(super) fn order_for_vertex_cache(geometry: &mut Geometry) {
     geometry.pieces.iter_mut().for_each(|piece| reorder(&mut piece.triangles[0]));
@@ -66,7 +64,7 @@ pub(super) fn add_levels(model: &Model, geometry: &mut Geometry) -> Vec<f32> {
 struct Simplifier {
     positions: Vec<Vec3>,
     attributes: Vec<[f32; 14]>,
-    seams: Vec<u8>,
+    seams: Vec<SimplifyVertex>,
 }
 
 impl Simplifier {
@@ -109,7 +107,7 @@ impl Simplifier {
         }
         Self {
             attributes: geometry.vertices.iter().map(attributes).collect(),
-            seams: places.class_of.iter().map(|&place| if on_seam[place as usize] { PROTECT } else { 0 }).collect(),
+            seams: places.class_of.iter().map(|&place| if on_seam[place as usize] { SimplifyVertex::Protect } else { SimplifyVertex::None }).collect(),
             positions,
         }
     }
@@ -119,7 +117,7 @@ impl Simplifier {
         let target = ((triangles.len() / 3) as f32 * SHRINK).max(FEWEST_TRIANGLES as f32) as usize * 3;
         let positions = VertexDataAdapter::new(bytemuck::cast_slice(&self.positions), size_of::<Vec3>(), 0).ok()?;
         let progress = |(fewer, _): &(Vec<u32>, f32)| !fewer.is_empty() && fewer.len() * 20 <= triangles.len() * 17;
-        let simplify = |locks: &[u8], options| {
+        let simplify = |locks: &[SimplifyVertex], options| {
             let mut error = 0.0;
             let fewer = meshopt::simplify_with_attributes_and_locks(
                 triangles,
@@ -135,9 +133,9 @@ impl Simplifier {
             );
             Some((fewer, error)).filter(progress)
         };
-        let no_seams = vec![0; self.seams.len()];
+        let no_seams = vec![SimplifyVertex::None; self.seams.len()];
         let free = simplify(&no_seams, SimplifyOptions::Prune).or_else(|| simplify(&no_seams, SimplifyOptions::None));
-        let seamed = self.seams.contains(&PROTECT).then(|| simplify(&self.seams, SimplifyOptions::Prune)).flatten();
+        let seamed = self.seams.contains(&SimplifyVertex::Protect).then(|| simplify(&self.seams, SimplifyOptions::Prune)).flatten();
         let cheap = |seamed: &(Vec<u32>, f32)| free.as_ref().is_none_or(|free| seamed.1 <= 1.3 * free.1);
         seamed.filter(cheap).or(free).or_else(|| {
             let mut error = 0.0;

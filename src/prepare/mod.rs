@@ -23,7 +23,7 @@ pub(crate) struct Prepared {
     pub skeleton: Skeleton,
     pub morphs: Morphs,
     pub tracks: Tracks,
-    /// Influences past each vertex's fourth: a bone, and a weight's bits.
+    /// Influences past each vertex's fourth: a bone, and a weight's bits. A weight of zero ends each list.
     pub extra_influences: Vec<[u32; 2]>,
 }
 

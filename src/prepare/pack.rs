@@ -158,8 +158,7 @@ impl Packer<'_> {
         }
         if layout.influences > 4 {
             words.push(self.extra_influences.len() as u32);
-            self.extra_influences.extend(influences);
-            words.push(self.extra_influences.len() as u32);
+            self.extra_influences.extend(influences.chain([[0; 2]]));
         }
         if layout.morphed {
             words.push(self.morphs.slots.places[row]);

@@ -76,6 +76,17 @@ pub(crate) struct NodeChange {
 }
 
 impl ResolvedShape {
+    /// A channel's weight, if a slider names it.
+    pub fn weight(&self, channel: u32) -> Option<f32> {
+        self.weights.binary_search_by_key(&channel, |entry| entry.0).ok().map(|found| self.weights[found].1)
+    }
+
+    /// A node's scale and push.
+    pub fn change(&self, node: usize) -> (f32, f32) {
+        let found = self.nodes.binary_search_by_key(&(node as u32), |change| change.node);
+        found.map_or((1.0, 0.0), |found| (self.nodes[found].scale, self.nodes[found].push))
+    }
+
     pub fn apply_proportions(&self, model: &Model, locals: &mut [Transform]) {
         for change in &self.nodes {
             let node = change.node as usize;

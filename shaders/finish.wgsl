@@ -1,0 +1,60 @@
+// From linear light to the caller's target: exposure, tone mapping, the MSAA resolve and the background.
+#include screen
+
+#if MSAA
+@group(0) @binding(1) var scene: texture_multisampled_2d<f32>;
+#else
+@group(0) @binding(1) var scene: texture_2d<f32>;
+#endif
+
+// Khronos PBR Neutral: base colours stay true, and only highlights are compressed and whitened.
+fn tone_map(light: vec3f) -> vec3f {
+    let darkest = min(light.r, min(light.g, light.b));
+    let color = light - select(0.04, darkest - 6.25 * darkest * darkest, darkest < 0.08);
+    let peak = max(color.r, max(color.g, color.b));
+    let new_peak = 1.0 - 0.24 * 0.24 / (peak - 0.52);
+    let compressed = mix(vec3f(new_peak), color * (new_peak / peak), 1.0 / (0.15 * (peak - new_peak) + 1.0));
+    return select(color, compressed, peak > 0.76);
+}
+
+// Each sample is mapped before they are averaged, or bright edges would stay jagged.
+fn developed(pixel: vec2i, sample_or_level: i32) -> vec4f {
+    let texel = textureLoad(scene, pixel, sample_or_level);
+    var color = texel.rgb * (frame.exposure / max(texel.a, 1e-6));
+#if TONE_MAPPING
+    color = tone_map(color);
+#endif
+#if !HDR_TARGET
+    color = saturate(color);
+#endif
+    return vec4f(color * texel.a, texel.a);
+}
+
+// A paper sweep with a pool of light behind the subject.
+fn backdrop(pixel: vec2f) -> vec3f {
+    let place = pixel / frame.viewport;
+    let offset = (place - vec2f(0.5, 0.58)) * vec2f(1.25, 1.1);
+    let paper = mix(vec3f(0.42, 0.48, 0.58), vec3f(0.66, 0.62, 0.60), smoothstep(0.05, 0.95, place.y));
+    let grain = fract(52.982919 * fract(dot(pixel, vec2f(0.06711056, 0.00583715)))) - 0.5;
+    // The grain is half a step of 8 bits, and hides the bands.
+    return paper * (0.72 + 0.5 * exp(-3.2 * dot(offset, offset))) + 0.005 * grain;
+}
+
+@fragment
+fn fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {
+    let pixel = vec2i(position.xy);
+    var color = developed(pixel, 0);
+#if MSAA
+    color = (color + developed(pixel, 1) + developed(pixel, 2) + developed(pixel, 3)) / 4.0;
+#endif
+#if BACKDROP
+    color += (1.0 - color.a) * vec4f(backdrop(position.xy), 1);
+#else
+    color += (1.0 - color.a) * frame.background;
+#endif
+    var straight = color.rgb / max(color.a, 1e-6);
+#if ENCODE_SRGB
+    straight = select(1.055 * pow(straight, vec3f(1.0 / 2.4)) - 0.055, 12.92 * straight, straight <= vec3f(0.0031308));
+#endif
+    return vec4f(straight, color.a);
+}

@@ -1,0 +1,104 @@
+// glTF's metallic-roughness material, and what a vertex hands on to its pixels.
+#include deform
+
+// `GpuMaterial`
+struct Material {
+    base_color: vec4f,
+    emissive: vec3f,
+    cutoff: f32,
+    metallic: f32,
+    roughness: f32,
+    normal_scale: f32,
+    occlusion_strength: f32,
+    // How many vertices the submeshes before this one have.
+    first_vertex: u32,
+}
+
+@group(1) @binding(0) var<uniform> material: Material;
+@group(1) @binding(1) var base_color_map: texture_2d<f32>;
+@group(1) @binding(2) var base_color_sampler: sampler;
+@group(1) @binding(3) var metallic_roughness_map: texture_2d<f32>;
+@group(1) @binding(4) var metallic_roughness_sampler: sampler;
+@group(1) @binding(5) var normal_map: texture_2d<f32>;
+@group(1) @binding(6) var normal_sampler: sampler;
+@group(1) @binding(7) var occlusion_map: texture_2d<f32>;
+@group(1) @binding(8) var occlusion_sampler: sampler;
+@group(1) @binding(9) var emissive_map: texture_2d<f32>;
+@group(1) @binding(10) var emissive_sampler: sampler;
+
+// Colours are read at the centroid, or an edge pixel would take one from beyond its triangle.
+struct Varying {
+    @builtin(position) clip: vec4f,
+    @location(0) @interpolate(perspective, centroid) color: vec4f,
+#if NORMAL
+    @location(1) @interpolate(perspective, centroid) normal: vec3f,
+#endif
+#if TANGENT
+    @location(2) tangent: vec4f,
+#endif
+#if UV_0
+    @location(3) uv_0_1: vec4f,
+#endif
+#if UV_2
+    @location(4) uv_2_3: vec4f,
+#endif
+#if UV_4
+    @location(5) uv_4: vec4f,
+#endif
+#if ALPHA_IS_OCCLUSION
+    @location(6) occlusion: f32,
+#endif
+}
+
+fn varying_of(vertex: Vertex, instance: Instance, clip_from_world: mat4x4f) -> Varying {
+    let deformed = deform(vertex, instance);
+    var out: Varying;
+    out.clip = clip_from_world * vec4f(deformed.position, 1);
+    out.color = vec4f(1);
+#if COLOR_IS_BASE
+    out.color = vertex.color;
+#endif
+#if ALPHA_IS_OCCLUSION
+    out.color.a = 1.0;
+    out.occlusion = vertex.color.a;
+#endif
+    out.color *= instance_tint(instance);
+#if NORMAL
+    out.normal = deformed.normal;
+#endif
+#if TANGENT
+    out.tangent = deformed.tangent;
+#endif
+#if UV_0
+    out.uv_0_1 = vertex.uv_0_1;
+#endif
+#if UV_2
+    out.uv_2_3 = vertex.uv_2_3;
+#endif
+#if UV_4
+    out.uv_4 = vertex.uv_4;
+#endif
+    return out;
+}
+
+fn uv(in: Varying, mapping: u32) -> vec2f {
+    var pair = vec4f();
+#if UV_0
+    pair = in.uv_0_1;
+#endif
+#if UV_2
+    pair = select(pair, in.uv_2_3, mapping >= 2u);
+#endif
+#if UV_4
+    pair = select(pair, in.uv_4, mapping >= 4u);
+#endif
+    return select(pair.xy, pair.zw, mapping % 2u == 1u);
+}
+
+fn base_color(in: Varying) -> vec4f {
+    var color = material.base_color * in.color;
+#if BASE_COLOR_MAP
+    color *= textureSample(base_color_map, base_color_sampler, uv(in, BASE_COLOR_UV));
+#endif
+    return color;
+}

@@ -1,0 +1,41 @@
+// Morph deltas, and the layout of a cached shape.
+//
+// An entry in the cache has a slot for each vertex that morphs move, counted upward from its address.
+// Counted downward from it are pairs of numbers: for each live channel its slider and its cached weight,
+// then for each node its scale and its push. Coarse levels use only the nearest of both.
+
+// `GpuDelta`
+struct Delta {
+    position: vec3f,
+    channel: u32,
+    directions: vec3u,
+}
+
+struct Offsets {
+    position: vec3f,
+    normal: vec3f,
+    tangent: vec3f,
+}
+
+const UNMOVED = 0xffffffffu;
+
+fn add_delta(sum: Offsets, delta: Delta, weight: f32) -> Offsets {
+    let packed = delta.directions;
+    let directions = transpose(mat3x2f(unpack2x16float(packed.x), unpack2x16float(packed.y), unpack2x16float(packed.z)));
+    return Offsets(
+        sum.position + weight * delta.position,
+        sum.normal + weight * directions[0],
+        sum.tangent + weight * directions[1],
+    );
+}
+
+// Ten bits an axis, finest near zero, where most offsets are.
+fn pack_offset(offset: vec3f) -> u32 {
+    let steps = vec3u(vec3i(round(511.0 * offset / (1.0 + abs(offset))))) & vec3u(1023u);
+    return steps.x << 22u | steps.y << 12u | steps.z << 2u;
+}
+
+fn unpack_offset(packed: u32) -> vec3f {
+    let steps = vec3f(bitcast<vec3i>(vec3u(packed, packed << 10u, packed << 20u)) >> vec3u(22u));
+    return steps / (511.001 - abs(steps));
+}

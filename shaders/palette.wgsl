@@ -1,0 +1,28 @@
+// Composes the hierarchy: one invocation for each bone of each character walks up to the root.
+#include dispatch
+#include batch
+#include character
+#include rig
+
+@group(0) @binding(1) var<storage> nodes: array<Node>;
+@group(0) @binding(2) var<storage> bones: array<Bone>;
+@group(0) @binding(3) var<storage> members: array<Member>;
+@group(0) @binding(4) var<storage> locals: array<mat3x4f>;
+@group(0) @binding(5) var<storage, read_write> palettes: array<vec4f>;
+
+@compute @workgroup_size(WORKGROUP)
+fn palette(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+    let place = invocation(id, groups) / batch.bones;
+    let bone = invocation(id, groups) % batch.bones;
+    if place >= batch.count {
+        return;
+    }
+    var model_from_mesh = bones[bone].node_from_mesh;
+    for (var node = bones[bone].node; node != NO_PARENT; node = nodes[node].parent) {
+        model_from_mesh = compose(locals[place * batch.nodes + node], model_from_mesh);
+    }
+    let first = members[batch.first + place].palette + 3u * bone;
+    palettes[first] = model_from_mesh[0];
+    palettes[first + 1u] = model_from_mesh[1];
+    palettes[first + 2u] = model_from_mesh[2];
+}

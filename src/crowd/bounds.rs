@@ -1,0 +1,205 @@
+//! A sphere that holds a shaped character in every pose of every clip, and in any fade between two.
+//!
+//! It goes down the hierarchy with a sphere for each node's origin. While no clip turns a node or its
+//! ancestors, a step to a child moves that sphere; after that, a step could point anywhere, and widens it.
+
+use crate::Model;
+use crate::mesh::Extent;
+use crate::rig::{Property, largest_stretch};
+use crate::shape::ResolvedShape;
+use glam::{Affine3A, Mat3A, Vec3, Vec4};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Bound {
+    pub center: Vec3,
+    pub radius: f32,
+    /// The most that any of it is enlarged, which also enlarges a detail level's error.
+    pub growth: f32,
+}
+
+impl Bound {
+    pub fn moved(self, placement: Affine3A) -> Self {
+        let stretch = largest_stretch(placement.matrix3);
+        Self { center: placement.transform_point3(self.center), radius: self.radius * stretch, growth: self.growth * stretch }
+    }
+
+    fn step(self, offset: Vec3, slack: f32, direction_is_known: bool) -> Self {
+        let (shift, spread) = if direction_is_known { (offset, 0.0) } else { (Vec3::ZERO, offset.length()) };
+        Self { center: self.center + self.growth * shift, radius: self.radius + self.growth * (spread + slack), ..self }
+    }
+}
+
+/// What the clips can do to a node's space.
+#[derive(Clone, Copy, Debug)]
+struct Space {
+    /// Its axes in the model, if no clip changes them.
+    axes: Option<Mat3A>,
+    stretch: f32,
+}
+
+impl Space {
+    fn carry(&self, offset: Vec3) -> Vec3 {
+        self.axes.map_or(offset * self.stretch, |axes| axes * offset)
+    }
+}
+
+#[derive(Clone, Debug)]
+struct Link {
+    node: usize,
+    parent: Option<usize>,
+    parent_is_fixed: bool,
+    is_fixed: bool,
+    /// The middle of its translations, how far they stray from that, and what a push of 1 adds.
+    offset: Vec3,
+    slack: f32,
+    push: Vec3,
+    /// The centre and radius of the vertices bound to it.
+    hull: Option<(Vec3, f32)>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Bounds {
+    /// Parents first.
+    links: Vec<Link>,
+    /// For each channel, its node and the farthest that a weight of 1 moves a vertex.
+    reaches: Vec<(usize, f32)>,
+    /// The farthest that default weights and clips move one.
+    unshaped_reach: f32,
+}
+
+impl Bounds {
+    pub fn new(model: &Model) -> Self {
+        let nodes = &model.contents.nodes;
+        let motions = motions(model);
+        let root = Space { axes: Some(Mat3A::IDENTITY), stretch: 1.0 };
+        let mut spaces = vec![root; nodes.len()];
+        let hulls = hulls(model);
+        let mut links = Vec::new();
+        for &node in &model.hierarchy.parents_first {
+            let (parent, motion, rest) = (model.hierarchy.parents[node], &motions[node], nodes[node].rest);
+            let above = parent.map_or(root, |parent| spaces[parent]);
+            let axes = above.axes.filter(|_| !motion.turns).map(|axes| axes * rest.affine().matrix3);
+            let own = Space { axes, stretch: axes.map_or(above.stretch * motion.largest_scale, largest_stretch) };
+            spaces[node] = own;
+            links.push(Link {
+                node,
+                parent,
+                parent_is_fixed: above.axes.is_some(),
+                is_fixed: axes.is_some(),
+                offset: above.carry(motion.translations.center()),
+                slack: above.stretch * motion.translations.size().length() / 2.0,
+                push: above.carry(rest.translation),
+                hull: hulls[node].map(|hull| (own.carry(hull.center()), own.stretch * hull.size().length() / 2.0)),
+            });
+        }
+        let reaches = reaches(model, &spaces);
+        let mut weights: Vec<f32> = model.default_weights().into_iter().map(f32::abs).collect();
+        for track in model.clips().iter().flat_map(|clip| clip.weight_tracks()) {
+            for (column, channel) in model.channels(track.node).enumerate() {
+                let (low, high) = track.range(column);
+                weights[channel] = weights[channel].max(-low).max(high);
+            }
+        }
+        Self { unshaped_reach: farthest_move(&reaches, (0..).zip(weights)), links, reaches }
+    }
+
+    pub fn of(&self, shape: &ResolvedShape) -> Bound {
+        let root = Bound { growth: 1.0, ..Bound::default() };
+        let mut origins = vec![root; self.links.len()];
+        let mut hulls = Vec::with_capacity(self.links.len());
+        for link in &self.links {
+            let (scale, push) = shape.change(link.node);
+            let above = link.parent.map_or(root, |parent| origins[parent]);
+            let origin = above.step(link.offset + push * link.push, link.slack, link.parent_is_fixed);
+            origins[link.node] = Bound { growth: origin.growth * scale, ..origin };
+            hulls.extend(link.hull.map(|(center, radius)| origins[link.node].step(center, radius, link.is_fixed)));
+        }
+        let center = Extent::of(hulls.iter().flat_map(|hull| [hull.center - hull.radius, hull.center + hull.radius])).center();
+        let growth = hulls.iter().map(|hull| hull.growth).fold(0.0, f32::max);
+        let radius = hulls.iter().map(|hull| hull.center.distance(center) + hull.radius).fold(0.0, f32::max);
+        let morphs = self.unshaped_reach + farthest_move(&self.reaches, shape.weights.iter().copied());
+        // The margin covers rounding, and turns too small for `motions` to count.
+        Bound { center, radius: 1.01 * (radius + growth * morphs), growth }
+    }
+}
+
+/// Channels of one node add up on a vertex; those of different nodes do not.
+fn farthest_move(reaches: &[(usize, f32)], weights: impl Iterator<Item = (u32, f32)>) -> f32 {
+    let (mut farthest, mut sum, mut current) = (0.0f32, 0.0, usize::MAX);
+    for (channel, weight) in weights {
+        let (node, reach) = reaches[channel as usize];
+        sum = weight * reach + if std::mem::replace(&mut current, node) == node { sum } else { 0.0 };
+        farthest = farthest.max(sum);
+    }
+    farthest
+}
+
+struct Motion {
+    translations: Extent,
+    largest_scale: f32,
+    /// Whether a clip changes its rotation or its scale.
+    turns: bool,
+}
+
+fn motions(model: &Model) -> Vec<Motion> {
+    let rests = model.rest_locals();
+    let still = |rest: &crate::rig::Transform| Motion {
+        translations: Extent::of([rest.translation]),
+        largest_scale: rest.scale.abs().max_element(),
+        turns: false,
+    };
+    let mut motions: Vec<Motion> = rests.iter().map(still).collect();
+    for track in model.clips().iter().flat_map(|clip| &clip.tracks).filter(|track| track.property != Property::Weights) {
+        let (motion, rest) = (&mut motions[track.node], rests[track.node]);
+        let ranges: [_; 4] = std::array::from_fn(|i| if i < track.width() { track.range(i) } else { (0.0, 0.0) });
+        let (low, high) = (Vec4::from(ranges.map(|range| range.0)), Vec4::from(ranges.map(|range| range.1)));
+        let leaves = |rest: Vec4| (low - rest).abs().max((high - rest).abs()).max_element() > 1e-5 * rest.length();
+        match track.property {
+            Property::Translation => {
+                let Extent { min, max } = motion.translations;
+                motion.translations = Extent::of([min, max, low.truncate(), high.truncate()]);
+            }
+            Property::Scale => {
+                motion.largest_scale = motion.largest_scale.max(low.abs().max(high.abs()).max_element());
+                motion.turns |= leaves(rest.scale.extend(0.0));
+            }
+            _ => motion.turns |= leaves(rest.rotation.into()),
+        }
+    }
+    motions
+}
+
+/// For each node, the box in its own space around the vertices that it influences.
+fn hulls(model: &Model) -> Vec<Option<Extent>> {
+    let mut hulls: Vec<Option<Extent>> = vec![None; model.contents.nodes.len()];
+    for part in model.parts() {
+        for mesh in &part.group.meshes {
+            for (vertex, &position) in mesh.positions.iter().enumerate() {
+                for bone in part.influences(mesh, vertex).map(|influence| part.bones[influence.joint as usize]) {
+                    let point = bone.node_from_mesh.transform_point3(position);
+                    let hull = hulls[bone.node].get_or_insert(Extent { min: point, max: point });
+                    (hull.min, hull.max) = (hull.min.min(point), hull.max.max(point));
+                }
+            }
+        }
+    }
+    hulls
+}
+
+fn reaches(model: &Model, spaces: &[Space]) -> Vec<(usize, f32)> {
+    let mut reaches: Vec<_> = (0..spaces.len()).flat_map(|node| model.channels(node).map(move |_| (node, 0.0f32))).collect();
+    for part in model.parts() {
+        let stretch = |bone: &crate::rig::Bone| spaces[bone.node].stretch * largest_stretch(bone.node_from_mesh.matrix3);
+        let stretches: Vec<f32> = part.bones.iter().map(stretch).collect();
+        for mesh in &part.group.meshes {
+            for (deltas, channel) in mesh.blend_shapes.iter().zip(model.channels(part.node)) {
+                for delta in deltas {
+                    let influences = part.influences(mesh, delta.index as usize);
+                    let stretch: f32 = influences.map(|one| one.weight * stretches[one.joint as usize]).sum();
+                    reaches[channel].1 = reaches[channel].1.max(stretch * delta.position.length());
+                }
+            }
+        }
+    }
+    reaches
+}

@@ -1,0 +1,199 @@
+//! Many characters of one model, each with its own place, shape and playback.
+
+mod bounds;
+mod camera;
+mod instance;
+mod outline;
+mod select;
+mod shapes;
+mod sole;
+mod variety;
+
+use crate::error::require;
+use crate::shape::{ResolvedShape, Resolver};
+use crate::stamp::Stamp;
+use crate::{CharacterShape, Error, Model, Playback, Result, limits};
+use bounds::{Bound, Bounds};
+pub use camera::Camera;
+pub(crate) use camera::Orbit;
+use glam::Affine3A;
+pub use instance::ModelInstance;
+pub(crate) use select::{Choice, Role, Selection, ShadowVolume, View};
+pub(crate) use shapes::Shapes;
+pub use variety::Variety;
+
+/// Characters that share one [`Model`]. One character alone is a crowd of one.
+///
+/// It needs no GPU. A [`Renderer`](crate::Renderer) uploads only what has changed since it last drew it.
+#[derive(Clone, Debug)]
+pub struct Crowd {
+    /// A removed character leaves a hole, so that nobody else's record moves.
+    pub(crate) slots: Vec<Option<Character>>,
+    holes: Vec<u32>,
+    pub(crate) shapes: Shapes,
+    pub(crate) world_from_model: Affine3A,
+    /// How many characters play each clip.
+    pub(crate) players: Vec<u32>,
+    pub(crate) rig_stamp: Stamp,
+    /// Renewed by every change.
+    pub(crate) stamp: Stamp,
+    resolver: Resolver,
+    bounds: Bounds,
+}
+
+/// Names one character for as long as it is in its crowd.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct CharacterId {
+    slot: u32,
+    birth: Stamp,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Character {
+    pub instance: ModelInstance,
+    pub playback: Playback,
+    /// Its index in `Crowd::shapes`.
+    pub shape: u32,
+    /// In the world.
+    pub bound: Bound,
+    /// Renewed when its instance or its playback changes.
+    pub stamp: Stamp,
+    birth: Stamp,
+}
+
+impl Crowd {
+    /// A crowd with nobody in it.
+    pub fn new(model: &Model) -> Self {
+        Self {
+            slots: Vec::new(),
+            holes: Vec::new(),
+            shapes: Shapes::default(),
+            world_from_model: Affine3A::IDENTITY,
+            players: vec![0; model.clips().len()],
+            rig_stamp: model.rig_stamp,
+            stamp: Stamp::fresh(),
+            resolver: Resolver::new(model),
+            bounds: Bounds::new(model),
+        }
+    }
+
+    /// How many characters it has.
+    pub fn len(&self) -> usize {
+        self.slots.len() - self.holes.len()
+    }
+
+    /// Whether it has nobody.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Everyone in it.
+    pub fn ids(&self) -> impl Iterator<Item = CharacterId> {
+        self.characters().map(|(slot, character)| CharacterId { slot, birth: character.birth })
+    }
+
+    /// Adds a character. Names that the model lacks are ignored; [`Model::shape_warnings`] lists them.
+    pub fn add(&mut self, instance: ModelInstance, shape: &CharacterShape, playback: Playback) -> Result<CharacterId> {
+        self.add_resolved(instance, self.resolver.resolve(shape)?, playback)
+    }
+
+    pub(crate) fn add_resolved(&mut self, instance: ModelInstance, shape: ResolvedShape, playback: Playback) -> Result<CharacterId> {
+        limits::CHARACTERS.check(self.len() + 1)?;
+        instance.check().map_err(|error| error.at("the instance"))?;
+        playback.check(self.players.len())?;
+        let shape = self.shapes.acquire(shape, &self.bounds);
+        playback.clips().for_each(|clip| self.players[clip] += 1);
+        let slot = self.holes.pop().unwrap_or_else(|| {
+            self.slots.push(None);
+            self.slots.len() as u32 - 1
+        });
+        let birth = Stamp::fresh();
+        self.slots[slot as usize] = Some(Character { instance, playback, shape, bound: Bound::default(), stamp: birth, birth });
+        self.rebound(slot as usize);
+        Ok(CharacterId { slot, birth })
+    }
+
+    /// Removes a character.
+    pub fn remove(&mut self, id: CharacterId) -> Result<()> {
+        let Character { shape, playback, .. } = *self.get(id)?;
+        self.shapes.release(shape);
+        playback.clips().for_each(|clip| self.players[clip] -= 1);
+        self.slots[id.slot as usize] = None;
+        self.holes.push(id.slot);
+        self.stamp = Stamp::fresh();
+        Ok(())
+    }
+
+    /// Where a character stands, and its tint.
+    pub fn instance(&self, id: CharacterId) -> Result<ModelInstance> {
+        Ok(self.get(id)?.instance)
+    }
+
+    /// Moves, turns, resizes or tints a character.
+    pub fn set_instance(&mut self, id: CharacterId, instance: ModelInstance) -> Result<()> {
+        instance.check().map_err(|error| error.at("the instance"))?;
+        let character = self.get_mut(id)?;
+        (character.instance, character.stamp) = (instance, Stamp::fresh());
+        self.rebound(id.slot as usize);
+        Ok(())
+    }
+
+    /// What a character plays.
+    pub fn playback(&self, id: CharacterId) -> Result<Playback> {
+        Ok(self.get(id)?.playback)
+    }
+
+    /// Changes what a character plays. [`Playback::cross_fade`] makes the change gradual.
+    pub fn set_playback(&mut self, id: CharacterId, playback: Playback) -> Result<()> {
+        playback.check(self.players.len())?;
+        let character = self.get_mut(id)?;
+        character.stamp = Stamp::fresh();
+        std::mem::replace(&mut character.playback, playback).clips().for_each(|clip| self.players[clip] -= 1);
+        playback.clips().for_each(|clip| self.players[clip] += 1);
+        self.stamp = Stamp::fresh();
+        Ok(())
+    }
+
+    /// Reshapes a character.
+    pub fn set_shape(&mut self, id: CharacterId, shape: &CharacterShape) -> Result<()> {
+        self.set_resolved(id, self.resolver.resolve(shape)?)
+    }
+
+    pub(crate) fn set_resolved(&mut self, id: CharacterId, shape: ResolvedShape) -> Result<()> {
+        let old = self.get(id)?.shape;
+        self.get_mut(id)?.shape = self.shapes.acquire(shape, &self.bounds);
+        self.shapes.release(old);
+        self.rebound(id.slot as usize);
+        Ok(())
+    }
+
+    /// Sets the one transform that everyone shares. [`ModelInstance`] says how it applies.
+    pub fn set_world_from_model(&mut self, world_from_model: Affine3A) -> Result<()> {
+        require!(world_from_model.is_finite(), "world_from_model is not finite");
+        (self.world_from_model, self.stamp) = (world_from_model, Stamp::fresh());
+        (0..self.slots.len()).for_each(|slot| self.rebound(slot));
+        Ok(())
+    }
+
+    pub(crate) fn characters(&self) -> impl Iterator<Item = (u32, &Character)> + Clone {
+        (0..).zip(&self.slots).filter_map(|(slot, character)| Some((slot, character.as_ref()?)))
+    }
+
+    fn get(&self, id: CharacterId) -> Result<&Character> {
+        let found = self.slots.get(id.slot as usize).and_then(Option::as_ref);
+        found.filter(|character| character.birth == id.birth).ok_or(Error::UnknownCharacter)
+    }
+
+    fn get_mut(&mut self, id: CharacterId) -> Result<&mut Character> {
+        self.get(id)?;
+        self.slots[id.slot as usize].as_mut().ok_or(Error::UnknownCharacter)
+    }
+
+    fn rebound(&mut self, slot: usize) {
+        if let Some(character) = &mut self.slots[slot] {
+            let placement = character.instance.placement(self.world_from_model);
+            character.bound = self.shapes.get(character.shape).bound.moved(placement);
+            self.stamp = Stamp::fresh();
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! A crowd's distinct shapes. Characters with equal shapes share one, and so share its cache entry.
+
+use super::bounds::{Bound, Bounds};
+use crate::shape::ResolvedShape;
+use crate::stamp::Stamp;
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
+
+#[derive(Clone, Debug)]
+pub(crate) struct SharedShape {
+    pub resolved: Arc<ResolvedShape>,
+    /// Tells it from an earlier shape at the same index.
+    pub stamp: Stamp,
+    pub(super) bound: Bound,
+    users: u32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Shapes {
+    all: Vec<SharedShape>,
+    indices: FxHashMap<Arc<ResolvedShape>, u32>,
+    unused: Vec<u32>,
+}
+
+impl Shapes {
+    pub fn get(&self, index: u32) -> &SharedShape {
+        &self.all[index as usize]
+    }
+
+    /// Every index is below this.
+    pub fn capacity(&self) -> usize {
+        self.all.len()
+    }
+
+    pub(super) fn acquire(&mut self, mut shape: ResolvedShape, bounds: &Bounds) -> u32 {
+        if let Some(&index) = self.indices.get(&shape) {
+            self.all[index as usize].users += 1;
+            return index;
+        }
+        shape.weights.shrink_to_fit();
+        shape.nodes.shrink_to_fit();
+        let shared = SharedShape { bound: bounds.of(&shape), resolved: Arc::new(shape), stamp: Stamp::fresh(), users: 1 };
+        let index = self.unused.pop().unwrap_or(self.all.len() as u32);
+        self.indices.insert(Arc::clone(&shared.resolved), index);
+        match self.all.get_mut(index as usize) {
+            Some(unused) => *unused = shared,
+            None => self.all.push(shared),
+        }
+        index
+    }
+
+    pub(super) fn release(&mut self, index: u32) {
+        let shared = &mut self.all[index as usize];
+        shared.users -= 1;
+        if shared.users == 0 {
+            self.indices.remove(&shared.resolved);
+            self.unused.push(index);
+        }
+    }
+}

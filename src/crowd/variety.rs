@@ -1,0 +1,190 @@
+//! Crowds in which everyone is different, believably and repeatably.
+
+use super::sole::Sole;
+use super::{Crowd, ModelInstance};
+use crate::error::require;
+use crate::mesh::Extent;
+use crate::random::Random;
+use crate::shape::ResolvedShape;
+use crate::{CharacterShape, JointProportion, Model, Playback, Result, Slider, limits};
+use glam::{Quat, Vec3};
+use rustc_hash::FxHashSet;
+
+/// A model with hundreds of sliders turns to mush if they all move.
+const MOST_SLIDERS: usize = 24;
+const MOST_LIMBS: usize = 10;
+/// What a clip's name says when people in a crowd might do it, and when they would not.
+const EVERYDAY: [&str; 9] = ["idle", "walk", "run", "jog", "wave", "cheer", "talk", "dance", "survey"];
+const OUT_OF_PLACE: [&str; 9] = ["sit", "lie", "jump", "swim", "crouch", "back", "strafe", "melee", "air"];
+
+/// How the characters of [`Crowd::varied`] differ.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Variety {
+    /// The same seed gives the same people, however many there are. The default is 1.
+    pub seed: u64,
+    /// From 0, where all are alike, to 1. The default is 0.5.
+    pub variation: f32,
+    /// The clip that everyone plays. Without one, most play clip 0 and some another everyday clip.
+    pub clip: Option<usize>,
+}
+
+impl Default for Variety {
+    fn default() -> Self {
+        Self { seed: 1, variation: 0.5, clip: None }
+    }
+}
+
+impl Crowd {
+    /// `count` characters on a loose grid, varied around `shape` in sliders, proportions, height, tint,
+    /// heading, clip and phase. Sliders that a clip drives, such as a blink, are left alone.
+    pub fn varied(model: &Model, shape: &CharacterShape, count: usize, variety: &Variety) -> Result<Self> {
+        limits::CHARACTERS.check(count)?;
+        let amount = variety.variation;
+        require!((0.0..=1.0).contains(&amount), "variation must be from 0 to 1, not {amount}");
+        let mut crowd = Self::new(model);
+        let shape = crowd.resolver.respelled(shape.clone());
+        let usual = crowd.resolver.resolve(&shape)?;
+        let usual_clip = variety.clip.or((!model.clips().is_empty()).then_some(0));
+        let usual_playback = usual_clip.map_or(Playback::default(), Playback::clip);
+        usual_playback.check(model.clips().len())?;
+        let other_clips = if variety.clip.is_none() { everyday_clips(model) } else { Vec::new() };
+        let traits = Traits::new(model, shape);
+        let grid = Grid::new(model, &usual, usual_playback, count);
+        let sole = Sole::find(model);
+        let sole_height = |shape: &ResolvedShape| sole.as_ref().map_or(0.0, |sole| sole.height(model, shape));
+        let floor = sole_height(&usual);
+        let mut seeds = Random::new(variety.seed);
+        for index in 0..count {
+            let random = &mut Random::new(seeds.bits());
+            let shape = crowd.resolver.resolve(&traits.vary(amount, random))?;
+            let mut instance = grid.place(index, amount, random);
+            instance.position.y = floor - instance.scale * sole_height(&shape);
+            let strays = random.unit() < amount && !other_clips.is_empty();
+            let clip = if strays { Some(other_clips[random.below(other_clips.len())]) } else { usual_clip };
+            let playback = clip.map_or(Playback::default(), |clip| {
+                let phase = random.unit() * (4.0 * amount).min(1.0) * model.clips()[clip].duration();
+                Playback::clip(clip).with_phase(phase).with_speed(1.0 + 0.2 * amount * random.spread())
+            });
+            crowd.add_resolved(instance, shape, playback)?;
+        }
+        Ok(crowd)
+    }
+}
+
+fn everyday_clips(model: &Model) -> Vec<usize> {
+    let fits = |&clip: &usize| {
+        let name = model.clips()[clip].name().to_lowercase();
+        let says = |words: &[&str]| words.iter().any(|word| name.contains(word));
+        says(&EVERYDAY) && !says(&OUT_OF_PLACE)
+    };
+    (0..model.clips().len()).filter(fits).collect()
+}
+
+struct Grid {
+    columns: usize,
+    rows: usize,
+    spacing: f32,
+}
+
+impl Grid {
+    fn new(model: &Model, shape: &ResolvedShape, playback: Playback, count: usize) -> Self {
+        let size = Extent::of(model.deform(&model.pose(shape, &playback, 0.0), |_| true)).size();
+        let columns = ((count as f32).sqrt().ceil() as usize).max(1);
+        Self { columns, rows: count.div_ceil(columns), spacing: (0.7 * size.y).max(1.15 * size.x.max(size.z)) }
+    }
+
+    fn place(&self, index: usize, amount: f32, random: &mut Random) -> ModelInstance {
+        let from_middle = |cell: usize, cells: usize| cell as f32 - (cells - 1) as f32 / 2.0;
+        let (column, row) = (index % self.columns, index / self.columns);
+        // Staggered rows let each be seen between the two in front.
+        let stagger = if self.rows > 1 { 0.5 * (row % 2) as f32 - 0.25 } else { 0.0 };
+        let cell = Vec3::new(from_middle(column, self.columns) + stagger, 0.0, -from_middle(row, self.rows));
+        let stray = 0.35 * amount * Vec3::new(random.spread(), 0.0, random.spread());
+        let heading = Quat::from_rotation_y(2.4 * amount * random.spread());
+        // Mostly darker and warmer, since one tint colours skin and clothes alike.
+        let (shade, warmth) = (0.62 * amount * random.unit().powi(2), 0.12 * amount * random.spread());
+        let channel = |loss: f32| (255.0 * (1.0 - loss.clamp(0.0, 1.0))).round() as u8;
+        let color = [channel(0.8 * shade - warmth), channel(shade), channel(1.12 * shade + warmth), 255];
+        let scale = 1.0 + 0.2 * amount * random.spread();
+        ModelInstance::new(self.spacing * (cell + stray), heading * Vec3::X, Vec3::Y, color, scale, 1.0)
+    }
+}
+
+/// What may differ from one character's shape to the next.
+struct Traits {
+    usual: CharacterShape,
+    /// With the usual value in `default`.
+    sliders: Vec<Slider>,
+    limbs: Vec<Limb>,
+}
+
+/// A joint and its mirror image, which change together.
+struct Limb {
+    joints: Vec<String>,
+    /// To its only child, or zero.
+    length: f32,
+}
+
+impl Traits {
+    fn new(model: &Model, usual: CharacterShape) -> Self {
+        let live = model.live_channels();
+        let driven = model.named_channels().filter(|(_, channel)| live.binary_search(channel).is_ok());
+        let driven: FxHashSet<&str> = driven.flat_map(|(name, _)| [name, name.trim_end_matches(['+', '-'])]).collect();
+        let mut sliders = model.sliders();
+        sliders.retain(|slider| !driven.contains(slider.name.as_str()));
+        for slider in &mut sliders {
+            let values = usual.sliders.iter().filter(|set| set.name == slider.name).map(|set| set.value.clamp(-1.0, 1.0));
+            slider.default = values.reduce(|sum, value| sum + value).unwrap_or(slider.default);
+        }
+        Self { usual, sliders, limbs: limbs(model) }
+    }
+
+    fn vary(&self, amount: f32, random: &mut Random) -> CharacterShape {
+        let mut shape = self.usual.clone();
+        if amount == 0.0 {
+            return shape;
+        }
+        for slider in &self.sliders {
+            if random.below(self.sliders.len()) < MOST_SLIDERS {
+                let value = slider.default + 1.5 * amount * random.spread();
+                shape.set_slider(&slider.name, value.clamp(slider.min, slider.max));
+            }
+        }
+        for limb in &self.limbs {
+            let (scale, length) = (1.0 + 0.07 * amount * random.spread(), 0.14 * amount * random.spread() * limb.length);
+            shape.proportions.extend(limb.joints.iter().map(|joint| JointProportion { joint: joint.clone(), scale, length }));
+        }
+        shape
+    }
+}
+
+/// The longest bones and the heaviest tips, such as a head. A joint off to one side counts only if it has
+/// a mirror image, so that nobody limps.
+fn limbs(model: &Model) -> Vec<Limb> {
+    let nodes = &model.contents.nodes;
+    let at_rest = model.hierarchy.compose(&model.rest_locals());
+    let place = |node: usize| Vec3::from(at_rest[node].translation);
+    let loads = model.node_loads();
+    let mut joints = model.weighted_joints();
+    let extent = Extent::of(joints.iter().map(|&joint| place(joint)));
+    let (middle, near) = (extent.center().x, 0.01 * extent.size().length());
+    let length = |joint: usize| match nodes[joint].children[..] {
+        [only] => place(joint).distance(place(only)),
+        _ => 0.0,
+    };
+    let total: f32 = loads.iter().sum();
+    let importance = |joint: usize| length(joint) / extent.size().length() + loads[joint] / total;
+    joints.sort_by(|&a, &b| importance(b).total_cmp(&importance(a)));
+    joints.truncate(4 * MOST_LIMBS);
+    let limb = |&joint: &usize| {
+        let mirrored = place(joint).with_x(2.0 * middle - place(joint).x);
+        let mut members = vec![joint];
+        if mirrored.distance(place(joint)) > 2.0 * near {
+            let twin = joints.iter().copied().find(|&other| place(other).distance(mirrored) < near);
+            members.push(twin.filter(|_| place(joint).x > middle)?);
+        }
+        Some(Limb { joints: members.into_iter().map(|node| nodes[node].name.clone()).collect(), length: length(joint) })
+    };
+    joints.iter().filter_map(limb).take(MOST_LIMBS).collect()
+}
