@@ -54,6 +54,7 @@ impl Shapes {
         shared.users -= 1;
         if shared.users == 0 {
             self.indices.remove(&shared.resolved);
+            shared.stamp = Stamp::NEVER;
             self.unused.push(index);
         }
     }

@@ -29,6 +29,12 @@ pub(crate) enum Topology {
     Triangles,
 }
 
+impl Topology {
+    pub fn corners(self) -> usize {
+        self as usize + 1
+    }
+}
+
 /// Where some faces are in a submesh's indices.
 #[derive(Clone)]
 pub(crate) struct Ranges {

@@ -1,0 +1,70 @@
+//! Finding a device, and turning its failures into errors.
+
+use crate::{Error, Result};
+
+/// A graphics device, for a program that has none of its own.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Gpu {
+    /// What the device runs on.
+    pub adapter: wgpu::Adapter,
+    /// The device, with the largest buffers and textures that the adapter allows.
+    pub device: wgpu::Device,
+    /// Its queue.
+    pub queue: wgpu::Queue,
+}
+
+impl Gpu {
+    /// The fastest adapter. It needs no display. `WGPU_BACKEND` narrows the choice.
+    pub fn new() -> Result<Self> {
+        Self::for_surface(&wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env()), None)
+    }
+
+    pub(crate) fn for_surface(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self> {
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
+            compatible_surface: surface,
+            ..Default::default()
+        };
+        let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|_| Error::NoAdapter)?;
+        let needs = wgpu::DownlevelFlags::COMPUTE_SHADERS | wgpu::DownlevelFlags::VERTEX_STORAGE;
+        if !adapter.get_downlevel_capabilities().flags.contains(needs) {
+            return Err(Error::NoAdapter);
+        }
+        let offered = adapter.limits();
+        let required_limits = wgpu::Limits {
+            max_buffer_size: offered.max_buffer_size,
+            max_storage_buffer_binding_size: offered.max_storage_buffer_binding_size,
+            ..wgpu::Limits::default().using_resolution(offered.clone()).or_worse_values_from(&offered)
+        };
+        let descriptor = wgpu::DeviceDescriptor {
+            label: Some("shapewright"),
+            required_limits,
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(device_error)?;
+        Ok(Self { adapter, device, queue })
+    }
+}
+
+pub(crate) fn device_error(error: impl std::fmt::Display) -> Error {
+    Error::Device(error.to_string())
+}
+
+/// Runs `work`, and returns what the device complains of in place of wgpu's panic.
+pub(crate) fn guarded<T>(device: &wgpu::Device, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+    let scopes = [Validation, Internal, OutOfMemory].map(|filter| device.push_error_scope(filter));
+    let result = work();
+    let complaints: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+    complaints.first().map_or(result, |complaint| Err(device_error(complaint)))
+}
+
+pub(crate) fn wait(device: &wgpu::Device) -> Result<()> {
+    device.poll(wgpu::PollType::wait_indefinitely()).map(drop).map_err(device_error)
+}
+
+pub(super) fn within_device_limit(what: &'static str, found: u64, limit: u64) -> Result<()> {
+    if found > limit { Err(Error::DeviceLimit { what, found, limit }) } else { Ok(()) }
+}
