@@ -1,1 +1,84 @@
+//! Shapes rigged characters with morph sliders and joint proportions while they move, and draws crowds in
+//! which everyone is different.
+//!
+//! A [`Model`] is a file's contents, and a [`CharacterShape`] is slider values and proportions by name.
+//! Neither needs a GPU:
+//!
+//! ```
+//! use shapewright::{CharacterShape, Model, Playback};
+//!
+//! let model = Model::figure()?; // or Model::open("hero.glb")?
+//! let shape = CharacterShape::default().with_slider("weight", 0.8).with_proportion("head", 1.1, 0.0);
+//! let walk = Playback::clip(model.find_clip("walk")?);
+//! let vertices = model.posed_vertices(&shape, walk, 0.25)?;
+//! assert!(vertices.len() > 8_000);
+//! # Ok::<(), shapewright::Error>(())
+//! ```
+//!
+//! A [`Crowd`] holds characters, and a [`Renderer`] draws one into your own wgpu frame:
+//!
+//! ```
+//! use shapewright::{CharacterShape, Crowd, Gpu, Model, Renderer, RendererOptions, Scene, Variety, wgpu};
+//!
+//! let Gpu { device, queue, .. } = Gpu::new()?; // or your own
+//! # let target = device.create_texture(&wgpu::TextureDescriptor {
+//! #     label: None, size: wgpu::Extent3d { width: 64, height: 64, depth_or_array_layers: 1 },
+//! #     mip_level_count: 1, sample_count: 1, dimension: wgpu::TextureDimension::D2, view_formats: &[],
+//! #     format: wgpu::TextureFormat::Bgra8UnormSrgb, usage: wgpu::TextureUsages::RENDER_ATTACHMENT,
+//! # }).create_view(&Default::default());
+//! let model = Model::figure()?;
+//! let crowd = Crowd::varied(&model, &CharacterShape::default(), 9, &Variety::default())?;
+//! let mut renderer = Renderer::new(&device, &queue, &model, &RendererOptions::default())?;
+//!
+//! let mut scene = Scene::default();
+//! scene.time = 1.5;
+//! let mut encoder = device.create_command_encoder(&Default::default());
+//! let stats = renderer.render(&mut encoder, &target, &crowd, &scene)?;
+//! queue.submit([encoder.finish()]);
+//! assert!(stats.visible > 0);
+//! # Ok::<(), shapewright::Error>(())
+//! ```
+//!
+//! Space is glTF's: metres, Y up, right-handed, with the character facing +Z. The library never prints; it
+//! returns [`Error`]s and [`Warning`]s. Turn default features off to build it without the window and the
+//! command line.
 
+#![warn(missing_docs)]
+#![forbid(unsafe_code)]
+// Some helpers serve only the binary.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
+mod error;
+mod limits;
+mod names;
+mod random;
+mod stamp;
+mod warning;
+
+mod crowd;
+mod formats;
+mod mesh;
+mod model;
+mod prepare;
+mod render;
+mod rig;
+mod shape;
+
+#[cfg(feature = "cli")]
+mod cli;
+#[cfg(feature = "cli")]
+mod viewer;
+
+pub use crowd::{Camera, CharacterId, Crowd, ModelInstance, Variety};
+pub use error::{Error, Result};
+pub use model::{Material, Model, Slider};
+pub use render::{Background, FrameStats, Gpu, Lighting, Picture, Renderer, RendererOptions, Scene};
+pub use rig::Clip;
+pub use shape::{Capsule, CharacterShape, JointProportion, Playback, ResolvedSliders, ShapeSlider};
+pub use warning::Warning;
+pub use {glam, wgpu};
+
+/// The binary's entry point, and no part of the library's interface.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use cli::main as run_command_line;

@@ -2,6 +2,7 @@
 
 mod bounds;
 mod camera;
+mod cast;
 mod instance;
 mod outline;
 mod select;
@@ -16,6 +17,7 @@ use crate::{CharacterShape, Error, Model, Playback, Result, limits};
 use bounds::{Bound, Bounds};
 pub use camera::Camera;
 pub(crate) use camera::Orbit;
+pub(crate) use cast::Cast;
 use glam::Affine3A;
 pub use instance::ModelInstance;
 pub(crate) use select::{Choice, Role, Selection, ShadowVolume, View};

@@ -26,11 +26,21 @@ impl Crowd {
         characters.flat_map(|(_, placement)| corners.map(|corner| placement.transform_point3(corner))).collect()
     }
 
-    /// The height of the floor: that of the unshaped rest pose's soles, under the lowest character.
-    pub(crate) fn floor(&self, model: &Model) -> f32 {
-        let rest = Extent::of(model.rest_vertices());
-        let soles = rest.center().with_y(rest.min.y);
-        let placements = self.characters().map(|(_, character)| character.instance.placement(self.world_from_model));
-        Extent::of(placements.map(|placement| placement.transform_point3(soles))).min.y
+    /// The height of the floor: the lowest that the lowest character gets in its clip.
+    pub(crate) fn floor(&self, model: &Model) -> Option<f32> {
+        let placed = self.characters().map(|(_, character)| (character, character.instance.placement(self.world_from_model)));
+        let (character, placement) = placed.min_by(|a, b| a.1.translation.y.total_cmp(&b.1.translation.y))?;
+        let points = model.sweep(&self.shapes.get(character.shape).resolved, &character.playback);
+        Some(Extent::of(points.into_iter().map(|point| placement.transform_point3(point))).min.y)
+    }
+
+    /// Everyone where they stand, unshaped and at rest.
+    pub(crate) fn at_rest(&self, model: &Model) -> crate::Result<Self> {
+        let mut crowd = Self::new(model);
+        crowd.set_world_from_model(self.world_from_model)?;
+        for (_, character) in self.characters() {
+            crowd.add_resolved(character.instance, Default::default(), Default::default())?;
+        }
+        Ok(crowd)
     }
 }

@@ -77,6 +77,14 @@ impl Model {
         posed
     }
 
+    /// The vertices at a few moments through the playback's clip.
+    pub(crate) fn sweep(&self, shape: &ResolvedShape, playback: &Playback) -> Vec<Vec3> {
+        const MOMENTS: usize = 5;
+        let Some(clip) = playback.current.clip else { return self.deform(&self.rest_pose(shape), |_| true) };
+        let times = (0..MOMENTS).map(|moment| self.clips()[clip].duration * moment as f32 / MOMENTS as f32);
+        times.flat_map(|time| self.deform(&self.pose(shape, &Playback::clip(clip), time), |_| true)).collect()
+    }
+
     /// The unshaped rest mesh.
     pub(crate) fn rest_vertices(&self) -> Vec<Vec3> {
         self.deform(&self.rest_pose(&ResolvedShape::default()), |_| true)

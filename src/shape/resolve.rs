@@ -207,6 +207,11 @@ impl Resolver {
         Ok(ResolvedShape { weights, nodes })
     }
 
+    /// The nodes of the joints with this name.
+    pub fn joint_nodes(&self, name: &str) -> Vec<usize> {
+        self.joints.find(name).into_iter().flat_map(|(_, joints)| joints).map(|joint| joint.node as usize).collect()
+    }
+
     /// The shape with every name that the model knows spelled as the model spells it.
     pub fn respelled(&self, mut shape: CharacterShape) -> CharacterShape {
         for name in shape.sliders.iter_mut().map(|slider| &mut slider.name) {

@@ -1,0 +1,215 @@
+//! `shapewright bench`. `docs/performance.md` defines its scene, which other engines can draw too.
+
+use super::output::{check_apart, print, warn, write_file};
+use super::subject::ModelFlags;
+use super::values::{self, Msaa, Switch};
+use crate::prepare::Geometry;
+use crate::random::Random;
+use crate::render::{guarded, wait};
+use crate::shape::{ResolvedShape, Resolver};
+use crate::{Background, Camera, Crowd, FrameStats, Gpu, Lighting, Model, ModelInstance, Playback, Renderer, RendererOptions, Scene, limits};
+use anyhow::Result;
+use clap::value_parser;
+use glam::{Quat, Vec3};
+use std::path::PathBuf;
+use std::time::Instant;
+
+const EXAMPLES: &str = "Examples:
+  shapewright bench --count 1000
+  shapewright bench hero.glb --count 100 --lod off --png crowd.png";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Bench {
+    /// How many characters
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    count: usize,
+    /// The picture's size in pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = values::size)]
+    size: [u32; 2],
+    /// Frames to time
+    #[arg(long, value_name = "N", default_value_t = 30, value_parser = value_parser!(u32).range(1..=1_000_000))]
+    frames: u32,
+    /// Frames to draw before those
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = value_parser!(u32).range(..=1_000_000))]
+    warmup: u32,
+    /// The model's height in its own units, which sets the spacing and the camera
+    #[arg(long, value_name = "H", default_value = "1.7", value_parser = values::positive)]
+    height: f32,
+    /// How many morph targets each character uses
+    #[arg(long, value_name = "K", default_value_t = 16)]
+    active_morphs: usize,
+    /// Which crowd
+    #[arg(long, value_name = "S", default_value_t = 1)]
+    seed: u64,
+    /// Samples a pixel
+    #[arg(long, value_name = "1|4", default_value = "1", hide_possible_values = true)]
+    msaa: Msaa,
+    /// Whether the light casts shadows
+    #[arg(long, value_name = "on|off", default_value = "off", hide_possible_values = true)]
+    shadows: Switch,
+    /// Whether the studio lights the crowd, with tone mapping
+    #[arg(long, value_name = "on|off", default_value = "off", hide_possible_values = true)]
+    environment: Switch,
+    /// Whether distant characters use simpler levels of detail
+    #[arg(long, value_name = "on|off", default_value = "on", hide_possible_values = true)]
+    lod: Switch,
+    /// Draw the same triangles with no deformation
+    #[arg(long = "static", conflicts_with = "reshape")]
+    frozen: bool,
+    /// Change every character's weights in every frame
+    #[arg(long)]
+    reshape: bool,
+    /// Move the camera in every frame
+    #[arg(long)]
+    orbit: bool,
+    /// Write the last frame
+    #[arg(long, value_name = "FILE")]
+    png: Option<PathBuf>,
+    #[command(flatten)]
+    model: ModelFlags,
+}
+
+impl Bench {
+    pub fn run(self) -> Result<()> {
+        let start = Instant::now();
+        limits::CHARACTERS.check(self.count)?;
+        let subject = self.model.open(None)?;
+        self.png.iter().try_for_each(|png| check_apart(png, subject.inputs.iter().map(PathBuf::as_path)))?;
+        let model = &subject.model;
+        let usual = Resolver::new(model).resolve(&subject.shape)?;
+        let mut crowd = self.crowd(model, &usual)?;
+        let ids: Vec<_> = if self.reshape { crowd.ids().collect() } else { Vec::new() };
+
+        let Gpu { adapter, device, queue } = &Gpu::new()?;
+        let geometry = if self.frozen { Geometry::new(model).frozen() } else { Geometry::new(model) };
+        let options = RendererOptions { detail_levels: self.lod == Switch::On, ..RendererOptions::default() };
+        let mut renderer = Renderer::with_geometry(device, queue, model, geometry, &options)?;
+        warn(renderer.warnings());
+        let target = guarded(device, || renderer.offscreen(self.size))?;
+
+        let (mut load_ms, mut stats, mut frame_ms, mut cpu_ms) = (0.0, FrameStats::default(), Vec::new(), Vec::new());
+        let last = self.warmup + self.frames;
+        for frame in 0..=last {
+            let begun = Instant::now();
+            for (index, &id) in ids.iter().enumerate() {
+                crowd.set_resolved(id, self.shape(model, &usual, index, frame))?;
+            }
+            let recorded = guarded(device, || {
+                let mut encoder = device.create_command_encoder(&Default::default());
+                stats = renderer.render(&mut encoder, &target, &crowd, &self.scene(frame))?;
+                let commands = encoder.finish();
+                let recorded = milliseconds(begun);
+                queue.submit([commands]);
+                wait(device).map(|()| recorded)
+            })?;
+            if frame == 0 {
+                load_ms = milliseconds(start);
+            } else if frame > self.warmup {
+                frame_ms.push(milliseconds(begun));
+                cpu_ms.push(recorded);
+            }
+        }
+        let report = serde_json::json!({
+            "count": self.count,
+            "frame_ms_median": percentile(&mut frame_ms, 50),
+            "frame_ms_p95": percentile(&mut frame_ms, 95),
+            "cpu_ms_median": percentile(&mut cpu_ms, 50),
+            "load_ms": load_ms,
+            "peak_rss_mb": peak_resident_bytes().map(megabytes),
+            "gpu_mb": megabytes(stats.gpu_bytes + 4 * u64::from(self.size[0]) * u64::from(self.size[1])),
+            "visible": stats.visible,
+            "triangles": stats.triangles,
+            "draws": stats.draws,
+            "adapter": adapter.get_info().name,
+        });
+        if let Some(path) = &self.png {
+            let picture = renderer.picture(&crowd, &self.scene(last), self.size)?;
+            write_file(path, |out| Ok(picture.write_png(out)?))?;
+        }
+        print(report)
+    }
+
+    fn side(&self) -> usize {
+        ((self.count as f64).sqrt().ceil() as usize).max(1)
+    }
+
+    fn spacing(&self) -> f32 {
+        0.75 * self.height
+    }
+
+    fn random(&self, index: usize, stream: u64) -> Random {
+        Random::new((self.seed << 32).wrapping_add(2 * index as u64 + stream))
+    }
+
+    fn crowd(&self, model: &Model, usual: &ResolvedShape) -> Result<Crowd> {
+        let (mut crowd, side) = (Crowd::new(model), self.side());
+        for index in 0..self.count {
+            let [x, z] = [index % side, index / side].map(|cell| (cell as f32 - (side - 1) as f32 / 2.0) * self.spacing());
+            let phase = |clip: &crate::Clip| Playback::clip(0).with_phase(self.random(index, 0).unit() * clip.duration());
+            let playback = model.clips().first().map(phase).unwrap_or_default();
+            crowd.add_resolved(ModelInstance::at(Vec3::new(x, 0.0, z)), self.shape(model, usual, index, 0), playback)?;
+        }
+        Ok(crowd)
+    }
+
+    fn shape(&self, model: &Model, usual: &ResolvedShape, index: usize, frame: u32) -> ResolvedShape {
+        let mut weights = Vec::new();
+        for (node, own) in model.contents.nodes.iter().enumerate().filter(|(_, own)| !own.default_weights.is_empty()) {
+            let mut random = self.random(index, 1);
+            let mut channels: Vec<u32> = model.channels(node).map(|channel| channel as u32).collect();
+            for pick in 0..self.active_morphs.min(channels.len()) {
+                let other = pick + random.below(channels.len() - pick);
+                channels.swap(pick, other);
+                weights.push((channels[pick], 0.25 + 0.75 * (random.unit() + frame as f32 / 97.0).fract()));
+            }
+            let defaults = model.channels(node).zip(&own.default_weights).filter(|(_, default)| **default != 0.0);
+            weights.extend(defaults.map(|(channel, _)| (channel as u32, 0.0)));
+        }
+        // The first weight given for a channel stands.
+        weights.splice(..0, usual.weights.iter().copied());
+        weights.sort_by_key(|weight| weight.0);
+        weights.dedup_by_key(|weight| weight.0);
+        ResolvedShape { weights, nodes: usual.nodes.clone() }
+    }
+
+    fn scene(&self, frame: u32) -> Scene {
+        let (width, height) = (self.side() as f32 * self.spacing(), self.height);
+        let turn = Quat::from_rotation_y(if self.orbit { 0.005 * frame as f32 } else { 0.0 });
+        let eye = turn * Vec3::new(0.0, 0.6 * width + height, 0.9 * width + 2.0 * height);
+        let studio = self.environment == Switch::On;
+        Scene {
+            camera: Camera { field_of_view: 45.0, near: 0.05 * height, ..Camera::looking_at(eye, Vec3::Y * height / 2.0) },
+            time: frame as f32 / 60.0,
+            lighting: if studio { Lighting::Studio } else { Lighting::Plain },
+            to_light: Some(Vec3::new(0.4, 1.0, 0.6)),
+            shadows: self.shadows == Switch::On,
+            ground: None,
+            background: Background::Flat([43, 44, 47]),
+            tone_mapping: studio,
+            msaa: self.msaa == Msaa::Four,
+            ..Scene::default()
+        }
+    }
+}
+
+fn milliseconds(since: Instant) -> f64 {
+    since.elapsed().as_micros() as f64 / 1000.0
+}
+
+fn megabytes(bytes: u64) -> f64 {
+    (bytes as f64 / 1_048_576.0 * 10.0).round() / 10.0
+}
+
+/// By nearest rank.
+fn percentile(values: &mut [f64], percent: usize) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[(values.len() * percent).div_ceil(100) - 1]
+}
+
+/// Linux keeps the high-water mark. Elsewhere this is the memory in use now.
+fn peak_resident_bytes() -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let kilobytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse::<u64>().ok());
+    kilobytes.map(|kilobytes| 1024 * kilobytes).or_else(|| Some(memory_stats::memory_stats()?.physical_mem as u64))
+}

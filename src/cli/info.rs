@@ -1,0 +1,101 @@
+//! `shapewright info`
+
+use super::output::print;
+use super::subject::{ModelFlags, Subject};
+use crate::Capsule;
+use crate::names::printable;
+use crate::prepare::{Geometry, Prepared, Topology};
+use anyhow::Result;
+use serde::Serialize;
+use std::fmt;
+
+const EXAMPLES: &str = "Examples:
+  shapewright info hero.glb
+  shapewright info hero.glb --shape tall.json --json";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Info {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    model: ModelFlags,
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    vertices: usize,
+    triangles: usize,
+    submeshes: Vec<SubmeshReport<'a>>,
+    sliders: Vec<SliderReport>,
+    joints: Vec<&'a str>,
+    clips: Vec<&'a str>,
+    /// The mesh nodes, which `--hide` matches.
+    parts: Vec<&'a str>,
+    capsule: Capsule,
+    warnings: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct SubmeshReport<'a> {
+    material: &'a str,
+    vertices: usize,
+    indices: usize,
+}
+
+#[derive(Serialize)]
+struct SliderReport {
+    name: String,
+    min: f32,
+    max: f32,
+}
+
+impl Info {
+    pub fn run(self) -> Result<()> {
+        let subject = self.model.open(None)?;
+        let report = Report::new(&subject)?;
+        if self.json { print(serde_json::to_string_pretty(&report)?) } else { print(report) }
+    }
+}
+
+impl<'a> Report<'a> {
+    fn new(Subject { model, shape, warnings, .. }: &'a Subject) -> Result<Self> {
+        let submeshes = Prepared::new(model, Geometry::new(model), false)?.submeshes;
+        let ranges = submeshes.iter().flat_map(|submesh| submesh.whole.at(0));
+        let submesh = |submesh: &crate::prepare::Submesh| SubmeshReport {
+            material: model.materials()[submesh.material].name(),
+            vertices: submesh.vertex_count as usize,
+            indices: submesh.indices.len(),
+        };
+        Ok(Self {
+            vertices: submeshes.iter().map(|submesh| submesh.vertex_count as usize).sum(),
+            triangles: ranges.filter(|(topology, _)| *topology == Topology::Triangles).map(|(_, range)| range.len() / 3).sum(),
+            submeshes: submeshes.iter().map(submesh).collect(),
+            sliders: model.sliders().into_iter().map(|slider| SliderReport { name: slider.name, min: slider.min, max: slider.max }).collect(),
+            joints: model.joints(),
+            clips: model.clips().iter().map(|clip| clip.name()).collect(),
+            parts: model.drawn_nodes().map(|(node, _)| model.contents.nodes[node].name.as_str()).collect(),
+            capsule: model.capsule(shape)?,
+            warnings: warnings.iter().map(ToString::to_string).collect(),
+        })
+    }
+}
+
+impl fmt::Display for Report<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        writeln!(out, "{} vertices, {} triangles\n\nSubmeshes ({})", self.vertices, self.triangles, self.submeshes.len())?;
+        for SubmeshReport { material, vertices, indices } in &self.submeshes {
+            writeln!(out, "  {:<28} {vertices:>8} vertices {indices:>9} indices", printable(material))?;
+        }
+        writeln!(out, "\nSliders ({})", self.sliders.len())?;
+        for SliderReport { name, min, max } in &self.sliders {
+            writeln!(out, "  {:<28} {min:>2} to {max}", printable(name))?;
+        }
+        for (heading, names) in [("Joints", &self.joints), ("Clips", &self.clips), ("Parts", &self.parts)] {
+            writeln!(out, "\n{heading} ({})", names.len())?;
+            names.iter().try_for_each(|name| writeln!(out, "  {}", printable(name)))?;
+        }
+        write!(out, "\nCapsule: half height {:.3}, radius {:.3}", self.capsule.half_height, self.capsule.radius)
+    }
+}

@@ -1,0 +1,171 @@
+//! `shapewright render`
+
+use super::output::{check_apart, warn, write_file};
+use super::subject::{CastFlags, ModelFlags};
+use super::values::{self, Angles, Msaa, Switch};
+use crate::crowd::{Cast, Orbit};
+use crate::mesh::Extent;
+use crate::shape::Resolver;
+use crate::{Background, Camera, Crowd, Error, Gpu, Model, Renderer, RendererOptions, Scene, limits};
+use anyhow::{Context, Result, ensure};
+use clap::{ValueEnum, value_parser};
+use glam::{Quat, Vec3};
+use indicatif::{ProgressBar, ProgressIterator, ProgressStyle};
+use std::path::PathBuf;
+
+const EXAMPLES: &str = "Examples:
+  shapewright render -o figure.png
+  shapewright render hero.glb --slider weight=0.7 --clip walk --time 0.3 -o hero.png
+  shapewright render --focus head --camera 30,5 --transparent -o portrait.png
+  shapewright render --crowd 500 --seed 7 -o crowd.png
+  shapewright render --clip run --frames 24 -o run.png    (writes run_0000.png to run_0023.png)";
+
+/// A sequence is framed on this many of its moments at most.
+const FRAMED_MOMENTS: usize = 32;
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Render {
+    /// The picture to write
+    #[arg(short, long, value_name = "OUT.png")]
+    output: PathBuf,
+    /// Its size in pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = values::size)]
+    size: [u32; 2],
+    /// No background; the ground leaves only its shadow
+    #[arg(long)]
+    transparent: bool,
+    /// Degrees around and above the characters, where 0,0 looks from +Z; a ZOOM of 2 doubles their size
+    #[arg(long, value_name = "YAW,PITCH[,ZOOM]", value_parser = values::angles, allow_hyphen_values = true)]
+    camera: Option<Angles>,
+    /// Frame what this joint and its descendants carry
+    #[arg(long, value_name = "JOINT")]
+    focus: Option<String>,
+    /// Frame the characters as posed, or their unshaped rest pose so that pictures compare
+    #[arg(long, value_name = "posed|rest", default_value = "posed", hide_possible_values = true)]
+    fit: Fit,
+    /// Samples a pixel
+    #[arg(long, value_name = "1|4", default_value = "4", hide_possible_values = true)]
+    msaa: Msaa,
+    /// Whether the key light casts shadows
+    #[arg(long, value_name = "on|off", default_value = "on", hide_possible_values = true)]
+    shadows: Switch,
+    /// Brighten or darken
+    #[arg(long, value_name = "STOPS", default_value = "0", value_parser = values::number, allow_negative_numbers = true)]
+    exposure: f32,
+    /// Write N numbered pictures of one turn
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=100_000))]
+    turntable: Option<u32>,
+    /// Write N numbered pictures of one loop of the clip
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=100_000))]
+    frames: Option<u32>,
+    #[command(flatten)]
+    model: ModelFlags,
+    #[command(flatten)]
+    cast: CastFlags,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Fit {
+    Posed,
+    Rest,
+}
+
+impl Render {
+    pub fn run(self) -> Result<()> {
+        limits::PIXELS_A_SIDE.check(self.size[0].max(self.size[1]))?;
+        let count = self.turntable.max(self.frames);
+        ensure!([self.turntable, self.frames].iter().all(|one| one.is_none() || *one == count), "--turntable and --frames need the same N");
+        let (subject, cast, clip) = self.cast.open(&self.model)?;
+        check_apart(&self.output, subject.inputs.iter().map(PathBuf::as_path))?;
+        let model = &subject.model;
+        let crowd = cast.crowd(model, &subject.shape, clip)?;
+        let times = self.times(model, &cast, clip)?;
+        let (camera, pivot) = self.camera(model, &crowd, &cast, &times)?;
+        let scene = Scene {
+            shadows: self.shadows == Switch::On,
+            ground: crowd.floor(model),
+            background: if self.transparent { Background::Transparent } else { Background::Studio },
+            exposure: self.exposure,
+            msaa: self.msaa == Msaa::Four,
+            ..Scene::default()
+        };
+
+        let gpu = Gpu::new()?;
+        let is_crowd = crowd.len() > 1 && !matches!(cast, Cast::Lineup(_));
+        let detail_levels = self.cast.lod.map_or(is_crowd, |lod| lod == Switch::On);
+        let mut renderer = Renderer::new(&gpu.device, &gpu.queue, model, &RendererOptions { detail_levels, ..RendererOptions::default() })?;
+        warn(renderer.warnings());
+        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} pictures, {eta} left")?;
+        let progress = count.map_or(ProgressBar::hidden(), |count| ProgressBar::new(count.into()).with_style(style));
+        for index in (0..count.unwrap_or(1)).progress_with(progress) {
+            let turn = Quat::from_rotation_y(self.turntable.map_or(0.0, |count| std::f32::consts::TAU * index as f32 / count as f32));
+            let around = |point: Vec3| pivot + turn * (point - pivot);
+            let camera = Camera { eye: around(camera.eye), target: around(camera.target), up: turn * camera.up, ..camera };
+            let time = times[index as usize % times.len()];
+            let picture = renderer.picture(&crowd, &Scene { camera, time, ..scene }, self.size)?;
+            let path = if count.is_some() { self.numbered(index) } else { self.output.clone() };
+            write_file(&path, |out| Ok(picture.write_png(out)?))?;
+        }
+        Ok(())
+    }
+
+    fn times(&self, model: &Model, cast: &Cast, clip: Option<usize>) -> Result<Vec<f32>> {
+        let Some(count) = self.frames else { return Ok(vec![self.cast.time]) };
+        let clip = clip.or(matches!(cast, Cast::Varied { .. }).then_some(0)).and_then(|clip| model.clips().get(clip));
+        let duration = clip.context("--frames needs a clip to play; name one with --clip")?.duration();
+        Ok((0..count).map(|frame| self.cast.time + duration * frame as f32 / count as f32).collect())
+    }
+
+    /// The first picture's camera, and the point that a turntable turns about.
+    fn camera(&self, model: &Model, crowd: &Crowd, cast: &Cast, times: &[f32]) -> Result<(Camera, Vec3)> {
+        let carried = self.focus.as_deref().map(|joint| carried_by(model, joint)).transpose()?;
+        let carries = |node: usize| carried.as_ref().is_none_or(|carried| carried[node]);
+        let times: Vec<f32> = times.iter().copied().step_by(times.len().div_ceil(FRAMED_MOMENTS)).collect();
+        let mut points = match self.fit {
+            Fit::Posed => crowd.outline(model, &times, carries),
+            Fit::Rest => crowd.at_rest(model)?.outline(model, &[0.0], carries),
+        };
+        if let Some(joint) = &self.focus {
+            ensure!(crowd.is_empty() || !points.is_empty(), "joint {joint:?} carries no vertices to focus on");
+        }
+        let pivot = Extent::of(points.iter().copied()).center();
+        if self.turntable.is_some() {
+            points = lathed(&points, pivot);
+        }
+        let (yaw, pitch) = cast.angles();
+        let Angles { yaw, pitch, zoom } = self.camera.unwrap_or(Angles { yaw, pitch, zoom: 1.0 });
+        let orbit = Orbit::framing(&points, yaw, pitch, self.size[0] as f32 / self.size[1] as f32);
+        Ok((Orbit { distance: orbit.distance / zoom, ..orbit }.camera(), pivot))
+    }
+
+    fn numbered(&self, index: u32) -> PathBuf {
+        let mut name = self.output.file_stem().unwrap_or_default().to_owned();
+        name.push(format!("_{index:04}.png"));
+        self.output.with_file_name(name)
+    }
+}
+
+fn carried_by(model: &Model, joint: &str) -> Result<Vec<bool>> {
+    let nodes = Resolver::new(model).joint_nodes(joint);
+    let known = || model.joints().into_iter().map(str::to_owned).collect();
+    ensure!(!nodes.is_empty(), Error::UnknownName { kind: "joint", name: joint.to_owned(), known: known() });
+    Ok(model.hierarchy.at_or_below(|node| nodes.contains(&node)))
+}
+
+/// Rings that hold the points however they turn about the upright through `pivot`.
+fn lathed(points: &[Vec3], pivot: Vec3) -> Vec<Vec3> {
+    const BANDS: usize = 64;
+    let extent = Extent::of(points.iter().copied());
+    let band_height = extent.size().y / BANDS as f32;
+    let mut radii = [0.0f32; BANDS];
+    for point in points {
+        let radius = &mut radii[(((point.y - extent.min.y) / band_height) as usize).min(BANDS - 1)];
+        *radius = radius.max((point - pivot).with_y(0.0).length());
+    }
+    let rims = (0..BANDS).flat_map(|band| [band, band + 1].map(|edge| (extent.min.y + edge as f32 * band_height, radii[band])));
+    let ring = |(height, radius): (f32, f32)| {
+        (0..360).step_by(10).map(move |angle| pivot.with_y(height) + Quat::from_rotation_y((angle as f32).to_radians()) * Vec3::X * radius)
+    };
+    rims.flat_map(ring).collect()
+}

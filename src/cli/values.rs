@@ -1,0 +1,65 @@
+//! The values that flags take.
+
+use crate::{JointProportion, ShapeSlider};
+use clap::ValueEnum;
+
+type Parsed<T> = Result<T, String>;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(super) enum Switch {
+    On,
+    Off,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(super) enum Msaa {
+    #[value(name = "1")]
+    One,
+    #[value(name = "4")]
+    Four,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Angles {
+    pub yaw: f32,
+    pub pitch: f32,
+    pub zoom: f32,
+}
+
+pub(super) fn number(text: &str) -> Parsed<f32> {
+    text.trim().parse().ok().filter(|number: &f32| number.is_finite()).ok_or_else(|| format!("{text:?} is not a finite number"))
+}
+
+pub(super) fn positive(text: &str) -> Parsed<f32> {
+    Some(number(text)?).filter(|&number| number > 0.0).ok_or_else(|| format!("{text} is not positive"))
+}
+
+pub(super) fn share(text: &str) -> Parsed<f32> {
+    Some(number(text)?).filter(|number| (0.0..=1.0).contains(number)).ok_or_else(|| format!("{text} is not from 0 to 1"))
+}
+
+pub(super) fn size(text: &str) -> Parsed<[u32; 2]> {
+    let side = |text: &str| text.trim().parse().ok().filter(|&pixels| pixels > 0);
+    let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    sides.ok_or_else(|| "give a width and a height in pixels, such as 1280x720".to_owned())
+}
+
+pub(super) fn slider(text: &str) -> Parsed<ShapeSlider> {
+    let (name, value) = text.rsplit_once('=').ok_or("give NAME=VALUE, such as weight=0.5")?;
+    Ok(ShapeSlider { name: name.to_owned(), value: number(value)? })
+}
+
+pub(super) fn joint(text: &str) -> Parsed<JointProportion> {
+    let (name, numbers) = text.rsplit_once('=').ok_or("give NAME=SCALE or NAME=SCALE,LENGTH, such as head=1.1")?;
+    let (scale, length) = numbers.split_once(',').unwrap_or((numbers, "0"));
+    let scale = positive(scale).map_err(|problem| format!("the scale: {problem}"))?;
+    Ok(JointProportion { joint: name.to_owned(), scale, length: number(length)? })
+}
+
+pub(super) fn angles(text: &str) -> Parsed<Angles> {
+    match text.split(',').collect::<Vec<_>>()[..] {
+        [yaw, pitch] => Ok(Angles { yaw: number(yaw)?, pitch: number(pitch)?, zoom: 1.0 }),
+        [yaw, pitch, zoom] => Ok(Angles { yaw: number(yaw)?, pitch: number(pitch)?, zoom: positive(zoom)? }),
+        _ => Err("give YAW,PITCH or YAW,PITCH,ZOOM, such as 30,10".to_owned()),
+    }
+}

@@ -1,0 +1,89 @@
+//! The viewer: a window that draws only while something changes.
+
+mod editor;
+mod panels;
+mod screen;
+mod theme;
+mod transport;
+mod viewport;
+
+use anyhow::{Result, anyhow};
+pub(crate) use editor::{Editor, Opening};
+use screen::Screen;
+use std::sync::Arc;
+use std::time::Instant;
+use winit::application::ApplicationHandler;
+use winit::dpi::LogicalSize;
+use winit::event::{StartCause, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::window::{Window, WindowId};
+
+const NO_WINDOW: &str = "cannot open a window. It needs a display, and on Debian or Ubuntu the packages libx11-xcb1 \
+    libxcursor1 libxi6 libxkbcommon-x11-0. For a picture with no display, run: shapewright render -o picture.png";
+
+struct App {
+    editor: Editor,
+    screen: Option<Screen>,
+    outcome: Result<()>,
+}
+
+pub(crate) fn run(editor: Editor) -> Result<()> {
+    // winit's own message names its source file, and not the remedy.
+    let event_loop = EventLoop::new().map_err(|_| anyhow!(NO_WINDOW))?;
+    let mut app = App { editor, screen: None, outcome: Ok(()) };
+    event_loop.run_app(&mut app)?;
+    app.outcome
+}
+
+impl App {
+    fn open(&mut self, event_loop: &ActiveEventLoop) -> Result<Screen> {
+        let attributes = Window::default_attributes()
+            .with_title(format!("{} - Shapewright", crate::names::printable(&self.editor.name)))
+            .with_inner_size(LogicalSize::new(1280, 720))
+            .with_min_inner_size(LogicalSize::new(800, 400));
+        let window = event_loop.create_window(attributes).map_err(|_| anyhow!(NO_WINDOW))?;
+        let display = Box::new(event_loop.owned_display_handle());
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(display));
+        window.request_redraw();
+        Ok(Screen::new(instance, Arc::new(window), &mut self.editor)?)
+    }
+
+    fn fail(&mut self, event_loop: &ActiveEventLoop, error: anyhow::Error) {
+        self.outcome = Err(error);
+        event_loop.exit();
+    }
+}
+
+impl ApplicationHandler for App {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        match self.open(event_loop) {
+            Ok(screen) => self.screen = Some(screen),
+            Err(error) => self.fail(event_loop, error),
+        }
+    }
+
+    fn new_events(&mut self, event_loop: &ActiveEventLoop, cause: StartCause) {
+        if let (StartCause::ResumeTimeReached { .. }, Some(screen)) = (cause, &self.screen) {
+            event_loop.set_control_flow(ControlFlow::Wait);
+            screen.window.request_redraw();
+        }
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let Some(screen) = &mut self.screen else { return };
+        match event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
+            WindowEvent::RedrawRequested => match screen.draw(&mut self.editor) {
+                Ok(delay) => event_loop.set_control_flow(Instant::now().checked_add(delay).map_or(ControlFlow::Wait, ControlFlow::WaitUntil)),
+                Err(error) => self.fail(event_loop, error.into()),
+            },
+            _ if screen.input.on_window_event(&screen.window, &event).repaint => screen.window.request_redraw(),
+            _ => {}
+        }
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        // The surface and the clipboard must go before the display that they use.
+        self.screen = None;
+    }
+}

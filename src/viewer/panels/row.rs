@@ -1,0 +1,71 @@
+//! One line of a panel: a name, a slider and a number that can be typed.
+
+use crate::viewer::theme::ACCENT;
+use egui::{Align, DragValue, Label, Layout, Rect, Sense, Slider, Ui, vec2};
+use std::ops::RangeInclusive;
+
+const NUMBER_WIDTH: f32 = 56.0;
+
+pub(super) struct Row<'a> {
+    name: &'a str,
+    range: RangeInclusive<f32>,
+    /// Where a double click on the name puts it.
+    usual: f32,
+    decimals: usize,
+    logarithmic: bool,
+}
+
+impl<'a> Row<'a> {
+    pub fn new(name: &'a str, range: RangeInclusive<f32>, usual: f32) -> Self {
+        Self { name, range, usual, decimals: 2, logarithmic: false }
+    }
+
+    pub fn decimals(self, decimals: usize) -> Self {
+        Self { decimals, ..self }
+    }
+
+    pub fn logarithmic(self) -> Self {
+        Self { logarithmic: true, ..self }
+    }
+
+    /// Returns the new value, if the user changed it.
+    pub fn show(self, ui: &mut Ui, before: f32) -> Option<f32> {
+        let mut value = before;
+        ui.horizontal(|ui| {
+            let (height, name_width) = (ui.spacing().interact_size.y, (0.36 * ui.available_width()).round());
+            let text = egui::RichText::new(self.name);
+            let label = Label::new(if before == self.usual { text } else { text.strong() }).truncate().sense(Sense::CLICK);
+            let name = ui.allocate_ui_with_layout(vec2(name_width, height), Layout::left_to_right(Align::Center), |ui| {
+                ui.set_min_width(name_width);
+                ui.add(label)
+            });
+            if name.inner.double_clicked() {
+                value = self.usual;
+            }
+            ui.spacing_mut().slider_width = ui.available_width() - NUMBER_WIDTH - ui.spacing().item_spacing.x;
+            let slider = Slider::new(&mut value, self.range.clone()).show_value(false).logarithmic(self.logarithmic);
+            let track = ui.add(slider.clamping(egui::SliderClamping::Edits).max_decimals(self.decimals)).labelled_by(name.inner.id).rect;
+            self.mark_change(ui, track, value);
+            let speed = if self.logarithmic { before } else { self.range.end() - self.range.start() } / 200.0;
+            let number = DragValue::new(&mut value).range(self.range.clone()).clamp_existing_to_range(false).speed(speed);
+            ui.add_sized([NUMBER_WIDTH, height], number.fixed_decimals(self.decimals));
+        });
+        (value != before && value.is_finite()).then_some(value)
+    }
+
+    /// Fills the track from the usual value to this one.
+    fn mark_change(&self, ui: &Ui, track: Rect, value: f32) {
+        let radius = track.height() / 2.5;
+        let scaled = |value: f32| if self.logarithmic { value.ln() } else { value };
+        let ends = scaled(*self.range.start())..=scaled(*self.range.end());
+        let x = |value: f32| egui::remap_clamp(scaled(value), ends.clone(), track.left() + radius..=track.right() - radius);
+        let (from, to) = (x(self.usual), x(value));
+        if (to - from).abs() > radius {
+            let rim = to - radius.copysign(to - from);
+            ui.painter().hline(from.min(rim)..=from.max(rim), track.center().y, (4.0, ACCENT));
+        }
+        if value != self.usual {
+            ui.painter().circle_filled(egui::pos2(to, track.center().y), radius - 2.5, ACCENT);
+        }
+    }
+}
