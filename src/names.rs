@@ -4,7 +4,11 @@
 pub(crate) fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let name = folded(name);
     let likeness = |other: &str| strsim::jaro_winkler(&name, &folded(other));
-    known.into_iter().map(|other| (likeness(other), other)).min_by(|a, b| b.0.total_cmp(&a.0)).map(|best| best.1)
+    known
+        .into_iter()
+        .map(|other| (likeness(other), other))
+        .min_by(|a, b| b.0.total_cmp(&a.0))
+        .map(|best| best.1)
 }
 
 /// The name without what people do not mean: case and outer spaces.

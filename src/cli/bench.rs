@@ -7,7 +7,10 @@ use crate::prepare::Geometry;
 use crate::random::Random;
 use crate::render::{guarded, wait};
 use crate::shape::{ResolvedShape, Resolver};
-use crate::{Background, Camera, Crowd, FrameStats, Gpu, Lighting, Model, ModelInstance, Playback, Renderer, RendererOptions, Scene, limits};
+use crate::{
+    Background, Camera, Crowd, FrameStats, Gpu, Lighting, Model, ModelInstance, Playback, Renderer,
+    RendererOptions, Scene, limits,
+};
 use anyhow::Result;
 use clap::value_parser;
 use glam::{Quat, Vec3};
@@ -88,7 +91,8 @@ impl Bench {
         warn(renderer.warnings());
         let target = guarded(device, || renderer.offscreen(self.size))?;
 
-        let (mut load_ms, mut stats, mut frame_ms, mut cpu_ms) = (0.0, FrameStats::default(), Vec::new(), Vec::new());
+        let (mut load_ms, mut stats, mut frame_ms, mut cpu_ms) =
+            (0.0, FrameStats::default(), Vec::new(), Vec::new());
         let last = self.warmup + self.frames;
         for frame in 0..=last {
             let begun = Instant::now();
@@ -145,17 +149,26 @@ impl Bench {
     fn crowd(&self, model: &Model, usual: &ResolvedShape) -> Result<Crowd> {
         let (mut crowd, side) = (Crowd::new(model), self.side());
         for index in 0..self.count {
-            let [x, z] = [index % side, index / side].map(|cell| (cell as f32 - (side - 1) as f32 / 2.0) * self.spacing());
-            let phase = |clip: &crate::Clip| Playback::clip(0).with_phase(self.random(index, 0).unit() * clip.duration());
+            let [x, z] = [index % side, index / side]
+                .map(|cell| (cell as f32 - (side - 1) as f32 / 2.0) * self.spacing());
+            let phase = |clip: &crate::Clip| {
+                Playback::clip(0).with_phase(self.random(index, 0).unit() * clip.duration())
+            };
             let playback = model.clips().first().map(phase).unwrap_or_default();
-            crowd.add_resolved(ModelInstance::at(Vec3::new(x, 0.0, z)), self.shape(model, usual, index, 0), playback)?;
+            crowd.add_resolved(
+                ModelInstance::at(Vec3::new(x, 0.0, z)),
+                self.shape(model, usual, index, 0),
+                playback,
+            )?;
         }
         Ok(crowd)
     }
 
     fn shape(&self, model: &Model, usual: &ResolvedShape, index: usize, frame: u32) -> ResolvedShape {
         let mut weights = Vec::new();
-        for (node, own) in model.contents.nodes.iter().enumerate().filter(|(_, own)| !own.default_weights.is_empty()) {
+        for (node, own) in
+            model.contents.nodes.iter().enumerate().filter(|(_, own)| !own.default_weights.is_empty())
+        {
             let mut random = self.random(index, 1);
             let mut channels: Vec<u32> = model.channels(node).map(|channel| channel as u32).collect();
             for pick in 0..self.active_morphs.min(channels.len()) {
@@ -163,7 +176,8 @@ impl Bench {
                 channels.swap(pick, other);
                 weights.push((channels[pick], 0.25 + 0.75 * (random.unit() + frame as f32 / 97.0).fract()));
             }
-            let defaults = model.channels(node).zip(&own.default_weights).filter(|(_, default)| **default != 0.0);
+            let defaults =
+                model.channels(node).zip(&own.default_weights).filter(|(_, default)| **default != 0.0);
             weights.extend(defaults.map(|(channel, _)| (channel as u32, 0.0)));
         }
         // The first weight given for a channel stands.
@@ -179,7 +193,11 @@ impl Bench {
         let eye = turn * Vec3::new(0.0, 0.6 * width + height, 0.9 * width + 2.0 * height);
         let studio = self.environment == Switch::On;
         Scene {
-            camera: Camera { field_of_view: 45.0, near: 0.05 * height, ..Camera::looking_at(eye, Vec3::Y * height / 2.0) },
+            camera: Camera {
+                field_of_view: 45.0,
+                near: 0.05 * height,
+                ..Camera::looking_at(eye, Vec3::Y * height / 2.0)
+            },
             time: frame as f32 / 60.0,
             lighting: if studio { Lighting::Studio } else { Lighting::Plain },
             to_light: Some(Vec3::new(0.4, 1.0, 0.6)),
@@ -210,6 +228,10 @@ fn percentile(values: &mut [f64], percent: usize) -> f64 {
 /// Linux keeps the high-water mark. Elsewhere this is the memory in use now.
 fn peak_resident_bytes() -> Option<u64> {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let kilobytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse::<u64>().ok());
-    kilobytes.map(|kilobytes| 1024 * kilobytes).or_else(|| Some(memory_stats::memory_stats()?.physical_mem as u64))
+    let kilobytes = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse::<u64>().ok());
+    kilobytes
+        .map(|kilobytes| 1024 * kilobytes)
+        .or_else(|| Some(memory_stats::memory_stats()?.physical_mem as u64))
 }

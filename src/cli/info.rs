@@ -70,9 +70,16 @@ impl<'a> Report<'a> {
         };
         Ok(Self {
             vertices: submeshes.iter().map(|submesh| submesh.vertex_count as usize).sum(),
-            triangles: ranges.filter(|(topology, _)| *topology == Topology::Triangles).map(|(_, range)| range.len() / 3).sum(),
+            triangles: ranges
+                .filter(|(topology, _)| *topology == Topology::Triangles)
+                .map(|(_, range)| range.len() / 3)
+                .sum(),
             submeshes: submeshes.iter().map(submesh).collect(),
-            sliders: model.sliders().into_iter().map(|slider| SliderReport { name: slider.name, min: slider.min, max: slider.max }).collect(),
+            sliders: model
+                .sliders()
+                .into_iter()
+                .map(|slider| SliderReport { name: slider.name, min: slider.min, max: slider.max })
+                .collect(),
             joints: model.joints(),
             clips: model.clips().iter().map(|clip| clip.name()).collect(),
             parts: model.drawn_nodes().map(|(node, _)| model.contents.nodes[node].name.as_str()).collect(),
@@ -84,7 +91,13 @@ impl<'a> Report<'a> {
 
 impl fmt::Display for Report<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        writeln!(out, "{} vertices, {} triangles\n\nSubmeshes ({})", self.vertices, self.triangles, self.submeshes.len())?;
+        writeln!(
+            out,
+            "{} vertices, {} triangles\n\nSubmeshes ({})",
+            self.vertices,
+            self.triangles,
+            self.submeshes.len()
+        )?;
         for SubmeshReport { material, vertices, indices } in &self.submeshes {
             writeln!(out, "  {:<28} {vertices:>8} vertices {indices:>9} indices", printable(material))?;
         }
@@ -96,6 +109,10 @@ impl fmt::Display for Report<'_> {
             writeln!(out, "\n{heading} ({})", names.len())?;
             names.iter().try_for_each(|name| writeln!(out, "  {}", printable(name)))?;
         }
-        write!(out, "\nCapsule: half height {:.3}, radius {:.3}", self.capsule.half_height, self.capsule.radius)
+        write!(
+            out,
+            "\nCapsule: half height {:.3}, radius {:.3}",
+            self.capsule.half_height, self.capsule.radius
+        )
     }
 }

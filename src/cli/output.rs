@@ -39,7 +39,9 @@ pub(super) fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> Resu
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         ensure!(folder.is_dir(), "there is no folder {}", folder.display());
         // An ordinary file, unlike a temporary one, gets the permissions that the user expects.
-        let mut partial = tempfile::Builder::new().prefix(".shapewright").make_in(folder, |path| std::fs::File::create_new(path))?;
+        let mut partial = tempfile::Builder::new()
+            .prefix(".shapewright")
+            .make_in(folder, |path| std::fs::File::create_new(path))?;
         buffered(&mut partial, write)?;
         partial.persist(path).map_err(|failure| failure.error)?;
         Ok(())

@@ -32,7 +32,12 @@ impl Pose {
         let options = RendererOptions { detail_levels: false, ..RendererOptions::default() };
         let mut renderer = Renderer::new(&gpu.device, &gpu.queue, &subject.model, &options)?;
         let positions = renderer.posed_vertices(&crowd, self.cast.time)?;
-        ensure!(positions.iter().all(|position| position.is_finite()), "the posed vertices are too far away to be numbers");
-        write_file(&self.output, |mut out| Ok(write_obj(&mut out, &positions, crowd.len(), &renderer.faces())?))
+        ensure!(
+            positions.iter().all(|position| position.is_finite()),
+            "the posed vertices are too far away to be numbers"
+        );
+        write_file(&self.output, |mut out| {
+            Ok(write_obj(&mut out, &positions, crowd.len(), &renderer.faces())?)
+        })
     }
 }

@@ -75,7 +75,10 @@ impl Render {
     pub fn run(self) -> Result<()> {
         limits::PIXELS_A_SIDE.check(self.size[0].max(self.size[1]))?;
         let count = self.turntable.max(self.frames);
-        ensure!([self.turntable, self.frames].iter().all(|one| one.is_none() || *one == count), "--turntable and --frames need the same N");
+        ensure!(
+            [self.turntable, self.frames].iter().all(|one| one.is_none() || *one == count),
+            "--turntable and --frames need the same N"
+        );
         let (subject, cast, clip) = self.cast.open(&self.model)?;
         check_apart(&self.output, subject.inputs.iter().map(PathBuf::as_path))?;
         let model = &subject.model;
@@ -94,14 +97,27 @@ impl Render {
         let gpu = Gpu::new()?;
         let is_crowd = crowd.len() > 1 && !matches!(cast, Cast::Lineup(_));
         let detail_levels = self.cast.lod.map_or(is_crowd, |lod| lod == Switch::On);
-        let mut renderer = Renderer::new(&gpu.device, &gpu.queue, model, &RendererOptions { detail_levels, ..RendererOptions::default() })?;
+        let mut renderer = Renderer::new(
+            &gpu.device,
+            &gpu.queue,
+            model,
+            &RendererOptions { detail_levels, ..RendererOptions::default() },
+        )?;
         warn(renderer.warnings());
         let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} pictures, {eta} left")?;
-        let progress = count.map_or(ProgressBar::hidden(), |count| ProgressBar::new(count.into()).with_style(style));
+        let progress =
+            count.map_or(ProgressBar::hidden(), |count| ProgressBar::new(count.into()).with_style(style));
         for index in (0..count.unwrap_or(1)).progress_with(progress) {
-            let turn = Quat::from_rotation_y(self.turntable.map_or(0.0, |count| std::f32::consts::TAU * index as f32 / count as f32));
+            let turn = Quat::from_rotation_y(
+                self.turntable.map_or(0.0, |count| std::f32::consts::TAU * index as f32 / count as f32),
+            );
             let around = |point: Vec3| pivot + turn * (point - pivot);
-            let camera = Camera { eye: around(camera.eye), target: around(camera.target), up: turn * camera.up, ..camera };
+            let camera = Camera {
+                eye: around(camera.eye),
+                target: around(camera.target),
+                up: turn * camera.up,
+                ..camera
+            };
             let time = times[index as usize % times.len()];
             let picture = renderer.picture(&crowd, &Scene { camera, time, ..scene }, self.size)?;
             let path = if count.is_some() { self.numbered(index) } else { self.output.clone() };
@@ -112,7 +128,9 @@ impl Render {
 
     fn times(&self, model: &Model, cast: &Cast, clip: Option<usize>) -> Result<Vec<f32>> {
         let Some(count) = self.frames else { return Ok(vec![self.cast.time]) };
-        let clip = clip.or(matches!(cast, Cast::Varied { .. }).then_some(0)).and_then(|clip| model.clips().get(clip));
+        let clip = clip
+            .or(matches!(cast, Cast::Varied { .. }).then_some(0))
+            .and_then(|clip| model.clips().get(clip));
         let duration = clip.context("--frames needs a clip to play; name one with --clip")?.duration();
         Ok((0..count).map(|frame| self.cast.time + duration * frame as f32 / count as f32).collect())
     }
@@ -127,7 +145,10 @@ impl Render {
             Fit::Rest => crowd.at_rest(model)?.outline(model, &[0.0], carries),
         };
         if let Some(joint) = &self.focus {
-            ensure!(crowd.is_empty() || !points.is_empty(), "joint {joint:?} carries no vertices to focus on");
+            ensure!(
+                crowd.is_empty() || !points.is_empty(),
+                "joint {joint:?} carries no vertices to focus on"
+            );
         }
         let pivot = Extent::of(points.iter().copied()).center();
         if self.turntable.is_some() {
@@ -163,9 +184,13 @@ fn lathed(points: &[Vec3], pivot: Vec3) -> Vec<Vec3> {
         let radius = &mut radii[(((point.y - extent.min.y) / band_height) as usize).min(BANDS - 1)];
         *radius = radius.max((point - pivot).with_y(0.0).length());
     }
-    let rims = (0..BANDS).flat_map(|band| [band, band + 1].map(|edge| (extent.min.y + edge as f32 * band_height, radii[band])));
+    let rims = (0..BANDS).flat_map(|band| {
+        [band, band + 1].map(|edge| (extent.min.y + edge as f32 * band_height, radii[band]))
+    });
     let ring = |(height, radius): (f32, f32)| {
-        (0..360).step_by(10).map(move |angle| pivot.with_y(height) + Quat::from_rotation_y((angle as f32).to_radians()) * Vec3::X * radius)
+        (0..360).step_by(10).map(move |angle| {
+            pivot.with_y(height) + Quat::from_rotation_y((angle as f32).to_radians()) * Vec3::X * radius
+        })
     };
     rims.flat_map(ring).collect()
 }

@@ -81,7 +81,13 @@ impl ModelFlags {
             _ => (Model::figure()?, None),
         };
         let inputs = [&self.model, &self.shape, &path].into_iter().flatten().cloned().collect();
-        let mut subject = Subject { warnings: model.warnings().to_vec(), model, path, shape: CharacterShape::default(), inputs };
+        let mut subject = Subject {
+            warnings: model.warnings().to_vec(),
+            model,
+            path,
+            shape: CharacterShape::default(),
+            inputs,
+        };
         warn(&subject.warnings);
         subject.shape = self.shape_from(shape_file, &mut subject)?;
         for glob in &self.hide {
@@ -96,10 +102,17 @@ impl ModelFlags {
     fn shape_from(&self, file: Option<&Path>, subject: &mut Subject) -> Result<CharacterShape> {
         let resolver = Resolver::new(&subject.model);
         let mut shape = resolver.respelled(file.map(CharacterShape::open).transpose()?.unwrap_or_default());
-        let flags = CharacterShape { sliders: self.slider.clone(), proportions: self.joint.clone(), ..CharacterShape::default() };
+        let flags = CharacterShape {
+            sliders: self.slider.clone(),
+            proportions: self.joint.clone(),
+            ..CharacterShape::default()
+        };
         let flags = resolver.respelled(flags);
         flags.sliders.iter().for_each(|slider| shape.set_slider(&slider.name, slider.value));
-        flags.proportions.iter().for_each(|change| shape.set_proportion(&change.joint, change.scale, change.length));
+        flags
+            .proportions
+            .iter()
+            .for_each(|change| shape.set_proportion(&change.joint, change.scale, change.length));
         for warning in resolver.warnings(&shape) {
             if !subject.warnings.contains(&warning) {
                 warn([&warning]);
@@ -113,7 +126,9 @@ impl ModelFlags {
 fn target_of(shape_file: &Path) -> Result<Option<PathBuf>> {
     let folder = shape_file.parent().unwrap_or(Path::new(""));
     // A file saved on Windows has its separators, and every system takes ours.
-    Ok(CharacterShape::open(shape_file)?.target.map(|target| folder.join(target.to_string_lossy().replace('\\', "/"))))
+    Ok(CharacterShape::open(shape_file)?
+        .target
+        .map(|target| folder.join(target.to_string_lossy().replace('\\', "/"))))
 }
 
 impl CastFlags {
@@ -130,7 +145,12 @@ impl CastFlags {
         } else if self.lineup.is_empty() {
             Cast::One
         } else {
-            Cast::Lineup(self.lineup.iter().map(|file| flags.shape_from(Some(file), &mut subject)).collect::<Result<_>>()?)
+            Cast::Lineup(
+                self.lineup
+                    .iter()
+                    .map(|file| flags.shape_from(Some(file), &mut subject))
+                    .collect::<Result<_>>()?,
+            )
         };
         Ok((subject, cast, clip))
     }

@@ -27,7 +27,11 @@ pub(super) struct Angles {
 }
 
 pub(super) fn number(text: &str) -> Parsed<f32> {
-    text.trim().parse().ok().filter(|number: &f32| number.is_finite()).ok_or_else(|| format!("{text:?} is not a finite number"))
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|number: &f32| number.is_finite())
+        .ok_or_else(|| format!("{text:?} is not a finite number"))
 }
 
 pub(super) fn positive(text: &str) -> Parsed<f32> {
@@ -35,12 +39,15 @@ pub(super) fn positive(text: &str) -> Parsed<f32> {
 }
 
 pub(super) fn share(text: &str) -> Parsed<f32> {
-    Some(number(text)?).filter(|number| (0.0..=1.0).contains(number)).ok_or_else(|| format!("{text} is not from 0 to 1"))
+    Some(number(text)?)
+        .filter(|number| (0.0..=1.0).contains(number))
+        .ok_or_else(|| format!("{text} is not from 0 to 1"))
 }
 
 pub(super) fn size(text: &str) -> Parsed<[u32; 2]> {
     let side = |text: &str| text.trim().parse().ok().filter(|&pixels| pixels > 0);
-    let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    let sides =
+        text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
     sides.ok_or_else(|| "give a width and a height in pixels, such as 1280x720".to_owned())
 }
 
@@ -50,7 +57,8 @@ pub(super) fn slider(text: &str) -> Parsed<ShapeSlider> {
 }
 
 pub(super) fn joint(text: &str) -> Parsed<JointProportion> {
-    let (name, numbers) = text.rsplit_once('=').ok_or("give NAME=SCALE or NAME=SCALE,LENGTH, such as head=1.1")?;
+    let (name, numbers) =
+        text.rsplit_once('=').ok_or("give NAME=SCALE or NAME=SCALE,LENGTH, such as head=1.1")?;
     let (scale, length) = numbers.split_once(',').unwrap_or((numbers, "0"));
     let scale = positive(scale).map_err(|problem| format!("the scale: {problem}"))?;
     Ok(JointProportion { joint: name.to_owned(), scale, length: number(length)? })

@@ -21,8 +21,18 @@ pub(super) struct View {
 impl View {
     pub fn run(self) -> Result<()> {
         let (subject, cast, clip) = self.cast.open(&self.model)?;
-        let (variety, time, detail_levels) = (self.cast.variety(), self.cast.time, self.cast.lod != Some(Switch::Off));
-        let opening = Opening { path: subject.path, shape: subject.shape, warnings: subject.warnings, cast, variety, clip, time, detail_levels };
+        let (variety, time, detail_levels) =
+            (self.cast.variety(), self.cast.time, self.cast.lod != Some(Switch::Off));
+        let opening = Opening {
+            path: subject.path,
+            shape: subject.shape,
+            warnings: subject.warnings,
+            cast,
+            variety,
+            clip,
+            time,
+            detail_levels,
+        };
         viewer::run(Editor::new(subject.model, opening)?)
     }
 }

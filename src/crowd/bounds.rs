@@ -20,12 +20,20 @@ pub(crate) struct Bound {
 impl Bound {
     pub fn moved(self, placement: Affine3A) -> Self {
         let stretch = largest_stretch(placement.matrix3);
-        Self { center: placement.transform_point3(self.center), radius: self.radius * stretch, growth: self.growth * stretch }
+        Self {
+            center: placement.transform_point3(self.center),
+            radius: self.radius * stretch,
+            growth: self.growth * stretch,
+        }
     }
 
     fn step(self, offset: Vec3, slack: f32, direction_is_known: bool) -> Self {
         let (shift, spread) = if direction_is_known { (offset, 0.0) } else { (Vec3::ZERO, offset.length()) };
-        Self { center: self.center + self.growth * shift, radius: self.radius + self.growth * (spread + slack), ..self }
+        Self {
+            center: self.center + self.growth * shift,
+            radius: self.radius + self.growth * (spread + slack),
+            ..self
+        }
     }
 }
 
@@ -79,7 +87,8 @@ impl Bounds {
             let (parent, motion, rest) = (model.hierarchy.parents[node], &motions[node], nodes[node].rest);
             let above = parent.map_or(root, |parent| spaces[parent]);
             let axes = above.axes.filter(|_| !motion.turns).map(|axes| axes * rest.affine().matrix3);
-            let own = Space { axes, stretch: axes.map_or(above.stretch * motion.largest_scale, largest_stretch) };
+            let own =
+                Space { axes, stretch: axes.map_or(above.stretch * motion.largest_scale, largest_stretch) };
             spaces[node] = own;
             links.push(Link {
                 node,
@@ -89,7 +98,8 @@ impl Bounds {
                 offset: above.carry(motion.translations.center()),
                 slack: above.stretch * motion.translations.size().length() / 2.0,
                 push: above.carry(rest.translation),
-                hull: hulls[node].map(|hull| (own.carry(hull.center()), own.stretch * hull.size().length() / 2.0)),
+                hull: hulls[node]
+                    .map(|hull| (own.carry(hull.center()), own.stretch * hull.size().length() / 2.0)),
             });
         }
         let reaches = reaches(model, &spaces);
@@ -112,9 +122,13 @@ impl Bounds {
             let above = link.parent.map_or(root, |parent| origins[parent]);
             let origin = above.step(link.offset + push * link.push, link.slack, link.parent_is_fixed);
             origins[link.node] = Bound { growth: origin.growth * scale, ..origin };
-            hulls.extend(link.hull.map(|(center, radius)| origins[link.node].step(center, radius, link.is_fixed)));
+            hulls.extend(
+                link.hull.map(|(center, radius)| origins[link.node].step(center, radius, link.is_fixed)),
+            );
         }
-        let center = Extent::of(hulls.iter().flat_map(|hull| [hull.center - hull.radius, hull.center + hull.radius])).center();
+        let center =
+            Extent::of(hulls.iter().flat_map(|hull| [hull.center - hull.radius, hull.center + hull.radius]))
+                .center();
         let growth = hulls.iter().map(|hull| hull.growth).fold(0.0, f32::max);
         let radius = hulls.iter().map(|hull| hull.center.distance(center) + hull.radius).fold(0.0, f32::max);
         let morphs = self.unshaped_reach + farthest_move(&self.reaches, shape.weights.iter().copied());
@@ -149,11 +163,15 @@ fn motions(model: &Model) -> Vec<Motion> {
         turns: false,
     };
     let mut motions: Vec<Motion> = rests.iter().map(still).collect();
-    for track in model.clips().iter().flat_map(|clip| &clip.tracks).filter(|track| track.property != Property::Weights) {
+    for track in
+        model.clips().iter().flat_map(|clip| &clip.tracks).filter(|track| track.property != Property::Weights)
+    {
         let (motion, rest) = (&mut motions[track.node], rests[track.node]);
-        let ranges: [_; 4] = std::array::from_fn(|i| if i < track.width() { track.range(i) } else { (0.0, 0.0) });
+        let ranges: [_; 4] =
+            std::array::from_fn(|i| if i < track.width() { track.range(i) } else { (0.0, 0.0) });
         let (low, high) = (Vec4::from(ranges.map(|range| range.0)), Vec4::from(ranges.map(|range| range.1)));
-        let leaves = |rest: Vec4| (low - rest).abs().max((high - rest).abs()).max_element() > 1e-5 * rest.length();
+        let leaves =
+            |rest: Vec4| (low - rest).abs().max((high - rest).abs()).max_element() > 1e-5 * rest.length();
         match track.property {
             Property::Translation => {
                 let Extent { min, max } = motion.translations;
@@ -175,7 +193,9 @@ fn hulls(model: &Model) -> Vec<Option<Extent>> {
     for part in model.parts() {
         for mesh in &part.group.meshes {
             for (vertex, &position) in mesh.positions.iter().enumerate() {
-                for bone in part.influences(mesh, vertex).map(|influence| part.bones[influence.joint as usize]) {
+                for bone in
+                    part.influences(mesh, vertex).map(|influence| part.bones[influence.joint as usize])
+                {
                     let point = bone.node_from_mesh.transform_point3(position);
                     let hull = hulls[bone.node].get_or_insert(Extent { min: point, max: point });
                     (hull.min, hull.max) = (hull.min.min(point), hull.max.max(point));
@@ -187,9 +207,12 @@ fn hulls(model: &Model) -> Vec<Option<Extent>> {
 }
 
 fn reaches(model: &Model, spaces: &[Space]) -> Vec<(usize, f32)> {
-    let mut reaches: Vec<_> = (0..spaces.len()).flat_map(|node| model.channels(node).map(move |_| (node, 0.0f32))).collect();
+    let mut reaches: Vec<_> =
+        (0..spaces.len()).flat_map(|node| model.channels(node).map(move |_| (node, 0.0f32))).collect();
     for part in model.parts() {
-        let stretch = |bone: &crate::rig::Bone| spaces[bone.node].stretch * largest_stretch(bone.node_from_mesh.matrix3);
+        let stretch = |bone: &crate::rig::Bone| {
+            spaces[bone.node].stretch * largest_stretch(bone.node_from_mesh.matrix3)
+        };
         let stretches: Vec<f32> = part.bones.iter().map(stretch).collect();
         for mesh in &part.group.meshes {
             for (deltas, channel) in mesh.blend_shapes.iter().zip(model.channels(part.node)) {

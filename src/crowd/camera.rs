@@ -47,8 +47,14 @@ impl Camera {
     }
 
     pub(crate) fn check(&self) -> Result<()> {
-        require!(self.axes().is_finite(), "the camera needs an eye apart from its target, and an up across its view");
-        require!(self.field_of_view > 0.0 && self.field_of_view < 180.0, "the field of view must be between 0 and 180 degrees");
+        require!(
+            self.axes().is_finite(),
+            "the camera needs an eye apart from its target, and an up across its view"
+        );
+        require!(
+            self.field_of_view > 0.0 && self.field_of_view < 180.0,
+            "the field of view must be between 0 and 180 degrees"
+        );
         require!(self.near > 0.0 && self.near.is_finite(), "the camera's near distance must be positive");
         Ok(())
     }
@@ -67,7 +73,11 @@ impl Camera {
     }
 
     pub(crate) fn clip_from_world(&self, aspect: f32) -> Mat4 {
-        let lens = glam::camera::rh::proj::directx::perspective_infinite_reverse(self.field_of_view.to_radians(), aspect, self.near);
+        let lens = glam::camera::rh::proj::directx::perspective_infinite_reverse(
+            self.field_of_view.to_radians(),
+            aspect,
+            self.near,
+        );
         lens * Mat4::from_mat3(self.axes().transpose()) * Mat4::from_translation(-self.eye)
     }
 }
@@ -88,7 +98,11 @@ impl Orbit {
         let (turn, slopes) = (orbit.turn(), FILL * Camera::default().slopes(aspect));
         // Each side of the view slides in until it touches a point.
         let (mut low, mut high) = (Vec2::INFINITY, Vec2::NEG_INFINITY);
-        for point in points.iter().filter(|point| point.is_finite()).map(|&point| turn.inverse() * (point - orbit.target)) {
+        for point in points
+            .iter()
+            .filter(|point| point.is_finite())
+            .map(|&point| turn.inverse() * (point - orbit.target))
+        {
             low = low.min(point.truncate() - slopes * point.z);
             high = high.max(point.truncate() + slopes * point.z);
         }

@@ -11,7 +11,10 @@ const GAP: f32 = 0.06;
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Cast {
     One,
-    Varied { count: usize, variety: Variety },
+    Varied {
+        count: usize,
+        variety: Variety,
+    },
     Instances(Vec<ModelInstance>),
     /// Each has its own shape.
     Lineup(Vec<CharacterShape>),
@@ -21,14 +24,18 @@ impl Cast {
     pub fn crowd(&self, model: &Model, shape: &CharacterShape, clip: Option<usize>) -> Result<Crowd> {
         let playback = clip.map_or(Playback::default(), Playback::clip);
         let instances = match self {
-            Self::Varied { count, variety } => return Crowd::varied(model, shape, *count, &Variety { clip, ..*variety }),
+            Self::Varied { count, variety } => {
+                return Crowd::varied(model, shape, *count, &Variety { clip, ..*variety });
+            }
             Self::Lineup(shapes) => return lineup(model, shapes, playback),
             Self::One => &[ModelInstance::default()][..],
             Self::Instances(instances) => instances,
         };
         let mut crowd = Crowd::new(model);
         let shape = crowd.resolver.resolve(shape)?;
-        instances.iter().try_for_each(|&instance| crowd.add_resolved(instance, shape.clone(), playback).map(drop))?;
+        instances
+            .iter()
+            .try_for_each(|&instance| crowd.add_resolved(instance, shape.clone(), playback).map(drop))?;
         Ok(crowd)
     }
 

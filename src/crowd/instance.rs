@@ -49,7 +49,14 @@ impl ModelInstance {
     }
 
     /// With every field given.
-    pub const fn new(position: Vec3, tangent: Vec3, normal: Vec3, color: [u8; 4], scale: f32, intensity: f32) -> Self {
+    pub const fn new(
+        position: Vec3,
+        tangent: Vec3,
+        normal: Vec3,
+        color: [u8; 4],
+        scale: f32,
+        intensity: f32,
+    ) -> Self {
         Self { position, tangent, normal, color, scale, intensity }
     }
 
@@ -59,19 +66,31 @@ impl ModelInstance {
     }
 
     pub(crate) fn check(&self) -> Result<()> {
-        for (name, vector) in [("position", self.position), ("tangent", self.tangent), ("normal", self.normal)] {
+        for (name, vector) in
+            [("position", self.position), ("tangent", self.tangent), ("normal", self.normal)]
+        {
             require!(vector.is_finite(), "its {name} is not finite");
         }
         require!(self.intensity.is_finite(), "its intensity is not finite");
-        require!(self.scale >= 0.0 && self.scale.is_finite(), "its scale must be finite and not negative, not {}", self.scale);
+        require!(
+            self.scale >= 0.0 && self.scale.is_finite(),
+            "its scale must be finite and not negative, not {}",
+            self.scale
+        );
         Ok(())
     }
 
     /// From the character's model space to the world.
     pub(crate) fn placement(&self, world_from_model: Affine3A) -> Affine3A {
-        let axes = Mat3A::from_cols(self.tangent.into(), self.normal.into(), self.tangent.cross(self.normal).into());
-        let offset =
-            if self.intensity.is_sign_negative() { world_from_model.transform_vector3(self.position) } else { self.position };
-        Affine3A::from_translation(offset) * world_from_model * Affine3A { matrix3: axes * self.scale, ..Affine3A::IDENTITY }
+        let axes =
+            Mat3A::from_cols(self.tangent.into(), self.normal.into(), self.tangent.cross(self.normal).into());
+        let offset = if self.intensity.is_sign_negative() {
+            world_from_model.transform_vector3(self.position)
+        } else {
+            self.position
+        };
+        Affine3A::from_translation(offset)
+            * world_from_model
+            * Affine3A { matrix3: axes * self.scale, ..Affine3A::IDENTITY }
     }
 }

@@ -95,11 +95,21 @@ impl Crowd {
     }
 
     /// Adds a character. Names that the model lacks are ignored; [`Model::shape_warnings`] lists them.
-    pub fn add(&mut self, instance: ModelInstance, shape: &CharacterShape, playback: Playback) -> Result<CharacterId> {
+    pub fn add(
+        &mut self,
+        instance: ModelInstance,
+        shape: &CharacterShape,
+        playback: Playback,
+    ) -> Result<CharacterId> {
         self.add_resolved(instance, self.resolver.resolve(shape)?, playback)
     }
 
-    pub(crate) fn add_resolved(&mut self, instance: ModelInstance, shape: ResolvedShape, playback: Playback) -> Result<CharacterId> {
+    pub(crate) fn add_resolved(
+        &mut self,
+        instance: ModelInstance,
+        shape: ResolvedShape,
+        playback: Playback,
+    ) -> Result<CharacterId> {
         limits::CHARACTERS.check(self.len() + 1)?;
         instance.check().map_err(|error| error.at("the instance"))?;
         playback.check(self.players.len())?;
@@ -110,7 +120,8 @@ impl Crowd {
             self.slots.len() as u32 - 1
         });
         let birth = Stamp::fresh();
-        self.slots[slot as usize] = Some(Character { instance, playback, shape, bound: Bound::default(), stamp: birth, birth });
+        self.slots[slot as usize] =
+            Some(Character { instance, playback, shape, bound: Bound::default(), stamp: birth, birth });
         self.rebound(slot as usize);
         Ok(CharacterId { slot, birth })
     }

@@ -87,13 +87,15 @@ impl Selection {
     /// `errors` has each level's error, in the model's units.
     pub fn new(crowd: &Crowd, view: &View, errors: &[f32]) -> Self {
         let frustum = Frustum::new(view);
-        let shadow = view.to_light.and_then(|to_light| Caster::new(crowd, view, &frustum, to_light).fitted(crowd));
+        let shadow =
+            view.to_light.and_then(|to_light| Caster::new(crowd, view, &frustum, to_light).fitted(crowd));
         let units_a_pixel = 2.0 * view.camera.slopes(1.0).y / view.size.y;
         let mut choices = Vec::with_capacity(crowd.len());
         for (slot, character) in crowd.characters() {
             let bound = &character.bound;
             let seen = !view.culling || frustum.touches([bound.center], bound.radius);
-            let casts = shadow.as_ref().is_some_and(|(caster, volume)| caster.enters(volume, bound) || !view.culling);
+            let casts =
+                shadow.as_ref().is_some_and(|(caster, volume)| caster.enters(volume, bound) || !view.culling);
             let role = match (seen, casts) {
                 (true, true) => Role::SeenAndCasting,
                 (true, false) => Role::Seen,
@@ -105,7 +107,8 @@ impl Selection {
             let level = errors[1..].partition_point(|&error| error < allowed) as u8;
             choices.push(Choice { slot, shape: character.shape, level, role, distance });
         }
-        let choices = if view.far_to_near { far_to_near(choices) } else { fine_to_coarse(&choices, errors.len()) };
+        let choices =
+            if view.far_to_near { far_to_near(choices) } else { fine_to_coarse(&choices, errors.len()) };
         Self { choices, shadow: shadow.map(|(_, volume)| volume) }
     }
 }
@@ -118,7 +121,8 @@ fn fine_to_coarse(choices: &[Choice], levels: usize) -> Vec<Choice> {
 
 /// Nobody is coarser than someone behind them, so that the order still needs few draws.
 fn far_to_near(choices: Vec<Choice>) -> Vec<Choice> {
-    let (mut seen, mut unseen): (Vec<_>, Vec<_>) = choices.into_iter().partition(|choice| choice.role.is_seen());
+    let (mut seen, mut unseen): (Vec<_>, Vec<_>) =
+        choices.into_iter().partition(|choice| choice.role.is_seen());
     seen.sort_by(|a, b| b.distance.total_cmp(&a.distance));
     for index in 1..seen.len() {
         let (behind, choice) = (seen[index - 1], &mut seen[index]);
@@ -161,21 +165,30 @@ struct Caster<'a> {
 
 impl<'a> Caster<'a> {
     fn new(crowd: &Crowd, view: &View, frustum: &'a Frustum, to_light: Vec3) -> Self {
-        let bottoms = crowd.characters().map(|(_, character)| character.bound.center.y - character.bound.radius);
-        Self { frustum, eye: view.camera.eye, to_light, lowest: bottoms.chain(view.ground).fold(f32::MAX, f32::min) }
+        let bottoms =
+            crowd.characters().map(|(_, character)| character.bound.center.y - character.bound.radius);
+        Self {
+            frustum,
+            eye: view.camera.eye,
+            to_light,
+            lowest: bottoms.chain(view.ground).fold(f32::MAX, f32::min),
+        }
     }
 
     fn may_show(&self, bound: &Bound) -> bool {
         let length = (bound.center.y + bound.radius - self.lowest) / self.to_light.y.max(1e-6);
-        self.frustum.touches([bound.center, bound.center - length * self.to_light], SHADOW_MARGIN * bound.radius)
+        self.frustum
+            .touches([bound.center, bound.center - length * self.to_light], SHADOW_MARGIN * bound.radius)
     }
 
     /// Fits the map to the near casters.
     fn fitted(self, crowd: &Crowd) -> Option<(Self, ShadowVolume)> {
         let bounds = crowd.characters().map(|(_, character)| &character.bound);
-        let casters: Vec<&Bound> = bounds.filter(|bound| bound.radius.is_normal() && self.may_show(bound)).collect();
+        let casters: Vec<&Bound> =
+            bounds.filter(|bound| bound.radius.is_normal() && self.may_show(bound)).collect();
         let distance = |bound: &Bound| bound.center.distance(self.eye);
-        let reach = |bound: &&Bound| (SHADOW_REACH * distance(bound)).max(SHADOW_REACH_IN_RADII * bound.radius);
+        let reach =
+            |bound: &&Bound| (SHADOW_REACH * distance(bound)).max(SHADOW_REACH_IN_RADII * bound.radius);
         let reach = casters.iter().map(reach).reduce(f32::min)?;
         let (side, up) = self.to_light.any_orthonormal_pair();
         let light_from_world = Mat3::from_cols(side, up, self.to_light).transpose();
@@ -185,7 +198,8 @@ impl<'a> Caster<'a> {
         let width = SHADOW_MARGIN * extent.size().truncate().max_element();
         // Whoever stands over the map casts into it, so it is deep enough for those beside the near casters too.
         let depth = extent.size().z + 4.0 * width;
-        let volume = ShadowVolume { light_from_world, center: extent.center(), size: Vec3::new(width, width, depth) };
+        let volume =
+            ShadowVolume { light_from_world, center: extent.center(), size: Vec3::new(width, width, depth) };
         depth.is_normal().then_some((self, volume))
     }
 

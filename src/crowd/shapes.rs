@@ -39,7 +39,12 @@ impl Shapes {
         }
         shape.weights.shrink_to_fit();
         shape.nodes.shrink_to_fit();
-        let shared = SharedShape { bound: bounds.of(&shape), resolved: Arc::new(shape), stamp: Stamp::fresh(), users: 1 };
+        let shared = SharedShape {
+            bound: bounds.of(&shape),
+            resolved: Arc::new(shape),
+            stamp: Stamp::fresh(),
+            users: 1,
+        };
         let index = self.unused.pop().unwrap_or(self.all.len() as u32);
         self.indices.insert(Arc::clone(&shared.resolved), index);
         match self.all.get_mut(index as usize) {

@@ -19,8 +19,11 @@ impl Sole {
         let lowest_of_each = model.parts().flat_map(|part| {
             let palette = part.palette(&at_rest);
             let lowest = |mesh: &crate::mesh::Mesh| {
-                let height = |vertex| part.model_from_vertex(&palette, mesh, vertex).transform_point3(mesh.positions[vertex]).y;
-                let (height, vertex) = (0..mesh.positions.len()).map(|v| (height(v), v)).min_by(|a, b| a.0.total_cmp(&b.0))?;
+                let height = |vertex| {
+                    part.model_from_vertex(&palette, mesh, vertex).transform_point3(mesh.positions[vertex]).y
+                };
+                let (height, vertex) =
+                    (0..mesh.positions.len()).map(|v| (height(v), v)).min_by(|a, b| a.0.total_cmp(&b.0))?;
                 let defaults = &model.contents.nodes[part.node].default_weights;
                 let targets = mesh.blend_shapes.iter().zip(model.channels(part.node)).zip(defaults);
                 let deltas = targets.filter_map(|((deltas, channel), &default)| {
@@ -36,7 +39,10 @@ impl Sole {
     }
 
     pub fn height(&self, model: &Model, shape: &ResolvedShape) -> f32 {
-        let moved = self.deltas.iter().map(|&(channel, default, delta)| delta * shape.weight(channel).unwrap_or(default));
+        let moved = self
+            .deltas
+            .iter()
+            .map(|&(channel, default, delta)| delta * shape.weight(channel).unwrap_or(default));
         let start = self.bone.node_from_mesh.transform_point3(self.position + moved.sum::<Vec3>());
         let in_parent = |point: Vec3, node: usize| {
             let (rest, (scale, push)) = (model.contents.nodes[node].rest, shape.change(node));

@@ -91,7 +91,11 @@ impl Grid {
     fn new(model: &Model, shape: &ResolvedShape, playback: Playback, count: usize) -> Self {
         let size = Extent::of(model.deform(&model.pose(shape, &playback, 0.0), |_| true)).size();
         let columns = ((count as f32).sqrt().ceil() as usize).max(1);
-        Self { columns, rows: count.div_ceil(columns), spacing: (0.7 * size.y).max(1.15 * size.x.max(size.z)) }
+        Self {
+            columns,
+            rows: count.div_ceil(columns),
+            spacing: (0.7 * size.y).max(1.15 * size.x.max(size.z)),
+        }
     }
 
     fn place(&self, index: usize, amount: f32, random: &mut Random) -> ModelInstance {
@@ -130,11 +134,16 @@ impl Traits {
     fn new(model: &Model, usual: CharacterShape) -> Self {
         let live = model.live_channels();
         let driven = model.named_channels().filter(|(_, channel)| live.binary_search(channel).is_ok());
-        let driven: FxHashSet<&str> = driven.flat_map(|(name, _)| [name, name.trim_end_matches(['+', '-'])]).collect();
+        let driven: FxHashSet<&str> =
+            driven.flat_map(|(name, _)| [name, name.trim_end_matches(['+', '-'])]).collect();
         let mut sliders = model.sliders();
         sliders.retain(|slider| !driven.contains(slider.name.as_str()));
         for slider in &mut sliders {
-            let values = usual.sliders.iter().filter(|set| set.name == slider.name).map(|set| set.value.clamp(-1.0, 1.0));
+            let values = usual
+                .sliders
+                .iter()
+                .filter(|set| set.name == slider.name)
+                .map(|set| set.value.clamp(-1.0, 1.0));
             slider.default = values.reduce(|sum, value| sum + value).unwrap_or(slider.default);
         }
         Self { usual, sliders, limbs: limbs(model) }
@@ -152,8 +161,13 @@ impl Traits {
             }
         }
         for limb in &self.limbs {
-            let (scale, length) = (1.0 + 0.07 * amount * random.spread(), 0.14 * amount * random.spread() * limb.length);
-            shape.proportions.extend(limb.joints.iter().map(|joint| JointProportion { joint: joint.clone(), scale, length }));
+            let (scale, length) =
+                (1.0 + 0.07 * amount * random.spread(), 0.14 * amount * random.spread() * limb.length);
+            shape.proportions.extend(limb.joints.iter().map(|joint| JointProportion {
+                joint: joint.clone(),
+                scale,
+                length,
+            }));
         }
         shape
     }
@@ -184,7 +198,10 @@ fn limbs(model: &Model) -> Vec<Limb> {
             let twin = joints.iter().copied().find(|&other| place(other).distance(mirrored) < near);
             members.push(twin.filter(|_| place(joint).x > middle)?);
         }
-        Some(Limb { joints: members.into_iter().map(|node| nodes[node].name.clone()).collect(), length: length(joint) })
+        Some(Limb {
+            joints: members.into_iter().map(|node| nodes[node].name.clone()).collect(),
+            length: length(joint),
+        })
     };
     joints.iter().filter_map(limb).take(MOST_LIMBS).collect()
 }

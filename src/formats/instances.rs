@@ -9,7 +9,11 @@ pub(crate) fn read_instances(path: &Path) -> Result<Vec<ModelInstance>> {
     let read = || {
         limits::CHARACTERS.check(std::fs::metadata(path)?.len() / SIZE as u64)?;
         let bytes = super::read_file(path)?;
-        require!(bytes.len() % SIZE == 0, "its {} bytes are not a whole number of {SIZE}-byte records", bytes.len());
+        require!(
+            bytes.len() % SIZE == 0,
+            "its {} bytes are not a whole number of {SIZE}-byte records",
+            bytes.len()
+        );
         let instances: Vec<ModelInstance> = bytemuck::pod_collect_to_vec(&bytes);
         for (index, instance) in instances.iter().enumerate() {
             instance.check().map_err(|error| error.at(format!("record {index}")))?;

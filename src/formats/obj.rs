@@ -5,7 +5,12 @@ use glam::Vec3;
 use std::io::{self, Write};
 
 /// `positions` holds one character after another, and each has the same `faces`.
-pub(crate) fn write_obj(out: &mut impl Write, positions: &[Vec3], characters: usize, faces: &Lists<u32>) -> io::Result<()> {
+pub(crate) fn write_obj(
+    out: &mut impl Write,
+    positions: &[Vec3],
+    characters: usize,
+    faces: &Lists<u32>,
+) -> io::Result<()> {
     for Vec3 { x, y, z } in positions {
         writeln!(out, "v {x} {y} {z}")?;
     }

@@ -30,7 +30,8 @@ impl CharacterShape {
         // Without this, `[1 2]` would pass, and with it a number typed with a space in it.
         let options = ParseOptions { allow_missing_commas: false, ..ParseOptions::default() };
         let syntax = |error: jsonc_parser::errors::ParseError| invalid!("{error}");
-        let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &options).map_err(syntax)?;
+        let parsed =
+            jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &options).map_err(syntax)?;
         let Some(Value::Object(root)) = parsed.value else {
             return Err(invalid!("a shape file holds one JSON object, such as {{\"sliders\": []}}"));
         };
@@ -50,7 +51,12 @@ fn check_keys(text: &str, object: &Object, known: &[&str]) -> Result<()> {
         let key = property.name.as_str();
         let line = || 1 + text[..property.range.start].matches('\n').count();
         let closest = || nearest(key, known.iter().copied()).unwrap_or_default();
-        require!(known.contains(&key), "line {}: unknown key {key:?}; the nearest is {:?}", line(), closest());
+        require!(
+            known.contains(&key),
+            "line {}: unknown key {key:?}; the nearest is {:?}",
+            line(),
+            closest()
+        );
     }
     Ok(())
 }

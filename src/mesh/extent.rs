@@ -13,7 +13,8 @@ impl Extent {
     pub fn of(points: impl IntoIterator<Item = Vec3>) -> Self {
         let mut points = points.into_iter().filter(|point| point.is_finite());
         let first = points.next().unwrap_or_default();
-        points.fold(Self { min: first, max: first }, |all, p| Self { min: all.min.min(p), max: all.max.max(p) })
+        points
+            .fold(Self { min: first, max: first }, |all, p| Self { min: all.min.min(p), max: all.max.max(p) })
     }
 
     pub fn size(&self) -> Vec3 {
@@ -25,6 +26,8 @@ impl Extent {
     }
 
     pub fn corners(&self) -> [Vec3; 8] {
-        std::array::from_fn(|i| Vec3::select(BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), self.max, self.min))
+        std::array::from_fn(|i| {
+            Vec3::select(BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), self.max, self.min)
+        })
     }
 }

@@ -35,7 +35,8 @@ impl Mesh {
         }
         let key_length = keys.len().checked_div(faces.items.len()).unwrap_or(1);
         let welded = Remap::of(keys.chunks(key_length));
-        let corners: Vec<usize> = welded.firsts.iter().map(|&first| faces.items[first as usize] as usize).collect();
+        let corners: Vec<usize> =
+            welded.firsts.iter().map(|&first| faces.items[first as usize] as usize).collect();
         faces.items = welded.class_of;
 
         let vertices = || corners.iter().map(|&corner| self.faces.items[corner] as usize);
@@ -66,7 +67,8 @@ impl Mesh {
                 simple.push(corners.map(|corner| corner as u32));
                 continue;
             }
-            let polygon: Vec<Vec3> = self.faces.get(face).iter().map(|&v| self.positions[v as usize]).collect();
+            let polygon: Vec<Vec3> =
+                self.faces.get(face).iter().map(|&v| self.positions[v as usize]).collect();
             for triangle in triangulate(&polygon) {
                 simple.push(triangle.map(|corner| (corners.start + corner) as u32));
             }

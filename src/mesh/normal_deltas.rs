@@ -11,7 +11,8 @@ pub(crate) fn add_missing_normal_deltas(meshes: &mut [Mesh]) {
         mesh.normals.is_some() && !deltas.is_empty() && deltas.iter().all(|delta| delta.normal == Vec3::ZERO)
     };
     let shape_count = meshes.first().map_or(0, |mesh| mesh.blend_shapes.len());
-    let wanted: Vec<bool> = (0..shape_count).map(|s| meshes.iter().any(|mesh| lacks_normals(mesh, s))).collect();
+    let wanted: Vec<bool> =
+        (0..shape_count).map(|s| meshes.iter().any(|mesh| lacks_normals(mesh, s))).collect();
     if !wanted.contains(&true) {
         return;
     }
@@ -100,11 +101,14 @@ impl Surface {
         }
         let around = moved.iter().flat_map(|&vertex| self.triangles_at.get(self.point_of[vertex] as usize));
         let neighbours = around.flat_map(|&triangle| self.triangles[triangle as usize]);
-        let points: rustc_hash::FxHashSet<u32> = neighbours.map(|vertex| self.point_of[vertex as usize]).collect();
+        let points: rustc_hash::FxHashSet<u32> =
+            neighbours.map(|vertex| self.point_of[vertex as usize]).collect();
 
         let mut turns = Vec::new();
         for point in points.into_iter().map(|point| point as usize) {
-            let (Some(before), Some(after)) = (self.facing(point, 0.0), self.facing(point, 1.0)) else { continue };
+            let (Some(before), Some(after)) = (self.facing(point, 0.0), self.facing(point, 1.0)) else {
+                continue;
+            };
             let turn = Quat::from_rotation_arc(before, after);
             for &index in self.vertices_at.get(point) {
                 let normal = turn * self.normals[index as usize] - self.normals[index as usize];
@@ -119,7 +123,8 @@ impl Surface {
 
     fn facing(&self, point: usize, weight: f32) -> Option<Vec3> {
         let area = |&triangle: &u32| {
-            let place = |vertex: u32| self.positions[vertex as usize] + weight * self.offsets[vertex as usize];
+            let place =
+                |vertex: u32| self.positions[vertex as usize] + weight * self.offsets[vertex as usize];
             let [a, b, c] = self.triangles[triangle as usize].map(place);
             (b - a).cross(c - a)
         };

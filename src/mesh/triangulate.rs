@@ -13,7 +13,8 @@ pub(super) fn triangulate(polygon: &[Vec3]) -> Vec<[usize; 3]> {
     let flat = polygon.iter().map(|&p| [across, along].map(|axis| f64::from((p - polygon[0]).dot(axis))));
     let mut corners: Vec<usize> = Vec::new();
     earcut::Earcut::new().earcut(flat, &[], &mut corners);
-    let wound = |&[a, b, c]: &[usize; 3]| if area([a, b, c]).dot(normal) < 0.0 { [a, c, b] } else { [a, b, c] };
+    let wound =
+        |&[a, b, c]: &[usize; 3]| if area([a, b, c]).dot(normal) < 0.0 { [a, c, b] } else { [a, b, c] };
     corners.as_chunks().0.iter().map(wound).collect()
 }
 

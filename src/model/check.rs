@@ -16,7 +16,11 @@ impl Model {
         let mut is_joint = vec![false; node_count];
         for (index, skin) in contents.skins.iter().enumerate() {
             for joint in &skin.joints {
-                require!(joint.node < node_count, "skin {index} lists node {}, which does not exist", joint.node);
+                require!(
+                    joint.node < node_count,
+                    "skin {index} lists node {}, which does not exist",
+                    joint.node
+                );
                 is_joint[joint.node] = true;
             }
         }
@@ -61,7 +65,9 @@ fn check_node(contents: &mut Contents, index: usize) -> Result<()> {
     let influences = group.meshes.iter().filter_map(|mesh| mesh.influences.as_ref());
     let last_joint = influences.flat_map(|all| &all.items).map(|influence| influence.joint as usize).max();
     match (node.skin, last_joint) {
-        (Some(skin), _) if skin >= contents.skins.len() => return Err(invalid!("its skin {skin} does not exist")),
+        (Some(skin), _) if skin >= contents.skins.len() => {
+            return Err(invalid!("its skin {skin} does not exist"));
+        }
         (Some(skin), Some(joint)) => {
             let count = contents.skins[skin].joints.len();
             require!(joint < count, "mesh {:?} uses joint {joint}, but skin {skin} has {count}", group.name);
@@ -80,10 +86,16 @@ fn check_clips(contents: &mut Contents) -> Result<()> {
     let nodes = &contents.nodes;
     for clip in &mut contents.clips {
         for track in &clip.tracks {
-            require!(track.node < nodes.len(), "clip {:?} moves node {}, which does not exist", clip.name, track.node);
+            require!(
+                track.node < nodes.len(),
+                "clip {:?} moves node {}, which does not exist",
+                clip.name,
+                track.node
+            );
         }
-        clip.tracks
-            .retain(|track| track.property != Property::Weights || !nodes[track.node].default_weights.is_empty());
+        clip.tracks.retain(|track| {
+            track.property != Property::Weights || !nodes[track.node].default_weights.is_empty()
+        });
         for track in &clip.tracks {
             let width = match track.property {
                 Property::Translation | Property::Scale => 3,
@@ -93,7 +105,12 @@ fn check_clips(contents: &mut Contents) -> Result<()> {
             let wanted = track.times.len() * track.interpolation.rows_per_key() * width;
             let place = || format!("clip {:?}, {:?} of node {}", clip.name, track.property, track.node);
             require!(wanted > 0, "{}: it has no keys", place());
-            require!(track.values.len() == wanted, "{}: {} numbers, where its keys need {wanted}", place(), track.values.len());
+            require!(
+                track.values.len() == wanted,
+                "{}: {} numbers, where its keys need {wanted}",
+                place(),
+                track.values.len()
+            );
             require!(track.times.is_sorted(), "{}: its keys are not in order of time", place());
         }
     }

@@ -119,7 +119,8 @@ impl Model {
 
     /// The channels that some clip takes away from what the sliders give them, in rising order.
     pub(crate) fn live_channels(&self) -> Vec<usize> {
-        let mut live: Vec<usize> = self.clips().iter().flat_map(|clip| self.channels_driven_by(clip)).collect();
+        let mut live: Vec<usize> =
+            self.clips().iter().flat_map(|clip| self.channels_driven_by(clip)).collect();
         live.sort_unstable();
         live.dedup();
         live

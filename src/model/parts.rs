@@ -45,7 +45,8 @@ impl Part<'_> {
     /// The influences on a vertex of one of its meshes, with `joint` indexing `bones`.
     pub fn influences<'m>(&self, mesh: &'m Mesh, vertex: usize) -> impl Iterator<Item = Influence> + use<'m> {
         let skinned = mesh.influences.as_ref().filter(|_| self.is_skinned(mesh)).map(|all| all.get(vertex));
-        let rigid = skinned.is_none().then_some(Influence { joint: self.bones.len() as u32 - 1, weight: 1.0 });
+        let rigid =
+            skinned.is_none().then_some(Influence { joint: self.bones.len() as u32 - 1, weight: 1.0 });
         skinned.into_iter().flatten().copied().chain(rigid)
     }
 

@@ -33,7 +33,8 @@ impl Model {
             let half = |(suffix, side): (char, f32)| Some((target.strip_suffix(suffix)?, side));
             // A target called exactly `name` would capture the slider, so such halves keep their own names.
             let paired = [('+', 1.0), ('-', -1.0)].into_iter().find_map(half);
-            let (name, side) = paired.filter(|(name, _)| !name.is_empty() && !exact.contains(name)).unwrap_or((target, 1.0));
+            let (name, side) =
+                paired.filter(|(name, _)| !name.is_empty() && !exact.contains(name)).unwrap_or((target, 1.0));
             let place = *places.entry(name).or_insert_with(|| {
                 let group = group_of.get(name).map(|&group| group.clone());
                 sliders.push(Slider { name: name.to_owned(), min: 0.0, max: 0.0, default: 0.0, group });
@@ -53,7 +54,11 @@ impl Model {
         self.contents.nodes.iter().enumerate().flat_map(|(index, node)| {
             let names = node.mesh.map_or(&[][..], |mesh| &self.contents.meshes[mesh].target_names);
             let mut seen = FxHashSet::default();
-            names.iter().map(String::as_str).zip(self.channels(index)).filter(move |(name, _)| seen.insert(*name))
+            names
+                .iter()
+                .map(String::as_str)
+                .zip(self.channels(index))
+                .filter(move |(name, _)| seen.insert(*name))
         })
     }
 }

@@ -14,14 +14,19 @@ pub(super) struct Charts {
 impl Charts {
     pub fn new(geometry: &Geometry) -> Self {
         let textured = |vertex: &Vertex| vertex.uvs.iter().any(|&uv| uv != glam::Vec2::ZERO);
-        let key = |vertex: &Vertex| (vertex.piece, textured(vertex).then(|| (bits(vertex.position), vertex.uvs.map(bits))));
+        let key = |vertex: &Vertex| {
+            (vertex.piece, textured(vertex).then(|| (bits(vertex.position), vertex.uvs.map(bits))))
+        };
         let Remap { class_of, firsts } = Remap::of(geometry.vertices.iter().map(key));
         let mut leaders: Vec<u32> = (0..firsts.len() as u32).collect();
         for triangle in geometry.pieces.iter().flat_map(|piece| piece.triangles[0].chunks(3)) {
             let found = [0, 1, 2].map(|corner| leader(&mut leaders, class_of[triangle[corner] as usize]));
             found.iter().for_each(|&other| leaders[other as usize] = found[0]);
         }
-        Self { chart_of: class_of.into_iter().map(|class| leader(&mut leaders, class)).collect(), copies: FxHashMap::default() }
+        Self {
+            chart_of: class_of.into_iter().map(|class| leader(&mut leaders, class)).collect(),
+            copies: FxHashMap::default(),
+        }
     }
 
     /// A corner from another chart becomes a copy that moves as it does but looks like its neighbour,
@@ -35,7 +40,12 @@ impl Charts {
             }
             *self.copies.entry((triangle[corner], triangle[host])).or_insert_with(|| {
                 let Vertex { color, uvs, piece, .. } = geometry.vertices[triangle[host] as usize];
-                geometry.vertices.push(Vertex { color, uvs, piece, ..geometry.vertices[triangle[corner] as usize] });
+                geometry.vertices.push(Vertex {
+                    color,
+                    uvs,
+                    piece,
+                    ..geometry.vertices[triangle[corner] as usize]
+                });
                 geometry.vertices.len() as u32 - 1
             })
         })

@@ -52,10 +52,12 @@ impl Geometry {
         let (mut welded, mut bone_numbers) = (FxHashMap::default(), FxHashMap::default());
         for part in model.parts() {
             let number = |bone: &Bone| {
-                *bone_numbers.entry((bone.node, bits(bone.node_from_mesh.to_cols_array()))).or_insert_with(|| {
-                    geometry.bones.push(*bone);
-                    geometry.bones.len() as u32 - 1
-                })
+                *bone_numbers.entry((bone.node, bits(bone.node_from_mesh.to_cols_array()))).or_insert_with(
+                    || {
+                        geometry.bones.push(*bone);
+                        geometry.bones.len() as u32 - 1
+                    },
+                )
             };
             let bones: Vec<u32> = part.bones.iter().map(number).collect();
             let palette = part.palette(&at_rest);
@@ -83,7 +85,10 @@ impl Geometry {
             tangent.w = if mirrored[index] { -tangent.w.signum() } else { tangent.w.signum() };
             self.vertices.push(Vertex {
                 position: mesh.positions[index],
-                normal: mesh.normals.as_ref().map_or(Vec3::ZERO, |set| set.values()[index].normalize_or_zero()),
+                normal: mesh
+                    .normals
+                    .as_ref()
+                    .map_or(Vec3::ZERO, |set| set.values()[index].normalize_or_zero()),
                 tangent,
                 color: mesh.color_sets.first().map_or(Vec4::ONE, |set| set.values()[index]),
                 uvs,
@@ -91,7 +96,9 @@ impl Geometry {
                 deformation: self.influences.len() as u32,
                 piece: self.pieces.len() as u32,
             });
-            self.influences.push(part.influences(mesh, index).map(|one| Influence { joint: bones[one.joint as usize], ..one }));
+            self.influences.push(
+                part.influences(mesh, index).map(|one| Influence { joint: bones[one.joint as usize], ..one }),
+            );
             let flat = mesh.normals.is_none();
             self.deltas.push(deltas.iter().map(|delta| Delta {
                 index: first_channel + delta.index,
@@ -109,8 +116,16 @@ impl Geometry {
             }
         }
         let [points, lines, triangles] = by_corner_count;
-        let center = crate::mesh::Extent::of(self.vertices[first..].iter().map(|vertex| vertex.at_rest)).center();
-        self.pieces.push(Piece { material, rigid: !part.is_skinned(mesh), center, points, lines, triangles: vec![triangles] });
+        let center =
+            crate::mesh::Extent::of(self.vertices[first..].iter().map(|vertex| vertex.at_rest)).center();
+        self.pieces.push(Piece {
+            material,
+            rigid: !part.is_skinned(mesh),
+            center,
+            points,
+            lines,
+            triangles: vec![triangles],
+        });
     }
 
     /// The same triangles in the rest pose, with nothing left to deform.
@@ -155,7 +170,8 @@ fn submeshes(model: &Model, group: &MeshGroup) -> Vec<Mesh> {
             _ => submesh,
         }
     };
-    let split = group.meshes.iter().flat_map(|mesh| mesh.materials().into_iter().map(move |index| (mesh, index)));
+    let split =
+        group.meshes.iter().flat_map(|mesh| mesh.materials().into_iter().map(move |index| (mesh, index)));
     let mut submeshes: Vec<Mesh> = split.map(|(mesh, index)| submesh(mesh, index)).collect();
     add_missing_normal_deltas(&mut submeshes);
     submeshes

@@ -41,7 +41,8 @@ pub(super) fn add_levels(model: &Model, geometry: &mut Geometry) -> Vec<f32> {
     }
     let simplifier = Simplifier::new(model, geometry, extent);
     let mut charts = Charts::new(geometry);
-    let mut triangles: Vec<u32> = geometry.pieces.iter().flat_map(|piece| piece.triangles[0].clone()).collect();
+    let mut triangles: Vec<u32> =
+        geometry.pieces.iter().flat_map(|piece| piece.triangles[0].clone()).collect();
     let mut error = 0.0f32;
     while triangles.len() / 3 > FEWEST_TRIANGLES * 5 / 4 && errors.len() < MOST_LEVELS {
         let Some((fewer, step_error)) = simplifier.step(&triangles) else { break };
@@ -80,12 +81,19 @@ impl Simplifier {
         };
         let positions: Vec<Vec3> = geometry.vertices.iter().map(position).collect();
         let at_rest = model.hierarchy.compose(&model.rest_locals());
-        let turns: Vec<_> = geometry.bones.iter().map(|bone| at_rest[bone.node].matrix3 * bone.node_from_mesh.matrix3).collect();
+        let turns: Vec<_> = geometry
+            .bones
+            .iter()
+            .map(|bone| at_rest[bone.node].matrix3 * bone.node_from_mesh.matrix3)
+            .collect();
         let attributes = |vertex: &Vertex| {
             let influences = geometry.influences.get(vertex.deformation as usize);
             let turn = influences.first().map_or(glam::Mat3A::IDENTITY, |one| turns[one.joint as usize]);
             // Many bones and targets are each folded into three numbers, by a random direction or sign for each.
-            let skin: Vec3 = influences.iter().map(|one| one.weight * direction(geometry.bones[one.joint as usize].node as u32)).sum();
+            let skin: Vec3 = influences
+                .iter()
+                .map(|one| one.weight * direction(geometry.bones[one.joint as usize].node as u32))
+                .sum();
             let deltas = geometry.deltas.get(vertex.deformation as usize).iter();
             let morph: Vec3 = deltas.map(|delta| delta.position * direction(delta.index).x.signum()).sum();
             let base_color = model.materials()[geometry.pieces[vertex.piece as usize].material].base_color;
@@ -96,18 +104,29 @@ impl Simplifier {
                 MORPH_WEIGHT * (turn * morph) / size,
                 UV_WEIGHT * vertex.uvs[0].extend(0.0),
             ];
-            std::array::from_fn(|i| Some(rows[i / 3][i % 3]).filter(|number| number.is_finite()).unwrap_or(0.0))
+            std::array::from_fn(|i| {
+                Some(rows[i / 3][i % 3]).filter(|number| number.is_finite()).unwrap_or(0.0)
+            })
         };
 
         let places = Remap::of(positions.iter().map(|&position| bits(position)));
         let look = |vertex: &Vertex| (geometry.pieces[vertex.piece as usize].material, vertex.uvs);
         let mut on_seam = vec![false; places.firsts.len()];
         for (vertex, &place) in geometry.vertices.iter().zip(&places.class_of) {
-            on_seam[place as usize] |= look(vertex) != look(&geometry.vertices[places.firsts[place as usize] as usize]);
+            on_seam[place as usize] |=
+                look(vertex) != look(&geometry.vertices[places.firsts[place as usize] as usize]);
         }
         Self {
             attributes: geometry.vertices.iter().map(attributes).collect(),
-            seams: places.class_of.iter().map(|&place| if on_seam[place as usize] { SimplifyVertex::Protect } else { SimplifyVertex::None }).collect(),
+            seams: places
+                .class_of
+                .iter()
+                .map(
+                    |&place| {
+                        if on_seam[place as usize] { SimplifyVertex::Protect } else { SimplifyVertex::None }
+                    },
+                )
+                .collect(),
             positions,
         }
     }
@@ -115,8 +134,10 @@ impl Simplifier {
     /// Keeps the seams of materials and textures for as long as that costs little.
     fn step(&self, triangles: &[u32]) -> Option<(Vec<u32>, f32)> {
         let target = ((triangles.len() / 3) as f32 * SHRINK).max(FEWEST_TRIANGLES as f32) as usize * 3;
-        let positions = VertexDataAdapter::new(bytemuck::cast_slice(&self.positions), size_of::<Vec3>(), 0).ok()?;
-        let progress = |(fewer, _): &(Vec<u32>, f32)| !fewer.is_empty() && fewer.len() * 20 <= triangles.len() * 17;
+        let positions =
+            VertexDataAdapter::new(bytemuck::cast_slice(&self.positions), size_of::<Vec3>(), 0).ok()?;
+        let progress =
+            |(fewer, _): &(Vec<u32>, f32)| !fewer.is_empty() && fewer.len() * 20 <= triangles.len() * 17;
         let simplify = |locks: &[SimplifyVertex], options| {
             let mut error = 0.0;
             let fewer = meshopt::simplify_with_attributes_and_locks(
@@ -128,14 +149,22 @@ impl Simplifier {
                 locks,
                 target,
                 0.5,
-                options | SimplifyOptions::Permissive | SimplifyOptions::Sparse | SimplifyOptions::ErrorAbsolute,
+                options
+                    | SimplifyOptions::Permissive
+                    | SimplifyOptions::Sparse
+                    | SimplifyOptions::ErrorAbsolute,
                 Some(&mut error),
             );
             Some((fewer, error)).filter(progress)
         };
         let no_seams = vec![SimplifyVertex::None; self.seams.len()];
-        let free = simplify(&no_seams, SimplifyOptions::Prune).or_else(|| simplify(&no_seams, SimplifyOptions::None));
-        let seamed = self.seams.contains(&SimplifyVertex::Protect).then(|| simplify(&self.seams, SimplifyOptions::Prune)).flatten();
+        let free = simplify(&no_seams, SimplifyOptions::Prune)
+            .or_else(|| simplify(&no_seams, SimplifyOptions::None));
+        let seamed = self
+            .seams
+            .contains(&SimplifyVertex::Protect)
+            .then(|| simplify(&self.seams, SimplifyOptions::Prune))
+            .flatten();
         let cheap = |seamed: &(Vec<u32>, f32)| free.as_ref().is_none_or(|free| seamed.1 <= 1.3 * free.1);
         seamed.filter(cheap).or(free).or_else(|| {
             let mut error = 0.0;

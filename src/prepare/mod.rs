@@ -10,10 +10,12 @@ mod tracks;
 
 use crate::{Model, Result};
 pub(crate) use geometry::Geometry;
-pub(crate) use morphs::{GpuDelta, Morphs};
+pub(crate) use morphs::Morphs;
 pub(crate) use pack::{Submesh, Topology, VertexLayout};
-pub(crate) use skeleton::{GpuBone, GpuNode, Skeleton};
-pub(crate) use tracks::{GpuTrack, Tracks};
+pub(crate) use skeleton::Skeleton;
+pub(crate) use tracks::Tracks;
+#[cfg(test)]
+pub(crate) use {morphs::GpuDelta, skeleton::GpuBone, skeleton::GpuNode, tracks::GpuTrack};
 
 pub(crate) struct Prepared {
     /// One for each material in use.

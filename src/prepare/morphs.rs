@@ -45,12 +45,15 @@ impl Morphs {
             deltas.extend(own.filter_map(|delta| Some(GpuDelta::new(delta, channel(delta.index)?))));
             [start, deltas.len() as u32]
         };
-        let live = |channel: u32| live_channels.binary_search(&(channel as usize)).ok().map(|live| live as u32);
+        let live =
+            |channel: u32| live_channels.binary_search(&(channel as usize)).ok().map(|live| live as u32);
         let slot_ranges = slots.order.iter().map(|&deformation| append(deformation, &Some)).collect();
         let live_ranges = (0..lifetimes.len()).map(|deformation| append(deformation, &live)).collect();
 
-        let normal_mapped = model.materials().iter().any(|material| material.texture(crate::model::Map::Normal).is_some());
-        let turns_tangents = normal_mapped && geometry.deltas.items.iter().any(|delta| delta.tangent != Vec3::ZERO);
+        let normal_mapped =
+            model.materials().iter().any(|material| material.texture(crate::model::Map::Normal).is_some());
+        let turns_tangents =
+            normal_mapped && geometry.deltas.items.iter().any(|delta| delta.tangent != Vec3::ZERO);
         Self { slots, slot_ranges, live_ranges, deltas, live_channels, turns_tangents }
     }
 }

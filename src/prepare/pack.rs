@@ -46,10 +46,14 @@ pub(crate) struct Ranges {
 
 impl Ranges {
     pub fn at(&self, level: usize) -> impl Iterator<Item = (Topology, Range<u32>)> {
-        [(Topology::Triangles, &self.triangles[level]), (Topology::Lines, &self.lines), (Topology::Points, &self.points)]
-            .into_iter()
-            .filter(|(_, range)| !range.is_empty())
-            .map(|(topology, range)| (topology, range.clone()))
+        [
+            (Topology::Triangles, &self.triangles[level]),
+            (Topology::Lines, &self.lines),
+            (Topology::Points, &self.points),
+        ]
+        .into_iter()
+        .filter(|(_, range)| !range.is_empty())
+        .map(|(topology, range)| (topology, range.clone()))
     }
 }
 
@@ -74,7 +78,8 @@ pub(super) fn submeshes(
     morphs: &Morphs,
     extra_influences: &mut Vec<[u32; 2]>,
 ) -> Vec<Submesh> {
-    let by_material = Lists::grouped(model.materials().len(), geometry.pieces.iter().map(|piece| piece.material).zip(0..));
+    let by_material =
+        Lists::grouped(model.materials().len(), geometry.pieces.iter().map(|piece| piece.material).zip(0..));
     let mut packer = Packer { geometry, skeleton, morphs, extra_influences };
     let used = by_material.iter().enumerate().filter(|(_, pieces)| !pieces.is_empty());
     used.map(|(material, pieces): (usize, &[usize])| {
@@ -107,7 +112,8 @@ impl Packer<'_> {
             ranges
         };
         let (points, lines) = (append(&|piece| &piece.points), append(&|piece| &piece.lines));
-        let levels: Vec<_> = (0..pieces[0].triangles.len()).map(|level| append(&|piece| &piece.triangles[level])).collect();
+        let levels: Vec<_> =
+            (0..pieces[0].triangles.len()).map(|level| append(&|piece| &piece.triangles[level])).collect();
         let ranges = |piece: usize| Ranges {
             points: points[piece].clone(),
             lines: lines[piece].clone(),
@@ -116,7 +122,8 @@ impl Packer<'_> {
 
         // Numbering vertices by first use keeps their fetches close together.
         let Remap { class_of, firsts } = Remap::of(indices.iter());
-        let vertices: Vec<&Vertex> = firsts.iter().map(|&first| &self.geometry.vertices[indices[first as usize] as usize]).collect();
+        let vertices: Vec<&Vertex> =
+            firsts.iter().map(|&first| &self.geometry.vertices[indices[first as usize] as usize]).collect();
         let layout = self.layout(&model.materials()[material], &vertices);
         let mut vertex_words = Vec::new();
         vertices.iter().for_each(|vertex| self.write(vertex, layout, &mut vertex_words));
@@ -139,7 +146,10 @@ impl Packer<'_> {
             tangent: material.texture(Map::Normal).is_some(),
             color: vertices.iter().any(|vertex| vertex.color != Vec4::ONE),
             uvs: material.mappings().len(),
-            influences: deformations().map(|row| self.geometry.influences.get(row).len().min(5)).max().unwrap_or(0),
+            influences: deformations()
+                .map(|row| self.geometry.influences.get(row).len().min(5))
+                .max()
+                .unwrap_or(0),
             morphed: deformations().any(|row| !self.geometry.deltas.get(row).is_empty()),
             live: deformations().map(|row| self.morphs.live_ranges[row]).any(|[start, end]| start < end),
         }
@@ -147,7 +157,9 @@ impl Packer<'_> {
 
     fn write(&mut self, vertex: &Vertex, layout: VertexLayout, words: &mut Vec<u32>) {
         let row = vertex.deformation as usize;
-        let mut floats = |wanted: bool, numbers: &[f32]| words.extend(numbers.iter().filter(|_| wanted).map(|x| x.to_bits()));
+        let mut floats = |wanted: bool, numbers: &[f32]| {
+            words.extend(numbers.iter().filter(|_| wanted).map(|x| x.to_bits()))
+        };
         floats(true, vertex.position.as_ref());
         floats(layout.normal, vertex.normal.as_ref());
         floats(layout.tangent, vertex.tangent.as_ref());
@@ -155,7 +167,8 @@ impl Packer<'_> {
         floats(true, bytemuck::cast_slice(&vertex.uvs[..layout.uvs]));
 
         let bones = self.geometry.influences.get(row).iter();
-        let mut influences = bones.map(|one| [self.skeleton.bones.places[one.joint as usize], one.weight.to_bits()]);
+        let mut influences =
+            bones.map(|one| [self.skeleton.bones.places[one.joint as usize], one.weight.to_bits()]);
         let [a, b, c, d] = [(); 4].map(|()| influences.next().unwrap_or_default());
         match layout.influences {
             0 => {}

@@ -59,12 +59,22 @@ impl Skeleton {
         let gpu_node = |&node: &usize| {
             let rest = model.contents.nodes[node].rest;
             let parent = model.hierarchy.parents[node].map_or(u32::MAX, |parent| nodes.places[parent]);
-            GpuNode { rotation: rest.rotation, translation: rest.translation, parent, scale: rest.scale, padding: 0 }
+            GpuNode {
+                rotation: rest.rotation,
+                translation: rest.translation,
+                parent,
+                scale: rest.scale,
+                padding: 0,
+            }
         };
         let gpu_bone = |&bone: &usize| {
             let bone = geometry.bones[bone];
             let matrix = Mat4::from(bone.node_from_mesh);
-            GpuBone { node_from_mesh: [0, 1, 2].map(|row| matrix.row(row)), node: nodes.places[bone.node], padding: [0; 3] }
+            GpuBone {
+                node_from_mesh: [0, 1, 2].map(|row| matrix.row(row)),
+                node: nodes.places[bone.node],
+                padding: [0; 3],
+            }
         };
         Ok(Self {
             gpu_nodes: nodes.order.iter().map(gpu_node).collect(),
@@ -78,7 +88,8 @@ impl Skeleton {
 
 fn is_stretched(model: &Model, geometry: &Geometry) -> bool {
     let uneven = |scale: Vec3| scale.abs().max_element() > 1.002 * scale.abs().min_element();
-    let tracks = model.clips().iter().flat_map(|clip| &clip.tracks).filter(|track| track.property == Property::Scale);
+    let tracks =
+        model.clips().iter().flat_map(|clip| &clip.tracks).filter(|track| track.property == Property::Scale);
     let keys = tracks.flat_map(|track| track.values.as_chunks().0).map(|&scale| Vec3::from(scale));
     let binds = geometry.bones.iter().map(|bone| Transform::nearest_to(bone.node_from_mesh).scale);
     model.contents.nodes.iter().map(|node| node.rest.scale).chain(keys).chain(binds).any(uneven)

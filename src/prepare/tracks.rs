@@ -29,7 +29,11 @@ pub(crate) struct Tracks {
 impl Tracks {
     pub(super) fn new(model: &Model, nodes: &[usize], live_channels: &[usize]) -> Self {
         let row_length = 3 * nodes.len() + live_channels.len();
-        let mut all = Self { table: vec![GpuTrack::default(); row_length * (1 + model.clips().len())], row_length, ..Self::default() };
+        let mut all = Self {
+            table: vec![GpuTrack::default(); row_length * (1 + model.clips().len())],
+            row_length,
+            ..Self::default()
+        };
         let places: rustc_hash::FxHashMap<usize, usize> = nodes.iter().copied().zip(0..).collect();
         for (clip, row) in model.clips().iter().zip((1..).map(|row| row * row_length)) {
             for track in &clip.tracks {
@@ -50,7 +54,9 @@ impl Tracks {
     fn add(&mut self, track: &Track, columns: std::ops::Range<usize>) -> GpuTrack {
         let constant = columns.clone().map(|column| track.range(column)).all(|(low, high)| low == high);
         let count = if constant { 1 } else { track.times.len() };
-        let padded = |numbers: &[f32]| Vec4::from_array(std::array::from_fn(|i| numbers.get(i).copied().unwrap_or(0.0)));
+        let padded = |numbers: &[f32]| {
+            Vec4::from_array(std::array::from_fn(|i| numbers.get(i).copied().unwrap_or(0.0)))
+        };
         let times = self.keys.len() as u32;
         // A key's time sits beside the next one's, so that one read brackets a moment.
         self.keys.extend((0..count).map(|key| padded(&track.times[key..count.min(key + 2)])));

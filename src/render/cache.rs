@@ -48,14 +48,17 @@ impl Cache {
     /// Finds room for as many of the chosen characters' shapes as the budget allows.
     pub fn admit(&mut self, rig: &Rig, shapes: &Shapes, choices: &[Choice]) -> Vec<Job> {
         for shape in 0..self.entries.len() {
-            let gone = |entry: Entry| shape >= shapes.capacity() || shapes.get(shape as u32).stamp != entry.stamp;
+            let gone =
+                |entry: Entry| shape >= shapes.capacity() || shapes.get(shape as u32).stamp != entry.stamp;
             if self.entries[shape].is_some_and(gone) {
                 self.evict(shape);
             }
         }
         self.entries.resize(shapes.capacity(), None);
         let mut finest = vec![u8::MAX; shapes.capacity()];
-        choices.iter().for_each(|choice| finest[choice.shape as usize] = choice.level.min(finest[choice.shape as usize]));
+        choices.iter().for_each(|choice| {
+            finest[choice.shape as usize] = choice.level.min(finest[choice.shape as usize])
+        });
         let wanted = || (0..).zip(finest.iter().copied()).filter(|&(_, level)| level != u8::MAX);
 
         let (mut held, mut missing) = (0, 0);
@@ -84,7 +87,8 @@ impl Cache {
 
     fn allocate(&mut self, rig: &Rig, level: u8) -> Option<u32> {
         self.free[usize::from(level)].pop().or_else(|| {
-            let end = self.end.checked_add(rig.entry_length(level.into())).filter(|&end| end <= self.budget)?;
+            let end =
+                self.end.checked_add(rig.entry_length(level.into())).filter(|&end| end <= self.budget)?;
             Some(std::mem::replace(&mut self.end, end))
         })
     }

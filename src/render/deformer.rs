@@ -52,7 +52,12 @@ pub(super) struct Deformer {
 }
 
 impl Deformer {
-    pub fn new(context: &Context, model: &Model, prepared: &Prepared, options: &RendererOptions) -> Result<Self> {
+    pub fn new(
+        context: &Context,
+        model: &Model,
+        prepared: &Prepared,
+        options: &RendererOptions,
+    ) -> Result<Self> {
         let rig = Rig::new(model, prepared);
         // The cache and the scratch for shapes share one binding.
         let binding_rows = context.largest_buffer(Usage::STORAGE) / ROW_BYTES;
@@ -80,7 +85,14 @@ impl Deformer {
     }
 
     /// Makes a new plan, uploads what differs from the last, and shapes whoever enters the cache.
-    pub fn replan(&mut self, context: &Context, encoder: &mut wgpu::CommandEncoder, crowd: &Crowd, choices: &[Choice], stats: &mut FrameStats) -> Result<()> {
+    pub fn replan(
+        &mut self,
+        context: &Context,
+        encoder: &mut wgpu::CommandEncoder,
+        crowd: &Crowd,
+        choices: &[Choice],
+        stats: &mut FrameStats,
+    ) -> Result<()> {
         let changed = self.residents.update(context, &self.rig, crowd)?;
         let plan = Plan::new(&self.rig, crowd, choices, &mut self.cache, self.scratch_rows);
         let mut old_members = std::mem::replace(&mut self.plan, plan).members;
@@ -91,7 +103,8 @@ impl Deformer {
         let Plan { members, job_words, .. } = &mut self.plan;
         let differs = |index: &usize| old_members.get(*index) != Some(&members[*index]);
         let span = (0..members.len()).find(differs).zip((0..members.len()).rfind(differs));
-        let reordered = span.map_or(0, |(first, last)| self.members.write(context, first, &members[first..=last]));
+        let reordered =
+            span.map_or(0, |(first, last)| self.members.write(context, first, &members[first..=last]));
         stats.uploaded_bytes += changed + reordered + self.jobs.write(context, 0, &std::mem::take(job_words));
         if grew || self.bindings.is_empty() {
             self.bind(context);
@@ -143,10 +156,18 @@ impl Deformer {
         let Self { members, shapes, locals, palettes, .. } = &*self;
         let bind = |label, layout, buffers: &[&Buffer]| {
             let batch = self.batches.window(0, size_of::<GpuBatch>() as u64);
-            context.bind(label, layout, [batch].into_iter().chain(buffers.iter().map(|buffer| buffer.whole())))
+            context.bind(
+                label,
+                layout,
+                [batch].into_iter().chain(buffers.iter().map(|buffer| buffer.whole())),
+            )
         };
         self.bindings = vec![
-            bind("pose", &self.kernels.pose.layout, &[tracks, keys, nodes, &self.residents.buffer, members, shapes, locals, palettes]),
+            bind(
+                "pose",
+                &self.kernels.pose.layout,
+                &[tracks, keys, nodes, &self.residents.buffer, members, shapes, locals, palettes],
+            ),
             bind("palette", &self.kernels.palette.layout, &[nodes, bones, members, locals, palettes]),
         ];
     }
@@ -171,7 +192,13 @@ impl Deformer {
     }
 
     /// Leaves a round's shapes and palettes ready to draw with.
-    pub fn pose(&mut self, context: &Context, encoder: &mut wgpu::CommandEncoder, round: usize, stats: &mut FrameStats) {
+    pub fn pose(
+        &mut self,
+        context: &Context,
+        encoder: &mut wgpu::CommandEncoder,
+        round: usize,
+        stats: &mut FrameStats,
+    ) {
         if self.posed.replace(round) == Some(round) {
             return;
         }
@@ -185,17 +212,32 @@ impl Deformer {
             let (count, level) = (run.members.len() as u32, self.rig.levels[run.level]);
             let offset = [(index * size_of::<GpuBatch>()) as u32];
             pass.set_bind_group(0, &self.bindings[0], &offset);
-            self.kernels.pose.run(context, &mut pass, &flags, count * (level.nodes + self.plan.live_channels));
+            self.kernels.pose.run(
+                context,
+                &mut pass,
+                &flags,
+                count * (level.nodes + self.plan.live_channels),
+            );
             pass.set_bind_group(0, &self.bindings[1], &offset);
             self.kernels.palette.run(context, &mut pass, &[], count * level.bones);
         }
     }
 
-    fn shape(&mut self, context: &Context, pass: &mut wgpu::ComputePass, batch: &JobBatch, stats: &mut FrameStats) {
+    fn shape(
+        &mut self,
+        context: &Context,
+        pass: &mut wgpu::ComputePass,
+        batch: &JobBatch,
+        stats: &mut FrameStats,
+    ) {
         let RigBuffers { deltas, slot_ranges, default_weights, live_channels, .. } = &self.buffers;
         let jobs = self.jobs.window(4 * batch.words.start as u64, 4 * batch.words.len() as u64);
         let others = [deltas, slot_ranges, default_weights, live_channels, &self.shapes].map(Buffer::whole);
-        pass.set_bind_group(0, &context.bind("shape", &self.kernels.shape.layout, [jobs].into_iter().chain(others)), &[]);
+        pass.set_bind_group(
+            0,
+            &context.bind("shape", &self.kernels.shape.layout, [jobs].into_iter().chain(others)),
+            &[],
+        );
         self.kernels.shape.run(context, pass, &[], batch.invocations);
         stats.shaped += batch.shapes;
     }

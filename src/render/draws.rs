@@ -34,16 +34,31 @@ impl Draws {
         let whole = |index: usize, run: &Run| {
             let members = run.members.clone();
             let ranges = submeshes[index].source.whole.at(run.level);
-            ranges.map(move |(topology, indices)| Draw { submesh: index, topology, indices, members: members.clone() })
+            ranges.map(move |(topology, indices)| Draw {
+                submesh: index,
+                topology,
+                indices,
+                members: members.clone(),
+            })
         };
         let sorted = |member: u32, level: usize| {
             let character = crowd.slots[plan.members[member as usize].character as usize].iter();
-            let placement = character.map(|character| character.instance.placement(crowd.world_from_model)).next().unwrap_or_default();
-            let mut parts: Vec<_> = blended().flat_map(|(index, submesh)| submesh.source.parts.iter().map(move |part| (index, part))).collect();
+            let placement = character
+                .map(|character| character.instance.placement(crowd.world_from_model))
+                .next()
+                .unwrap_or_default();
+            let mut parts: Vec<_> = blended()
+                .flat_map(|(index, submesh)| submesh.source.parts.iter().map(move |part| (index, part)))
+                .collect();
             let distance = |center: Vec3| placement.transform_point3(center).distance(eye);
             parts.sort_by(|a, b| distance(b.1.0).total_cmp(&distance(a.1.0)));
             parts.into_iter().flat_map(move |(submesh, (_, ranges))| {
-                ranges.at(level).map(move |(topology, indices)| Draw { submesh, topology, indices, members: member..member + 1 })
+                ranges.at(level).map(move |(topology, indices)| Draw {
+                    submesh,
+                    topology,
+                    indices,
+                    members: member..member + 1,
+                })
             })
         };
         let round = |round: &super::plan::Round| {

@@ -33,12 +33,18 @@ pub(super) struct GpuFrame {
 }
 
 impl GpuFrame {
-    pub fn new(scene: &Scene, viewport: Vec2, world_from_model: Affine3A, shadow: Option<ShadowVolume>) -> Self {
+    pub fn new(
+        scene: &Scene,
+        viewport: Vec2,
+        world_from_model: Affine3A,
+        shadow: Option<ShadowVolume>,
+    ) -> Self {
         let columns = |matrix: Mat3| [0, 1, 2].map(|column| matrix.col(column).extend(0.0));
         let (camera, aspect) = (scene.camera, viewport.x / viewport.y);
         let slopes = camera.slopes(aspect);
         let step = 2.0 * slopes / viewport;
-        let view_from_pixel = Mat3::from_cols(step.x * Vec3::X, -step.y * Vec3::Y, Vec3::new(-slopes.x, slopes.y, -1.0));
+        let view_from_pixel =
+            Mat3::from_cols(step.x * Vec3::X, -step.y * Vec3::Y, Vec3::new(-slopes.x, slopes.y, -1.0));
         Self {
             clip_from_world: camera.clip_from_world(aspect),
             shadow_from_world: shadow.map_or(Mat4::IDENTITY, |volume| volume.clip_from_world()),

@@ -17,12 +17,16 @@ pub struct Gpu {
 impl Gpu {
     /// The fastest adapter. It needs no display. `WGPU_BACKEND` narrows the choice.
     pub fn new() -> Result<Self> {
-        Self::for_surface(&wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env()), None)
+        Self::for_surface(
+            &wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env()),
+            None,
+        )
     }
 
     pub(crate) fn for_surface(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self> {
         let options = wgpu::RequestAdapterOptions {
-            power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
+            power_preference: wgpu::PowerPreference::from_env()
+                .unwrap_or(wgpu::PowerPreference::HighPerformance),
             compatible_surface: surface,
             ..Default::default()
         };
@@ -43,7 +47,8 @@ impl Gpu {
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(device_error)?;
+        let (device, queue) =
+            pollster::block_on(adapter.request_device(&descriptor)).map_err(device_error)?;
         Ok(Self { adapter, device, queue })
     }
 }
@@ -57,7 +62,8 @@ pub(crate) fn guarded<T>(device: &wgpu::Device, work: impl FnOnce() -> Result<T>
     use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
     let scopes = [Validation, Internal, OutOfMemory].map(|filter| device.push_error_scope(filter));
     let result = work();
-    let complaints: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+    let complaints: Vec<_> =
+        scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
     complaints.first().map_or(result, |complaint| Err(device_error(complaint)))
 }
 

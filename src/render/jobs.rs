@@ -19,7 +19,13 @@ pub(super) struct JobBatch {
 }
 
 /// Appends the jobs to `words`, in batches of one level and of about `most_words` each.
-pub(super) fn pack(rig: &Rig, shapes: &Shapes, mut jobs: Vec<Job>, most_words: usize, words: &mut Vec<u32>) -> Vec<JobBatch> {
+pub(super) fn pack(
+    rig: &Rig,
+    shapes: &Shapes,
+    mut jobs: Vec<Job>,
+    most_words: usize,
+    words: &mut Vec<u32>,
+) -> Vec<JobBatch> {
     let mut batches = Vec::new();
     jobs.sort_by_key(|job| job.level);
     for same_level in jobs.chunk_by(|a, b| a.level == b.level) {
@@ -30,7 +36,9 @@ pub(super) fn pack(rig: &Rig, shapes: &Shapes, mut jobs: Vec<Job>, most_words: u
             let start = words.len().next_multiple_of(ALIGNMENT);
             words.resize(start + HEADER, 0);
             let mut directory = Vec::new();
-            while let Some(job) = waiting.next_if(|_| directory.is_empty() || words.len() - start + directory.len() < most_words) {
+            while let Some(job) = waiting
+                .next_if(|_| directory.is_empty() || words.len() - start + directory.len() < most_words)
+            {
                 directory.extend([job.address, (words.len() - start) as u32]);
                 write_record(rig, level, &shapes.get(job.shape).resolved, start, words);
             }
@@ -38,7 +46,11 @@ pub(super) fn pack(rig: &Rig, shapes: &Shapes, mut jobs: Vec<Job>, most_words: u
             let header = [count, header_length, slots, (words.len() - start) as u32];
             words[start..start + HEADER].copy_from_slice(&header);
             words.extend(directory);
-            batches.push(JobBatch { words: start..words.len(), invocations: count * (header_length + slots), shapes: count as usize });
+            batches.push(JobBatch {
+                words: start..words.len(),
+                invocations: count * (header_length + slots),
+                shapes: count as usize,
+            });
         }
     }
     batches
@@ -50,7 +62,10 @@ fn write_record(rig: &Rig, level: usize, shape: &ResolvedShape, batch_start: usi
     for change in &shape.nodes {
         let place = rig.node_places[change.node as usize];
         if place < nodes {
-            changes.extend([(rig.channels + 2 * place, change.scale), (rig.channels + 2 * place + 1, change.push)]);
+            changes.extend([
+                (rig.channels + 2 * place, change.scale),
+                (rig.channels + 2 * place + 1, change.push),
+            ]);
         }
     }
     changes.sort_unstable_by_key(|change| change.0);

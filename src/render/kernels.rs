@@ -45,7 +45,13 @@ impl Kernels {
 
 impl Kernel {
     /// Sets its pipeline and dispatches. The bind group must be set already.
-    pub fn run(&mut self, context: &Context, pass: &mut wgpu::ComputePass, flags: &[(&'static str, bool)], invocations: u32) {
+    pub fn run(
+        &mut self,
+        context: &Context,
+        pass: &mut wgpu::ComputePass,
+        flags: &[(&'static str, bool)],
+        invocations: u32,
+    ) {
         let groups = invocations.div_ceil(WORKGROUP);
         if groups == 0 {
             return;

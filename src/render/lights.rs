@@ -17,19 +17,44 @@ pub(super) struct Lights {
 }
 
 impl Lights {
-    pub fn new(context: &Context, layout: &wgpu::BindGroupLayout, has_shadows: bool, has_studio: bool) -> Result<Self> {
+    pub fn new(
+        context: &Context,
+        layout: &wgpu::BindGroupLayout,
+        has_shadows: bool,
+        has_studio: bool,
+    ) -> Result<Self> {
         let side = if has_shadows { SHADOW_MAP_SIDE } else { 1 };
         let shadow_map = context.attachment("shadow map", [side; 2], DEPTH_FORMAT, 1)?;
         let studio = if has_studio { Studio::new(context) } else { Studio::dark(context) };
         let sampler = |label, compare, mipmap_filter| {
             let (mag_filter, min_filter) = (wgpu::FilterMode::Linear, wgpu::FilterMode::Linear);
-            let descriptor = wgpu::SamplerDescriptor { label: Some(label), mag_filter, min_filter, mipmap_filter, compare, ..Default::default() };
+            let descriptor = wgpu::SamplerDescriptor {
+                label: Some(label),
+                mag_filter,
+                min_filter,
+                mipmap_filter,
+                compare,
+                ..Default::default()
+            };
             context.device.create_sampler(&descriptor)
         };
-        let comparer = sampler("shadow", Some(wgpu::CompareFunction::GreaterEqual), wgpu::MipmapFilterMode::Nearest);
+        let comparer =
+            sampler("shadow", Some(wgpu::CompareFunction::GreaterEqual), wgpu::MipmapFilterMode::Nearest);
         let smooth = sampler("studio", None, wgpu::MipmapFilterMode::Linear);
-        let resources = [TextureView(&shadow_map), Sampler(&comparer), TextureView(&shadow_map), TextureView(&studio.reflections), Sampler(&smooth)];
-        Ok(Self { bindings: context.bind("lights", layout, resources), shadow_map, studio, has_shadows, has_studio })
+        let resources = [
+            TextureView(&shadow_map),
+            Sampler(&comparer),
+            TextureView(&shadow_map),
+            TextureView(&studio.reflections),
+            Sampler(&smooth),
+        ];
+        Ok(Self {
+            bindings: context.bind("lights", layout, resources),
+            shadow_map,
+            studio,
+            has_shadows,
+            has_studio,
+        })
     }
 
     pub fn bytes(&self) -> u64 {

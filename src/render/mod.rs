@@ -112,11 +112,22 @@ struct Context {
 
 impl Renderer {
     /// Puts a model on a device, which needs no more than wgpu's default limits.
-    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, model: &Model, options: &RendererOptions) -> Result<Self> {
+    pub fn new(
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        model: &Model,
+        options: &RendererOptions,
+    ) -> Result<Self> {
         Self::with_geometry(device, queue, model, Geometry::new(model), options)
     }
 
-    pub(crate) fn with_geometry(device: &wgpu::Device, queue: &wgpu::Queue, model: &Model, geometry: Geometry, options: &RendererOptions) -> Result<Self> {
+    pub(crate) fn with_geometry(
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        model: &Model,
+        geometry: Geometry,
+        options: &RendererOptions,
+    ) -> Result<Self> {
         let context = Context { device: device.clone(), queue: queue.clone(), limits: device.limits() };
         let prepared = Prepared::new(model, geometry, options.detail_levels)?;
         gpu::guarded(device, || {
@@ -124,10 +135,24 @@ impl Renderer {
             let deformer = Deformer::new(&context, model, &prepared, options)?;
             let submeshes = Submeshes::new(&context, model, prepared.submeshes, &mut warnings)?;
             let pipelines = Pipelines::new(&context);
-            let frame = Buffer::new(&context, "frame", wgpu::BufferUsages::UNIFORM, size_of::<GpuFrame>() as u64)?;
+            let frame =
+                Buffer::new(&context, "frame", wgpu::BufferUsages::UNIFORM, size_of::<GpuFrame>() as u64)?;
             let frame_bindings = bind_frame(&context, &pipelines, &frame, &deformer);
             let (lights, targets, planned, rounds, shadow) = Default::default();
-            Ok(Self { context, submeshes, deformer, pipelines, frame, frame_bindings, lights, targets, planned, rounds, shadow, warnings })
+            Ok(Self {
+                context,
+                submeshes,
+                deformer,
+                pipelines,
+                frame,
+                frame_bindings,
+                lights,
+                targets,
+                planned,
+                rounds,
+                shadow,
+                warnings,
+            })
         })
     }
 
@@ -140,15 +165,34 @@ impl Renderer {
     ///
     /// A floating-point target gets linear light, and any other gets sRGB. Submit the encoder before this
     /// renderer draws again: it counts on that work having run.
-    pub fn render(&mut self, encoder: &mut wgpu::CommandEncoder, target: &wgpu::TextureView, crowd: &Crowd, scene: &Scene) -> Result<FrameStats> {
+    pub fn render(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        target: &wgpu::TextureView,
+        crowd: &Crowd,
+        scene: &Scene,
+    ) -> Result<FrameStats> {
         let size = UVec2::new(target.texture().width(), target.texture().height());
-        require!(target.texture().sample_count() == 1, "the target must not be multisampled; the renderer does its own MSAA");
+        require!(
+            target.texture().sample_count() == 1,
+            "the target must not be multisampled; the renderer does its own MSAA"
+        );
         let targets = match self.targets.take().filter(|targets| targets.fits(size.into(), scene.msaa)) {
             Some(targets) => targets,
-            None => Targets::new(&self.context, size.into(), scene.msaa, &self.pipelines.finish_layouts[usize::from(scene.msaa)], self.frame.whole())?,
+            None => Targets::new(
+                &self.context,
+                size.into(),
+                scene.msaa,
+                &self.pipelines.finish_layouts[usize::from(scene.msaa)],
+                self.frame.whole(),
+            )?,
         };
         let has_studio = scene.lighting == Lighting::Studio;
-        let lights = match self.lights.take().filter(|lights| lights.has_shadows >= scene.shadows && lights.has_studio >= has_studio) {
+        let lights = match self
+            .lights
+            .take()
+            .filter(|lights| lights.has_shadows >= scene.shadows && lights.has_studio >= has_studio)
+        {
             Some(lights) => lights,
             None => Lights::new(&self.context, &self.pipelines.lights_layout, scene.shadows, has_studio)?,
         };
@@ -159,7 +203,8 @@ impl Renderer {
 
         let rounds = std::mem::take(&mut self.rounds);
         let (shadows, mirrored) = (self.shadow.is_some(), crowd.world_from_model.matrix3.determinant() < 0.0);
-        let stage = passes::Stage { scene, rounds: &rounds, targets: &targets, lights: &lights, shadows, mirrored };
+        let stage =
+            passes::Stage { scene, rounds: &rounds, targets: &targets, lights: &lights, shadows, mirrored };
         if shadows {
             self.cast_shadows(encoder, &stage, &mut stats);
         }
@@ -167,7 +212,8 @@ impl Renderer {
         self.finish(encoder, &stage, target);
 
         let seen = self.deformer.plan.runs.iter().filter(|run| run.role.is_seen());
-        let target_bytes = textures::bytes_of(targets.light.texture()) + textures::bytes_of(targets.depth.texture());
+        let target_bytes =
+            textures::bytes_of(targets.light.texture()) + textures::bytes_of(targets.depth.texture());
         stats.visible = seen.map(|run| run.members.len()).sum();
         stats.batches = rounds.len();
         stats.gpu_bytes = self.submeshes.bytes + self.deformer.bytes() + lights.bytes() + target_bytes;
@@ -176,9 +222,19 @@ impl Renderer {
     }
 
     /// Selects and plans, unless the last plan still holds.
-    fn prepare(&mut self, encoder: &mut wgpu::CommandEncoder, crowd: &Crowd, scene: &Scene, size: Vec2, stats: &mut FrameStats) -> Result<()> {
+    fn prepare(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        crowd: &Crowd,
+        scene: &Scene,
+        size: Vec2,
+        stats: &mut FrameStats,
+    ) -> Result<()> {
         scene.check()?;
-        require!(crowd.rig_stamp == self.deformer.rig.stamp, "the crowd was made for another model than the renderer");
+        require!(
+            crowd.rig_stamp == self.deformer.rig.stamp,
+            "the crowd was made for another model than the renderer"
+        );
         let view = View {
             camera: scene.camera,
             size,
@@ -194,7 +250,8 @@ impl Renderer {
             let selection = Selection::new(crowd, &view, &errors);
             self.deformer.replan(&self.context, encoder, crowd, &selection.choices, stats)?;
             self.frame_bindings = bind_frame(&self.context, &self.pipelines, &self.frame, &self.deformer);
-            self.rounds = Draws::for_each_round(&self.deformer.plan, &self.submeshes.all, crowd, scene.camera.eye);
+            self.rounds =
+                Draws::for_each_round(&self.deformer.plan, &self.submeshes.all, crowd, scene.camera.eye);
             (self.shadow, self.planned) = (selection.shadow, Some((crowd.stamp, view)));
         }
         self.deformer.set_clock(&self.context, scene.time);
@@ -202,6 +259,15 @@ impl Renderer {
     }
 }
 
-fn bind_frame(context: &Context, pipelines: &Pipelines, frame: &Buffer, deformer: &Deformer) -> wgpu::BindGroup {
-    context.bind("frame", &pipelines.frame_layout, [frame].into_iter().chain(deformer.results()).map(Buffer::whole))
+fn bind_frame(
+    context: &Context,
+    pipelines: &Pipelines,
+    frame: &Buffer,
+    deformer: &Deformer,
+) -> wgpu::BindGroup {
+    context.bind(
+        "frame",
+        &pipelines.frame_layout,
+        [frame].into_iter().chain(deformer.results()).map(Buffer::whole),
+    )
 }

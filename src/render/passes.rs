@@ -18,18 +18,34 @@ pub(super) struct Stage<'a> {
 }
 
 impl Renderer {
-    pub(super) fn cast_shadows(&mut self, encoder: &mut wgpu::CommandEncoder, stage: &Stage, stats: &mut FrameStats) {
+    pub(super) fn cast_shadows(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        stage: &Stage,
+        stats: &mut FrameStats,
+    ) {
         let mut clear = true;
         for (round, draws) in stage.rounds.iter().enumerate() {
             if !draws.casting.is_empty() || round == 0 {
                 self.deformer.pose(&self.context, encoder, round, stats);
-                let mut pass = begin_pass(encoder, "shadows", None, Some(&stage.lights.shadow_map), std::mem::take(&mut clear));
+                let mut pass = begin_pass(
+                    encoder,
+                    "shadows",
+                    None,
+                    Some(&stage.lights.shadow_map),
+                    std::mem::take(&mut clear),
+                );
                 self.draw(&mut pass, Pass::Cast, &draws.casting, stats);
             }
         }
     }
 
-    pub(super) fn draw_characters(&mut self, encoder: &mut wgpu::CommandEncoder, stage: &Stage, stats: &mut FrameStats) {
+    pub(super) fn draw_characters(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        stage: &Stage,
+        stats: &mut FrameStats,
+    ) {
         let Stage { scene, targets, shadows, mirrored, .. } = *stage;
         let kind = Pass::Draw { lighting: scene.lighting, shadows, msaa: scene.msaa, mirrored };
         let opaque = stage.rounds.iter().map(|draws| &draws.opaque).enumerate();
@@ -42,7 +58,8 @@ impl Renderer {
             if let Some(&(round, _)) = lists.first() {
                 self.deformer.pose(&self.context, encoder, round, stats);
             }
-            let mut pass = begin_pass(encoder, "characters", Some(&targets.light), Some(&targets.depth), index == 0);
+            let mut pass =
+                begin_pass(encoder, "characters", Some(&targets.light), Some(&targets.depth), index == 0);
             pass.set_bind_group(2, &stage.lights.bindings, &[]);
             // The ground has no depth, so it never hides a foot that dips below it.
             if index == 0 && shadows && scene.ground.is_some_and(|ground| ground < scene.camera.eye.y) {
@@ -57,7 +74,12 @@ impl Renderer {
         }
     }
 
-    pub(super) fn finish(&mut self, encoder: &mut wgpu::CommandEncoder, stage: &Stage, target: &wgpu::TextureView) {
+    pub(super) fn finish(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        stage: &Stage,
+        target: &wgpu::TextureView,
+    ) {
         use wgpu::TextureFormat::{Rg11b10Ufloat, Rgba16Float, Rgba32Float};
         let (scene, format) = (stage.scene, target.texture().format());
         let is_float = matches!(format, Rgba16Float | Rgba32Float | Rg11b10Ufloat);
@@ -74,14 +96,26 @@ impl Renderer {
         pass.draw(0..3, 0..1);
     }
 
-    pub(super) fn draw(&mut self, pass: &mut wgpu::RenderPass, kind: Pass, draws: &[Draw], stats: &mut FrameStats) {
+    pub(super) fn draw(
+        &mut self,
+        pass: &mut wgpu::RenderPass,
+        kind: Pass,
+        draws: &[Draw],
+        stats: &mut FrameStats,
+    ) {
         pass.set_bind_group(0, &self.frame_bindings, &[]);
         pass.set_vertex_buffer(1, self.deformer.instances.raw.slice(..));
         pass.set_vertex_buffer(2, self.deformer.members.raw.slice(..));
         for alike in draws.chunk_by(|a, b| (a.submesh, a.topology) == (b.submesh, b.topology)) {
             let Draw { submesh: index, topology, .. } = alike[0];
             let variant = Variant { pass: kind, topology, live: self.deformer.plan.live_channels > 0 };
-            pass.set_pipeline(&self.pipelines.submesh(&self.context, &self.deformer.rig, &self.submeshes, index, variant));
+            pass.set_pipeline(&self.pipelines.submesh(
+                &self.context,
+                &self.deformer.rig,
+                &self.submeshes,
+                index,
+                variant,
+            ));
             let submesh = &self.submeshes.all[index];
             pass.set_bind_group(1, &submesh.bindings, &[]);
             pass.set_vertex_buffer(0, submesh.vertices.raw.slice(..));

@@ -46,7 +46,9 @@ pub(super) struct Pipelines {
 
 impl Pipelines {
     pub fn new(context: &Context) -> Self {
-        let fragment = |label, kinds: &[wgpu::BindingType]| context.layout(label, kinds.iter().map(|&kind| (Stages::FRAGMENT, kind)));
+        let fragment = |label, kinds: &[wgpu::BindingType]| {
+            context.layout(label, kinds.iter().map(|&kind| (Stages::FRAGMENT, kind)))
+        };
         let unfiltered = |multisampled| textures::binding(Sample::Float { filterable: false }, multisampled);
         let cube = wgpu::BindingType::Texture {
             sample_type: Sample::Float { filterable: true },
@@ -55,15 +57,28 @@ impl Pipelines {
         };
         let comparer = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Comparison);
         Self {
-            frame_layout: context.layout("frame", [(Stages::VERTEX_FRAGMENT, UNIFORM)].into_iter().chain([(Stages::VERTEX, READ); 4])),
-            lights_layout: fragment("lights", &[textures::binding(Sample::Depth, false), comparer, unfiltered(false), cube, SAMPLER]),
+            frame_layout: context.layout(
+                "frame",
+                [(Stages::VERTEX_FRAGMENT, UNIFORM)].into_iter().chain([(Stages::VERTEX, READ); 4]),
+            ),
+            lights_layout: fragment(
+                "lights",
+                &[textures::binding(Sample::Depth, false), comparer, unfiltered(false), cube, SAMPLER],
+            ),
             finish_layouts: [false, true].map(|msaa| fragment("finish", &[UNIFORM, unfiltered(msaa)])),
             by_recipe: FxHashMap::default(),
             by_submesh: FxHashMap::default(),
         }
     }
 
-    pub fn submesh(&mut self, context: &Context, rig: &Rig, submeshes: &Submeshes, index: usize, variant: Variant) -> wgpu::RenderPipeline {
+    pub fn submesh(
+        &mut self,
+        context: &Context,
+        rig: &Rig,
+        submeshes: &Submeshes,
+        index: usize,
+        variant: Variant,
+    ) -> wgpu::RenderPipeline {
         if let Some(known) = self.by_submesh.get(&(index, variant)) {
             return known.clone();
         }
@@ -90,7 +105,8 @@ impl Pipelines {
                 let blend = submesh.is_blended().then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
                 recipe.groups.push(Some(self.lights_layout.clone()));
                 recipe.primitive.cull_mode = (!submesh.material.double_sided).then_some(wgpu::Face::Back);
-                recipe.primitive.front_face = if mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw };
+                recipe.primitive.front_face =
+                    if mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw };
                 recipe.depth = Some(depth(blend.is_none(), wgpu::CompareFunction::GreaterEqual));
                 recipe.samples = samples(msaa);
                 recipe.color = Some(wgpu::ColorTargetState { blend, ..LIGHT_FORMAT.into() });
@@ -104,11 +120,27 @@ impl Pipelines {
     pub fn ground(&mut self, context: &Context, msaa: bool) -> wgpu::RenderPipeline {
         let groups = vec![Some(self.frame_layout.clone()), None, Some(self.lights_layout.clone())];
         let depth = Some(depth(false, wgpu::CompareFunction::Always));
-        self.cook(context, Recipe { depth, samples: samples(msaa), ..Recipe::screen(Shader::new("ground"), groups, LIGHT_FORMAT) })
+        self.cook(
+            context,
+            Recipe {
+                depth,
+                samples: samples(msaa),
+                ..Recipe::screen(Shader::new("ground"), groups, LIGHT_FORMAT)
+            },
+        )
     }
 
-    pub fn finish(&mut self, context: &Context, shader: Shader, msaa: bool, format: wgpu::TextureFormat) -> wgpu::RenderPipeline {
-        self.cook(context, Recipe::screen(shader, vec![Some(self.finish_layouts[usize::from(msaa)].clone())], format))
+    pub fn finish(
+        &mut self,
+        context: &Context,
+        shader: Shader,
+        msaa: bool,
+        format: wgpu::TextureFormat,
+    ) -> wgpu::RenderPipeline {
+        self.cook(
+            context,
+            Recipe::screen(shader, vec![Some(self.finish_layouts[usize::from(msaa)].clone())], format),
+        )
     }
 
     fn cook(&mut self, context: &Context, recipe: Recipe) -> wgpu::RenderPipeline {
@@ -117,7 +149,11 @@ impl Pipelines {
 }
 
 impl Recipe {
-    fn screen(shader: Shader, groups: Vec<Option<wgpu::BindGroupLayout>>, format: wgpu::TextureFormat) -> Self {
+    fn screen(
+        shader: Shader,
+        groups: Vec<Option<wgpu::BindGroupLayout>>,
+        format: wgpu::TextureFormat,
+    ) -> Self {
         let (primitive, color) = (Default::default(), Some(format.into()));
         Self { shader, groups, vertices: None, primitive, depth: None, samples: 1, has_fragment: true, color }
     }
@@ -125,7 +161,11 @@ impl Recipe {
     fn compile(&self, context: &Context) -> wgpu::RenderPipeline {
         let module = &self.shader.compile(&context.device);
         let buffers = self.vertices.iter().flat_map(|(array_stride, attributes)| {
-            let own = wgpu::VertexBufferLayout { array_stride: *array_stride, step_mode: wgpu::VertexStepMode::Vertex, attributes };
+            let own = wgpu::VertexBufferLayout {
+                array_stride: *array_stride,
+                step_mode: wgpu::VertexStepMode::Vertex,
+                attributes,
+            };
             [own, ModelInstance::FORMAT, MEMBER_FORMAT].map(Some)
         });
         let buffers = &buffers.collect::<Vec<_>>();
@@ -134,12 +174,21 @@ impl Recipe {
         context.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(self.shader.file),
             layout: Some(&context.pipeline_layout(self.shader.file, &groups)),
-            vertex: wgpu::VertexState { module, entry_point: None, compilation_options: Default::default(), buffers },
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                buffers,
+            },
             primitive: self.primitive,
             depth_stencil: self.depth.clone(),
             multisample: wgpu::MultisampleState { count: self.samples, ..Default::default() },
-            fragment: (self.has_fragment)
-                .then(|| wgpu::FragmentState { module, entry_point: None, compilation_options: Default::default(), targets }),
+            fragment: (self.has_fragment).then(|| wgpu::FragmentState {
+                module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                targets,
+            }),
             multiview_mask: None,
             cache: None,
         })

@@ -52,9 +52,11 @@ pub(super) struct Plan {
 impl Plan {
     /// `scratch` is the rows that one round may use of each buffer. A single character may exceed it.
     pub fn new(rig: &Rig, crowd: &Crowd, choices: &[Choice], cache: &mut Cache, scratch: u32) -> Self {
-        let is_live = rig.clips.iter().zip(&crowd.players).any(|(clip, &players)| clip.drives_morphs && players > 0);
+        let is_live =
+            rig.clips.iter().zip(&crowd.players).any(|(clip, &players)| clip.drives_morphs && players > 0);
         let mut plan = Self { live_channels: if is_live { rig.live_channels } else { 0 }, ..Self::default() };
-        let pack = |jobs, words: &mut Vec<u32>| jobs::pack(rig, &crowd.shapes, jobs, 4 * scratch as usize, words);
+        let pack =
+            |jobs, words: &mut Vec<u32>| jobs::pack(rig, &crowd.shapes, jobs, 4 * scratch as usize, words);
         plan.fills = pack(cache.admit(rig, &crowd.shapes, choices), &mut plan.job_words);
         plan.cache_rows = cache.end;
         plan.members.reserve(choices.len());
@@ -80,7 +82,11 @@ impl Plan {
             if palette_rows.max(shape_rows) > scratch && index > first_member {
                 break;
             }
-            uncached.extend(cached.is_none().then_some(Job { shape: choice.shape, level: choice.level, address: entry }));
+            uncached.extend(cached.is_none().then_some(Job {
+                shape: choice.shape,
+                level: choice.level,
+                address: entry,
+            }));
             self.members.push(Member { character: choice.slot, entry, palette });
 
             local_rows += 3 * rig.levels[level].nodes;

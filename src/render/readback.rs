@@ -36,9 +36,14 @@ impl Picture {
     pub fn write_png(&self, out: impl std::io::Write) -> Result<()> {
         use image::ImageEncoder;
         let expected = 4 * u64::from(self.width) * u64::from(self.height);
-        crate::error::require!(self.rgba.len() as u64 == expected, "the picture's size does not match its pixels");
+        crate::error::require!(
+            self.rgba.len() as u64 == expected,
+            "the picture's size does not match its pixels"
+        );
         let encoder = image::codecs::png::PngEncoder::new(out);
-        Ok(encoder.write_image(&self.rgba, self.width, self.height, image::ExtendedColorType::Rgba8).map_err(std::io::Error::other)?)
+        Ok(encoder
+            .write_image(&self.rgba, self.width, self.height, image::ExtendedColorType::Rgba8)
+            .map_err(std::io::Error::other)?)
     }
 }
 
@@ -71,12 +76,17 @@ impl Renderer {
         let mut positions = Vec::with_capacity(total as usize);
         while positions.len() < total as usize {
             let wanted = (total as u32 - positions.len() as u32).min(VERTEX_TARGET_SIDE.pow(2));
-            let bytes = guarded(&context.device, || self.draw_vertices(crowd, time, positions.len() as u32, wanted))?;
+            let bytes =
+                guarded(&context.device, || self.draw_vertices(crowd, time, positions.len() as u32, wanted))?;
             let texels = bytes.as_chunks::<16>().0.iter().take(wanted as usize);
             positions.extend(texels.map(|texel| bytemuck::pod_read_unaligned::<Vec3>(&texel[..12])));
         }
         let characters = positions.chunks(each.max(1) as usize).zip(&crowd.slots);
-        Ok(characters.filter(|(_, slot)| slot.is_some()).flat_map(|(positions, _)| positions).copied().collect())
+        Ok(characters
+            .filter(|(_, slot)| slot.is_some())
+            .flat_map(|(positions, _)| positions)
+            .copied()
+            .collect())
     }
 
     fn draw_vertices(&mut self, crowd: &Crowd, time: f32, first: u32, count: u32) -> Result<Vec<u8>> {
@@ -87,17 +97,28 @@ impl Renderer {
         let stats = &mut FrameStats::default();
         self.prepare(&mut encoder, crowd, &scene, size.as_vec2(), stats)?;
         let readback = [self.submeshes.vertex_count(), first, 0, 0];
-        let frame = GpuFrame { readback, ..GpuFrame::new(&scene, size.as_vec2(), crowd.world_from_model, None) };
+        let frame =
+            GpuFrame { readback, ..GpuFrame::new(&scene, size.as_vec2(), crowd.world_from_model, None) };
         self.frame.write(&self.context, 0, &[frame]);
         for round in 0..self.deformer.plan.rounds.len() {
             self.deformer.pose(&self.context, &mut encoder, round, stats);
             let runs = &self.deformer.plan.runs[self.deformer.plan.rounds[round].runs.clone()];
             let draws = self.submeshes.all.iter().enumerate().flat_map(|(submesh, own)| {
                 let vertices = 0..own.source.vertex_count;
-                runs.iter().map(move |run| Draw { submesh, topology: Topology::Points, indices: vertices.clone(), members: run.members.clone() })
+                runs.iter().map(move |run| Draw {
+                    submesh,
+                    topology: Topology::Points,
+                    indices: vertices.clone(),
+                    members: run.members.clone(),
+                })
             });
             let draws: Vec<Draw> = draws.collect();
-            self.draw(&mut begin_pass(&mut encoder, "vertices", Some(&target), None, round == 0), Pass::ReadBack, &draws, stats);
+            self.draw(
+                &mut begin_pass(&mut encoder, "vertices", Some(&target), None, round == 0),
+                Pass::ReadBack,
+                &draws,
+                stats,
+            );
         }
         self.context.queue.submit([encoder.finish()]);
         self.context.download(target.texture())
@@ -108,7 +129,9 @@ impl Renderer {
         let (mut faces, mut first) = (Lists::default(), 0);
         for submesh in self.submeshes.all.iter().map(|submesh| &submesh.source) {
             for (topology, range) in submesh.whole.at(0) {
-                for face in submesh.indices[range.start as usize..range.end as usize].chunks(topology.corners()) {
+                for face in
+                    submesh.indices[range.start as usize..range.end as usize].chunks(topology.corners())
+                {
                     faces.push(face.iter().map(|vertex| first + vertex));
                 }
             }
@@ -123,19 +146,34 @@ impl Context {
         let row = texture.width() * texture.format().block_copy_size(None).unwrap_or(0);
         let stride = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let band = (BAND_BYTES / stride).min(texture.height());
-        let buffer = super::buffers::Buffer::new(self, "bytes to read back", wgpu::BufferUsages::MAP_READ, (band * stride).into())?.raw;
+        let buffer = super::buffers::Buffer::new(
+            self,
+            "bytes to read back",
+            wgpu::BufferUsages::MAP_READ,
+            (band * stride).into(),
+        )?
+        .raw;
         let mut bytes = Vec::with_capacity(row as usize * texture.height() as usize);
         for y in (0..texture.height()).step_by(band as usize) {
             let rows = band.min(texture.height() - y);
             let mut encoder = self.device.create_command_encoder(&Default::default());
-            let from = wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x: 0, y, z: 0 }, ..texture.as_image_copy() };
+            let from = wgpu::TexelCopyTextureInfo {
+                origin: wgpu::Origin3d { x: 0, y, z: 0 },
+                ..texture.as_image_copy()
+            };
             let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride), ..Default::default() };
-            encoder.copy_texture_to_buffer(from, wgpu::TexelCopyBufferInfo { buffer: &buffer, layout }, super::textures::extent([texture.width(), rows]));
+            encoder.copy_texture_to_buffer(
+                from,
+                wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+                super::textures::extent([texture.width(), rows]),
+            );
             self.queue.submit([encoder.finish()]);
             // A failure to map shows when the range is asked for.
             buffer.map_async(wgpu::MapMode::Read, .., drop);
             wait(&self.device)?;
-            for line in buffer.get_mapped_range(..).map_err(device_error)?.chunks(stride as usize).take(rows as usize) {
+            for line in
+                buffer.get_mapped_range(..).map_err(device_error)?.chunks(stride as usize).take(rows as usize)
+            {
                 bytes.extend_from_slice(&line[..row as usize]);
             }
             buffer.unmap();

@@ -69,8 +69,11 @@ impl Residents {
             }
         }
         let upload = |run: &[usize]| {
-            let record = |slot: &Option<Character>| slot.as_ref().map_or(GpuCharacter::zeroed(), |one| GpuCharacter::new(rig, one));
-            let records: Vec<GpuCharacter> = crowd.slots[run[0]..=run[run.len() - 1]].iter().map(record).collect();
+            let record = |slot: &Option<Character>| {
+                slot.as_ref().map_or(GpuCharacter::zeroed(), |one| GpuCharacter::new(rig, one))
+            };
+            let records: Vec<GpuCharacter> =
+                crowd.slots[run[0]..=run[run.len() - 1]].iter().map(record).collect();
             self.buffer.write(context, run[0], &records)
         };
         Ok(changed.chunk_by(|a, b| b - a <= WIDEST_GAP).map(upload).sum())
@@ -80,7 +83,8 @@ impl Residents {
 impl GpuCharacter {
     fn new(rig: &Rig, Character { instance, playback, .. }: &Character) -> Self {
         let playhead = |Playhead { clip, phase, speed }| {
-            let (row, duration) = clip.map_or((0, 0.0), |clip| (rig.clips[clip].row, rig.clips[clip].duration));
+            let (row, duration) =
+                clip.map_or((0, 0.0), |clip| (rig.clips[clip].row, rig.clips[clip].duration));
             GpuPlayhead { row, duration, phase, speed }
         };
         Self {

@@ -93,8 +93,28 @@ impl RigBuffers {
     }
 
     pub fn bytes(&self) -> u64 {
-        let Self { nodes, bones, tracks, keys, deltas, slot_ranges, default_weights, live_channels, extra_influences } = self;
-        let all = [nodes, bones, tracks, keys, deltas, slot_ranges, default_weights, live_channels, extra_influences];
+        let Self {
+            nodes,
+            bones,
+            tracks,
+            keys,
+            deltas,
+            slot_ranges,
+            default_weights,
+            live_channels,
+            extra_influences,
+        } = self;
+        let all = [
+            nodes,
+            bones,
+            tracks,
+            keys,
+            deltas,
+            slot_ranges,
+            default_weights,
+            live_channels,
+            extra_influences,
+        ];
         all.iter().map(|buffer| buffer.raw.size()).sum()
     }
 }

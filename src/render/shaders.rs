@@ -49,7 +49,8 @@ impl Shader {
         let mut conditions = Vec::new();
         for line in FILES.iter().filter(|(name, _)| *name == file).flat_map(|(_, text)| text.lines()) {
             match line.split_once(' ').unwrap_or((line, "")) {
-                ("#if", flag) => conditions.push(self.flags.contains(&flag.trim_start_matches('!')) != flag.starts_with('!')),
+                ("#if", flag) => conditions
+                    .push(self.flags.contains(&flag.trim_start_matches('!')) != flag.starts_with('!')),
                 ("#else", _) => conditions.iter_mut().rev().take(1).for_each(|holds| *holds = !*holds),
                 ("#endif", _) => drop(conditions.pop()),
                 _ if conditions.contains(&false) => {}

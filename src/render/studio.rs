@@ -42,7 +42,9 @@ impl Studio {
         for level in 0..LEVELS {
             let alpha = (level as f32 / (LEVELS - 1) as f32).powi(2);
             let lobe = lobe(alpha, [1, 8, 32, 96, 192, 256][level as usize]);
-            texels.extend(directions(SIDE >> level).map(|(direction, _)| room.blurred(direction, &lobe, alpha).extend(1.0).to_array().map(f16::from_f32)));
+            texels.extend(directions(SIDE >> level).map(|(direction, _)| {
+                room.blurred(direction, &lobe, alpha).extend(1.0).to_array().map(f16::from_f32)
+            }));
         }
         let reflections = cube(context, SIDE, LEVELS, &texels);
         Self { reflections, irradiance: room.irradiance() }
@@ -57,10 +59,19 @@ impl Studio {
 fn cube(context: &Context, side: u32, mip_level_count: u32, texels: &[[f16; 4]]) -> wgpu::TextureView {
     use wgpu::util::{DeviceExt, TextureDataOrder};
     let size = wgpu::Extent3d { width: side, height: side, depth_or_array_layers: 6 };
-    let plain = textures::descriptor("studio", size, wgpu::TextureFormat::Rgba16Float, wgpu::TextureUsages::empty());
+    let plain =
+        textures::descriptor("studio", size, wgpu::TextureFormat::Rgba16Float, wgpu::TextureUsages::empty());
     let descriptor = wgpu::TextureDescriptor { mip_level_count, ..plain };
-    let texture = context.device.create_texture_with_data(&context.queue, &descriptor, TextureDataOrder::MipMajor, bytemuck::cast_slice(texels));
-    texture.create_view(&wgpu::TextureViewDescriptor { dimension: Some(wgpu::TextureViewDimension::Cube), ..Default::default() })
+    let texture = context.device.create_texture_with_data(
+        &context.queue,
+        &descriptor,
+        TextureDataOrder::MipMajor,
+        bytemuck::cast_slice(texels),
+    );
+    texture.create_view(&wgpu::TextureViewDescriptor {
+        dimension: Some(wgpu::TextureViewDimension::Cube),
+        ..Default::default()
+    })
 }
 
 /// Each box's axes: across, up and toward it.
@@ -78,11 +89,16 @@ impl Room {
     /// `softness` widens the boxes' edges, so that few samples do not show as spots.
     fn radiance(&self, direction: Vec3, softness: f32) -> Vec3 {
         let (floor, wall, ceiling) = (vec3(0.36, 0.31, 0.27), vec3(0.2, 0.205, 0.22), vec3(0.25, 0.28, 0.34));
-        let mut sum = if direction.y > 0.0 { wall.lerp(ceiling, direction.y) } else { wall.lerp(floor, (-4.0 * direction.y).min(1.0)) };
+        let mut sum = if direction.y > 0.0 {
+            wall.lerp(ceiling, direction.y)
+        } else {
+            wall.lerp(floor, (-4.0 * direction.y).min(1.0))
+        };
         for (soft_box, axes) in BOXES.iter().zip(&self.0) {
             let local = *axes * direction;
             if local.z > 0.5 {
-                let inside = ((soft_box.half_size - local.truncate().abs() / local.z) / softness + 0.5).clamp(Vec2::ZERO, Vec2::ONE);
+                let inside = ((soft_box.half_size - local.truncate().abs() / local.z) / softness + 0.5)
+                    .clamp(Vec2::ZERO, Vec2::ONE);
                 sum += soft_box.radiance * inside.element_product();
             }
         }
@@ -92,14 +108,18 @@ impl Room {
     fn blurred(&self, direction: Vec3, lobe: &[Vec3], alpha: f32) -> Vec3 {
         let (across, up) = direction.any_orthonormal_pair();
         let softness = (0.03 + 1.5 * alpha).min(0.24);
-        let weighted = |sample: &Vec3| self.radiance(sample.x * across + sample.y * up + sample.z * direction, softness).extend(1.0) * sample.z;
+        let weighted = |sample: &Vec3| {
+            self.radiance(sample.x * across + sample.y * up + sample.z * direction, softness).extend(1.0)
+                * sample.z
+        };
         let sum: Vec4 = lobe.iter().map(weighted).sum();
         sum.truncate() / sum.w
     }
 
     fn irradiance(&self) -> [Vec4; 9] {
         // Each is a harmonic's squared normalisation, times its band's share of the cosine lobe.
-        let scales = [0.25, 0.5, 0.5, 0.5, 0.9375, 0.9375, 0.9375, 0.234375, 0.078125].map(|scale: f32| scale / PI);
+        let scales =
+            [0.25, 0.5, 0.5, 0.5, 0.9375, 0.9375, 0.9375, 0.234375, 0.078125].map(|scale: f32| scale / PI);
         let mut terms = [Vec4::ZERO; 9];
         for (direction, solid_angle) in directions(24) {
             let Vec3 { x, y, z } = direction;
@@ -124,7 +144,8 @@ fn lobe(alpha: f32, count: u32) -> Vec<Vec3> {
 /// The direction and solid angle of each texel of a cube map, face by face.
 fn directions(side: u32) -> impl Iterator<Item = (Vec3, f32)> {
     (0..6 * side * side).map(move |texel| {
-        let [u, v] = [texel % side, texel / side % side].map(|index| (2 * index + 1) as f32 / side as f32 - 1.0);
+        let [u, v] =
+            [texel % side, texel / side % side].map(|index| (2 * index + 1) as f32 / side as f32 - 1.0);
         let faces = [[1.0, -v, -u], [-1.0, -v, u], [u, 1.0, v], [u, -1.0, -v], [u, -v, 1.0], [-u, -v, -1.0]];
         let point = Vec3::from(faces[(texel / (side * side)) as usize]);
         (point.normalize(), 4.0 / (side * side) as f32 / point.length().powi(3))

@@ -43,12 +43,27 @@ pub(super) struct Submeshes {
 }
 
 impl Submeshes {
-    pub fn new(context: &Context, model: &Model, submeshes: Vec<Submesh>, warnings: &mut Vec<Warning>) -> Result<Self> {
+    pub fn new(
+        context: &Context,
+        model: &Model,
+        submeshes: Vec<Submesh>,
+        warnings: &mut Vec<Warning>,
+    ) -> Result<Self> {
         let texture = textures::binding(wgpu::TextureSampleType::Float { filterable: true }, false);
-        let maps = Map::ALL.into_iter().flat_map(|_| [texture, SAMPLER].map(|kind| (ShaderStages::FRAGMENT, kind)));
-        let layout = context.layout("material", [(ShaderStages::VERTEX_FRAGMENT, UNIFORM)].into_iter().chain(maps));
-        let blank = textures::descriptor("no texture", textures::extent([1, 1]), wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureUsages::empty());
-        let blank = (context.device.create_texture(&blank).create_view(&Default::default()), context.device.create_sampler(&Default::default()));
+        let maps =
+            Map::ALL.into_iter().flat_map(|_| [texture, SAMPLER].map(|kind| (ShaderStages::FRAGMENT, kind)));
+        let layout =
+            context.layout("material", [(ShaderStages::VERTEX_FRAGMENT, UNIFORM)].into_iter().chain(maps));
+        let blank = textures::descriptor(
+            "no texture",
+            textures::extent([1, 1]),
+            wgpu::TextureFormat::Rgba8Unorm,
+            wgpu::TextureUsages::empty(),
+        );
+        let blank = (
+            context.device.create_texture(&blank).create_view(&Default::default()),
+            context.device.create_sampler(&Default::default()),
+        );
 
         let (mut all, mut images, mut first_vertex) = (Vec::new(), FxHashMap::default(), 0);
         for mut source in submeshes {
@@ -57,21 +72,43 @@ impl Submeshes {
                 let texture = material.texture(map)?;
                 let image = model.contents.images[texture.image].as_ref()?;
                 let upload = || textures::upload(context, image, map.is_srgb(), warnings);
-                let uploaded = images.entry((texture.image, map.is_srgb())).or_insert_with(upload).as_ref()?;
+                let uploaded =
+                    images.entry((texture.image, map.is_srgb())).or_insert_with(upload).as_ref()?;
                 Some((uploaded.create_view(&Default::default()), textures::sampler(context, texture.sampler)))
             });
             let mappings = Map::ALL.map(|map| {
                 let texture = material.texture(map).filter(|_| maps[map as usize].is_some())?;
                 Some(material.mappings().iter().position(|mapping| *mapping == texture.mapping)? as u32)
             });
-            let parameters = Buffer::filled(context, "material", Usage::UNIFORM, &[GpuMaterial::new(&material, first_vertex)])?;
+            let parameters = Buffer::filled(
+                context,
+                "material",
+                Usage::UNIFORM,
+                &[GpuMaterial::new(&material, first_vertex)],
+            )?;
             let maps = maps.iter().map(|map| map.as_ref().unwrap_or(&blank));
-            let maps = maps.flat_map(|(view, sampler)| [BindingResource::TextureView(view), BindingResource::Sampler(sampler)]);
+            let maps = maps.flat_map(|(view, sampler)| {
+                [BindingResource::TextureView(view), BindingResource::Sampler(sampler)]
+            });
             first_vertex += source.vertex_count;
             all.push(GpuSubmesh {
-                bindings: context.bind(material.name(), &layout, [parameters.whole()].into_iter().chain(maps)),
-                vertices: Buffer::filled(context, "bytes of one material's vertices", Usage::VERTEX, &std::mem::take(&mut source.vertex_words))?,
-                indices: Buffer::filled(context, "bytes of one material's indices", Usage::INDEX, &source.indices)?,
+                bindings: context.bind(
+                    material.name(),
+                    &layout,
+                    [parameters.whole()].into_iter().chain(maps),
+                ),
+                vertices: Buffer::filled(
+                    context,
+                    "bytes of one material's vertices",
+                    Usage::VERTEX,
+                    &std::mem::take(&mut source.vertex_words),
+                )?,
+                indices: Buffer::filled(
+                    context,
+                    "bytes of one material's indices",
+                    Usage::INDEX,
+                    &source.indices,
+                )?,
                 source,
                 material,
                 mappings,

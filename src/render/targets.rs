@@ -22,26 +22,46 @@ pub(super) struct Targets {
 
 impl Targets {
     pub fn fits(&self, size: [u32; 2], msaa: bool) -> bool {
-        (self.light.texture().size(), self.light.texture().sample_count()) == (textures::extent(size), samples(msaa))
+        (self.light.texture().size(), self.light.texture().sample_count())
+            == (textures::extent(size), samples(msaa))
     }
 
-    pub fn new(context: &Context, size: [u32; 2], msaa: bool, layout: &wgpu::BindGroupLayout, frame: wgpu::BindingResource) -> Result<Self> {
+    pub fn new(
+        context: &Context,
+        size: [u32; 2],
+        msaa: bool,
+        layout: &wgpu::BindGroupLayout,
+        frame: wgpu::BindingResource,
+    ) -> Result<Self> {
         let light = context.attachment("light", size, LIGHT_FORMAT, samples(msaa))?;
         let depth = context.attachment("depth", size, DEPTH_FORMAT, samples(msaa))?;
-        Ok(Self { bindings: context.bind("finish", layout, [frame, wgpu::BindingResource::TextureView(&light)]), light, depth })
+        Ok(Self {
+            bindings: context.bind("finish", layout, [frame, wgpu::BindingResource::TextureView(&light)]),
+            light,
+            depth,
+        })
     }
 }
 
 impl Context {
     /// A texture to draw into and then read.
-    pub fn attachment(&self, label: &str, size: [u32; 2], format: wgpu::TextureFormat, sample_count: u32) -> Result<wgpu::TextureView> {
+    pub fn attachment(
+        &self,
+        label: &str,
+        size: [u32; 2],
+        format: wgpu::TextureFormat,
+        sample_count: u32,
+    ) -> Result<wgpu::TextureView> {
         let longest = size[0].max(size[1]);
         require!(!size.contains(&0), "a picture needs at least one pixel each way");
         limits::PIXELS_A_SIDE.check(longest)?;
         within_device_limit("pixels a side", longest.into(), self.limits.max_texture_dimension_2d.into())?;
         let mut usage = wgpu::TextureUsages::RENDER_ATTACHMENT;
         usage.set(wgpu::TextureUsages::COPY_SRC, sample_count == 1 && format != DEPTH_FORMAT);
-        let descriptor = wgpu::TextureDescriptor { sample_count, ..textures::descriptor(label, textures::extent(size), format, usage) };
+        let descriptor = wgpu::TextureDescriptor {
+            sample_count,
+            ..textures::descriptor(label, textures::extent(size), format, usage)
+        };
         Ok(self.device.create_texture(&descriptor).create_view(&Default::default()))
     }
 }
@@ -55,13 +75,27 @@ pub(crate) fn begin_pass<'a>(
     clear: bool,
 ) -> wgpu::RenderPass<'a> {
     fn operations<T: Default>(clear: bool) -> wgpu::Operations<T> {
-        wgpu::Operations { load: if clear { wgpu::LoadOp::Clear(T::default()) } else { wgpu::LoadOp::Load }, store: wgpu::StoreOp::Store }
+        wgpu::Operations {
+            load: if clear { wgpu::LoadOp::Clear(T::default()) } else { wgpu::LoadOp::Load },
+            store: wgpu::StoreOp::Store,
+        }
     }
-    let color = color.map(|view| Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops: operations(clear) }));
+    let color = color.map(|view| {
+        Some(wgpu::RenderPassColorAttachment {
+            view,
+            depth_slice: None,
+            resolve_target: None,
+            ops: operations(clear),
+        })
+    });
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         label: Some(label),
         color_attachments: color.as_slice(),
-        depth_stencil_attachment: depth.map(|view| wgpu::RenderPassDepthStencilAttachment { view, depth_ops: Some(operations(clear)), stencil_ops: None }),
+        depth_stencil_attachment: depth.map(|view| wgpu::RenderPassDepthStencilAttachment {
+            view,
+            depth_ops: Some(operations(clear)),
+            stencil_ops: None,
+        }),
         ..Default::default()
     })
 }

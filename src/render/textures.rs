@@ -13,13 +13,19 @@ pub(super) fn linear_from_srgb(byte: u8) -> f32 {
 
 /// From sRGB bytes to 14-bit linear values, and back.
 static SRGB_TABLES: LazyLock<([u32; 256], Vec<u8>)> = LazyLock::new(|| {
-    let linear: [u32; 256] = std::array::from_fn(|byte| (linear_from_srgb(byte as u8) * 16383.0).round() as u32);
+    let linear: [u32; 256] =
+        std::array::from_fn(|byte| (linear_from_srgb(byte as u8) * 16383.0).round() as u32);
     let halfway: Vec<u32> = linear.windows(2).map(|pair| pair[0].midpoint(pair[1])).collect();
     (linear, (0..16384).map(|value| halfway.partition_point(|&edge| edge < value) as u8).collect())
 });
 
 /// `None`, with a warning, if the image cannot be read.
-pub(super) fn upload(context: &Context, image: &Image, srgb: bool, warnings: &mut Vec<Warning>) -> Option<wgpu::Texture> {
+pub(super) fn upload(
+    context: &Context,
+    image: &Image,
+    srgb: bool,
+    warnings: &mut Vec<Warning>,
+) -> Option<wgpu::Texture> {
     let mut warn = |problem| warnings.push(Warning::Texture { name: image.name.clone(), problem });
     let mut pixels = decode(image).map_err(|error| warn(format!("{error}; it is left out"))).ok()?;
     let most = context.limits.max_texture_dimension_2d;
@@ -36,7 +42,8 @@ pub(super) fn upload(context: &Context, image: &Image, srgb: bool, warnings: &mu
         ..descriptor(&image.name, size, format, wgpu::TextureUsages::COPY_DST)
     });
     for mip_level in 0..texture.mip_level_count() {
-        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * pixels.width()), ..Default::default() };
+        let layout =
+            wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * pixels.width()), ..Default::default() };
         let level = wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() };
         context.queue.write_texture(level, &pixels, layout, extent(pixels.dimensions().into()));
         pixels = halved(&pixels, srgb);
@@ -58,10 +65,12 @@ fn halved(pixels: &RgbaImage, srgb: bool) -> RgbaImage {
     let (to_linear, to_srgb) = &*SRGB_TABLES;
     let (width, height) = pixels.dimensions();
     RgbaImage::from_fn((width / 2).max(1), (height / 2).max(1), |x, y| {
-        let four = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(i, j)| pixels[((2 * x + i).min(width - 1), (2 * y + j).min(height - 1))]);
+        let four = [(0, 0), (1, 0), (0, 1), (1, 1)]
+            .map(|(i, j)| pixels[((2 * x + i).min(width - 1), (2 * y + j).min(height - 1))]);
         image::Rgba(std::array::from_fn(|channel| {
             if srgb && channel < 3 {
-                to_srgb[four.iter().map(|pixel| to_linear[usize::from(pixel[channel])]).sum::<u32>() as usize / 4]
+                to_srgb[four.iter().map(|pixel| to_linear[usize::from(pixel[channel])]).sum::<u32>() as usize
+                    / 4]
             } else {
                 ((four.iter().map(|pixel| u32::from(pixel[channel])).sum::<u32>() + 2) / 4) as u8
             }
@@ -75,7 +84,8 @@ pub(super) fn sampler(context: &Context, sampler: Sampler) -> wgpu::Sampler {
         Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
         Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
     });
-    let filter = |filter| if filter == Filter::Linear { wgpu::FilterMode::Linear } else { wgpu::FilterMode::Nearest };
+    let filter =
+        |filter| if filter == Filter::Linear { wgpu::FilterMode::Linear } else { wgpu::FilterMode::Nearest };
     context.device.create_sampler(&wgpu::SamplerDescriptor {
         label: Some("material"),
         address_mode_u,
@@ -97,7 +107,12 @@ pub(crate) fn extent([width, height]: [u32; 2]) -> wgpu::Extent3d {
 }
 
 /// A texture that shaders can read.
-pub(super) fn descriptor(label: &str, size: wgpu::Extent3d, format: wgpu::TextureFormat, usage: wgpu::TextureUsages) -> wgpu::TextureDescriptor<'_> {
+pub(super) fn descriptor(
+    label: &str,
+    size: wgpu::Extent3d,
+    format: wgpu::TextureFormat,
+    usage: wgpu::TextureUsages,
+) -> wgpu::TextureDescriptor<'_> {
     wgpu::TextureDescriptor {
         label: Some(label),
         size,
@@ -115,6 +130,10 @@ pub(super) const fn binding(sample_type: wgpu::TextureSampleType, multisampled: 
 }
 
 pub(super) fn bytes_of(texture: &wgpu::Texture) -> u64 {
-    let level = |level| texture.format().theoretical_memory_footprint(texture.size().mip_level_size(level, texture.dimension()));
+    let level = |level| {
+        texture
+            .format()
+            .theoretical_memory_footprint(texture.size().mip_level_size(level, texture.dimension()))
+    };
     (0..texture.mip_level_count()).map(level).sum::<u64>() * u64::from(texture.sample_count())
 }

@@ -50,15 +50,17 @@ impl Variant {
         let mut shader = match self.pass {
             Pass::Cast => Shader::new("cast").flags([("OPAQUE", material.alpha == Alpha::Opaque)]),
             Pass::ReadBack => Shader::new("readback"),
-            Pass::Draw { lighting, shadows, mirrored, .. } => Shader::new("draw").constants([("STUDIO_LEVELS", studio::LEVELS)]).flags([
-                ("LIT", !material.unlit && (inputs.normal || is_surface)),
-                ("FACETED", submesh.source.faceted && is_surface),
-                ("MASK", matches!(material.alpha, Alpha::Mask { .. })),
-                ("BLEND", material.alpha == Alpha::Blend),
-                ("STUDIO", lighting == Lighting::Studio),
-                ("SHADOWS", shadows),
-                ("MIRRORED", mirrored),
-            ]),
+            Pass::Draw { lighting, shadows, mirrored, .. } => {
+                Shader::new("draw").constants([("STUDIO_LEVELS", studio::LEVELS)]).flags([
+                    ("LIT", !material.unlit && (inputs.normal || is_surface)),
+                    ("FACETED", submesh.source.faceted && is_surface),
+                    ("MASK", matches!(material.alpha, Alpha::Mask { .. })),
+                    ("BLEND", material.alpha == Alpha::Blend),
+                    ("STUDIO", lighting == Lighting::Studio),
+                    ("SHADOWS", shadows),
+                    ("MIRRORED", mirrored),
+                ])
+            }
         };
         for ((flag, uv), mapping) in MAP_NAMES.into_iter().zip(submesh.mappings).filter(|_| inputs.uvs > 0) {
             let usable = mapping.filter(|_| flag != "NORMAL_MAP" || inputs.tangent);
@@ -83,7 +85,11 @@ impl Variant {
                 ("LIVE", inputs.live),
                 ("STRETCHED", rig.stretched),
             ])
-            .constants([("INFLUENCES", inputs.influences as u32), ("SLOT_LOOKUP", extra.into()), ("SLOT_LENGTH", rig.slot_length)])
+            .constants([
+                ("INFLUENCES", inputs.influences as u32),
+                ("SLOT_LOOKUP", extra.into()),
+                ("SLOT_LENGTH", rig.slot_length),
+            ])
     }
 }
 
@@ -93,7 +99,13 @@ fn lookups(layout: VertexLayout) -> usize {
 
 /// Each attribute's location in `deform.wgsl`, and its format.
 fn formats(layout: VertexLayout) -> impl Iterator<Item = (u32, Format)> {
-    let uvs = |first: usize| (layout.uvs > first).then_some(if layout.uvs > first + 1 { Format::Float32x4 } else { Format::Float32x2 });
+    let uvs = |first: usize| {
+        (layout.uvs > first).then_some(if layout.uvs > first + 1 {
+            Format::Float32x4
+        } else {
+            Format::Float32x2
+        })
+    };
     let formats = [
         Some(Format::Float32x3),
         layout.normal.then_some(Format::Float32x3),
@@ -104,7 +116,8 @@ fn formats(layout: VertexLayout) -> impl Iterator<Item = (u32, Format)> {
         uvs(4),
         [None, Some(Format::Uint32), Some(Format::Uint16x4)][layout.influences.min(2)],
         (layout.influences > 1).then_some(Format::Float32x4),
-        [None, Some(Format::Uint32), Some(Format::Uint32x2), Some(Format::Uint32x3), Some(Format::Uint32x4)][lookups(layout)],
+        [None, Some(Format::Uint32), Some(Format::Uint32x2), Some(Format::Uint32x3), Some(Format::Uint32x4)]
+            [lookups(layout)],
     ];
     (6..).zip(formats).filter_map(|(location, format)| Some((location, format?)))
 }

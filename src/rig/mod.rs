@@ -52,7 +52,8 @@ impl Hierarchy {
                 require!(parents[child].replace(parent).is_none(), "node {child} is listed as a child twice");
             }
         }
-        let mut parents_first: Vec<usize> = (0..nodes.len()).filter(|&node| parents[node].is_none()).collect();
+        let mut parents_first: Vec<usize> =
+            (0..nodes.len()).filter(|&node| parents[node].is_none()).collect();
         let mut reached = vec![false; nodes.len()];
         let mut next = 0;
         while let Some(&node) = parents_first.get(next) {

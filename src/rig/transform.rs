@@ -27,8 +27,11 @@ impl Transform {
         let longest = [axes.y_axis, axes.z_axis].into_iter().find_map(Vec3::try_normalize);
         let spare = longest.map_or(Vec3::X, |axis| axis.any_orthonormal_vector());
         let x = axes.x_axis.normalize_or(cross_or(axes.y_axis, axes.z_axis, spare));
-        let y = (axes.y_axis.reject_from_normalized(x))
-            .normalize_or(cross_or(axes.z_axis, x, x.any_orthonormal_vector()));
+        let y = (axes.y_axis.reject_from_normalized(x)).normalize_or(cross_or(
+            axes.z_axis,
+            x,
+            x.any_orthonormal_vector(),
+        ));
         let z = x.cross(y);
         Self {
             translation: matrix.translation.into(),
@@ -59,7 +62,9 @@ mod tests {
     #[test]
     fn mirrored_and_flattened_matrices_decompose_exactly() {
         let rotation = Quat::from_euler(glam::EulerRot::XYZ, 0.3, 1.1, -0.7);
-        for scale in [[2.0, 3.0, 4.0], [-1.0, 2.0, 1.0], [0.0, 2.0, 1.0], [0.0, 0.0, 3.0], [1.0, 0.0, 0.0], [0.0; 3]] {
+        for scale in
+            [[2.0, 3.0, 4.0], [-1.0, 2.0, 1.0], [0.0, 2.0, 1.0], [0.0, 0.0, 3.0], [1.0, 0.0, 0.0], [0.0; 3]]
+        {
             let matrix = Transform { translation: Vec3::X, rotation, scale: scale.into() }.affine();
             assert!(Transform::nearest_to(matrix).affine().abs_diff_eq(matrix, 1e-5), "{scale:?}");
         }

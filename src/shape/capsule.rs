@@ -25,9 +25,11 @@ impl Model {
             Extent::of(weighted.iter().map(|&joint| nodes[joint].translation.into())).size().y
         };
         let root = self.root_joint(&weighted);
-        let root_scale = shape.nodes.iter().find(|change| Some(change.node as usize) == root).map_or(1.0, |c| c.scale);
+        let root_scale =
+            shape.nodes.iter().find(|change| Some(change.node as usize) == root).map_or(1.0, |c| c.scale);
         let unshaped_height = height(&ResolvedShape::default());
-        capsule.half_height *= if unshaped_height > 1e-6 { height(&shape) / unshaped_height } else { root_scale };
+        capsule.half_height *=
+            if unshaped_height > 1e-6 { height(&shape) / unshaped_height } else { root_scale };
         capsule.radius *= root_scale;
         Ok(capsule)
     }

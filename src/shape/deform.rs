@@ -61,9 +61,12 @@ impl Model {
             let palette = part.palette(&pose.model_from_node);
             for mesh in &part.group.meshes {
                 let mut positions = mesh.positions.clone();
-                for (deltas, &weight) in mesh.blend_shapes.iter().zip(&pose.weights[self.channels(part.node)]) {
+                for (deltas, &weight) in mesh.blend_shapes.iter().zip(&pose.weights[self.channels(part.node)])
+                {
                     if weight != 0.0 {
-                        deltas.iter().for_each(|delta| positions[delta.index as usize] += weight * delta.position);
+                        deltas
+                            .iter()
+                            .for_each(|delta| positions[delta.index as usize] += weight * delta.position);
                     }
                 }
                 for (vertex, position) in positions.into_iter().enumerate() {

@@ -108,7 +108,10 @@ impl CharacterShape {
             require!(!value.is_nan(), "slider {name:?}: its value is not a number");
         }
         for JointProportion { joint, scale, length } in &self.proportions {
-            require!(*scale > 0.0 && scale.is_finite(), "joint {joint:?}: scale must be positive, not {scale}");
+            require!(
+                *scale > 0.0 && scale.is_finite(),
+                "joint {joint:?}: scale must be positive, not {scale}"
+            );
             require!(length.is_finite(), "joint {joint:?}: length must be finite, not {length}");
         }
         Ok(())

@@ -56,7 +56,11 @@ impl Playback {
 
     /// How much of the current clip shows.
     pub(crate) fn fade(&self, clock: f32) -> f32 {
-        if self.fade_seconds > 0.0 { ((clock - self.fade_start) / self.fade_seconds).clamp(0.0, 1.0) } else { 1.0 }
+        if self.fade_seconds > 0.0 {
+            ((clock - self.fade_start) / self.fade_seconds).clamp(0.0, 1.0)
+        } else {
+            1.0
+        }
     }
 
     pub(crate) fn clips(&self) -> impl Iterator<Item = usize> {
@@ -68,7 +72,10 @@ impl Playback {
             require!(clip < clip_count, "there is no clip {clip}; the model has {clip_count}");
         }
         let heads = [self.current, self.previous];
-        let mut numbers = heads.iter().flat_map(|head| [head.phase, head.speed]).chain([self.fade_start, self.fade_seconds]);
+        let mut numbers = heads
+            .iter()
+            .flat_map(|head| [head.phase, head.speed])
+            .chain([self.fade_start, self.fade_seconds]);
         require!(numbers.all(f32::is_finite), "a playback's times and speed must be finite");
         Ok(())
     }

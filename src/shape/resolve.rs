@@ -138,7 +138,9 @@ impl<T> Directory<T> {
     }
 
     fn find(&self, name: &str) -> Option<(&String, &Vec<T>)> {
-        self.exact.get_key_value(name).or_else(|| self.exact.get_key_value(self.loose.get(&folded(name))?.as_ref()?))
+        self.exact
+            .get_key_value(name)
+            .or_else(|| self.exact.get_key_value(self.loose.get(&folded(name))?.as_ref()?))
     }
 
     fn nearest(&self, name: &str) -> Option<String> {
@@ -168,17 +170,23 @@ impl Resolver {
         let nodes = &model.contents.nodes;
         let sliders = nodes.iter().enumerate().flat_map(|(index, node)| {
             let names = node.mesh.map_or(&[][..], |mesh| &model.contents.meshes[mesh].target_names);
-            let reaches = slider_reaches(names.iter().map(String::as_str).zip(model.channels(index).start as u32..));
+            let reaches =
+                slider_reaches(names.iter().map(String::as_str).zip(model.channels(index).start as u32..));
             reaches.into_iter().flat_map(|(name, reach)| reach.into_iter().map(move |target| (name, target)))
         });
         let at_rest = model.hierarchy.compose(&model.rest_locals());
         let joints = model.joint_nodes().map(|node| {
-            let distance = |child: usize| at_rest[node].transform_vector3(nodes[child].rest.translation).length();
+            let distance =
+                |child: usize| at_rest[node].transform_vector3(nodes[child].rest.translation).length();
             let children = nodes[node].children.iter().map(|&child| (child as u32, distance(child)));
             let children = children.filter(|&(_, distance)| distance > 1e-6).collect();
             (nodes[node].name.as_str(), Joint { node: node as u32, children })
         });
-        Self { sliders: Directory::new(sliders), joints: Directory::new(joints), default_weights: model.default_weights() }
+        Self {
+            sliders: Directory::new(sliders),
+            joints: Directory::new(joints),
+            default_weights: model.default_weights(),
+        }
     }
 
     pub fn resolve(&self, shape: &CharacterShape) -> Result<ResolvedShape> {
@@ -196,11 +204,16 @@ impl Resolver {
         for proportion in &shape.proportions {
             for joint in self.joints.find(&proportion.joint).into_iter().flat_map(|(_, joints)| joints) {
                 nodes.push(NodeChange { node: joint.node, scale: proportion.scale, push: 0.0 });
-                let pushed = |&(node, distance)| NodeChange { node, scale: 1.0, push: proportion.length / distance };
+                let pushed =
+                    |&(node, distance)| NodeChange { node, scale: 1.0, push: proportion.length / distance };
                 nodes.extend(joint.children.iter().map(pushed));
             }
         }
-        merge(&mut nodes, |change| change.node, |sum, more| (sum.scale, sum.push) = (sum.scale * more.scale, sum.push + more.push));
+        merge(
+            &mut nodes,
+            |change| change.node,
+            |sum, more| (sum.scale, sum.push) = (sum.scale * more.scale, sum.push + more.push),
+        );
         nodes.retain(|change| change.scale != 1.0 || change.push != 0.0);
         let finite = nodes.iter().all(|change| change.scale.is_finite() && change.push.is_finite());
         require!(finite, "the shape's proportions are too large to compute with");
@@ -209,7 +222,12 @@ impl Resolver {
 
     /// The nodes of the joints with this name.
     pub fn joint_nodes(&self, name: &str) -> Vec<usize> {
-        self.joints.find(name).into_iter().flat_map(|(_, joints)| joints).map(|joint| joint.node as usize).collect()
+        self.joints
+            .find(name)
+            .into_iter()
+            .flat_map(|(_, joints)| joints)
+            .map(|joint| joint.node as usize)
+            .collect()
     }
 
     /// The shape with every name that the model knows spelled as the model spells it.
@@ -224,8 +242,10 @@ impl Resolver {
     }
 
     pub fn warnings(&self, shape: &CharacterShape) -> Vec<Warning> {
-        let sliders = shape.sliders.iter().map(|slider| &slider.name).filter(|name| self.sliders.find(name).is_none());
-        let sliders = sliders.map(|name| Warning::UnknownSlider { name: name.clone(), nearest: self.sliders.nearest(name) });
+        let sliders =
+            shape.sliders.iter().map(|slider| &slider.name).filter(|name| self.sliders.find(name).is_none());
+        let sliders = sliders
+            .map(|name| Warning::UnknownSlider { name: name.clone(), nearest: self.sliders.nearest(name) });
         let joints = shape.proportions.iter().filter_map(|proportion| {
             let name = proportion.joint.clone();
             match self.joints.find(&name).map(|(_, joints)| joints.len()) {

@@ -2,14 +2,17 @@
 
 use super::transport::Transport;
 use crate::crowd::{Cast, Orbit};
-use crate::{CharacterShape, Crowd, FrameStats, JointProportion, Model, Result, Scene, Slider, Variety, Warning};
+use crate::{
+    CharacterShape, Crowd, FrameStats, JointProportion, Model, Result, Scene, Slider, Variety, Warning,
+};
 use std::path::PathBuf;
 
 macro_rules! presets {
     ($($name:literal)*) => { [$(($name, include_str!(concat!("../../assets/presets/", $name, ".json")))),*] };
 }
 
-const FIGURE_PRESETS: &[(&str, &str)] = &presets!("athlete" "baker" "child" "dancer" "elder" "gardener" "sprite" "student");
+const FIGURE_PRESETS: &[(&str, &str)] =
+    &presets!("athlete" "baker" "child" "dancer" "elder" "gardener" "sprite" "student");
 
 /// What the command line asked for.
 pub(crate) struct Opening {
@@ -52,7 +55,9 @@ impl Editor {
     pub fn new(model: Model, opening: Opening) -> Result<Self> {
         let Opening { path, shape, warnings, cast, variety, .. } = opening;
         let presets = FIGURE_PRESETS.iter().filter(|_| path.is_none());
-        let presets = presets.map(|&(name, text)| Ok((name, CharacterShape::from_json(text)?))).collect::<Result<_>>()?;
+        let presets = presets
+            .map(|&(name, text)| Ok((name, CharacterShape::from_json(text)?)))
+            .collect::<Result<_>>()?;
         let is_crowd = matches!(cast, Cast::Varied { .. });
         let clip = opening.clip.or_else(|| Transport::first_clip(&model).filter(|_| !is_crowd));
         let crowd = cast.crowd(&model, &shape, clip)?;
@@ -60,7 +65,10 @@ impl Editor {
         let mut scene = Scene { ground: crowd.floor(&model), ..Scene::default() };
         scene.detail_tolerance *= f32::from(opening.detail_levels);
         Ok(Self {
-            name: path.as_deref().and_then(|path| path.file_name()).map_or("Built-in figure".into(), |name| name.to_string_lossy().into()),
+            name: path
+                .as_deref()
+                .and_then(|path| path.file_name())
+                .map_or("Built-in figure".into(), |name| name.to_string_lossy().into()),
             sliders: model.sliders(),
             transport: Transport::new(clip, opening.time),
             orbit: Orbit { target: Default::default(), yaw, pitch, distance: 1.0 },
@@ -82,13 +90,17 @@ impl Editor {
 
     pub fn slider_value(&self, slider: &Slider) -> f32 {
         let values = self.shape.sliders.iter().filter(|set| set.name == slider.name).map(|set| set.value);
-        values.reduce(|sum, value| sum + value).map_or(slider.default, |sum| sum.clamp(slider.min, slider.max))
+        values
+            .reduce(|sum, value| sum + value)
+            .map_or(slider.default, |sum| sum.clamp(slider.min, slider.max))
     }
 
     /// A joint's scale and length.
     pub fn proportion(&self, joint: &str) -> (f32, f32) {
         let own = self.shape.proportions.iter().filter(|change| change.joint == joint);
-        own.fold((1.0, 0.0), |(scale, length), JointProportion { scale: by, length: more, .. }| (scale * by, length + more))
+        own.fold((1.0, 0.0), |(scale, length), JointProportion { scale: by, length: more, .. }| {
+            (scale * by, length + more)
+        })
     }
 
     /// Brings the crowd, the ground and the camera up to date with what the panels changed.
@@ -100,7 +112,12 @@ impl Editor {
         if std::mem::take(&mut self.wants_framing) {
             let duration = self.transport.duration(&self.model);
             let times = [0.0, 0.25, 0.5, 0.75].map(|share| self.transport.clock + share * duration);
-            self.orbit = Orbit::framing(&self.crowd.outline(&self.model, &times, |_| true), self.orbit.yaw, self.orbit.pitch, aspect);
+            self.orbit = Orbit::framing(
+                &self.crowd.outline(&self.model, &times, |_| true),
+                self.orbit.yaw,
+                self.orbit.pitch,
+                aspect,
+            );
         }
         (self.scene.camera, self.scene.time) = (self.orbit.camera(), self.transport.clock);
     }
@@ -108,7 +125,8 @@ impl Editor {
     fn update_crowd(&mut self) -> Result<()> {
         let (clip, recast) = (self.transport.clip, self.cast != self.shown.1);
         let changed = recast || self.shape != self.shown.0 || clip != self.shown.2;
-        match self.crowd.ids().next().filter(|_| self.cast == Cast::One && !recast) {
+        let only = self.crowd.ids().next().filter(|_| self.cast == Cast::One && !recast);
+ match only {
             Some(only) => {
                 if changed {
                     self.crowd.set_shape(only, &self.shape)?;
@@ -130,7 +148,8 @@ impl Editor {
     /// One is the edited character itself; more are varied around it.
     pub fn set_crowd_size(&mut self, count: usize) {
         let before = self.cast.angles();
-        self.cast = if count == 1 { Cast::One } else { Cast::Varied { count, variety: self.variety.clone() } };
+        self.cast =
+            if count == 1 { Cast::One } else { Cast::Varied { count, variety: self.variety.clone() } };
         self.wants_framing |= count != self.crowd.len();
         if (self.orbit.yaw, self.orbit.pitch) == before {
             (self.orbit.yaw, self.orbit.pitch) = self.cast.angles();

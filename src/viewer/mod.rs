@@ -43,7 +43,8 @@ impl App {
             .with_min_inner_size(LogicalSize::new(800, 400));
         let window = event_loop.create_window(attributes).map_err(|_| anyhow!(NO_WINDOW))?;
         let display = Box::new(event_loop.owned_display_handle());
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(display));
+        let instance =
+            wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(display));
         window.request_redraw();
         Ok(Screen::new(instance, Arc::new(window), &mut self.editor)?)
     }
@@ -74,10 +75,14 @@ impl ApplicationHandler for App {
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
             WindowEvent::RedrawRequested => match screen.draw(&mut self.editor) {
-                Ok(delay) => event_loop.set_control_flow(Instant::now().checked_add(delay).map_or(ControlFlow::Wait, ControlFlow::WaitUntil)),
+                Ok(delay) => event_loop.set_control_flow(
+                    Instant::now().checked_add(delay).map_or(ControlFlow::Wait, ControlFlow::WaitUntil),
+                ),
                 Err(error) => self.fail(event_loop, error.into()),
             },
-            _ if screen.input.on_window_event(&screen.window, &event).repaint => screen.window.request_redraw(),
+            _ if screen.input.on_window_event(&screen.window, &event).repaint => {
+                screen.window.request_redraw()
+            }
             _ => {}
         }
     }

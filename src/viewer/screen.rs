@@ -33,22 +33,51 @@ impl Screen {
     pub fn new(instance: wgpu::Instance, window: Arc<Window>, editor: &mut Editor) -> Result<Self> {
         let surface = instance.create_surface(Arc::clone(&window)).map_err(|_| crate::Error::NoAdapter)?;
         let gpu = Gpu::for_surface(&instance, Some(&surface))?;
-        let mut configuration = surface.get_default_config(&gpu.adapter, 0, 0).ok_or(crate::Error::NoAdapter)?;
+        let mut configuration =
+            surface.get_default_config(&gpu.adapter, 0, 0).ok_or(crate::Error::NoAdapter)?;
         // egui blends in sRGB, and wants a target that leaves its bytes alone.
-        configuration.format = egui_wgpu::preferred_framebuffer_format(&surface.get_capabilities(&gpu.adapter).formats).map_err(device_error)?;
+        configuration.format =
+            egui_wgpu::preferred_framebuffer_format(&surface.get_capabilities(&gpu.adapter).formats)
+                .map_err(device_error)?;
         configuration.present_mode = wgpu::PresentMode::AutoVsync;
         let renderer = Renderer::new(&gpu.device, &gpu.queue, &editor.model, &RendererOptions::default())?;
         editor.warnings.extend_from_slice(renderer.warnings());
 
         let context = egui::Context::default();
         theme::apply(&context);
-        let (scale, longest) = (window.scale_factor() as f32, gpu.device.limits().max_texture_dimension_2d as usize);
-        let input = egui_winit::State::new(context, egui::ViewportId::ROOT, &window, Some(scale), None, Some(longest));
-        let mut painter = egui_wgpu::Renderer::new(&gpu.device, configuration.format, egui_wgpu::RendererOptions { dithering: false, ..Default::default() });
+        let (scale, longest) =
+            (window.scale_factor() as f32, gpu.device.limits().max_texture_dimension_2d as usize);
+        let input = egui_winit::State::new(
+            context,
+            egui::ViewportId::ROOT,
+            &window,
+            Some(scale),
+            None,
+            Some(longest),
+        );
+        let mut painter = egui_wgpu::Renderer::new(
+            &gpu.device,
+            configuration.format,
+            egui_wgpu::RendererOptions { dithering: false, ..Default::default() },
+        );
         let picture = renderer.offscreen([1, 1])?;
         let picture_id = painter.register_native_texture(&gpu.device, &picture, wgpu::FilterMode::Nearest);
         let (panels, pictured, last_tick) = Default::default();
-        Ok(Self { window, input, instance, surface, configuration, gpu, painter, panels, renderer, picture, picture_id, pictured, last_tick })
+        Ok(Self {
+            window,
+            input,
+            instance,
+            surface,
+            configuration,
+            gpu,
+            painter,
+            panels,
+            renderer,
+            picture,
+            picture_id,
+            pictured,
+            last_tick,
+        })
     }
 
     /// Returns how soon it wants to draw again.
@@ -73,7 +102,9 @@ impl Screen {
         }
         match self.surface.get_current_texture() {
             Acquired::Success(frame) | Acquired::Suboptimal(frame) => return Ok(Ok(frame)),
-            Acquired::Lost => self.surface = self.instance.create_surface(Arc::clone(&self.window)).map_err(device_error)?,
+            Acquired::Lost => {
+                self.surface = self.instance.create_surface(Arc::clone(&self.window)).map_err(device_error)?
+            }
             _ => {}
         }
         self.configuration.width = 0;
@@ -88,9 +119,12 @@ impl Screen {
 
         let context = self.input.egui_ctx().clone();
         let mut place = egui::Rect::ZERO;
-        let mut output = context.run_ui(self.input.take_egui_input(&self.window), |ui| place = self.panels.show(ui, editor, self.picture_id));
+        let mut output = context.run_ui(self.input.take_egui_input(&self.window), |ui| {
+            place = self.panels.show(ui, editor, self.picture_id)
+        });
         self.input.handle_platform_output(&self.window, output.platform_output);
-        let size = [place.width(), place.height()].map(|side| ((side * output.pixels_per_point).round() as u32).max(1));
+        let size = [place.width(), place.height()]
+            .map(|side| ((side * output.pixels_per_point).round() as u32).max(1));
         editor.settle(size[0] as f32 / size[1] as f32);
 
         let Gpu { device, queue, .. } = &self.gpu.clone();
@@ -100,10 +134,17 @@ impl Screen {
             changes.iter().for_each(|change| self.painter.update_texture(device, queue, id, change));
         }
         let shapes = context.tessellate(output.shapes, output.pixels_per_point);
-        let screen = egui_wgpu::ScreenDescriptor { size_in_pixels: [frame.texture.width(), frame.texture.height()], pixels_per_point: output.pixels_per_point };
+        let screen = egui_wgpu::ScreenDescriptor {
+            size_in_pixels: [frame.texture.width(), frame.texture.height()],
+            pixels_per_point: output.pixels_per_point,
+        };
         let uploads = self.painter.update_buffers(device, queue, &mut encoder, &shapes, &screen);
         let target = frame.texture.create_view(&Default::default());
-        self.painter.render(&mut begin_pass(&mut encoder, "panels", Some(&target), None, true).forget_lifetime(), &shapes, &screen);
+        self.painter.render(
+            &mut begin_pass(&mut encoder, "panels", Some(&target), None, true).forget_lifetime(),
+            &shapes,
+            &screen,
+        );
         queue.submit(uploads.into_iter().chain([encoder.finish()]));
         std::mem::take(&mut output.textures_delta.free).iter().for_each(|id| self.painter.free_texture(id));
         // With no frames queued, a slider's change shows in the very next one, and the time is the true cost.
@@ -114,16 +155,31 @@ impl Screen {
         self.window.pre_present_notify();
         queue.present(frame);
 
-        let asked = output.viewport_output.values().map(|viewport| viewport.repaint_delay).min().unwrap_or(Duration::MAX);
+        let asked = output
+            .viewport_output
+            .values()
+            .map(|viewport| viewport.repaint_delay)
+            .min()
+            .unwrap_or(Duration::MAX);
         // One more frame after a new picture shows its figures.
         Ok(if self.last_tick.is_some() || redrawn { Duration::ZERO } else { asked })
     }
 
     /// Says whether it had to be drawn.
-    fn update_picture(&mut self, encoder: &mut wgpu::CommandEncoder, editor: &mut Editor, size: [u32; 2]) -> Result<bool> {
+    fn update_picture(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        editor: &mut Editor,
+        size: [u32; 2],
+    ) -> Result<bool> {
         if size != [self.picture.texture().width(), self.picture.texture().height()] {
             (self.picture, self.pictured) = (self.renderer.offscreen(size)?, None);
-            self.painter.update_egui_texture_from_wgpu_texture(&self.gpu.device, &self.picture, wgpu::FilterMode::Nearest, self.picture_id);
+            self.painter.update_egui_texture_from_wgpu_texture(
+                &self.gpu.device,
+                &self.picture,
+                wgpu::FilterMode::Nearest,
+                self.picture_id,
+            );
         }
         let wanted = Some((editor.crowd.stamp, editor.scene));
         if std::mem::replace(&mut self.pictured, wanted) == wanted {

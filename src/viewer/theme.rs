@@ -8,7 +8,12 @@ pub(super) const TRACK: Color32 = Color32::from_rgb(54, 58, 68);
 pub(super) fn apply(context: &egui::Context) {
     context.set_theme(egui::Theme::Dark);
     context.all_styles_mut(|style| {
-        for (kind, size) in [(TextStyle::Body, 13.5), (TextStyle::Button, 13.5), (TextStyle::Small, 11.5), (TextStyle::Heading, 17.0)] {
+        for (kind, size) in [
+            (TextStyle::Body, 13.5),
+            (TextStyle::Button, 13.5),
+            (TextStyle::Small, 11.5),
+            (TextStyle::Heading, 17.0),
+        ] {
             style.text_styles.insert(kind, FontId::proportional(size));
         }
         style.spacing.item_spacing = vec2(6.0, 5.0);

@@ -21,7 +21,8 @@ impl Transport {
     /// A walk shows a shape best, and an idle next.
     pub fn first_clip(model: &Model) -> Option<usize> {
         let names = || model.clips().iter().map(|clip| clip.name().to_lowercase()).enumerate();
-        let plainest = |word| names().filter(|(_, name)| name.contains(word)).min_by_key(|(_, name)| name.len());
+        let plainest =
+            |word| names().filter(|(_, name)| name.contains(word)).min_by_key(|(_, name)| name.len());
         plainest("walk").or_else(|| plainest("idle")).or_else(|| names().next()).map(|(clip, _)| clip)
     }
 
@@ -36,7 +37,9 @@ impl Transport {
     }
 
     pub fn choose(&mut self, clip: Option<usize>) {
-        self.fading = self.playing.then(|| self.clip.map_or(Playback::default(), Playback::clip).with_phase(self.clock));
+        self.fading = self
+            .playing
+            .then(|| self.clip.map_or(Playback::default(), Playback::clip).with_phase(self.clock));
         (self.clip, self.clock) = (clip, 0.0);
     }
 

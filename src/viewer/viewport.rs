@@ -10,9 +10,20 @@ const HINT: &str = "Drag to orbit  ·  Right-drag to pan  ·  Scroll to zoom  ·
 /// Returns where the picture is.
 pub(super) fn show(ui: &mut Ui, editor: &mut Editor, picture: egui::TextureId) -> Rect {
     let (rect, response) = ui.allocate_exact_size(ui.available_size(), Sense::click_and_drag());
-    ui.painter().image(picture, rect, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), egui::Color32::WHITE);
+    ui.painter().image(
+        picture,
+        rect,
+        Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)),
+        egui::Color32::WHITE,
+    );
     let font = egui::TextStyle::Small.resolve(ui.style());
-    ui.painter().text(rect.left_bottom() + egui::vec2(10.0, -8.0), egui::Align2::LEFT_BOTTOM, HINT, font, egui::Color32::from_black_alpha(150));
+    ui.painter().text(
+        rect.left_bottom() + egui::vec2(10.0, -8.0),
+        egui::Align2::LEFT_BOTTOM,
+        HINT,
+        font,
+        egui::Color32::from_black_alpha(150),
+    );
 
     let (orbit, drag) = (&mut editor.orbit, response.drag_delta());
     if response.dragged_by(PointerButton::Primary) && !ui.input(|input| input.modifiers.shift) {

@@ -82,31 +82,49 @@ impl Document<'_> {
             let count = accessor.count.0 as usize;
             let layout = Layout { component, normalized: accessor.normalized, width };
             let offset = accessor.byte_offset.map_or(0, |offset| offset.0);
-            let dense = accessor.buffer_view.map(|view| self.numbers(view, offset, count, layout)).transpose()?;
+            let dense =
+                accessor.buffer_view.map(|view| self.numbers(view, offset, count, layout)).transpose()?;
             let mut table = Table { count, width, dense, sparse_rows: Vec::new(), sparse_values: Vec::new() };
             if let Some(sparse) = &accessor.sparse {
                 let (rows, values, changed) = (&sparse.indices, &sparse.values, sparse.count.0);
                 require!(changed <= count as u64, "it has {changed} sparse values for {count} elements");
                 let component = valid(&rows.component_type, "sparse componentType")?.0;
                 let row_layout = Layout { component, normalized: false, width: 1 };
-                table.sparse_rows = self.numbers(rows.buffer_view, rows.byte_offset.0, changed as usize, row_layout)?;
-                table.sparse_values = self.numbers(values.buffer_view, values.byte_offset.0, changed as usize, layout)?;
+                table.sparse_rows =
+                    self.numbers(rows.buffer_view, rows.byte_offset.0, changed as usize, row_layout)?;
+                table.sparse_values =
+                    self.numbers(values.buffer_view, values.byte_offset.0, changed as usize, layout)?;
                 let stray = table.sparse_rows.iter().find(|&&row| row as usize >= count);
-                require!(stray.is_none(), "its sparse index {} is past its {count} elements", stray.unwrap_or(&0));
+                require!(
+                    stray.is_none(),
+                    "its sparse index {} is past its {count} elements",
+                    stray.unwrap_or(&0)
+                );
             }
             Ok(table)
         };
         read().map_err(|error| error.at(format!("accessor {index}")))
     }
 
-    fn numbers<T: Number>(&self, view: Index<View>, offset: u64, count: usize, layout: Layout) -> Result<Vec<T>> {
+    fn numbers<T: Number>(
+        &self,
+        view: Index<View>,
+        offset: u64,
+        count: usize,
+        layout: Layout,
+    ) -> Result<Vec<T>> {
         let (bytes, stride) = self.view(view)?;
         let size = layout.component.size() * layout.width;
         let stride = stride.unwrap_or(size);
         require!(stride >= size, "its elements of {size} bytes overlap at a stride of {stride}");
         let Some(last) = count.checked_sub(1) else { return Ok(Vec::new()) };
-        let end = (stride as u64).saturating_mul(last as u64).saturating_add(offset).saturating_add(size as u64);
-        require!(end <= bytes.len() as u64, "it ends at byte {end}, but buffer view {view} has {}", bytes.len());
+        let end =
+            (stride as u64).saturating_mul(last as u64).saturating_add(offset).saturating_add(size as u64);
+        require!(
+            end <= bytes.len() as u64,
+            "it ends at byte {end}, but buffer view {view} has {}",
+            bytes.len()
+        );
 
         let elements = bytes[offset as usize..end as usize].chunks(stride).map(|element| &element[..size]);
         let scale = |full: f64| layout.normalized.then_some(full);
@@ -115,7 +133,9 @@ impl Document<'_> {
             ComponentType::U8 => decode(elements, scale(255.0), |bytes| u8::from_le_bytes(bytes).into()),
             ComponentType::I16 => decode(elements, scale(32767.0), |bytes| i16::from_le_bytes(bytes).into()),
             ComponentType::U16 => decode(elements, scale(65535.0), |bytes| u16::from_le_bytes(bytes).into()),
-            ComponentType::U32 => decode(elements, scale(u32::MAX.into()), |bytes| u32::from_le_bytes(bytes).into()),
+            ComponentType::U32 => {
+                decode(elements, scale(u32::MAX.into()), |bytes| u32::from_le_bytes(bytes).into())
+            }
             ComponentType::F32 => decode(elements, None, |bytes| f32::from_le_bytes(bytes).into()),
         }
     }
@@ -137,7 +157,11 @@ fn decode<'a, const SIZE: usize, T: Number>(
     for (row, element) in elements.enumerate() {
         for &bytes in element.as_chunks().0 {
             let number = T::decode(raw(bytes), full_scale);
-            numbers.push(number.ok_or_else(|| invalid!("element {row} holds {}, which is not allowed there", raw(bytes)))?);
+            numbers.push(
+                number.ok_or_else(|| {
+                    invalid!("element {row} holds {}, which is not allowed there", raw(bytes))
+                })?,
+            );
         }
     }
     Ok(numbers)

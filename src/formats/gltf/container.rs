@@ -28,7 +28,9 @@ impl<'a> Document<'a> {
         let mut document = Self { root: parse(json)?, buffers: Vec::new(), folder };
         for (index, buffer) in document.root.buffers.iter().enumerate() {
             let bytes = match &buffer.uri {
-                Some(uri) => Cow::Owned(document.fetch(uri, true).map_err(|error| error.at(format!("buffer {index}")))?),
+                Some(uri) => Cow::Owned(
+                    document.fetch(uri, true).map_err(|error| error.at(format!("buffer {index}")))?,
+                ),
                 // Only the first may be the binary chunk; the others stand in for compressed data.
                 None => Cow::Borrowed(binary.filter(|_| index == 0).unwrap_or_default()),
             };
@@ -41,11 +43,19 @@ impl<'a> Document<'a> {
     pub fn view(&self, index: Index<View>) -> Result<(&[u8], Option<usize>)> {
         let view = item(&self.root.buffer_views, index, "buffer view")?;
         let buffer = self.buffers.get(view.buffer.value());
-        let buffer = buffer.ok_or_else(|| invalid!("buffer view {index}: its buffer {} does not exist", view.buffer))?;
+        let buffer = buffer
+            .ok_or_else(|| invalid!("buffer view {index}: its buffer {} does not exist", view.buffer))?;
         let start = view.byte_offset.map_or(0, |offset| offset.0);
         let end = start.saturating_add(view.byte_length.0);
-        require!(end <= buffer.len() as u64, "buffer view {index} ends at byte {end}, but its buffer has {}", buffer.len());
-        Ok((&buffer[start as usize..end as usize], view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0)))
+        require!(
+            end <= buffer.len() as u64,
+            "buffer view {index} ends at byte {end}, but its buffer has {}",
+            buffer.len()
+        );
+        Ok((
+            &buffer[start as usize..end as usize],
+            view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0),
+        ))
     }
 
     /// A data URI's bytes, or a file's. A `confined` file must be in the model's folder or below it.
@@ -54,13 +64,19 @@ impl<'a> Document<'a> {
             return Ok(data.decode_to_vec().map_err(|_| invalid!("its data URI is not valid base64"))?.0);
         }
         require!(!uri.contains("://"), "{uri:?} is a URL, and loading never uses the network");
-        let folder = self.folder.ok_or_else(|| invalid!("{uri:?} is a file, but the model was read from memory"))?;
+        let folder =
+            self.folder.ok_or_else(|| invalid!("{uri:?} is a file, but the model was read from memory"))?;
         let relative = percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
         let path = folder.join(&relative);
         if confined {
-            let descends = Path::new(&relative).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+            let descends = Path::new(&relative)
+                .components()
+                .all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
             let real = |path: &Path| path.canonicalize().map_err(|error| Error::from(error).in_file(path));
-            require!(descends && real(&path)?.starts_with(real(folder)?), "{uri:?} is outside the model's folder");
+            require!(
+                descends && real(&path)?.starts_with(real(folder)?),
+                "{uri:?} is outside the model's folder"
+            );
         }
         crate::formats::read_file(&path).map_err(|error| error.in_file(&path))
     }
@@ -95,10 +111,12 @@ fn parse(json: &[u8]) -> Result<Root> {
     for scene in list(&mut value, "scenes").filter_map(Value::as_object_mut) {
         scene.entry("nodes").or_insert(Value::Array(Vec::new()));
     }
-    for channels in list(&mut value, "animations").filter_map(|clip| clip.get_mut("channels")?.as_array_mut()) {
+    for channels in list(&mut value, "animations").filter_map(|clip| clip.get_mut("channels")?.as_array_mut())
+    {
         channels.retain(|channel| channel.pointer("/target/node").is_some());
     }
-    serde_path_to_error::deserialize(value).map_err(|error| invalid!("{}", crate::names::printable(&error.to_string())))
+    serde_path_to_error::deserialize(value)
+        .map_err(|error| invalid!("{}", crate::names::printable(&error.to_string())))
 }
 
 fn list<'a>(value: &'a mut Value, key: &str) -> impl Iterator<Item = &'a mut Value> + use<'a> {

@@ -20,7 +20,9 @@ pub(super) fn read(document: &Document, contents: &mut Contents) -> Result<()> {
             Ok(bytes) => Some(Image { name, bytes: bytes.into() }),
             Err(error @ Error::Limit { .. }) => return Err(error),
             Err(error) => {
-                contents.warnings.push(Warning::Texture { name, problem: format!("{error}; it is left out") });
+                contents
+                    .warnings
+                    .push(Warning::Texture { name, problem: format!("{error}; it is left out") });
                 None
             }
         });
@@ -57,28 +59,51 @@ impl Reference {
         Self { texture: info.index, uv_set: info.tex_coord, transform }
     }
 
-    fn with_untyped_extensions(texture: Index<gltf_json::Texture>, uv_set: u32, all: Option<&Map<String, Value>>) -> Self {
-        let transform = all.and_then(|all| serde_json::from_value(all.get("KHR_texture_transform")?.clone()).ok());
+    fn with_untyped_extensions(
+        texture: Index<gltf_json::Texture>,
+        uv_set: u32,
+        all: Option<&Map<String, Value>>,
+    ) -> Self {
+        let transform =
+            all.and_then(|all| serde_json::from_value(all.get("KHR_texture_transform")?.clone()).ok());
         Self { texture, uv_set, transform }
     }
 }
 
-fn material(root: &gltf_json::Root, images: &[Option<Image>], source: &gltf_json::Material, index: usize) -> Result<Material> {
+fn material(
+    root: &gltf_json::Root,
+    images: &[Option<Image>],
+    source: &gltf_json::Material,
+    index: usize,
+) -> Result<Material> {
     let (pbr, extensions) = (&source.pbr_metallic_roughness, source.extensions.as_ref());
     let (normal, occlusion) = (source.normal_texture.as_ref(), source.occlusion_texture.as_ref());
     let unlit = extensions.is_some_and(|all| all.unlit.is_some());
     let references = [
         pbr.base_color_texture.as_ref().map(Reference::of),
         pbr.metallic_roughness_texture.as_ref().map(Reference::of),
-        normal.map(|map| Reference::with_untyped_extensions(map.index, map.tex_coord, map.extensions.as_ref().map(|all| &all.others))),
-        occlusion.map(|map| Reference::with_untyped_extensions(map.index, map.tex_coord, map.extensions.as_ref().map(|all| &all.others))),
+        normal.map(|map| {
+            Reference::with_untyped_extensions(
+                map.index,
+                map.tex_coord,
+                map.extensions.as_ref().map(|all| &all.others),
+            )
+        }),
+        occlusion.map(|map| {
+            Reference::with_untyped_extensions(
+                map.index,
+                map.tex_coord,
+                map.extensions.as_ref().map(|all| &all.others),
+            )
+        }),
         source.emissive_texture.as_ref().map(Reference::of),
     ];
     let mut textures = [None; 5];
     for (slot, reference) in textures.iter_mut().zip(references).take(if unlit { 1 } else { 5 }) {
         *slot = reference.map(|reference| texture(root, images, reference)).transpose()?.flatten();
     }
-    let strength = extensions.and_then(|all| all.emissive_strength.as_ref()).map_or(1.0, |it| it.emissive_strength.0);
+    let strength =
+        extensions.and_then(|all| all.emissive_strength.as_ref()).map_or(1.0, |it| it.emissive_strength.0);
     // Without its texture, the factor alone would light up the whole surface.
     let glow_is_lost = source.emissive_texture.is_some() && textures[4].is_none();
     Ok(Material {
@@ -101,7 +126,11 @@ fn material(root: &gltf_json::Root, images: &[Option<Image>], source: &gltf_json
     })
 }
 
-fn texture(root: &gltf_json::Root, images: &[Option<Image>], reference: Reference) -> Result<Option<Texture>> {
+fn texture(
+    root: &gltf_json::Root,
+    images: &[Option<Image>],
+    reference: Reference,
+) -> Result<Option<Texture>> {
     let source = item(&root.textures, reference.texture, "texture")?;
     // The parser's mark for a texture whose only image is in an extension.
     if source.source.value() == u32::MAX as usize {
@@ -113,11 +142,19 @@ fn texture(root: &gltf_json::Root, images: &[Option<Image>], reference: Referenc
     let mapping = Mapping {
         uv_set: moved.and_then(|moved| moved.tex_coord).unwrap_or(reference.uv_set) as usize,
         transform: moved.map_or(Affine2::IDENTITY, |moved| {
-            Affine2::from_scale_angle_translation(moved.scale.0.into(), -moved.rotation.0, moved.offset.0.into())
+            Affine2::from_scale_angle_translation(
+                moved.scale.0.into(),
+                -moved.rotation.0,
+                moved.offset.0.into(),
+            )
         }),
     };
     let image = source.source.value();
-    Ok(images[image].is_some().then(|| Texture { image, sampler: sampler(listed.unwrap_or(&Default::default())), mapping }))
+    Ok(images[image].is_some().then(|| Texture {
+        image,
+        sampler: sampler(listed.unwrap_or(&Default::default())),
+        mapping,
+    }))
 }
 
 fn sampler(source: &gltf_json::texture::Sampler) -> Sampler {

@@ -16,11 +16,14 @@ pub(super) fn read(document: &Document, contents: &mut Contents) -> Result<()> {
         let mut group = MeshGroup { name, target_names: target_names(document, mesh)?, meshes: Vec::new() };
         let mut repairs = BTreeSet::new();
         for (number, source) in mesh.primitives.iter().enumerate() {
-            let Some(&positions) = source.attributes.get(&Checked::Valid(Semantic::Positions)) else { continue };
+            let Some(&positions) = source.attributes.get(&Checked::Valid(Semantic::Positions)) else {
+                continue;
+            };
             let mut read = || {
                 limits::VERTICES.check(document.accessor(positions)?.count.0.saturating_add(vertices))?;
                 let material = match source.material {
-                    Some(material) => super::item(&document.root.materials, material, "material").map(|_| material.value() as u32)?,
+                    Some(material) => super::item(&document.root.materials, material, "material")
+                        .map(|_| material.value() as u32)?,
                     None => fallback_material,
                 };
                 primitive::read(document, source, positions, material, group.target_names.len(), &mut repairs)
@@ -43,7 +46,8 @@ fn target_names(document: &Document, mesh: &gltf_json::Mesh) -> Result<Vec<Strin
     let lists = mesh.primitives.iter().map(|primitive| primitive.targets.as_deref().unwrap_or_default());
     let targets = lists.rev().max_by_key(|targets| targets.len()).unwrap_or_default();
     limits::TARGETS.check(targets.len())?;
-    let holders = std::iter::once(&mesh.extras).chain(mesh.primitives.iter().map(|primitive| &primitive.extras));
+    let holders =
+        std::iter::once(&mesh.extras).chain(mesh.primitives.iter().map(|primitive| &primitive.extras));
     let mut listed = holders.filter_map(|extras| extra::<Vec<Option<String>>>(extras, "targetNames"));
     let listed = listed.find(|names| !names.is_empty()).unwrap_or_default();
     let name = |(index, target): (usize, &gltf_json::mesh::MorphTarget)| {

@@ -35,14 +35,18 @@ fn read_scene(root: &gltf_json::Root, contents: &mut Contents) -> Result<()> {
     let scene = item(&root.scenes, root.scene.unwrap_or(gltf_json::Index::new(0)), "scene")?;
     contents.roots = scene.nodes.iter().map(|node| node.value()).collect();
     if let Some(declared) = extra::<serde_json::Value>(&scene.extras, "capsule") {
-        let sensible = |capsule: &Capsule| [capsule.half_height, capsule.radius].iter().all(|x| (0.0..f32::MAX).contains(x));
+        let sensible = |capsule: &Capsule| {
+            [capsule.half_height, capsule.radius].iter().all(|x| (0.0..f32::MAX).contains(x))
+        };
         contents.capsule = serde_json::from_value(declared).ok().filter(sensible);
         if contents.capsule.is_none() {
-            let repair = "its capsule needs a half_height and a radius that are not negative, so one is fitted";
+            let repair =
+                "its capsule needs a half_height and a radius that are not negative, so one is fitted";
             contents.warnings.push(Warning::repaired("the scene", repair));
         }
     }
-    let groups: Option<std::collections::BTreeMap<String, Vec<String>>> = extra(&scene.extras, "sliderGroups");
+    let groups: Option<std::collections::BTreeMap<String, Vec<String>>> =
+        extra(&scene.extras, "sliderGroups");
     contents.slider_groups = groups.into_iter().flatten().collect();
     Ok(())
 }

@@ -20,7 +20,9 @@ pub(super) fn read(document: &Document, contents: &mut Contents) -> Result<()> {
             rotation: node.rotation.map_or(Quat::IDENTITY, |rotation| unit(rotation.0.into())),
             scale: node.scale.map_or(Vec3::ONE, Vec3::from),
         });
-        if matrix.is_some_and(|matrix| !matrix.abs_diff_eq(rest.affine(), 1e-3 * rest.scale.abs().max_element())) {
+        if matrix
+            .is_some_and(|matrix| !matrix.abs_diff_eq(rest.affine(), 1e-3 * rest.scale.abs().max_element()))
+        {
             let repair = "its matrix has shear, which glTF forbids, so the shear is dropped";
             contents.warnings.push(Warning::repaired(format!("node {name:?}"), repair));
         }
@@ -53,7 +55,8 @@ fn unit(rotation: Vec4) -> Quat {
 }
 
 fn skin(document: &Document, skin: &gltf_json::Skin) -> Result<Skin> {
-    let matrices = skin.inverse_bind_matrices.map(|accessor| document.vectors::<16, [f32; 16]>(accessor)).transpose()?;
+    let matrices =
+        skin.inverse_bind_matrices.map(|accessor| document.vectors::<16, [f32; 16]>(accessor)).transpose()?;
     let (count, joints) = (matrices.as_ref().map_or(usize::MAX, Vec::len), skin.joints.len());
     require!(count >= joints, "it has {count} inverse bind matrices for {joints} joints");
     let bone = |(joint, node): (usize, &Index<gltf_json::Node>)| Bone {
@@ -66,21 +69,32 @@ fn skin(document: &Document, skin: &gltf_json::Skin) -> Result<Skin> {
 /// `EXT_mesh_gpu_instancing`.
 fn copies(document: &Document, node: &gltf_json::Node) -> Result<Vec<Affine3A>> {
     let extension = node.extensions.as_ref().and_then(|all| all.others.get("EXT_mesh_gpu_instancing"));
-    let Some(attributes) = extension.and_then(|extension| extension.get("attributes")) else { return Ok(Vec::new()) };
+    let Some(attributes) = extension.and_then(|extension| extension.get("attributes")) else {
+        return Ok(Vec::new());
+    };
     let mut copies: Vec<Transform> = Vec::new();
     for name in ["TRANSLATION", "ROTATION", "SCALE"] {
         let Some(value) = attributes.get(name) else { continue };
-        let accessor: Index<Accessor> =
-            serde_json::from_value(value.clone()).map_err(|_| invalid!("its instances' {name} is not an accessor"))?;
+        let accessor: Index<Accessor> = serde_json::from_value(value.clone())
+            .map_err(|_| invalid!("its instances' {name} is not an accessor"))?;
         let count = document.accessor(accessor)?.count.0;
         limits::NODES.check(count)?;
-        require!(copies.is_empty() || copies.len() as u64 == count, "its instances' attributes differ in length");
+        require!(
+            copies.is_empty() || copies.len() as u64 == count,
+            "its instances' attributes differ in length"
+        );
         copies.resize(count as usize, Transform::default());
         let each = copies.iter_mut();
         match name {
-            "ROTATION" => each.zip(document.vectors(accessor)?).for_each(|(copy, value)| copy.rotation = unit(Vec4::from_array(value))),
-            "SCALE" => each.zip(document.vectors::<3, _>(accessor)?).for_each(|(copy, value)| copy.scale = value),
-            _ => each.zip(document.vectors::<3, _>(accessor)?).for_each(|(copy, value)| copy.translation = value),
+            "ROTATION" => each
+                .zip(document.vectors(accessor)?)
+                .for_each(|(copy, value)| copy.rotation = unit(Vec4::from_array(value))),
+            "SCALE" => {
+                each.zip(document.vectors::<3, _>(accessor)?).for_each(|(copy, value)| copy.scale = value)
+            }
+            _ => each
+                .zip(document.vectors::<3, _>(accessor)?)
+                .for_each(|(copy, value)| copy.translation = value),
         }
     }
     Ok(copies.iter().map(Transform::affine).collect())

@@ -24,7 +24,9 @@ pub(super) fn read(
     repairs: &mut BTreeSet<&'static str>,
 ) -> Result<Mesh> {
     let count = document.accessor(positions)?.count.0 as usize;
-    let indices = primitive.indices.map_or_else(|| Ok((0..count as u32).collect()), |list| document.integers(list, 1))?;
+    let indices = primitive
+        .indices
+        .map_or_else(|| Ok((0..count as u32).collect()), |list| document.integers(list, 1))?;
     let stray = indices.iter().find(|&&index| index as usize >= count);
     require!(stray.is_none(), "index {} is past its {count} vertices", stray.unwrap_or(&0));
     let mut faces = faces(valid(&primitive.mode, "mode")?, &indices);
@@ -40,15 +42,23 @@ pub(super) fn read(
         let listed = primitive.targets.as_ref().and_then(|targets| targets.get(target));
         blend_shapes.push(listed.map_or(Ok(Vec::new()), |target| source.deltas(target))?);
     }
-    let sets = |semantic: fn(u32) -> Semantic, most| (0..most).map_while(move |set| source_of(primitive, semantic(set)));
+    let sets = |semantic: fn(u32) -> Semantic, most| {
+        (0..most).map_while(move |set| source_of(primitive, semantic(set)))
+    };
     Ok(Mesh {
         positions: source.vectors::<3, _>(positions)?,
         face_materials: vec![material; faces.len()],
         faces,
-        normals: source_of(primitive, Semantic::Normals).map(|set| source.attribute::<3, _>(set)).transpose()?,
-        tangents: source_of(primitive, Semantic::Tangents).map(|set| source.attribute::<4, _>(set)).transpose()?,
+        normals: source_of(primitive, Semantic::Normals)
+            .map(|set| source.attribute::<3, _>(set))
+            .transpose()?,
+        tangents: source_of(primitive, Semantic::Tangents)
+            .map(|set| source.attribute::<4, _>(set))
+            .transpose()?,
         color_sets: sets(Semantic::Colors, u32::MAX).map(|set| source.colors(set)).collect::<Result<_>>()?,
-        uv_sets: sets(Semantic::TexCoords, MOST_UV_SETS).map(|set| source.attribute::<2, _>(set)).collect::<Result<_>>()?,
+        uv_sets: sets(Semantic::TexCoords, MOST_UV_SETS)
+            .map(|set| source.attribute::<2, _>(set))
+            .collect::<Result<_>>()?,
         influences: source.influences(repairs)?,
         blend_shapes,
     })
@@ -66,8 +76,12 @@ fn faces(mode: Mode, indices: &[u32]) -> Lists<u32> {
         Mode::Lines => runs(2),
         Mode::Triangles => runs(3),
         Mode::LineStrip => strip().collect(),
-        Mode::LineLoop => strip().chain((indices.len() > 1).then(|| [indices[indices.len() - 1], indices[0]])).collect(),
-        Mode::TriangleStrip => indices.windows(3).enumerate().map(|(i, v)| [v[0], v[1 + i % 2], v[2 - i % 2]]).collect(),
+        Mode::LineLoop => {
+            strip().chain((indices.len() > 1).then(|| [indices[indices.len() - 1], indices[0]])).collect()
+        }
+        Mode::TriangleStrip => {
+            indices.windows(3).enumerate().map(|(i, v)| [v[0], v[1 + i % 2], v[2 - i % 2]]).collect()
+        }
         Mode::TriangleFan => strip().skip(1).map(|[a, b]| [a, b, indices[0]]).collect(),
     }
 }
@@ -94,7 +108,10 @@ impl Source<'_> {
         Ok(self.kept(self.document.vectors::<N, V>(self.by_vertex(accessor)?)?))
     }
 
-    fn attribute<const N: usize, V: From<[f32; N]>>(&self, accessor: Index<Accessor>) -> Result<Attribute<V>> {
+    fn attribute<const N: usize, V: From<[f32; N]>>(
+        &self,
+        accessor: Index<Accessor>,
+    ) -> Result<Attribute<V>> {
         self.vectors(accessor).map(Attribute::ByVertex)
     }
 
@@ -102,7 +119,9 @@ impl Source<'_> {
         if self.document.accessor(accessor)?.type_ != Checked::Valid(Type::Vec3) {
             return self.attribute::<4, _>(accessor);
         }
-        Ok(Attribute::ByVertex(self.vectors::<3, Vec3>(accessor)?.into_iter().map(|rgb| rgb.extend(1.0)).collect()))
+        Ok(Attribute::ByVertex(
+            self.vectors::<3, Vec3>(accessor)?.into_iter().map(|rgb| rgb.extend(1.0)).collect(),
+        ))
     }
 
     fn deltas(&self, target: &MorphTarget) -> Result<Vec<Delta>> {
@@ -110,7 +129,9 @@ impl Source<'_> {
         for (field, accessor) in [target.positions, target.normals, target.tangents].into_iter().enumerate() {
             let Some(accessor) = accessor else { continue };
             let changes = self.document.nonzero_vectors(self.by_vertex(accessor)?)?;
-            entries.extend(changes.into_iter().filter_map(|(row, by)| Some((self.kept_as[row as usize]?, field, by))));
+            entries.extend(
+                changes.into_iter().filter_map(|(row, by)| Some((self.kept_as[row as usize]?, field, by))),
+            );
         }
         entries.sort_by_key(|entry| entry.0);
         let delta = |entries: &[(u32, usize, Vec3)]| {
@@ -125,7 +146,11 @@ impl Source<'_> {
         let mut sets: Vec<(Vec<[u32; 4]>, Vec<[f32; 4]>)> = Vec::new();
         while let Some(joints) = source_of(self.primitive, Semantic::Joints(sets.len() as u32)) {
             let set = sets.len() as u32;
-            require!(set < MOST_INFLUENCE_SETS, "it has over {} influences a vertex", 4 * MOST_INFLUENCE_SETS);
+            require!(
+                set < MOST_INFLUENCE_SETS,
+                "it has over {} influences a vertex",
+                4 * MOST_INFLUENCE_SETS
+            );
             let weights = source_of(self.primitive, Semantic::Weights(set));
             let weights = weights.ok_or_else(|| invalid!("it has JOINTS_{set} but no WEIGHTS_{set}"))?;
             let joints = self.document.integers(self.by_vertex(joints)?, 4)?;
@@ -134,7 +159,8 @@ impl Source<'_> {
         let Some((first_joints, _)) = sets.first() else { return Ok(None) };
         let (mut all, mut own) = (Lists::default(), Vec::new());
         for (vertex, first) in first_joints.iter().enumerate() {
-            let listed = sets.iter().flat_map(|(joints, weights)| joints[vertex].into_iter().zip(weights[vertex]));
+            let listed =
+                sets.iter().flat_map(|(joints, weights)| joints[vertex].into_iter().zip(weights[vertex]));
             own.extend(listed.map(|(joint, weight)| Influence { joint, weight }));
             if own.iter().any(|influence| influence.weight < -1e-4) {
                 repairs.insert("negative joint weights were dropped");
@@ -149,7 +175,9 @@ impl Source<'_> {
                 repairs.insert("joint weights that did not sum to 1 were normalised");
             }
             own.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-            all.push(own.drain(..).map(|one| Influence { weight: (f64::from(one.weight) / sum) as f32, ..one }));
+            all.push(
+                own.drain(..).map(|one| Influence { weight: (f64::from(one.weight) / sum) as f32, ..one }),
+            );
         }
         Ok(Some(all))
     }

@@ -11,7 +11,8 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor) {
     let size = Row::new("size", 1.0..=LARGEST, 1.0).logarithmic().decimals(0).show(ui, count as f32);
     ui.add_enabled_ui(count > 1, |ui| {
         let variety = &mut editor.variety;
-        variety.variation = Row::new("variation", 0.0..=1.0, 0.5).show(ui, variety.variation).unwrap_or(variety.variation);
+        variety.variation =
+            Row::new("variation", 0.0..=1.0, 0.5).show(ui, variety.variation).unwrap_or(variety.variation);
         ui.horizontal(|ui| {
             let label = ui.label("seed");
             ui.add(egui::DragValue::new(&mut variety.seed).speed(0.1)).labelled_by(label.id);

@@ -21,7 +21,8 @@ pub(super) struct State {
 }
 
 pub(super) fn show(ui: &mut Ui, editor: &mut Editor, state: &mut State) {
-    let reach = |model: &Model| (LENGTH_REACH * Extent::of(model.rest_vertices()).size().max_element()).max(1e-3);
+    let reach =
+        |model: &Model| (LENGTH_REACH * Extent::of(model.rest_vertices()).size().max_element()).max(1e-3);
     let (joints, reach) = state.tree.get_or_insert_with(|| (tree(&editor.model), reach(&editor.model)));
     let Some((name, _)) = joints.get(state.chosen) else {
         ui.label("This model has no skeleton.");
@@ -41,18 +42,27 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, state: &mut State) {
     let matches = super::search(ui, &mut state.search, "Search joints");
     let listed: Vec<usize> = (0..joints.len()).filter(|&index| matches(&joints[index].0)).collect();
     ui.spacing_mut().item_spacing.y = 1.0;
-    ScrollArea::vertical().auto_shrink(false).show_rows(ui, ui.spacing().interact_size.y, listed.len(), |ui, rows| {
-        for &index in &listed[rows] {
-            let (name, depth) = &joints[index];
-            let text = if editor.proportion(name) == (1.0, 0.0) { RichText::new(name) } else { RichText::new(name).color(ACCENT) };
-            ui.horizontal(|ui| {
-                ui.add_space(INDENT * DEEPEST_INDENT.min(*depth) as f32);
-                if ui.add(egui::Button::selectable(state.chosen == index, text).truncate()).clicked() {
-                    state.chosen = index;
-                }
-            });
-        }
-    });
+    ScrollArea::vertical().auto_shrink(false).show_rows(
+        ui,
+        ui.spacing().interact_size.y,
+        listed.len(),
+        |ui, rows| {
+            for &index in &listed[rows] {
+                let (name, depth) = &joints[index];
+                let text = if editor.proportion(name) == (1.0, 0.0) {
+                    RichText::new(name)
+                } else {
+                    RichText::new(name).color(ACCENT)
+                };
+                ui.horizontal(|ui| {
+                    ui.add_space(INDENT * DEEPEST_INDENT.min(*depth) as f32);
+                    if ui.add(egui::Button::selectable(state.chosen == index, text).truncate()).clicked() {
+                        state.chosen = index;
+                    }
+                });
+            }
+        },
+    );
 }
 
 fn tree(model: &Model) -> Vec<(String, usize)> {
@@ -61,7 +71,13 @@ fn tree(model: &Model) -> Vec<(String, usize)> {
     let (mut waiting, mut joints): (Vec<_>, _) = (roots.map(|root| (root, 0)).collect(), Vec::new());
     while let Some((node, depth)) = waiting.pop() {
         joints.extend(model.is_joint[node].then(|| (nodes[node].name.clone(), depth)));
-        waiting.extend(nodes[node].children.iter().rev().map(|&child| (child, depth + usize::from(model.is_joint[node]))));
+        waiting.extend(
+            nodes[node]
+                .children
+                .iter()
+                .rev()
+                .map(|&child| (child, depth + usize::from(model.is_joint[node]))),
+        );
     }
     joints
 }

@@ -32,10 +32,15 @@ impl Panels {
     pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor, picture: egui::TextureId) -> egui::Rect {
         if !ui.ctx().text_edit_focused() {
             editor.wants_framing |= ui.input_mut(|input| input.consume_key(egui::Modifiers::NONE, Key::F));
-            editor.transport.playing ^= ui.input_mut(|input| input.consume_key(egui::Modifiers::NONE, Key::Space));
+            editor.transport.playing ^=
+                ui.input_mut(|input| input.consume_key(egui::Modifiers::NONE, Key::Space));
         }
         let frame = Frame::new().fill(ui.visuals().panel_fill).inner_margin(Margin::symmetric(12, 10));
-        Panel::left("controls").frame(frame).default_size(340.0).size_range(290.0..=640.0).show(ui, |ui| self.controls(ui, editor));
+        Panel::left("controls")
+            .frame(frame)
+            .default_size(340.0)
+            .size_range(290.0..=640.0)
+            .show(ui, |ui| self.controls(ui, editor));
         Panel::bottom("timeline").frame(frame).resizable(false).show(ui, |ui| timeline::show(ui, editor));
         CentralPanel::no_frame().show(ui, |ui| viewport::show(ui, editor, picture)).inner
     }
@@ -47,7 +52,11 @@ impl Panels {
                 editor.shape.sliders.clear();
                 editor.shape.proportions.clear();
             }
-            if ui.add_enabled(is_shaped, egui::Button::new("Copy")).on_hover_text("Copy the shape, as the text of a shape file").clicked() {
+            if ui
+                .add_enabled(is_shaped, egui::Button::new("Copy"))
+                .on_hover_text("Copy the shape, as the text of a shape file")
+                .clicked()
+            {
                 ui.ctx().copy_text(serde_json::to_string_pretty(&editor.shape).unwrap_or_default());
             }
             ui.with_layout(egui::Layout::left_to_right(egui::Align::Min), |ui| {
@@ -56,7 +65,12 @@ impl Panels {
         });
         ui.add_space(4.0);
         ui.horizontal(|ui| {
-            for (tab, name) in [(Tab::Sliders, "Sliders"), (Tab::Joints, "Joints"), (Tab::Crowd, "Crowd"), (Tab::Look, "Look")] {
+            for (tab, name) in [
+                (Tab::Sliders, "Sliders"),
+                (Tab::Joints, "Joints"),
+                (Tab::Crowd, "Crowd"),
+                (Tab::Look, "Look"),
+            ] {
                 ui.selectable_value(&mut self.tab, tab, name);
             }
         });
@@ -76,16 +90,24 @@ fn messages(ui: &mut Ui, editor: &Editor) {
         ui.colored_label(ui.visuals().error_fg_color, problem);
     }
     if !editor.warnings.is_empty() {
-        let heading = egui::RichText::new(format!("Warnings ({})", editor.warnings.len())).color(ui.visuals().warn_fg_color);
+        let heading = egui::RichText::new(format!("Warnings ({})", editor.warnings.len()))
+            .color(ui.visuals().warn_fg_color);
         ui.collapsing(heading, |ui| {
-            ScrollArea::vertical().max_height(140.0).show(ui, |ui| editor.warnings.iter().for_each(|warning| drop(ui.small(warning.to_string()))));
+            ScrollArea::vertical().max_height(140.0).show(ui, |ui| {
+                editor.warnings.iter().for_each(|warning| drop(ui.small(warning.to_string())))
+            });
         });
     }
 }
 
 /// A search box. It returns a test for names.
 fn search(ui: &mut Ui, text: &mut String, hint: &str) -> impl Fn(&str) -> bool + use<> {
-    ui.add(egui::TextEdit::singleline(text).hint_text(hint).desired_width(f32::INFINITY).margin(Margin::symmetric(6, 4)));
+    ui.add(
+        egui::TextEdit::singleline(text)
+            .hint_text(hint)
+            .desired_width(f32::INFINITY)
+            .margin(Margin::symmetric(6, 4)),
+    );
     let wanted = crate::names::folded(text);
     move |name| wanted.is_empty() || name.to_lowercase().contains(&wanted)
 }

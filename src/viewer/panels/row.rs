@@ -34,20 +34,33 @@ impl<'a> Row<'a> {
         ui.horizontal(|ui| {
             let (height, name_width) = (ui.spacing().interact_size.y, (0.36 * ui.available_width()).round());
             let text = egui::RichText::new(self.name);
-            let label = Label::new(if before == self.usual { text } else { text.strong() }).truncate().sense(Sense::CLICK);
-            let name = ui.allocate_ui_with_layout(vec2(name_width, height), Layout::left_to_right(Align::Center), |ui| {
-                ui.set_min_width(name_width);
-                ui.add(label)
-            });
+            let label = Label::new(if before == self.usual { text } else { text.strong() })
+                .truncate()
+                .sense(Sense::CLICK);
+            let name = ui.allocate_ui_with_layout(
+                vec2(name_width, height),
+                Layout::left_to_right(Align::Center),
+                |ui| {
+                    ui.set_min_width(name_width);
+                    ui.add(label)
+                },
+            );
             if name.inner.double_clicked() {
                 value = self.usual;
             }
             ui.spacing_mut().slider_width = ui.available_width() - NUMBER_WIDTH - ui.spacing().item_spacing.x;
-            let slider = Slider::new(&mut value, self.range.clone()).show_value(false).logarithmic(self.logarithmic);
-            let track = ui.add(slider.clamping(egui::SliderClamping::Edits).max_decimals(self.decimals)).labelled_by(name.inner.id).rect;
+            let slider =
+                Slider::new(&mut value, self.range.clone()).show_value(false).logarithmic(self.logarithmic);
+            let track = ui
+                .add(slider.clamping(egui::SliderClamping::Edits).max_decimals(self.decimals))
+                .labelled_by(name.inner.id)
+                .rect;
             self.mark_change(ui, track, value);
             let speed = if self.logarithmic { before } else { self.range.end() - self.range.start() } / 200.0;
-            let number = DragValue::new(&mut value).range(self.range.clone()).clamp_existing_to_range(false).speed(speed);
+            let number = DragValue::new(&mut value)
+                .range(self.range.clone())
+                .clamp_existing_to_range(false)
+                .speed(speed);
             ui.add_sized([NUMBER_WIDTH, height], number.fixed_decimals(self.decimals));
         });
         (value != before && value.is_finite()).then_some(value)
@@ -58,7 +71,9 @@ impl<'a> Row<'a> {
         let radius = track.height() / 2.5;
         let scaled = |value: f32| if self.logarithmic { value.ln() } else { value };
         let ends = scaled(*self.range.start())..=scaled(*self.range.end());
-        let x = |value: f32| egui::remap_clamp(scaled(value), ends.clone(), track.left() + radius..=track.right() - radius);
+        let x = |value: f32| {
+            egui::remap_clamp(scaled(value), ends.clone(), track.left() + radius..=track.right() - radius)
+        };
         let (from, to) = (x(self.usual), x(value));
         if (to - from).abs() > radius {
             let rim = to - radius.copysign(to - from);

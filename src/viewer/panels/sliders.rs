@@ -39,7 +39,11 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, state: &mut State) {
         for (group, members) in groups {
             let mut rows = |ui: &mut Ui| members.iter().for_each(|&index| row(ui, editor, index));
             match group {
-                Some(group) => drop(CollapsingHeader::new(egui::RichText::new(group).strong()).default_open(true).show_unindented(ui, rows)),
+                Some(group) => drop(
+                    CollapsingHeader::new(egui::RichText::new(group).strong())
+                        .default_open(true)
+                        .show_unindented(ui, rows),
+                ),
                 None => rows(ui),
             }
         }
@@ -48,7 +52,9 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, state: &mut State) {
 
 fn row(ui: &mut Ui, editor: &mut Editor, index: usize) {
     let slider = &editor.sliders[index];
-    match Row::new(&slider.name, slider.min..=slider.max, slider.default).show(ui, editor.slider_value(slider)) {
+    match Row::new(&slider.name, slider.min..=slider.max, slider.default)
+        .show(ui, editor.slider_value(slider))
+    {
         Some(value) if value == slider.default => editor.shape.sliders.retain(|set| set.name != slider.name),
         Some(value) => editor.shape.set_slider(&slider.name, value),
         None => {}

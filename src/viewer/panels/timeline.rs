@@ -7,29 +7,51 @@ use egui::{Align, Button, ComboBox, DragValue, Layout, Slider, Ui};
 pub(super) fn show(ui: &mut Ui, editor: &mut Editor) {
     let (clips, transport) = (editor.model.clips(), &mut editor.transport);
     let is_crowd = matches!(editor.cast, Cast::Varied { .. }) && !clips.is_empty();
-    let name = |clip: Option<usize>| clip.map_or(if is_crowd { "Mixed" } else { "Rest pose" }, |clip| clips[clip].name());
+    let name = |clip: Option<usize>| {
+        clip.map_or(if is_crowd { "Mixed" } else { "Rest pose" }, |clip| clips[clip].name())
+    };
     ui.horizontal(|ui| {
-        ComboBox::from_id_salt("clip").width(130.0).height(420.0).truncate().selected_text(name(transport.clip)).show_ui(ui, |ui| {
-            for clip in [None].into_iter().chain((0..clips.len()).map(Some)) {
-                if ui.selectable_label(clip == transport.clip, name(clip)).clicked() {
-                    transport.choose(clip);
+        ComboBox::from_id_salt("clip")
+            .width(130.0)
+            .height(420.0)
+            .truncate()
+            .selected_text(name(transport.clip))
+            .show_ui(ui, |ui| {
+                for clip in [None].into_iter().chain((0..clips.len()).map(Some)) {
+                    if ui.selectable_label(clip == transport.clip, name(clip)).clicked() {
+                        transport.choose(clip);
+                    }
                 }
-            }
-        });
+            });
         let moves = is_crowd || transport.clip.is_some();
-        let button = Button::new(if transport.playing && moves { "Pause" } else { "Play" }).min_size(egui::vec2(58.0, 0.0));
+        let button = Button::new(if transport.playing && moves { "Pause" } else { "Play" })
+            .min_size(egui::vec2(58.0, 0.0));
         transport.playing ^= ui.add_enabled(moves, button).on_hover_text("Space").clicked();
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            ui.add_sized([96.0, 20.0], egui::Label::new(egui::RichText::new(format!("{:.1} ms a frame", editor.frame_ms)).small().weak()));
+            ui.add_sized(
+                [96.0, 20.0],
+                egui::Label::new(
+                    egui::RichText::new(format!("{:.1} ms a frame", editor.frame_ms)).small().weak(),
+                ),
+            );
             if !moves {
                 ui.disable();
             }
-            ui.add(DragValue::new(&mut transport.speed).range(0.05..=4.0).speed(0.01).fixed_decimals(2).suffix("×")).on_hover_text("Speed");
+            ui.add(
+                DragValue::new(&mut transport.speed)
+                    .range(0.05..=4.0)
+                    .speed(0.01)
+                    .fixed_decimals(2)
+                    .suffix("×"),
+            )
+            .on_hover_text("Speed");
             let duration = transport.duration(&editor.model);
-            let mut time = clips.get(transport.clip.unwrap_or(0)).map_or(0.0, |clip| clip.wrapped(transport.clock));
+            let mut time =
+                clips.get(transport.clip.unwrap_or(0)).map_or(0.0, |clip| clip.wrapped(transport.clock));
             let label = ui.add_sized([52.0, 20.0], egui::Label::new(format!("{time:.2} s")));
             ui.spacing_mut().slider_width = ui.available_width().max(40.0);
-            let slider = Slider::new(&mut time, 0.0..=duration).show_value(false).smart_aim(false).trailing_fill(true);
+            let slider =
+                Slider::new(&mut time, 0.0..=duration).show_value(false).smart_aim(false).trailing_fill(true);
             if ui.add(slider.clamping(egui::SliderClamping::Edits)).labelled_by(label.id).changed() {
                 transport.scrub(time);
             }
