@@ -34,17 +34,19 @@ pub(super) fn pack(
         let mut waiting = same_level.iter().peekable();
         while waiting.peek().is_some() {
             let start = words.len().next_multiple_of(ALIGNMENT);
-            words.resize(start + HEADER, 0);
+            // Offsets count from the end of the header.
+            let body = start + HEADER;
+            words.resize(body, 0);
             let mut directory = Vec::new();
             while let Some(job) = waiting
                 .next_if(|_| directory.is_empty() || words.len() - start + directory.len() < most_words)
             {
-                directory.extend([job.address, (words.len() - start) as u32]);
-                write_record(rig, level, &shapes.get(job.shape).resolved, start, words);
+                directory.extend([job.address, (words.len() - body) as u32]);
+                write_record(rig, level, &shapes.get(job.shape).resolved, body, words);
             }
             let count = directory.len() as u32 / 2;
-            let header = [count, header_length, slots, (words.len() - start) as u32];
-            words[start..start + HEADER].copy_from_slice(&header);
+            let header = [count, header_length, slots, (words.len() - body) as u32];
+            words[start..body].copy_from_slice(&header);
             words.extend(directory);
             batches.push(JobBatch {
                 words: start..words.len(),
@@ -56,7 +58,7 @@ pub(super) fn pack(
     batches
 }
 
-fn write_record(rig: &Rig, level: usize, shape: &ResolvedShape, batch_start: usize, words: &mut Vec<u32>) {
+fn write_record(rig: &Rig, level: usize, shape: &ResolvedShape, body: usize, words: &mut Vec<u32>) {
     let nodes = rig.levels[level].nodes;
     let mut changes = Vec::with_capacity(2 * shape.nodes.len());
     for change in &shape.nodes {
@@ -77,7 +79,7 @@ fn write_record(rig: &Rig, level: usize, shape: &ResolvedShape, batch_start: usi
     for &(key, value) in shape.weights.iter().chain(&changes) {
         let block = record + 2 * (key as usize / 32);
         if words[block] == 0 {
-            words[block + 1] = (words.len() - batch_start) as u32;
+            words[block + 1] = (words.len() - body) as u32;
         }
         words[block] |= 1 << (key % 32);
         words.push(value.to_bits());

@@ -126,7 +126,7 @@ impl Editor {
         let (clip, recast) = (self.transport.clip, self.cast != self.shown.1);
         let changed = recast || self.shape != self.shown.0 || clip != self.shown.2;
         let only = self.crowd.ids().next().filter(|_| self.cast == Cast::One && !recast);
- match only {
+        match only {
             Some(only) => {
                 if changed {
                     self.crowd.set_shape(only, &self.shape)?;
