@@ -35,7 +35,7 @@ fn backdrop(pixel: vec2f) -> vec3f {
     let place = pixel / frame.viewport;
     let offset = (place - vec2f(0.5, 0.58)) * vec2f(1.25, 1.1);
     let paper = mix(vec3f(0.42, 0.48, 0.58), vec3f(0.66, 0.62, 0.60), smoothstep(0.05, 0.95, place.y));
-    let grain = fract(52.982919 * fract(dot(pixel, vec2f(0.06711056, 0.00583715)))) - 0.5;
+    let grain = dither(pixel) - 0.5;
     // The grain is half a step of 8 bits, and hides the bands.
     return paper * (0.72 + 0.5 * exp(-3.2 * dot(offset, offset))) + 0.005 * grain;
 }

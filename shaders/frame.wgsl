@@ -23,10 +23,16 @@ struct Frame {
     background: vec4f,
     // When reading vertices back: how many a character has, and the first that this pass keeps.
     readback: vec2u,
+    caster_radius: f32,
     irradiance: array<vec4f, 9>,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;
+
+// From 0 to 1, and unlike its neighbours': Jimenez's interleaved gradient noise.
+fn dither(pixel: vec2f) -> f32 {
+    return fract(52.982919 * fract(dot(pixel, vec2f(0.06711056, 0.00583715))));
+}
 
 fn unit_or(vector: vec3f, otherwise: vec3f) -> vec3f {
     let square = dot(vector, vector);

@@ -3,14 +3,33 @@
 #include shadow
 
 const SHADOW_COLOR = vec3f(0.012, 0.014, 0.03);
-const SHADOW_OPACITY = 0.55;
+const SHADOW_OPACITY = 0.5;
+// In radii of a caster.
+const CONTACT_REACH = 0.13;
+const CONTACT_TAPS = 20;
+
+// The share of the studio's light that gets past whatever stands close by, which is what sets feet on the
+// floor. The shadow map serves as a picture of those things.
+fn open_share(receiver: Receiver) -> f32 {
+    let radius = CONTACT_REACH * frame.caster_radius / frame.shadow_size.x;
+    var direction = receiver.first_tap;
+    var closed = 0.0;
+    for (var tap = 0; tap < CONTACT_TAPS; tap++) {
+        let offset = direction * radius * (f32(tap) + 0.5) / f32(CONTACT_TAPS);
+        let toward = vec3f(offset, nearer_by(receiver, offset));
+        let nearness = saturate(1.0 - length(toward) / radius);
+        closed += sqrt(nearness) * saturate(0.4 + dot(normalize(toward), receiver.facing));
+        direction = GOLDEN_TURN * direction;
+    }
+    return exp(-3.2 * receiver.inside * closed / f32(CONTACT_TAPS));
+}
 
 @fragment
 fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let ray = frame.ray_from_pixel * vec3f(pixel.xy, 1);
-    if ray.y >= 0.0 {
+    let receiver = receiver_at(frame.eye + ray * ((frame.ground - frame.eye.y) / ray.y), vec3f(0, 1, 0), pixel.xy);
+    if ray.y >= 0.0 || receiver.inside == 0.0 {
         return vec4f();
     }
-    let position = frame.eye + ray * ((frame.ground - frame.eye.y) / ray.y);
-    return vec4f(SHADOW_COLOR, 1) * SHADOW_OPACITY * (1.0 - lit_share(position, vec3f(0, 1, 0), pixel.xy));
+    return vec4f(SHADOW_COLOR, 1) * (1.0 - mix(1.0, lit_share(receiver, 0.0), SHADOW_OPACITY) * open_share(receiver));
 }

@@ -62,7 +62,7 @@ fn shade(surface: Surface, pixel: vec2f) -> vec3f {
     var direct = key_light(surface, diffuse, reflectance, n_v);
 #if SHADOWS
     if dot(surface.normal, frame.to_light) > 0.0 {
-        direct *= lit_share(surface.position, surface.smooth_normal, pixel);
+        direct *= lit_share(receiver_at(surface.position, surface.smooth_normal, pixel), 0.6);
     }
 #endif
 #if STUDIO

@@ -6,54 +6,79 @@
 @group(2) @binding(2) var shadow_depths: texture_2d<f32>;
 
 // The tangent of the key light's angular radius.
-const LIGHT_SIZE = 0.07;
-// As a share of the map's width.
-const WIDEST_PENUMBRA = 0.022;
-const SEARCH_TAPS = 12;
+const LIGHT_SIZE = 0.06;
+// In radii of a caster.
+const WIDEST_PENUMBRA = 0.065;
+const SEARCH_TAPS = 16;
 const FILTER_TAPS = 24;
 const GOLDEN_TURN = mat2x2f(-0.73736888, 0.67549029, -0.67549029, -0.73736888);
 
-// How much of the key light reaches a point on a surface.
-fn lit_share(position: vec3f, normal: vec3f, pixel: vec2f) -> f32 {
-    let side = f32(textureDimensions(shadow_depths).x);
-    let lifted = position + normal * (2.0 * frame.shadow_size.x / side);
+// A point of a surface as the light sees it. Distances are in widths of the map.
+struct Receiver {
+    center: vec2f,
+    depth: f32,
+    // The surface's normal, in the map's axes.
+    facing: vec3f,
+    // Falls to zero at the map's edge.
+    inside: f32,
+    first_tap: vec2f,
+}
+
+fn map_side() -> f32 {
+    return f32(textureDimensions(shadow_depths).x);
+}
+
+fn map_depth() -> f32 {
+    return frame.shadow_size.y / frame.shadow_size.x;
+}
+
+fn receiver_at(position: vec3f, normal: vec3f, pixel: vec2f) -> Receiver {
+    let lifted = position + normal * (1.5 * frame.shadow_size.x / map_side());
     let clip = (frame.shadow_from_world * vec4f(lifted, 1)).xyz;
-    let inside = saturate(25.0 * (1.0 - max(abs(clip.x), abs(clip.y))));
-    if inside == 0.0 {
+    let angle = 6.2831853 * dither(pixel);
+    return Receiver(
+        clip.xy * vec2f(0.5, -0.5) + 0.5,
+        max(clip.z, 0.0) * map_depth(),
+        (frame.shadow_from_world * vec4f(normal, 0)).xyz * vec3f(0.5, -0.5, 1) * frame.shadow_size.xxy,
+        saturate(25.0 * (1.0 - max(abs(clip.x), abs(clip.y)))),
+        vec2f(cos(angle), sin(angle)),
+    );
+}
+
+// How much nearer the light the map's surface is, beside the receiver. Where there is none, far less.
+fn nearer_by(receiver: Receiver, offset: vec2f) -> f32 {
+    let texel = clamp((receiver.center + offset) * map_side(), vec2f(), vec2f(map_side() - 1.0));
+    let found = textureLoad(shadow_depths, vec2i(texel), 0).x;
+    return select(-1e3, found * map_depth() - receiver.depth, found > 0.0);
+}
+
+// How much of the key light arrives. `curve` is the slope by which the surface may leave its plane
+// without shading itself.
+fn lit_share(receiver: Receiver, curve: f32) -> f32 {
+    if receiver.inside == 0.0 {
         return 1.0;
     }
-    let center = clip.xy * vec2f(0.5, -0.5) + 0.5;
-    let depth = max(clip.z, 0.0);
-    let depth_a_width = frame.shadow_size.x / frame.shadow_size.y;
-    // Taps follow the surface's own plane, with room for it to curve, so that it does not shade itself.
-    let facing = (frame.shadow_from_world * vec4f(normal, 0)).xyz * vec3f(0.5, -0.5, 1) * frame.shadow_size.xxy;
-    let slope = -facing.xy / max(facing.z, 0.25) * depth_a_width;
-    let clearance = 0.6 * depth_a_width;
-
-    let angle = 6.2831853 * fract(52.982919 * fract(dot(pixel, vec2f(0.06711056, 0.00583715))));
-    var direction = vec2f(cos(angle), sin(angle));
+    let slope = -receiver.facing.xy / max(receiver.facing.z, 0.25);
+    let sharpest = 1.5 / map_side();
+    let widest = max(WIDEST_PENUMBRA * frame.caster_radius / frame.shadow_size.x, sharpest);
+    var direction = receiver.first_tap;
     var blockers = vec2f();
     for (var tap = 0; tap < SEARCH_TAPS; tap++) {
-        let reach = WIDEST_PENUMBRA * f32(tap) / f32(SEARCH_TAPS - 1);
-        let offset = reach * direction;
-        let found = textureLoad(shadow_depths, vec2i(clamp((center + offset) * side, vec2f(), vec2f(side - 1.0))), 0).x;
-        let above = found - depth - max(dot(slope, offset), 0.0);
-        if above > reach * clearance && found > 0.0 {
-            blockers += vec2f(above, 1);
-        }
+        let reach = widest * f32(tap) / f32(SEARCH_TAPS - 1);
+        let above = nearer_by(receiver, reach * direction) - reach * max(dot(slope, direction), 0.0);
+        blockers += select(vec2f(), vec2f(above, 1), above > reach * curve);
         direction = GOLDEN_TURN * direction;
     }
     if blockers.y == 0.0 {
         return 1.0;
     }
-    let radius = clamp(LIGHT_SIZE * blockers.x / blockers.y / depth_a_width, 1.5 / side, WIDEST_PENUMBRA);
+    let radius = clamp(LIGHT_SIZE * blockers.x / blockers.y, sharpest, widest);
     var lit = 0.0;
     for (var tap = 0; tap < FILTER_TAPS; tap++) {
         let reach = radius * sqrt((f32(tap) + 0.5) / f32(FILTER_TAPS));
-        let offset = reach * direction;
-        let plane = depth + max(dot(slope, offset), 0.0) + reach * clearance;
-        lit += textureSampleCompareLevel(shadow_map, shadow_comparer, center + offset, plane);
+        let plane = receiver.depth + reach * (max(dot(slope, direction), 0.0) + curve);
+        lit += textureSampleCompareLevel(shadow_map, shadow_comparer, receiver.center + reach * direction, plane / map_depth());
         direction = GOLDEN_TURN * direction;
     }
-    return mix(1.0, smoothstep(0.0, 1.0, lit / f32(FILTER_TAPS)), inside);
+    return mix(1.0, smoothstep(0.0, 1.0, lit / f32(FILTER_TAPS)), receiver.inside);
 }

@@ -66,6 +66,8 @@ pub(crate) struct ShadowVolume {
     light_from_world: Mat3,
     center: Vec3,
     pub size: Vec3,
+    /// The near casters' mean radius, which sets how soft shadows get.
+    pub caster_radius: f32,
 }
 
 impl ShadowVolume {
@@ -184,7 +186,7 @@ impl<'a> Caster<'a> {
     /// Fits the map to the near casters.
     fn fitted(self, crowd: &Crowd) -> Option<(Self, ShadowVolume)> {
         let bounds = crowd.characters().map(|(_, character)| &character.bound);
-        let casters: Vec<&Bound> =
+        let mut casters: Vec<&Bound> =
             bounds.filter(|bound| bound.radius.is_normal() && self.may_show(bound)).collect();
         let distance = |bound: &Bound| bound.center.distance(self.eye);
         let reach =
@@ -192,14 +194,20 @@ impl<'a> Caster<'a> {
         let reach = casters.iter().map(reach).reduce(f32::min)?;
         let (side, up) = self.to_light.any_orthonormal_pair();
         let light_from_world = Mat3::from_cols(side, up, self.to_light).transpose();
-        let extent = Extent::of(casters.iter().filter(|bound| distance(bound) <= reach).flat_map(|bound| {
+        casters.retain(|bound| distance(bound) <= reach);
+        let caster_radius = casters.iter().map(|bound| bound.radius / casters.len() as f32).sum();
+        let extent = Extent::of(casters.iter().flat_map(|bound| {
             [-bound.radius, bound.radius].map(|radius| light_from_world * bound.center + radius)
         }));
         let width = SHADOW_MARGIN * extent.size().truncate().max_element();
         // Whoever stands over the map casts into it, so it is deep enough for those beside the near casters too.
         let depth = extent.size().z + 4.0 * width;
-        let volume =
-            ShadowVolume { light_from_world, center: extent.center(), size: Vec3::new(width, width, depth) };
+        let volume = ShadowVolume {
+            light_from_world,
+            center: extent.center(),
+            size: Vec3::new(width, width, depth),
+            caster_radius,
+        };
         depth.is_normal().then_some((self, volume))
     }
 

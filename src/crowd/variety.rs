@@ -11,7 +11,8 @@ use glam::{Quat, Vec3};
 use rustc_hash::FxHashSet;
 
 /// A model with hundreds of sliders turns to mush if they all move.
-const MOST_SLIDERS: usize = 24;
+const MOST_SLIDERS: usize = 32;
+const FEATURE_CHANCE: f32 = 0.2;
 const MOST_LIMBS: usize = 10;
 /// What a clip's name says when people in a crowd might do it, and when they would not.
 const EVERYDAY: [&str; 9] = ["idle", "walk", "run", "jog", "wave", "cheer", "talk", "dance", "survey"];
@@ -37,7 +38,8 @@ impl Default for Variety {
 
 impl Crowd {
     /// `count` characters on a loose grid, varied around `shape` in sliders, proportions, height, tint,
-    /// heading, clip and phase. Sliders that a clip drives, such as a blink, are left alone.
+    /// heading, clip and phase. Sliders that a clip drives, such as a blink, are left alone,
+    /// as are those under the heading "Expression".
     pub fn varied(model: &Model, shape: &CharacterShape, count: usize, variety: &Variety) -> Result<Self> {
         limits::CHARACTERS.check(count)?;
         let amount = variety.variation;
@@ -107,10 +109,11 @@ impl Grid {
         let stray = 0.35 * amount * Vec3::new(random.spread(), 0.0, random.spread());
         let heading = Quat::from_rotation_y(2.4 * amount * random.spread());
         // Mostly darker and warmer, since one tint colours skin and clothes alike.
-        let (shade, warmth) = (0.62 * amount * random.unit().powi(2), 0.12 * amount * random.spread());
+        let (shade, warmth) =
+            (0.45 * (1.6 * amount).min(1.0) * random.unit().powi(2), 0.14 * amount * random.spread());
         let channel = |loss: f32| (255.0 * (1.0 - loss.clamp(0.0, 1.0))).round() as u8;
         let color = [channel(0.8 * shade - warmth), channel(shade), channel(1.12 * shade + warmth), 255];
-        let scale = 1.0 + 0.2 * amount * random.spread();
+        let scale = 1.0 + 0.26 * amount * random.spread();
         ModelInstance::new(self.spacing * (cell + stray), heading * Vec3::X, Vec3::Y, color, scale, 1.0)
     }
 }
@@ -137,7 +140,10 @@ impl Traits {
         let driven: FxHashSet<&str> =
             driven.flat_map(|(name, _)| [name, name.trim_end_matches(['+', '-'])]).collect();
         let mut sliders = model.sliders();
-        sliders.retain(|slider| !driven.contains(slider.name.as_str()));
+        let is_mood = |slider: &Slider| {
+            slider.group.as_ref().is_some_and(|group| group.eq_ignore_ascii_case("expression"))
+        };
+        sliders.retain(|slider| !driven.contains(slider.name.as_str()) && !is_mood(slider));
         for slider in &mut sliders {
             let values = usual
                 .sliders
@@ -156,8 +162,16 @@ impl Traits {
         }
         for slider in &self.sliders {
             if random.below(self.sliders.len()) < MOST_SLIDERS {
-                let value = slider.default + 1.5 * amount * random.spread();
-                shape.set_slider(&slider.name, value.clamp(slider.min, slider.max));
+                let reach = (1.5 * amount).min(1.0);
+                // A slider with one side is more often a thing that someone has, such as a beard, or has not.
+                let change = match slider.min + slider.max {
+                    0.0 => reach * (2.0 * random.unit() - 1.0),
+                    side if random.unit() < FEATURE_CHANCE => {
+                        side * (2.0 * amount).min(1.0) * (1.0 - 0.2 * random.unit())
+                    }
+                    _ => continue,
+                };
+                shape.set_slider(&slider.name, (slider.default + change).clamp(slider.min, slider.max));
             }
         }
         for limb in &self.limbs {

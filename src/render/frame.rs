@@ -28,7 +28,9 @@ pub(super) struct GpuFrame {
     pub shadow_size: Vec2,
     pub viewport: Vec2,
     pub background: Vec4,
-    pub readback: [u32; 4],
+    pub readback: [u32; 2],
+    pub caster_radius: f32,
+    pub padding: u32,
     pub irradiance: [Vec4; 9],
 }
 
@@ -59,6 +61,7 @@ impl GpuFrame {
             light: if scene.lighting == Lighting::Studio { STUDIO_KEY } else { PLAIN_KEY },
             exposure: scene.exposure.exp2(),
             shadow_size: shadow.map_or(Vec2::ONE, |volume| Vec2::new(volume.size.x, volume.size.z)),
+            caster_radius: shadow.map_or(1.0, |volume| volume.caster_radius),
             viewport,
             background: match scene.background {
                 Background::Flat(color) => Vec3::from(color.map(linear_from_srgb)).extend(1.0),

@@ -96,7 +96,7 @@ impl Renderer {
         let mut encoder = self.context.device.create_command_encoder(&Default::default());
         let stats = &mut FrameStats::default();
         self.prepare(&mut encoder, crowd, &scene, size.as_vec2(), stats)?;
-        let readback = [self.submeshes.vertex_count(), first, 0, 0];
+        let readback = [self.submeshes.vertex_count(), first];
         let frame =
             GpuFrame { readback, ..GpuFrame::new(&scene, size.as_vec2(), crowd.world_from_model, None) };
         self.frame.write(&self.context, 0, &[frame]);
