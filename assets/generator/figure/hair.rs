@@ -141,7 +141,9 @@ fn cowlick(look: &Look, reach: Vec3) -> Mesh {
 fn bun(look: &Look) -> Mesh {
     const SIDES: usize = 24;
     let radius = mix(0.03, 0.064, look.bun);
-    let (centre, up) = scalp(on_map([180.0, 28.0]), mix(-0.03, 0.066, look.bun), 0.0);
+    // Baldness takes it back in, or it would float over the bare scalp.
+    let lift = mix(-0.03, 0.066, look.bun) - 0.13 * look.baldness;
+    let (centre, up) = scalp(on_map([180.0, 28.0]), lift, 0.0);
     let ring = |descent: f32| {
         let vertex = |angle: f32| {
             let groove = 0.5 + 0.5 * cos(6.0 * angle);
@@ -159,7 +161,8 @@ fn bun(look: &Look) -> Mesh {
 /// Tucked inside the skull, like the bun.
 fn pigtails(look: &Look) -> Mesh {
     let size = mix(0.2, 1.0, look.pigtails);
-    let root = scalp(on_map([112.0, 62.0]), mix(-0.03, 0.012, look.pigtails), 0.0).0;
+    let lift = mix(-0.03, 0.012, look.pigtails) - 0.016 * look.baldness;
+    let root = scalp(on_map([112.0, 62.0]), lift, 0.0).0;
     let path = [Vec3::ZERO, vec3(0.135, 0.075, -0.03), vec3(0.115, -0.15, -0.02)].map(|p| root + p * size);
     let section = |t: f32| {
         let width = 0.042 * size * taper(t, 0.0) * mix(0.6, 1.0, ramp(0.1, 0.45, t));
@@ -168,12 +171,16 @@ fn pigtails(look: &Look) -> Mesh {
     Mesh::strand(10, &sections(13, section)).with_mirror_image()
 }
 
-/// Sinks all but a horseshoe of hair into the skull.
-fn thin_out(mut mesh: Mesh, baldness: f32) -> Mesh {
+/// Sinks all but a horseshoe of hair into the skull. Each vertex sinks in proportion to its height, so the
+/// layers at one place vanish together, and fastest at the forehead, so the hairline recedes.
+/// Heights are in skull radii, and count from `floor`.
+fn thin_out(mut mesh: Mesh, floor: f32, baldness: f32) -> Mesh {
     for Vertex { position, .. } in &mut mesh.vertices {
         let (direction, height) = ((*position - CRANIUM) / CRANIUM_RADII).normalize_and_length();
-        let bare = ramp(0.0, 0.75, direction.y + 0.1 * direction.z + 0.6 * ramp(0.25, 0.5, direction.z));
-        *position -= direction * CRANIUM_RADII * (height - 0.8).max(0.0) * bare * baldness;
+        let bare = ramp(0.0, 0.85, direction.y + 0.1 * direction.z + 0.6 * ramp(0.25, 0.5, direction.z));
+        let pace = bare * mix(1.4, 3.2, ramp(-0.6, 0.8, direction.z));
+        let depth = (pace * (height - floor)).clamp(0.0, height);
+        *position -= direction * CRANIUM_RADII * depth * baldness;
     }
     mesh
 }
@@ -183,6 +190,8 @@ pub fn hair(look: &Look) -> Mesh {
     let long = |lock: &Lock| look.hair_length.max(0.0) * ramp(70.0, 90.0, lock.path[2][1]);
     let crown = CROWN.iter().map(|lock| grow(lock, look, long(lock), 0.0));
     let tufts = [vec3(0.045, 0.066, 0.01), vec3(-0.03, 0.052, -0.02)].map(|reach| cowlick(look, reach));
-    let scalp = thin_out(Mesh::join(fringe.chain(crown).chain(tufts).chain([cap(look)])), look.baldness);
-    Mesh::join([scalp, bun(look), pigtails(look)])
+    // The fringe sinks deeper, so that a quiff cannot lift its tips back out.
+    let fringe = thin_out(Mesh::join(fringe), 0.85, look.baldness);
+    let crown = thin_out(Mesh::join(crown.chain(tufts).chain([cap(look)])), 0.98, look.baldness);
+    Mesh::join([fringe, crown, bun(look), pigtails(look)])
 }

@@ -10,7 +10,7 @@ use glam::{Vec3, vec3};
 use std::f32::consts::PI;
 
 /// Where the sole ends behind the ankle: the foot rocks on this edge as it lands.
-pub const HEEL: f32 = -0.062;
+pub const HEEL: f32 = -0.05;
 const SOLE_TOP: f32 = 0.03;
 const COLLAR: f32 = 0.118;
 
@@ -45,7 +45,15 @@ fn sole() -> Mesh {
         (0.0, 0.001, 0.6),
         (0.0, -0.008, 0.45),
     ];
-    Mesh::loft(profile.map(ring)).capped(SIDES, Vertex::tinted(centre.with_y(0.0), Vec3::splat(0.45)))
+    let mut mesh = Mesh::loft(profile.map(ring));
+    // Strips from side to side fold with the toes. A fan would cut across the bend, through the shoe.
+    let last_ring = mesh.vertices.len() - SIDES;
+    for side in 1..SIDES / 2 {
+        let opposite = SIDES - side;
+        let strip = [[side, side + 1, opposite], [opposite, (opposite + 1) % SIDES, side]];
+        mesh.triangles.extend(strip.map(|corners| corners.map(|corner| last_ring + corner)));
+    }
+    mesh
 }
 
 fn toe_cap() -> Mesh {
