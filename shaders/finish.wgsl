@@ -1,4 +1,4 @@
-// From linear light to the caller's target: exposure, tone mapping, the MSAA resolve and the background.
+// From linear light to the caller's target: exposure, tone mapping, the MSAA resolve, ground and background.
 #include screen
 
 #if MSAA
@@ -6,6 +6,10 @@
 #else
 @group(0) @binding(1) var scene: texture_2d<f32>;
 #endif
+@group(0) @binding(2) var ground: texture_2d<f32>;
+@group(0) @binding(3) var ground_sampler: sampler;
+
+const SHADOW_COLOR = vec3f(0.012, 0.014, 0.03);
 
 // Khronos PBR Neutral: base colours stay true, and only highlights are compressed and whitened.
 fn tone_map(light: vec3f) -> vec3f {
@@ -30,6 +34,16 @@ fn developed(pixel: vec2i, sample_or_level: i32) -> vec4f {
     return vec4f(color * texel.a, texel.a);
 }
 
+fn ground_shadow(pixel: vec2f) -> vec4f {
+    let size = 2.0 * vec2f(textureDimensions(ground));
+    var darkness = 0.0;
+    for (var corner = 0u; corner < 4u; corner++) {
+        let offset = 2.4 * (vec2f(vec2u(corner & 1u, corner >> 1u)) - 0.5);
+        darkness += textureSampleLevel(ground, ground_sampler, (pixel + offset) / size, 0.0).x;
+    }
+    return vec4f(SHADOW_COLOR, 1) * darkness / 4.0;
+}
+
 // A paper sweep with a pool of light behind the subject.
 fn backdrop(pixel: vec2f) -> vec3f {
     let place = pixel / frame.viewport;
@@ -46,6 +60,9 @@ fn fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {
     var color = developed(pixel, 0);
 #if MSAA
     color = (color + developed(pixel, 1) + developed(pixel, 2) + developed(pixel, 3)) / 4.0;
+#endif
+#if GROUND
+    color += (1.0 - color.a) * ground_shadow(position.xy);
 #endif
 #if BACKDROP
     color += (1.0 - color.a) * vec4f(backdrop(position.xy), 1);

@@ -1,8 +1,8 @@
-// An endless floor that shows nothing but the shadows on it.
+// How dark an endless floor is, at half size. `finish.wgsl` smooths it and lays it behind the characters, so
+// it never hides a foot that dips below it.
 #include screen
 #include shadow
 
-const SHADOW_COLOR = vec3f(0.012, 0.014, 0.03);
 const SHADOW_OPACITY = 0.5;
 // In radii of a caster.
 const CONTACT_REACH = 0.13;
@@ -25,11 +25,11 @@ fn open_share(receiver: Receiver) -> f32 {
 }
 
 @fragment
-fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
-    let ray = frame.ray_from_pixel * vec3f(pixel.xy, 1);
-    let receiver = receiver_at(frame.eye + ray * ((frame.ground - frame.eye.y) / ray.y), vec3f(0, 1, 0), pixel.xy);
+fn fragment(@builtin(position) texel: vec4f) -> @location(0) f32 {
+    let ray = frame.ray_from_pixel * vec3f(2.0 * texel.xy, 1);
+    let receiver = receiver_at(frame.eye + ray * ((frame.ground - frame.eye.y) / ray.y), vec3f(0, 1, 0), texel.xy);
     if ray.y >= 0.0 || receiver.inside == 0.0 {
-        return vec4f();
+        return 0.0;
     }
-    return vec4f(SHADOW_COLOR, 1) * (1.0 - mix(1.0, lit_share(receiver, 0.0), SHADOW_OPACITY) * open_share(receiver));
+    return 1.0 - mix(1.0, lit_share(receiver, 0.0), SHADOW_OPACITY) * open_share(receiver);
 }

@@ -26,21 +26,8 @@ impl Lights {
         let side = if has_shadows { SHADOW_MAP_SIDE } else { 1 };
         let shadow_map = context.attachment("shadow map", [side; 2], DEPTH_FORMAT, 1)?;
         let studio = if has_studio { Studio::new(context) } else { Studio::dark(context) };
-        let sampler = |label, compare, mipmap_filter| {
-            let (mag_filter, min_filter) = (wgpu::FilterMode::Linear, wgpu::FilterMode::Linear);
-            let descriptor = wgpu::SamplerDescriptor {
-                label: Some(label),
-                mag_filter,
-                min_filter,
-                mipmap_filter,
-                compare,
-                ..Default::default()
-            };
-            context.device.create_sampler(&descriptor)
-        };
-        let comparer =
-            sampler("shadow", Some(wgpu::CompareFunction::GreaterEqual), wgpu::MipmapFilterMode::Nearest);
-        let smooth = sampler("studio", None, wgpu::MipmapFilterMode::Linear);
+        let [comparer, smooth] = [Some(wgpu::CompareFunction::GreaterEqual), None]
+            .map(|compare| textures::smooth_sampler(context, compare));
         let resources = [
             TextureView(&shadow_map),
             Sampler(&comparer),

@@ -208,15 +208,17 @@ impl Renderer {
         if shadows {
             self.cast_shadows(encoder, &stage, &mut stats);
         }
+        if stage.has_ground() {
+            self.shade_ground(encoder, &stage);
+        }
         self.draw_characters(encoder, &stage, &mut stats);
         self.finish(encoder, &stage, target);
 
         let seen = self.deformer.plan.runs.iter().filter(|run| run.role.is_seen());
-        let target_bytes =
-            textures::bytes_of(targets.light.texture()) + textures::bytes_of(targets.depth.texture());
+
         stats.visible = seen.map(|run| run.members.len()).sum();
         stats.batches = rounds.len();
-        stats.gpu_bytes = self.submeshes.bytes + self.deformer.bytes() + lights.bytes() + target_bytes;
+        stats.gpu_bytes = self.submeshes.bytes + self.deformer.bytes() + lights.bytes() + targets.bytes();
         (self.rounds, self.targets, self.lights) = (rounds, Some(targets), Some(lights));
         Ok(stats)
     }

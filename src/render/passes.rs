@@ -17,6 +17,12 @@ pub(super) struct Stage<'a> {
     pub mirrored: bool,
 }
 
+impl Stage<'_> {
+    pub fn has_ground(&self) -> bool {
+        self.shadows && self.scene.ground.is_some_and(|ground| ground < self.scene.camera.eye.y)
+    }
+}
+
 impl Renderer {
     pub(super) fn cast_shadows(
         &mut self,
@@ -40,6 +46,14 @@ impl Renderer {
         }
     }
 
+    pub(super) fn shade_ground(&mut self, encoder: &mut wgpu::CommandEncoder, stage: &Stage) {
+        let mut pass = begin_pass(encoder, "ground", Some(&stage.targets.ground), None, true);
+        pass.set_pipeline(&self.pipelines.ground(&self.context));
+        pass.set_bind_group(0, &self.frame_bindings, &[]);
+        pass.set_bind_group(2, &stage.lights.bindings, &[]);
+        pass.draw(0..3, 0..1);
+    }
+
     pub(super) fn draw_characters(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -61,12 +75,6 @@ impl Renderer {
             let mut pass =
                 begin_pass(encoder, "characters", Some(&targets.light), Some(&targets.depth), index == 0);
             pass.set_bind_group(2, &stage.lights.bindings, &[]);
-            // The ground has no depth, so it never hides a foot that dips below it.
-            if index == 0 && shadows && scene.ground.is_some_and(|ground| ground < scene.camera.eye.y) {
-                pass.set_bind_group(0, &self.frame_bindings, &[]);
-                pass.set_pipeline(&self.pipelines.ground(&self.context, scene.msaa));
-                pass.draw(0..3, 0..1);
-            }
             for (_, draws) in lists {
                 self.draw(&mut pass, kind, draws, stats);
                 stats.triangles += draws.iter().map(Draw::triangles).sum::<u64>();
@@ -87,6 +95,7 @@ impl Renderer {
             ("MSAA", scene.msaa),
             ("TONE_MAPPING", scene.tone_mapping),
             ("BACKDROP", scene.background == Background::Studio),
+            ("GROUND", stage.has_ground()),
             ("HDR_TARGET", is_float),
             ("ENCODE_SRGB", !is_float && !format.is_srgb()),
         ]);

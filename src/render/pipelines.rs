@@ -5,7 +5,7 @@ use super::plan::Member;
 use super::rig::Rig;
 use super::shaders::Shader;
 use super::submeshes::Submeshes;
-use super::targets::{DEPTH_FORMAT, LIGHT_FORMAT, samples};
+use super::targets::{DEPTH_FORMAT, GROUND_FORMAT, LIGHT_FORMAT, samples};
 use super::variants::{self, Pass, Variant};
 use super::{Context, textures};
 use crate::ModelInstance;
@@ -65,7 +65,8 @@ impl Pipelines {
                 "lights",
                 &[textures::binding(Sample::Depth, false), comparer, unfiltered(false), cube, SAMPLER],
             ),
-            finish_layouts: [false, true].map(|msaa| fragment("finish", &[UNIFORM, unfiltered(msaa)])),
+            finish_layouts: [false, true]
+                .map(|msaa| fragment("finish", &[UNIFORM, unfiltered(msaa), textures::FILTERED, SAMPLER])),
             by_recipe: FxHashMap::default(),
             by_submesh: FxHashMap::default(),
         }
@@ -93,7 +94,7 @@ impl Pipelines {
             groups: vec![Some(self.frame_layout.clone()), Some(submeshes.layout.clone())],
             vertices: Some(variants::attributes(submesh.source.layout, variant.inputs(submesh))),
             primitive: wgpu::PrimitiveState { topology, ..Default::default() },
-            depth: Some(depth(true, wgpu::CompareFunction::GreaterEqual)),
+            depth: Some(depth(true)),
             samples: 1,
             has_fragment: true,
             color: None,
@@ -107,7 +108,7 @@ impl Pipelines {
                 recipe.primitive.cull_mode = (!submesh.material.double_sided).then_some(wgpu::Face::Back);
                 recipe.primitive.front_face =
                     if mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw };
-                recipe.depth = Some(depth(blend.is_none(), wgpu::CompareFunction::GreaterEqual));
+                recipe.depth = Some(depth(blend.is_none()));
                 recipe.samples = samples(msaa);
                 recipe.color = Some(wgpu::ColorTargetState { blend, ..LIGHT_FORMAT.into() });
             }
@@ -117,17 +118,9 @@ impl Pipelines {
         pipeline
     }
 
-    pub fn ground(&mut self, context: &Context, msaa: bool) -> wgpu::RenderPipeline {
+    pub fn ground(&mut self, context: &Context) -> wgpu::RenderPipeline {
         let groups = vec![Some(self.frame_layout.clone()), None, Some(self.lights_layout.clone())];
-        let depth = Some(depth(false, wgpu::CompareFunction::Always));
-        self.cook(
-            context,
-            Recipe {
-                depth,
-                samples: samples(msaa),
-                ..Recipe::screen(Shader::new("ground"), groups, LIGHT_FORMAT)
-            },
-        )
+        self.cook(context, Recipe::screen(Shader::new("ground"), groups, GROUND_FORMAT))
     }
 
     pub fn finish(
@@ -195,11 +188,11 @@ impl Recipe {
     }
 }
 
-fn depth(writes: bool, compare: wgpu::CompareFunction) -> wgpu::DepthStencilState {
+fn depth(writes: bool) -> wgpu::DepthStencilState {
     wgpu::DepthStencilState {
         format: DEPTH_FORMAT,
         depth_write_enabled: Some(writes),
-        depth_compare: Some(compare),
+        depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
         stencil: Default::default(),
         bias: Default::default(),
     }

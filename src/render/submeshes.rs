@@ -49,9 +49,9 @@ impl Submeshes {
         submeshes: Vec<Submesh>,
         warnings: &mut Vec<Warning>,
     ) -> Result<Self> {
-        let texture = textures::binding(wgpu::TextureSampleType::Float { filterable: true }, false);
-        let maps =
-            Map::ALL.into_iter().flat_map(|_| [texture, SAMPLER].map(|kind| (ShaderStages::FRAGMENT, kind)));
+        let maps = Map::ALL
+            .into_iter()
+            .flat_map(|_| [textures::FILTERED, SAMPLER].map(|kind| (ShaderStages::FRAGMENT, kind)));
         let layout =
             context.layout("material", [(ShaderStages::VERTEX_FRAGMENT, UNIFORM)].into_iter().chain(maps));
         let blank = textures::descriptor(

@@ -4,8 +4,10 @@ use super::gpu::within_device_limit;
 use super::{Context, textures};
 use crate::error::require;
 use crate::{Result, limits};
+use wgpu::BindingResource::{Sampler, TextureView};
 
 pub(super) const LIGHT_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
+pub(super) const GROUND_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::R8Unorm;
 pub(super) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
 pub(super) fn samples(msaa: bool) -> u32 {
@@ -16,6 +18,8 @@ pub(super) fn samples(msaa: bool) -> u32 {
 pub(super) struct Targets {
     pub light: wgpu::TextureView,
     pub depth: wgpu::TextureView,
+    /// How dark the ground is, at half that size.
+    pub ground: wgpu::TextureView,
     /// For `finish.wgsl`.
     pub bindings: wgpu::BindGroup,
 }
@@ -35,11 +39,14 @@ impl Targets {
     ) -> Result<Self> {
         let light = context.attachment("light", size, LIGHT_FORMAT, samples(msaa))?;
         let depth = context.attachment("depth", size, DEPTH_FORMAT, samples(msaa))?;
-        Ok(Self {
-            bindings: context.bind("finish", layout, [frame, wgpu::BindingResource::TextureView(&light)]),
-            light,
-            depth,
-        })
+        let ground = context.attachment("ground", size.map(|side| side.div_ceil(2)), GROUND_FORMAT, 1)?;
+        let sampler = textures::smooth_sampler(context, None);
+        let resources = [frame, TextureView(&light), TextureView(&ground), Sampler(&sampler)];
+        Ok(Self { bindings: context.bind("finish", layout, resources), light, depth, ground })
+    }
+
+    pub fn bytes(&self) -> u64 {
+        [&self.light, &self.depth, &self.ground].map(|view| textures::bytes_of(view.texture())).iter().sum()
     }
 }
 

@@ -102,7 +102,19 @@ pub(super) fn sampler(context: &Context, sampler: Sampler) -> wgpu::Sampler {
     })
 }
 
-pub(crate) fn extent([width, height]: [u32; 2]) -> wgpu::Extent3d {
+/// Linear between texels and between levels, and clamped at the edges.
+pub(super) fn smooth_sampler(context: &Context, compare: Option<wgpu::CompareFunction>) -> wgpu::Sampler {
+    context.device.create_sampler(&wgpu::SamplerDescriptor {
+        label: Some("smooth"),
+        mag_filter: wgpu::FilterMode::Linear,
+        min_filter: wgpu::FilterMode::Linear,
+        mipmap_filter: wgpu::MipmapFilterMode::Linear,
+        compare,
+        ..Default::default()
+    })
+}
+
+pub(super) fn extent([width, height]: [u32; 2]) -> wgpu::Extent3d {
     wgpu::Extent3d { width, height, depth_or_array_layers: 1 }
 }
 
@@ -128,6 +140,9 @@ pub(super) fn descriptor(
 pub(super) const fn binding(sample_type: wgpu::TextureSampleType, multisampled: bool) -> wgpu::BindingType {
     wgpu::BindingType::Texture { sample_type, view_dimension: wgpu::TextureViewDimension::D2, multisampled }
 }
+
+pub(super) const FILTERED: wgpu::BindingType =
+    binding(wgpu::TextureSampleType::Float { filterable: true }, false);
 
 pub(super) fn bytes_of(texture: &wgpu::Texture) -> u64 {
     let level = |level| {
