@@ -8,6 +8,8 @@ mod frame;
 mod gpu;
 mod jobs;
 mod kernels;
+#[cfg(test)]
+mod layouts;
 mod lights;
 mod passes;
 mod pipelines;

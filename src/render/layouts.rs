@@ -1,0 +1,53 @@
+//! Checks each GPU struct against its WGSL partner.
+
+use super::deformer::GpuBatch;
+use super::frame::GpuFrame;
+use super::plan::Member;
+use super::residents::{GpuCharacter, GpuPlayhead};
+use super::shaders::Shader;
+use super::submeshes::GpuMaterial;
+use crate::prepare::{GpuBone, GpuDelta, GpuNode, GpuTrack};
+
+/// A WGSL struct's members with their offsets, and its size.
+fn layout(file: &'static str, name: &str) -> (Vec<(String, usize)>, usize) {
+    let module = naga::front::wgsl::parse_str(&Shader::new(file).source()).unwrap();
+    let found = module.types.iter().find(|(_, kind)| kind.name.as_deref() == Some(name));
+    let naga::TypeInner::Struct { members, span } = &found.unwrap().1.inner else {
+        panic!("{name} is no struct")
+    };
+    (
+        members.iter().map(|member| (member.name.clone().unwrap(), member.offset as usize)).collect(),
+        *span as usize,
+    )
+}
+
+macro_rules! offsets {
+    ($kind:ty: $($field:ident)*) => {
+        (vec![$((stringify!($field).to_owned(), std::mem::offset_of!($kind, $field))),*], size_of::<$kind>())
+    };
+}
+
+#[test]
+fn gpu_structs_match_their_wgsl() {
+    assert_eq!(layout("rig", "Node"), offsets!(GpuNode: rotation translation parent scale));
+    assert_eq!(layout("rig", "Bone"), offsets!(GpuBone: node_from_mesh node));
+    assert_eq!(layout("tracks", "Track"), offsets!(GpuTrack: times values count interpolation));
+    assert_eq!(layout("morph", "Delta"), offsets!(GpuDelta: position channel directions));
+    assert_eq!(layout("character", "Playhead"), offsets!(GpuPlayhead: row duration phase speed));
+    assert_eq!(
+        layout("character", "Character"),
+        offsets!(GpuCharacter: instance current previous fade_start fade_seconds)
+    );
+    assert_eq!(layout("character", "Member"), offsets!(Member: character entry palette));
+    assert_eq!(layout("batch", "Batch").0, offsets!(GpuBatch: first count nodes bones live_channels clock).0);
+    assert_eq!(
+        layout("material", "Material"),
+        offsets!(GpuMaterial: base_color emissive cutoff metallic roughness normal_scale occlusion_strength first_vertex)
+    );
+    assert_eq!(
+        layout("frame", "Frame"),
+        offsets!(GpuFrame: clip_from_world shadow_from_world world_from_model world_from_model_cofactor
+            ray_from_pixel studio_from_world eye near to_light ground light exposure shadow_size viewport
+            background readback caster_radius irradiance)
+    );
+}

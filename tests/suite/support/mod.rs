@@ -1,0 +1,142 @@
+//! What the tests share: a device, small models of our own, and comparisons.
+
+mod gltf;
+mod models;
+
+pub use gltf::Gltf;
+pub use models::{arm, quad_file};
+use shapewright::glam::Vec3;
+use shapewright::{
+    Background, Camera, CharacterShape, Crowd, Gpu, Lighting, Model, ModelInstance, Picture, Playback,
+    Renderer, RendererOptions, Scene,
+};
+use std::sync::LazyLock;
+
+pub static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::new().unwrap_or_else(|error| panic!("{error}")));
+pub static FIGURE: LazyLock<Model> = LazyLock::new(|| Model::figure().unwrap());
+
+pub fn renderer(model: &Model) -> Renderer {
+    renderer_with(model, |_| {})
+}
+
+pub fn renderer_with(model: &Model, change: impl FnOnce(&mut RendererOptions)) -> Renderer {
+    let mut options = RendererOptions::default();
+    change(&mut options);
+    Renderer::new(&GPU.device, &GPU.queue, model, &options).unwrap()
+}
+
+pub fn unshaped() -> CharacterShape {
+    CharacterShape::default()
+}
+
+pub fn alone(model: &Model, shape: &CharacterShape, playback: Playback) -> Crowd {
+    let mut crowd = Crowd::new(model);
+    crowd.add(ModelInstance::default(), shape, playback).unwrap();
+    crowd
+}
+
+pub fn placed(model: &Model, instances: &[ModelInstance]) -> Crowd {
+    let mut crowd = Crowd::new(model);
+    for &instance in instances {
+        crowd.add(instance, &unshaped(), Playback::default()).unwrap();
+    }
+    crowd
+}
+
+/// A square picture shows the plane z = 0 from -1 to 1, on black, with nothing between a colour and its pixel.
+pub fn flat_scene() -> Scene {
+    let mut scene = Scene::default();
+    scene.camera = Camera::looking_at(Vec3::Z * 20.0, Vec3::ZERO);
+    scene.camera.field_of_view = 2.0 * 0.05f32.atan().to_degrees();
+    (scene.lighting, scene.to_light, scene.background) =
+        (Lighting::Plain, Some(Vec3::Z), Background::Flat([0; 3]));
+    (scene.shadows, scene.tone_mapping, scene.msaa, scene.detail_tolerance) = (false, false, false, 0.0);
+    scene
+}
+
+pub fn draw(model: &Model, crowd: &Crowd, scene: &Scene) -> Picture {
+    renderer(model).picture(crowd, scene, [64, 64]).unwrap()
+}
+
+pub fn draw_alone(model: &Model, scene: &Scene) -> Picture {
+    draw(model, &placed(model, &[ModelInstance::default()]), scene)
+}
+
+/// The pixel at a place in `flat_scene`.
+pub fn pixel(picture: &Picture, x: f32, y: f32) -> [u8; 4] {
+    let (column, row) = ((1.0 + x) / 2.0 * picture.width as f32, (1.0 - y) / 2.0 * picture.height as f32);
+    picture.rgba.as_chunks().0[row as usize * picture.width as usize + column as usize]
+}
+
+#[track_caller]
+pub fn assert_color(picture: &Picture, [x, y]: [f32; 2], expected: [u8; 3]) {
+    let found = pixel(picture, x, y);
+    assert!(
+        found.iter().zip(expected).all(|(a, b)| a.abs_diff(b) <= 2),
+        "{found:?} at {x}, {y} is not {expected:?}"
+    );
+}
+
+pub fn srgb(linear: f32) -> u8 {
+    let encoded = if linear <= 0.003_130_8 { 12.92 * linear } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 };
+    (255.0 * encoded).round() as u8
+}
+
+/// How many pixels differ by more than `tolerance` in some channel.
+pub fn differing(a: &[u8], b: &[u8], tolerance: u8) -> usize {
+    assert_eq!(a.len(), b.len());
+    a.chunks(4)
+        .zip(b.chunks(4))
+        .filter(|(a, b)| a.iter().zip(*b).any(|(a, b)| a.abs_diff(*b) > tolerance))
+        .count()
+}
+
+/// Each point of either list is near one of the other's, in any order.
+#[track_caller]
+pub fn assert_same_points(a: &[Vec3], b: &[Vec3], tolerance: f32) {
+    for (these, those) in [(a, b), (b, a)] {
+        let mut those = those.to_vec();
+        those.sort_by(|a, b| a.y.total_cmp(&b.y));
+        for point in these {
+            let band = those[those.partition_point(|other| other.y < point.y - tolerance)..].iter();
+            let found = band
+                .take_while(|other| other.y <= point.y + tolerance)
+                .any(|other| other.distance(*point) <= tolerance);
+            assert!(
+                found,
+                "nothing is near {point} among {} points: {:?}",
+                those.len(),
+                &those[..those.len().min(8)]
+            );
+        }
+    }
+}
+
+/// The GPU and the CPU both give these vertices.
+#[track_caller]
+pub fn assert_posed(
+    model: &Model,
+    shape: &CharacterShape,
+    playback: Playback,
+    time: f32,
+    expected: &[[f32; 3]],
+) {
+    let expected: Vec<Vec3> = expected.iter().map(|&point| point.into()).collect();
+    assert_same_points(&model.posed_vertices(shape, playback, time).unwrap(), &expected, 2e-5);
+    assert_same_points(
+        &renderer(model).posed_vertices(&alone(model, shape, playback), time).unwrap(),
+        &expected,
+        2e-5,
+    );
+}
+
+#[track_caller]
+pub fn assert_at_rest(model: &Model, expected: &[[f32; 3]]) {
+    assert_posed(model, &unshaped(), Playback::default(), 0.0, expected);
+}
+
+#[track_caller]
+pub fn assert_says(message: impl ToString, words: &[&str]) {
+    let message = message.to_string();
+    assert!(words.iter().all(|word| message.contains(word)), "{message:?} lacks some of {words:?}");
+}
