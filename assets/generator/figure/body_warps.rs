@@ -51,12 +51,13 @@ fn bulge(p: Vec3, centre: Vec3, radii: Vec3) -> f32 {
     blob(p.with_z(centre.z), centre, radii) * ramp(-0.3, 1.1, p.z / centre.z) * (1.0 - arm_share(p))
 }
 
+/// Fades out slowly: three sliders thicken the neck, and together they must not fold the collar over.
 pub fn neck(p: Vec3, amount: f32) -> Vec3 {
     let out = vec3(p.x, 0.0, p.z + 0.012);
     out * 0.3
         * amount
         * around(p, 1.27, 0.14)
-        * ramp(0.13, 0.05, out.length())
+        * ramp(0.18, 0.03, out.length())
         * ramp(0.0, 0.03, anatomy::mask(p) + 0.01)
 }
 

@@ -27,8 +27,8 @@ fn dome(at: Vec2) -> f32 {
 }
 
 /// The edge of the lids and its height over the dome. Angle 0 is the outer corner; the upper lid follows.
-fn lid_edge(look: &Look, side: Side, angle: f32) -> (Vec2, f32) {
-    let blink = look.blink[side as usize];
+fn lid_edge(look: &Look, angle: f32) -> (Vec2, f32) {
+    let blink = look.blink;
     let (across, arc) = (cos(angle), pow(sin(angle).abs(), 1.1));
     let (reach, height) = if sin(angle) > 0.0 {
         // A shut lid overlaps the lower one, so that it still shuts when a slider has enlarged the eye.
@@ -48,7 +48,7 @@ pub fn lids(look: &Look, side: Side) -> Mesh {
     let rim = |angle: f32| CENTRE + PATCH * vec2(cos(angle), sin(angle));
     let ring = |out: f32, depth: f32, tint: Vec3| -> Vec<Vertex> {
         let vertex = |angle: f32| {
-            let (edge, height) = lid_edge(look, side, angle);
+            let (edge, height) = lid_edge(look, angle);
             let at = mix(edge, rim(angle), out);
             Vertex::tinted(face::point(at, dome(at) + height * (1.0 - out * out) - depth), tint)
         };
@@ -95,12 +95,12 @@ fn stroke(at: Vec2, height: f32, width: f32, thickness: f32, tint: Vec3) -> Sect
 pub fn lashes(look: &Look, side: Side) -> Mesh {
     let tint = Vec3::splat(0.22);
     let along_lid = |t: f32| {
-        let (at, height) = lid_edge(look, side, PI * mix(0.995, 0.06, t));
+        let (at, height) = lid_edge(look, PI * mix(0.995, 0.06, t));
         let width = mix(0.0009, 0.0027 + 0.0018 * look.lashes, ramp(0.0, 0.7, t));
         stroke(at, dome(at) + height - 0.0003, width, 0.0018, tint)
     };
     let mut sections: Vec<_> = steps(14).map(along_lid).collect();
-    let corner = lid_edge(look, side, 0.06 * PI).0;
+    let corner = lid_edge(look, 0.06 * PI).0;
     let flick = vec2(0.004, -0.0025) + vec2(0.009, 0.007) * look.lashes;
     sections.push(stroke(corner + flick, 0.0012, 0.0, 0.0, tint));
     place(Mesh::strand(6, &sections), side)

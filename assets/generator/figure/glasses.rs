@@ -41,5 +41,9 @@ fn frames(wire: f32) -> Mesh {
 }
 
 pub fn glasses(look: &Look) -> Mesh {
-    frames(WIRE_RADIUS * look.glasses).shaded_as(&frames(WIRE_RADIUS))
+    let mut mesh = frames(WIRE_RADIUS * look.glasses);
+    for (vertex, normal) in mesh.vertices.iter_mut().zip(frames(WIRE_RADIUS).normals()) {
+        vertex.normal = Some(normal);
+    }
+    mesh
 }

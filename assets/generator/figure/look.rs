@@ -2,8 +2,8 @@
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Look {
-    /// How far the left and right eyes are shut.
-    pub blink: [f32; 2],
+    /// How far the eyes are shut.
+    pub blink: f32,
     /// Raises the lower lids.
     pub squint: f32,
     /// Lowers the upper lids, or lifts them if negative.

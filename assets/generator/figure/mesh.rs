@@ -95,14 +95,6 @@ impl Mesh {
         mesh
     }
 
-    /// Takes the normals of `grown`, for a part that shrinks until it has none of its own.
-    pub fn shaded_as(mut self, grown: &Self) -> Self {
-        for (vertex, normal) in self.vertices.iter_mut().zip(grown.normals()) {
-            vertex.normal = Some(normal);
-        }
-        self
-    }
-
     pub fn join(meshes: impl IntoIterator<Item = Self>) -> Self {
         let mut joined = Self::default();
         for mesh in meshes {

@@ -89,6 +89,12 @@ pub fn covers(p: Vec3) -> bool {
     inside(&shirt_field, &shirt_openings) || inside(&trousers_field, &trouser_openings)
 }
 
+/// How far to sink the skin under the shirt's shoulders and armpits, where the cloth creases most.
+pub fn ease(p: Vec3) -> f32 {
+    let near_shoulder = ramp(0.17, 0.1, left(p).distance(SHOULDER - Vec3::Y * 0.03));
+    0.014 * near_shoulder * ramp(-0.01, -0.05, shirt_openings(p)) * ramp(1.28, 1.26, p.y)
+}
+
 /// Cuts a garment from `surface`, and hems each opening for which `profile_at` has a profile.
 fn tailor(surface: Field, openings: Field, profile_at: fn(Vec3) -> Option<&'static Profile>) -> Garment {
     let detail = |p: Vec3| {

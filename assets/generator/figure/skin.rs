@@ -52,6 +52,13 @@ fn with_underclothes(mut mesh: Mesh) -> Mesh {
     mesh
 }
 
+fn sunk_under_shirt(mut mesh: Mesh) -> Mesh {
+    for vertex in &mut mesh.vertices {
+        vertex.position -= field::normal(&anatomy::skin, vertex.position) * outfit::ease(vertex.position);
+    }
+    mesh
+}
+
 pub struct Skin {
     /// The body with three holes in its face, and the triangles that sew the patches into them.
     sewn: Mesh,
@@ -86,7 +93,7 @@ impl Skin {
             let rim = rims.iter().find(|rim| centre(rim).distance(centre(&outline)) < 0.02);
             sew(&mut mesh, rim.expect("each patch has a hole"), &outline);
         }
-        Self { sewn: with_underclothes(mesh.painted(complexion)), first_patch_vertex }
+        Self { sewn: sunk_under_shirt(with_underclothes(mesh.painted(complexion))), first_patch_vertex }
     }
 
     pub fn wearing(&self, look: &Look) -> Mesh {

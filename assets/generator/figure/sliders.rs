@@ -128,8 +128,7 @@ fn expression_sliders() -> Vec<Slider> {
         }),
         one_way("frown").warps(face::frown).restyles(|look, amount| look.brow_raise = -0.3 * amount),
         one_way("mouth_open").warps(face::drop_jaw).restyles(|look, amount| look.mouth_open = amount),
-        one_way("blink").restyles(|look, amount| look.blink = [amount; 2]),
-        one_way("wink").restyles(|look, amount| look.blink[0] = amount),
+        one_way("blink").restyles(|look, amount| look.blink = amount),
         two_way("eyelids")
             .restyles(|look, amount| look.droop = if amount > 0.0 { -0.45 * amount } else { -1.2 * amount }),
         two_way("gaze").restyles(|look, amount| look.gaze = amount),

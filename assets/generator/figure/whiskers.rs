@@ -8,13 +8,13 @@ use glam::{Vec3, vec2, vec3};
 use std::f32::consts::PI;
 
 fn moustache(growth: f32) -> Mesh {
-    // Nearly its whole length from the start, so that a little growth is a pencil moustache.
+    // Most of its length from the start, so that a little growth is a pencil moustache.
     let length = mix(0.6, 1.0, growth);
     let path = [vec2(-0.003, 0.001), vec2(0.034, -0.016), vec2(0.062, 0.006)];
     let section = |t: f32| {
         let at = vec2(0.0, 1.389) + bezier(path, t) * length;
-        let width = 0.0125 * growth * hair::taper(pow(t, 0.65), 0.0);
-        let centre = face::point(at, mix(-0.002, 0.005, growth));
+        let width = mix(0.0022, 0.0125, growth) * hair::taper(pow(t, 0.65), 0.0);
+        let centre = face::point(at, mix(-0.003, 0.005, growth));
         Section { centre, up: Vec3::Z, width, thickness: 0.75 * width, tint: Vec3::splat(0.8) }
     };
     Mesh::strand(8, &hair::sections(10, section)).with_mirror_image()
@@ -45,5 +45,5 @@ fn beard(growth: f32) -> Mesh {
 }
 
 pub fn whiskers(look: &Look) -> Mesh {
-    Mesh::join([moustache(look.moustache).shaded_as(&moustache(1.0)), beard(look.beard)])
+    Mesh::join([moustache(look.moustache), beard(look.beard)])
 }
