@@ -26,3 +26,9 @@ struct Member {
     // Three rows for each bone count upward from here, and the live channels' weights downward.
     palette: u32,
 }
+
+const PALETTE_WIDTH = 2048u;
+
+fn palette_texel(row: u32) -> vec2u {
+    return vec2u(row % PALETTE_WIDTH, row / PALETTE_WIDTH);
+}

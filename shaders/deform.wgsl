@@ -1,4 +1,5 @@
 // A vertex's way to the world: its cached shape, the morphs that clips drive, its bones, its instance.
+#include character
 #include frame
 #include instance
 #include morph
@@ -36,7 +37,7 @@ struct Vertex {
 #endif
 }
 
-@group(0) @binding(1) var<storage> palettes: array<vec4f>;
+@group(0) @binding(1) var palettes: texture_2d<f32>;
 @group(0) @binding(2) var<storage> cache: array<vec4u>;
 @group(0) @binding(3) var<storage> deltas: array<Delta>;
 @group(0) @binding(4) var<storage> extra_influences: array<vec2u>;
@@ -45,6 +46,10 @@ struct Deformed {
     position: vec3f,
     normal: vec3f,
     tangent: vec4f,
+}
+
+fn palette_row(row: u32) -> vec4f {
+    return textureLoad(palettes, palette_texel(row), 0);
 }
 
 fn morph_offsets(vertex: Vertex, instance: Instance) -> Offsets {
@@ -64,7 +69,7 @@ fn morph_offsets(vertex: Vertex, instance: Instance) -> Offsets {
 #if LIVE
     for (var index = vertex.lookups[SLOT_LOOKUP + 1u]; index < vertex.lookups[SLOT_LOOKUP + 2u]; index++) {
         let delta = deltas[index];
-        sum = add_delta(sum, delta, palettes[instance.member.z - 1u - delta.channel].x);
+        sum = add_delta(sum, delta, palette_row(instance.member.z - 1u - delta.channel).x);
     }
 #endif
     return sum;
@@ -72,7 +77,7 @@ fn morph_offsets(vertex: Vertex, instance: Instance) -> Offsets {
 
 fn bone_rows(instance: Instance, bone: u32) -> mat3x4f {
     let first = instance.member.z + 3u * bone;
-    return mat3x4f(palettes[first], palettes[first + 1u], palettes[first + 2u]);
+    return mat3x4f(palette_row(first), palette_row(first + 1u), palette_row(first + 2u));
 }
 
 fn skin_rows(vertex: Vertex, instance: Instance) -> mat3x4f {

@@ -8,7 +8,7 @@
 @group(0) @binding(2) var<storage> bones: array<Bone>;
 @group(0) @binding(3) var<storage> members: array<Member>;
 @group(0) @binding(4) var<storage> locals: array<mat3x4f>;
-@group(0) @binding(5) var<storage, read_write> palettes: array<vec4f>;
+@group(0) @binding(5) var palettes: texture_storage_2d<rgba32float, write>;
 
 @compute @workgroup_size(WORKGROUP)
 fn palette(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
@@ -22,7 +22,7 @@ fn palette(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) gr
         model_from_mesh = compose(locals[place * batch.nodes + node], model_from_mesh);
     }
     let first = members[batch.first + place].palette + 3u * bone;
-    palettes[first] = model_from_mesh[0];
-    palettes[first + 1u] = model_from_mesh[1];
-    palettes[first + 2u] = model_from_mesh[2];
+    textureStore(palettes, palette_texel(first), model_from_mesh[0]);
+    textureStore(palettes, palette_texel(first + 1u), model_from_mesh[1]);
+    textureStore(palettes, palette_texel(first + 2u), model_from_mesh[2]);
 }

@@ -11,7 +11,7 @@
 @group(0) @binding(5) var<storage> members: array<Member>;
 @group(0) @binding(6) var<storage> cache: array<vec2f>;
 @group(0) @binding(7) var<storage, read_write> locals: array<mat3x4f>;
-@group(0) @binding(8) var<storage, read_write> palettes: array<vec4f>;
+@group(0) @binding(8) var palettes: texture_storage_2d<rgba32float, write>;
 
 fn clip_time(playhead: Playhead) -> f32 {
     let time = playhead.phase + playhead.speed * batch.clock;
@@ -62,7 +62,7 @@ fn pose(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
 #if FADING
         weight = mix(sample_weight(character.previous, live, shaped), weight, fade);
 #endif
-        palettes[member.palette - 1u - live] = vec4f(weight);
+        textureStore(palettes, palette_texel(member.palette - 1u - live), vec4f(weight));
         return;
     }
 #endif

@@ -4,6 +4,7 @@ use super::buffers::Buffer;
 use super::cache::Cache;
 use super::jobs::JobBatch;
 use super::kernels::Kernels;
+use super::palettes::Palettes;
 use super::plan::{Member, Plan};
 use super::residents::Residents;
 use super::rig::{Rig, RigBuffers};
@@ -35,7 +36,7 @@ pub(super) struct Deformer {
     /// `ModelInstance` records and `Member`s, both in drawing order.
     pub instances: Buffer,
     pub members: Buffer,
-    palettes: Buffer,
+    palettes: Palettes,
     locals: Buffer,
     shapes: Buffer,
     jobs: Buffer,
@@ -61,14 +62,16 @@ impl Deformer {
         let rig = Rig::new(model, prepared);
         // The cache and the scratch for shapes share one binding.
         let binding_rows = context.largest_buffer(Usage::STORAGE) / ROW_BYTES;
-        let scratch_rows = (options.scratch_bytes / ROW_BYTES).min(binding_rows / 4) as u32;
+        let scratch_rows = (options.scratch_bytes / ROW_BYTES)
+            .min(binding_rows / 4)
+            .min(Palettes::most_rows(context)) as u32;
         let spare_rows = binding_rows.saturating_sub(scratch_rows.max(rig.entry_length(0)).into());
         let storage = |label, usage| Buffer::new(context, label, Usage::STORAGE | usage, 0);
         Ok(Self {
             plan: Plan::default(),
             instances: storage("bytes of instances", Usage::VERTEX)?,
             members: storage("bytes of drawn characters", Usage::VERTEX)?,
-            palettes: storage("bytes of posed joints", Usage::empty())?,
+            palettes: Palettes::new(context, 0)?,
             locals: storage("bytes of posed nodes", Usage::empty())?,
             shapes: storage("bytes of shaped vertices", Usage::COPY_SRC)?,
             jobs: storage("bytes of slider weights", Usage::empty())?.bound_in_windows(context),
@@ -133,7 +136,8 @@ impl Deformer {
     /// Says whether any buffer was replaced.
     fn make_room(&mut self, context: &Context, encoder: &mut wgpu::CommandEncoder) -> Result<bool> {
         let plan = &self.plan;
-        let mut grew = std::mem::take(&mut self.residents.moved);
+        let mut grew =
+            std::mem::take(&mut self.residents.moved) | self.palettes.reserve(context, plan.palette_rows)?;
         if let Some(old) = self.shapes.reserve(context, u64::from(plan.cache_rows) * ROW_BYTES)? {
             encoder.copy_buffer_to_buffer(&old, 0, &self.shapes.raw, 0, old.size());
             grew = true;
@@ -141,7 +145,6 @@ impl Deformer {
         for (buffer, count, each) in [
             (&mut self.instances, plan.members.len(), size_of::<ModelInstance>()),
             (&mut self.members, plan.members.len(), size_of::<Member>()),
-            (&mut self.palettes, plan.palette_rows as usize, ROW_BYTES as usize),
             (&mut self.locals, plan.local_rows as usize, ROW_BYTES as usize),
             (&mut self.batches, plan.runs.len(), size_of::<GpuBatch>()),
         ] {
@@ -159,22 +162,30 @@ impl Deformer {
             context.bind(
                 label,
                 layout,
-                [batch].into_iter().chain(buffers.iter().map(|buffer| buffer.whole())),
+                [batch]
+                    .into_iter()
+                    .chain(buffers.iter().map(|buffer| buffer.whole()))
+                    .chain([palettes.whole()]),
             )
         };
         self.bindings = vec![
             bind(
                 "pose",
                 &self.kernels.pose.layout,
-                &[tracks, keys, nodes, &self.residents.buffer, members, shapes, locals, palettes],
+                &[tracks, keys, nodes, &self.residents.buffer, members, shapes, locals],
             ),
-            bind("palette", &self.kernels.palette.layout, &[nodes, bones, members, locals, palettes]),
+            bind("palette", &self.kernels.palette.layout, &[nodes, bones, members, locals]),
         ];
     }
 
     /// What `deform.wgsl` reads, in the order of its bindings.
-    pub fn results(&self) -> [&Buffer; 4] {
-        [&self.palettes, &self.shapes, &self.buffers.deltas, &self.buffers.extra_influences]
+    pub fn results(&self) -> [wgpu::BindingResource<'_>; 4] {
+        [
+            self.palettes.whole(),
+            self.shapes.whole(),
+            self.buffers.deltas.whole(),
+            self.buffers.extra_influences.whole(),
+        ]
     }
 
     pub fn set_clock(&mut self, context: &Context, clock: f32) {
@@ -244,8 +255,8 @@ impl Deformer {
 
     pub fn bytes(&self) -> u64 {
         let Self { instances, members, palettes, locals, shapes, jobs, batches, .. } = self;
-        let own = [instances, members, palettes, locals, shapes, jobs, batches, &self.residents.buffer];
-        self.buffers.bytes() + own.iter().map(|buffer| buffer.raw.size()).sum::<u64>()
+        let own = [instances, members, locals, shapes, jobs, batches, &self.residents.buffer];
+        self.buffers.bytes() + palettes.bytes() + own.iter().map(|buffer| buffer.raw.size()).sum::<u64>()
     }
 }
 

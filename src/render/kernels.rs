@@ -1,9 +1,9 @@
 //! The compute pipelines.
 
-use super::Context;
 use super::buffers::{READ, UNIFORM_AT_OFFSET, WRITE};
 use super::rig::Rig;
 use super::shaders::Shader;
+use super::{Context, palettes};
 
 /// `WORKGROUP` in `dispatch.wgsl`.
 const WORKGROUP: u32 = 64;
@@ -37,8 +37,11 @@ impl Kernels {
         Self {
             gather: kernel("gather", &[READ, READ, WRITE]),
             shape: kernel("shape", &[READ, READ, READ, READ, READ, WRITE]),
-            pose: kernel("pose", &[UNIFORM_AT_OFFSET, READ, READ, READ, READ, READ, READ, WRITE, WRITE]),
-            palette: kernel("palette", &[UNIFORM_AT_OFFSET, READ, READ, READ, READ, WRITE]),
+            pose: kernel(
+                "pose",
+                &[UNIFORM_AT_OFFSET, READ, READ, READ, READ, READ, READ, WRITE, palettes::WRITE],
+            ),
+            palette: kernel("palette", &[UNIFORM_AT_OFFSET, READ, READ, READ, READ, palettes::WRITE]),
         }
     }
 }

@@ -11,6 +11,7 @@ mod kernels;
 #[cfg(test)]
 mod layouts;
 mod lights;
+mod palettes;
 mod passes;
 mod pipelines;
 mod plan;
@@ -269,9 +270,5 @@ fn bind_frame(
     frame: &Buffer,
     deformer: &Deformer,
 ) -> wgpu::BindGroup {
-    context.bind(
-        "frame",
-        &pipelines.frame_layout,
-        [frame].into_iter().chain(deformer.results()).map(Buffer::whole),
-    )
+    context.bind("frame", &pipelines.frame_layout, [frame.whole()].into_iter().chain(deformer.results()))
 }

@@ -7,7 +7,7 @@ use super::shaders::Shader;
 use super::submeshes::Submeshes;
 use super::targets::{DEPTH_FORMAT, GROUND_FORMAT, LIGHT_FORMAT, samples};
 use super::variants::{self, Pass, Variant};
-use super::{Context, textures};
+use super::{Context, palettes, textures};
 use crate::ModelInstance;
 use crate::model::Alpha;
 use crate::prepare::Topology;
@@ -59,7 +59,9 @@ impl Pipelines {
         Self {
             frame_layout: context.layout(
                 "frame",
-                [(Stages::VERTEX_FRAGMENT, UNIFORM)].into_iter().chain([(Stages::VERTEX, READ); 4]),
+                [(Stages::VERTEX_FRAGMENT, UNIFORM)]
+                    .into_iter()
+                    .chain([palettes::READ, READ, READ, READ].map(|kind| (Stages::VERTEX, kind))),
             ),
             lights_layout: fragment(
                 "lights",

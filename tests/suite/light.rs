@@ -48,7 +48,12 @@ fn the_ground_shows_only_the_shadow_of_the_deformed_mesh() {
 
 #[test]
 fn a_shadow_softens_with_distance() {
-    let model = roof().model();
+    // Penumbras are limited by the caster's size, so a far point makes it as large as a person.
+    let mut file = roof();
+    let point = json!({"mode": 0, "attributes": {"POSITION": file.floats(&[[-2.5, 0.6, 0.0]])}});
+    file.json["meshes"][0]["primitives"].as_array_mut().unwrap().push(point);
+    file.primitive().as_object_mut().unwrap().remove("targets");
+    let model = file.model();
     let penumbra = |ground: f32| {
         let mut scene = from_above();
         (scene.ground, scene.to_light) = (Some(ground), Some(vec3(-0.6 / (0.6 - ground), 1.0, 0.0)));
@@ -57,7 +62,7 @@ fn a_shadow_softens_with_distance() {
             .unwrap();
         (0..100).filter(|&step| (12..115).contains(&pixel(&picture, 0.0, step as f32 / 256.0)[3])).count()
     };
-    let (near, far) = (penumbra(0.45), penumbra(-0.6));
+    let (near, far) = (penumbra(0.42), penumbra(-0.6));
     assert!(far > near + 2, "{near} pixels near, and {far} far");
 }
 

@@ -134,8 +134,8 @@ fn a_missing_or_unreadable_texture_is_a_warning_that_names_it() {
     );
     file.json["images"] = json!([{"uri": "lost.png"}, {"name": "broken", "mimeType": "image/png", "bufferView": file.view(b"not a picture")}]);
     file.json["textures"] = json!([{"source": 0}, {"source": 1}]);
-    assert_says(&file.model().warnings()[0], &["lost.png"]);
-    assert_says(&renderer(&file.model()).warnings()[0], &["broken"]);
+    let model = file.model();
+    assert_says(format!("{:?} {:?}", model.warnings(), renderer(&model).warnings()), &["lost.png", "broken"]);
     assert_eq!(pixel(&draw_alone(&file.model(), &flat_scene()), 0.0, 0.0)[1], 255);
 }
 
@@ -145,7 +145,7 @@ fn an_inconsistent_file_is_an_error_that_names_the_cause() {
         ("/nodes/3", json!({"children": [0]}), &["cycle"]),
         ("/nodes/4/mesh", json!(7), &["node 4", "mesh 7"]),
         ("/skins/0/joints", json!([1, 2]), &["joint 2", "skin 0"]),
-        ("/accessors/5/count", json!(400), &["accessor 5"]),
+        ("/accessors/5/count", json!(400), &["mesh 0", "400"]),
         ("/accessors/5/count", json!(4_000_000_000u64), &["limit", "000000000"]),
         ("/bufferViews/5/byteOffset", json!(1 << 20), &["view 5"]),
         ("/animations/0/channels/0/target/node", json!(9), &["node 9"]),
