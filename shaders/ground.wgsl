@@ -5,7 +5,7 @@
 
 const SHADOW_OPACITY = 0.5;
 // In radii of a caster.
-const CONTACT_REACH = 0.13;
+const CONTACT_REACH = 0.19;
 const CONTACT_TAPS = 20;
 
 // The share of the studio's light that gets past whatever stands close by, which is what sets feet on the

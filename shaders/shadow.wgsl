@@ -8,7 +8,7 @@
 // The tangent of the key light's angular radius.
 const LIGHT_SIZE = 0.06;
 // In radii of a caster.
-const WIDEST_PENUMBRA = 0.065;
+const WIDEST_PENUMBRA = 0.1;
 const SEARCH_TAPS = 16;
 const FILTER_TAPS = 24;
 const GOLDEN_TURN = mat2x2f(-0.73736888, 0.67549029, -0.67549029, -0.73736888);

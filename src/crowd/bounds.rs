@@ -73,6 +73,8 @@ pub(crate) struct Bounds {
     reaches: Vec<(usize, f32)>,
     /// The farthest that default weights and clips move one.
     unshaped_reach: f32,
+    /// Half the diagonal of the unshaped rest mesh: its size, without the room that clips need.
+    pub rest_radius: f32,
 }
 
 impl Bounds {
@@ -110,7 +112,8 @@ impl Bounds {
                 weights[channel] = weights[channel].max(-low).max(high);
             }
         }
-        Self { unshaped_reach: farthest_move(&reaches, (0..).zip(weights)), links, reaches }
+        let rest_radius = Extent::of(model.rest_vertices()).size().length() / 2.0;
+        Self { rest_radius, unshaped_reach: farthest_move(&reaches, (0..).zip(weights)), links, reaches }
     }
 
     pub fn of(&self, shape: &ResolvedShape) -> Bound {

@@ -195,7 +195,8 @@ impl<'a> Caster<'a> {
         let (side, up) = self.to_light.any_orthonormal_pair();
         let light_from_world = Mat3::from_cols(side, up, self.to_light).transpose();
         casters.retain(|bound| distance(bound) <= reach);
-        let caster_radius = casters.iter().map(|bound| bound.radius / casters.len() as f32).sum();
+        let caster_radius =
+            casters.iter().map(|bound| crowd.bounds.rest_radius * bound.growth / casters.len() as f32).sum();
         let extent = Extent::of(casters.iter().flat_map(|bound| {
             [-bound.radius, bound.radius].map(|radius| light_from_world * bound.center + radius)
         }));

@@ -18,6 +18,8 @@ const COLOR_WEIGHT: f32 = 0.05;
 const UV_WEIGHT: f32 = 0.05;
 const SKIN_WEIGHT: f32 = 0.03;
 const MORPH_WEIGHT: f32 = 0.3;
+/// The sum of the weights that morphs get in the pose that is simplified.
+const MORPHS_AT_FULL_WEIGHT: f32 = 24.0;
 
 pub(super) fn order_for_vertex_cache(geometry: &mut Geometry) {
     geometry.pieces.iter_mut().for_each(|piece| reorder(&mut piece.triangles[0]));
@@ -71,24 +73,33 @@ struct Simplifier {
 impl Simplifier {
     fn new(model: &Model, geometry: &Geometry, extent: Extent) -> Self {
         let size = extent.size().max_element();
-        let position = |vertex: &Vertex| {
-            // Snapping joins the borders of materials; the nudge keeps apart props that only touch at rest.
-            let snapped = ((vertex.at_rest - extent.min) / size * 65536.0).round() / 65536.0;
-            let influences = geometry.influences.get(vertex.deformation as usize);
-            let prop = influences.first().filter(|_| geometry.pieces[vertex.piece as usize].rigid);
-            let nudged = snapped + prop.map_or(Vec3::ZERO, |influence| 1e-5 * direction(influence.joint));
-            if nudged.is_finite() { nudged } else { Vec3::ZERO }
-        };
-        let positions: Vec<Vec3> = geometry.vertices.iter().map(position).collect();
         let at_rest = model.hierarchy.compose(&model.rest_locals());
         let turns: Vec<_> = geometry
             .bones
             .iter()
             .map(|bone| at_rest[bone.node].matrix3 * bone.node_from_mesh.matrix3)
             .collect();
+        let turn = |vertex: &Vertex| {
+            let heaviest = geometry.influences.get(vertex.deformation as usize).first();
+            heaviest.map_or(glam::Mat3A::IDENTITY, |one| turns[one.joint as usize])
+        };
+        let share = (MORPHS_AT_FULL_WEIGHT / model.sliders().len().max(1) as f32).min(0.5);
+        let position = |vertex: &Vertex| {
+            // With every morph partly on, opposite ones cancel, and what is folded away at rest has a size.
+            let morphs: Vec3 =
+                geometry.deltas.get(vertex.deformation as usize).iter().map(|delta| delta.position).sum();
+            let unfolded = vertex.at_rest + share * (turn(vertex) * morphs);
+            // Snapping joins the borders of materials; the nudge keeps apart props that only touch at rest.
+            let snapped = ((unfolded - extent.min) / size * 65536.0).round() / 65536.0;
+            let influences = geometry.influences.get(vertex.deformation as usize);
+            let prop = influences.first().filter(|_| geometry.pieces[vertex.piece as usize].rigid);
+            let nudged = snapped + prop.map_or(Vec3::ZERO, |influence| 1e-5 * direction(influence.joint));
+            if nudged.is_finite() { nudged } else { Vec3::ZERO }
+        };
+        let positions: Vec<Vec3> = geometry.vertices.iter().map(position).collect();
         let attributes = |vertex: &Vertex| {
             let influences = geometry.influences.get(vertex.deformation as usize);
-            let turn = influences.first().map_or(glam::Mat3A::IDENTITY, |one| turns[one.joint as usize]);
+            let turn = turn(vertex);
             // Many bones and targets are each folded into three numbers, by a random direction or sign for each.
             let skin: Vec3 = influences
                 .iter()

@@ -143,7 +143,8 @@ fn the_camera_frames_the_posed_model_the_rest_pose_or_a_joint() {
     let height =
         |flags| covered(&folder.render(&format!("arm.glb --camera 0,0 --joint shoulder=0.5 {flags}")))[1];
     assert!(height("") > 82 && (40..=44).contains(&height("--fit rest")));
-    assert!(covered(&folder.render("--focus head"))[0] > 2 * covered(&folder.render(""))[0] - 10);
+    let area = |flags| folder.render(flags).pixels().filter(|pixel| pixel[3] == 255).count();
+ assert!(area("--focus head") > 2 * area(""));
 }
 
 #[test]

@@ -130,7 +130,7 @@ fn target_names_come_from_the_mesh_the_primitive_the_accessor_or_their_number() 
 #[test]
 fn a_missing_or_unreadable_texture_is_a_warning_that_names_it() {
     let mut file = quad_file(
-        json!({"emissiveFactor": [0, 1, 0], "emissiveTexture": {"index": 0}, "occlusionTexture": {"index": 1}}),
+        json!({"emissiveFactor": [0, 1, 0], "normalTexture": {"index": 0}, "occlusionTexture": {"index": 1}}),
     );
     file.json["images"] = json!([{"uri": "lost.png"}, {"name": "broken", "mimeType": "image/png", "bufferView": file.view(b"not a picture")}]);
     file.json["textures"] = json!([{"source": 0}, {"source": 1}]);
