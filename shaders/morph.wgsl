@@ -2,7 +2,7 @@
 //
 // An entry in the cache has a slot for each vertex that morphs move, counted upward from its address.
 // Counted downward from it are pairs of numbers: for each live channel its slider and its cached weight,
-// then for each node its scale and its push. Coarse levels use only the nearest of both.
+// then each node's (see `header.wgsl`). Coarse levels use only the nearest of both.
 
 // `GpuDelta`
 struct Delta {

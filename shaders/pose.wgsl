@@ -3,6 +3,7 @@
 #include dispatch
 #include batch
 #include character
+#include header
 #include rig
 #include tracks
 
@@ -16,10 +17,6 @@
 fn clip_time(playhead: Playhead) -> f32 {
     let time = playhead.phase + playhead.speed * batch.clock;
     return select(time, time % playhead.duration, time > playhead.duration && playhead.duration > 0.0);
-}
-
-fn header_pair(entry: u32, pair: u32) -> vec2f {
-    return cache[2u * (entry - 1u - pair / 2u) + pair % 2u];
 }
 
 fn sample_node(playhead: Playhead, index: u32, rest: Node) -> Node {
@@ -57,7 +54,7 @@ fn pose(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
 #if LIVE
     if index >= batch.nodes {
         let live = index - batch.nodes;
-        let shaped = header_pair(member.entry, live);
+        let shaped = cache[pair_index(member.entry, live)];
         var weight = sample_weight(character.current, live, shaped);
 #if FADING
         weight = mix(sample_weight(character.previous, live, shaped), weight, fade);
@@ -76,7 +73,11 @@ fn pose(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
         node.scale = mix(old.scale, node.scale, fade);
     }
 #endif
-    let proportion = header_pair(member.entry, LIVE_CHANNELS + index);
-    let translation = node.translation + proportion.y * rest.translation;
+    let proportion = cache[node_pair_index(member.entry, index, 0u)];
+    var translation = node.translation + proportion.y * rest.translation;
+#if SHIFTS
+    let shift = vec4f(cache[node_pair_index(member.entry, index, 1u)], cache[node_pair_index(member.entry, index, 2u)]);
+    translation += shift.xyz + shift.w * (node.translation - rest.translation);
+#endif
     locals[place * batch.nodes + index] = affine_rows(translation, node.rotation, proportion.x * node.scale);
 }

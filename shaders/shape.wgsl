@@ -1,8 +1,9 @@
 // Applies slider weights to the sparse deltas, and stores each shape in the cache.
 #include dispatch
+#include header
 #include morph
 
-// A shape is a sparse list of numbers: a weight for each channel, then a scale and a push for each node.
+// A shape is a sparse list of numbers: a weight for each channel, then the pairs of each node.
 // For every 32 of them its record has a mask of those present, and where the first of these is in `words`.
 struct Jobs {
     count: u32,
@@ -44,7 +45,7 @@ fn header_pair(record: u32, pair: u32) -> vec2f {
         return vec2f(number(record, channel, 0.0), channel_weight(record, channel));
     }
     let key = CHANNELS + 2u * (pair - LIVE_CHANNELS);
-    return vec2f(number(record, key, 1.0), number(record, key + 1u, 0.0));
+    return vec2f(number(record, key, f32((pair - LIVE_CHANNELS) % NODE_PAIRS == 0u)), number(record, key + 1u, 0.0));
 }
 
 @compute @workgroup_size(WORKGROUP)

@@ -26,7 +26,7 @@ pub enum Error {
     /// A glTF file requires an extension that Shapewright lacks.
     #[error("needs the glTF extension {0:?}, which Shapewright does not read; export it without")]
     MissingExtension(String),
-    /// A clip or joint was asked for that the model does not have.
+    /// A clip, joint, material or UV set was asked for that the model does not have.
     #[error("there is no {kind} {name:?}; {}", crate::names::suggest(name, known))]
     UnknownName {
         /// What was looked for, such as `clip`.

@@ -12,6 +12,10 @@
 //! let walk = Playback::clip(model.find_clip("walk")?);
 //! let vertices = model.posed_vertices(&shape, walk, 0.25)?;
 //! assert!(vertices.len() > 8_000);
+//!
+//! // A plain skinned mesh for any engine, with its blink still live.
+//! let (glb, _warnings) = model.bake(&shape, &["blink"])?.to_glb()?;
+//! assert_eq!(Model::from_gltf(&glb)?.sliders().len(), 1);
 //! # Ok::<(), shapewright::Error>(())
 //! ```
 //!
@@ -56,6 +60,7 @@ mod stamp;
 mod warning;
 
 mod crowd;
+mod edit;
 mod formats;
 mod mesh;
 mod model;
@@ -67,10 +72,17 @@ mod shape;
 #[cfg(feature = "cli")]
 mod cli;
 #[cfg(feature = "cli")]
+mod files;
+#[cfg(feature = "cli")]
+mod subject;
+#[cfg(feature = "cli")]
 mod viewer;
 
 pub use crowd::{Camera, CharacterId, Crowd, ModelInstance, Variety};
 pub use error::{Error, Result};
+pub use mesh::{
+    Attribute, CustomData, CustomMapping, Delta, Influence, Mesh, Submesh, SubmeshOptions, Topology, Winding,
+};
 pub use model::{Material, Model, Slider};
 pub use render::{Background, FrameStats, Gpu, Lighting, Picture, Renderer, RendererOptions, Scene};
 pub use rig::Clip;

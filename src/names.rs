@@ -20,7 +20,7 @@ pub(crate) fn folded(name: &str) -> String {
 pub(crate) fn suggest(name: &str, known: &[String]) -> String {
     match nearest(name, known.iter().map(String::as_str)) {
         None => "the model has none".to_owned(),
-        Some(_) if known.len() <= 12 => format!("the model has {known:?}"),
+        Some(_) if known.len() <= 32 => format!("the model has {known:?}"),
         Some(best) => format!("the nearest of the model's {} is {best:?}", known.len()),
     }
 }
@@ -29,4 +29,15 @@ pub(crate) fn suggest(name: &str, known: &[String]) -> String {
 pub(crate) fn printable(text: &str) -> String {
     let escape = |c: char| if c.is_control() { c.escape_default().collect() } else { c.to_string() };
     text.chars().map(escape).collect()
+}
+
+/// The index of the thing with this name, or failing that, with this number.
+pub(crate) fn find(kind: &'static str, name_or_index: &str, known: &[String]) -> crate::Result<usize> {
+    let named = known.iter().position(|name| name == name_or_index);
+    let numbered = name_or_index.parse().ok().filter(|&index| index < known.len());
+    named.or(numbered).ok_or_else(|| crate::Error::UnknownName {
+        kind,
+        name: name_or_index.to_owned(),
+        known: known.to_vec(),
+    })
 }

@@ -38,7 +38,10 @@ pub enum Warning {
         /// What is wrong and what was done.
         problem: String,
     },
-    /// A fault in the model was repaired.
+    /// Something in the source that a written file cannot hold.
+    #[error("{} is not carried over", printable(.0))]
+    NotCarried(String),
+    /// A fault in the model was repaired, or a feature ignored.
     #[error("{place}: {repair}")]
     Repaired {
         /// The node, mesh or clip.

@@ -1,8 +1,9 @@
 //! `shapewright bench`. `docs/performance.md` defines its scene, which other engines can draw too.
 
-use super::output::{check_apart, print, warn, write_file};
-use super::subject::ModelFlags;
+use super::flags::{DeviceFlags, ModelFlags};
+use super::output::{print, warn};
 use super::values::{self, Msaa, Switch};
+use crate::files::{check_apart, write_file};
 use crate::prepare::Geometry;
 use crate::random::Random;
 use crate::render::{guarded, wait};
@@ -70,6 +71,8 @@ pub(super) struct Bench {
     #[arg(long, value_name = "FILE")]
     png: Option<PathBuf>,
     #[command(flatten)]
+    device: DeviceFlags,
+    #[command(flatten)]
     model: ModelFlags,
 }
 
@@ -77,14 +80,14 @@ impl Bench {
     pub fn run(self) -> Result<()> {
         let start = Instant::now();
         limits::CHARACTERS.check(self.count)?;
-        let subject = self.model.open(None)?;
-        self.png.iter().try_for_each(|png| check_apart(png, subject.inputs.iter().map(PathBuf::as_path)))?;
+        let subject = self.model.open()?;
+        self.png.iter().try_for_each(|png| check_apart(png, &subject.inputs))?;
         let model = &subject.model;
         let usual = Resolver::new(model).resolve(&subject.shape)?;
         let mut crowd = self.crowd(model, &usual)?;
         let ids: Vec<_> = if self.reshape { crowd.ids().collect() } else { Vec::new() };
 
-        let Gpu { adapter, device, queue } = &Gpu::new()?;
+        let Gpu { adapter, device, queue } = &self.device.gpu()?;
         let geometry = if self.frozen { Geometry::new(model).frozen() } else { Geometry::new(model) };
         let options = RendererOptions { detail_levels: self.lod == Switch::On, ..RendererOptions::default() };
         let mut renderer = Renderer::with_geometry(device, queue, model, geometry, &options)?;
@@ -184,7 +187,7 @@ impl Bench {
         weights.splice(..0, usual.weights.iter().copied());
         weights.sort_by_key(|weight| weight.0);
         weights.dedup_by_key(|weight| weight.0);
-        ResolvedShape { weights, nodes: usual.nodes.clone() }
+        ResolvedShape { weights, nodes: usual.nodes.clone(), shifts: usual.shifts.clone() }
     }
 
     fn scene(&self, frame: u32) -> Scene {

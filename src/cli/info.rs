@@ -1,10 +1,11 @@
 //! `shapewright info`
 
+use super::flags::ModelFlags;
 use super::output::print;
-use super::subject::{ModelFlags, Subject};
 use crate::Capsule;
 use crate::names::printable;
-use crate::prepare::{Geometry, Prepared, Topology};
+use crate::prepare::{FaceKind, Geometry, Prepared};
+use crate::subject::Subject;
 use anyhow::Result;
 use serde::Serialize;
 use std::fmt;
@@ -53,7 +54,7 @@ struct SliderReport {
 
 impl Info {
     pub fn run(self) -> Result<()> {
-        let subject = self.model.open(None)?;
+        let subject = self.model.open()?;
         let report = Report::new(&subject)?;
         if self.json { print(serde_json::to_string_pretty(&report)?) } else { print(report) }
     }
@@ -63,7 +64,7 @@ impl<'a> Report<'a> {
     fn new(Subject { model, shape, warnings, .. }: &'a Subject) -> Result<Self> {
         let submeshes = Prepared::new(model, Geometry::new(model), false)?.submeshes;
         let ranges = submeshes.iter().flat_map(|submesh| submesh.whole.at(0));
-        let submesh = |submesh: &crate::prepare::Submesh| SubmeshReport {
+        let submesh = |submesh: &crate::prepare::PackedSubmesh| SubmeshReport {
             material: model.materials()[submesh.material].name(),
             vertices: submesh.vertex_count as usize,
             indices: submesh.indices.len(),
@@ -71,7 +72,7 @@ impl<'a> Report<'a> {
         Ok(Self {
             vertices: submeshes.iter().map(|submesh| submesh.vertex_count as usize).sum(),
             triangles: ranges
-                .filter(|(topology, _)| *topology == Topology::Triangles)
+                .filter(|(topology, _)| *topology == FaceKind::Triangles)
                 .map(|(_, range)| range.len() / 3)
                 .sum(),
             submeshes: submeshes.iter().map(submesh).collect(),

@@ -1,21 +1,25 @@
 //! The command line: one file for each command.
 
+mod arrays;
+mod bake;
 mod bench;
+mod flags;
 mod info;
 mod output;
 mod pose;
 mod render;
-mod subject;
+mod submesh;
 mod values;
 mod view;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use std::process::ExitCode;
 
 const EXAMPLES: &str = "Examples:
   shapewright                         Open the built-in figure in a window
   shapewright hero.glb                Open your own
   shapewright render --slider weight=0.8 --clip walk -o walk.png
+  shapewright bake hero.glb --shape tall.json -o tall.glb
   shapewright info hero.glb           List its sliders, joints and clips";
 
 /// Shape rigged characters with sliders and proportions, and draw crowds of them
@@ -38,8 +42,22 @@ enum Command {
     Pose(pose::Pose),
     /// List a model's submeshes, sliders, joints and clips
     Info(info::Info),
+    /// Flatten a shape into a plain skinned glTF
+    Bake(bake::Bake),
+    /// Write the model as glTF, with all of its targets
+    Export(bake::Export),
+    /// Write one material's geometry as flat arrays
+    Submesh(submesh::Submesh),
     /// Time a crowd, and print the figures as one line of JSON
     Bench(bench::Bench),
+    /// Print a shell's completion script
+    #[command(
+        after_help = "Examples:\n  shapewright completions bash > ~/.local/share/bash-completion/completions/shapewright"
+    )]
+    Completions { shell: clap_complete::Shell },
+    /// Print the JSON Schema of shape files
+    #[command(after_help = "Examples:\n  shapewright schema > shape.schema.json")]
+    Schema,
 }
 
 #[doc(hidden)]
@@ -50,7 +68,16 @@ pub fn main() -> ExitCode {
         Command::Render(render) => render.run(),
         Command::Pose(pose) => pose.run(),
         Command::Info(info) => info.run(),
+        Command::Bake(bake) => bake.run(),
+        Command::Export(export) => export.run(),
+        Command::Submesh(submesh) => submesh.run(),
         Command::Bench(bench) => bench.run(),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "shapewright", &mut script);
+            output::print(String::from_utf8_lossy(&script))
+        }
+        Command::Schema => output::print(include_str!("../../docs/shape.schema.json").trim_end()),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

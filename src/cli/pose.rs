@@ -1,9 +1,9 @@
 //! `shapewright pose`
 
-use super::output::{check_apart, write_file};
-use super::subject::{CastFlags, ModelFlags};
+use super::flags::{CastFlags, DeviceFlags, ModelFlags};
+use crate::files::{check_apart, write_file};
 use crate::formats::write_obj;
-use crate::{Gpu, Renderer, RendererOptions};
+use crate::{Renderer, RendererOptions};
 use anyhow::{Result, ensure};
 use std::path::PathBuf;
 
@@ -18,6 +18,8 @@ pub(super) struct Pose {
     #[arg(short, long, value_name = "OUT.obj")]
     output: PathBuf,
     #[command(flatten)]
+    device: DeviceFlags,
+    #[command(flatten)]
     model: ModelFlags,
     #[command(flatten)]
     cast: CastFlags,
@@ -26,9 +28,9 @@ pub(super) struct Pose {
 impl Pose {
     pub fn run(self) -> Result<()> {
         let (subject, cast, clip) = self.cast.open(&self.model)?;
-        check_apart(&self.output, subject.inputs.iter().map(PathBuf::as_path))?;
+        check_apart(&self.output, &subject.inputs)?;
         let crowd = cast.crowd(&subject.model, &subject.shape, clip)?;
-        let gpu = Gpu::new()?;
+        let gpu = self.device.gpu()?;
         let options = RendererOptions { detail_levels: false, ..RendererOptions::default() };
         let mut renderer = Renderer::new(&gpu.device, &gpu.queue, &subject.model, &options)?;
         let positions = renderer.posed_vertices(&crowd, self.cast.time)?;

@@ -1,16 +1,17 @@
 //! `shapewright render`
 
-use super::output::{check_apart, warn, write_file};
-use super::subject::{CastFlags, ModelFlags};
+use super::flags::{CastFlags, DeviceFlags, ModelFlags};
+use super::output::{progress, warn};
 use super::values::{self, Angles, Msaa, Switch};
 use crate::crowd::{Cast, Orbit};
+use crate::files::{check_apart, write_file};
 use crate::mesh::Extent;
 use crate::shape::Resolver;
-use crate::{Background, Camera, Crowd, Error, Gpu, Model, Renderer, RendererOptions, Scene, limits};
+use crate::{Background, Camera, Crowd, Error, Model, Renderer, RendererOptions, Scene, limits};
 use anyhow::{Context, Result, ensure};
 use clap::{ValueEnum, value_parser};
 use glam::{Quat, Vec3};
-use indicatif::{ProgressBar, ProgressIterator, ProgressStyle};
+use indicatif::{ProgressBar, ProgressIterator};
 use std::path::PathBuf;
 
 const EXAMPLES: &str = "Examples:
@@ -60,6 +61,8 @@ pub(super) struct Render {
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=100_000))]
     frames: Option<u32>,
     #[command(flatten)]
+    device: DeviceFlags,
+    #[command(flatten)]
     model: ModelFlags,
     #[command(flatten)]
     cast: CastFlags,
@@ -80,7 +83,7 @@ impl Render {
             "--turntable and --frames need the same N"
         );
         let (subject, cast, clip) = self.cast.open(&self.model)?;
-        check_apart(&self.output, subject.inputs.iter().map(PathBuf::as_path))?;
+        check_apart(&self.output, &subject.inputs)?;
         let model = &subject.model;
         let crowd = cast.crowd(model, &subject.shape, clip)?;
         let times = self.times(model, &cast, clip)?;
@@ -94,7 +97,7 @@ impl Render {
             ..Scene::default()
         };
 
-        let gpu = Gpu::new()?;
+        let gpu = self.device.gpu()?;
         let is_crowd = crowd.len() > 1 && !matches!(cast, Cast::Lineup(_));
         let detail_levels = self.cast.lod.map_or(is_crowd, |lod| lod == Switch::On);
         let mut renderer = Renderer::new(
@@ -104,9 +107,7 @@ impl Render {
             &RendererOptions { detail_levels, ..RendererOptions::default() },
         )?;
         warn(renderer.warnings());
-        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} pictures, {eta} left")?;
-        let progress =
-            count.map_or(ProgressBar::hidden(), |count| ProgressBar::new(count.into()).with_style(style));
+        let progress = count.map_or(Ok(ProgressBar::hidden()), |count| progress(count.into(), "pictures"))?;
         for index in (0..count.unwrap_or(1)).progress_with(progress) {
             let turn = Quat::from_rotation_y(
                 self.turntable.map_or(0.0, |count| std::f32::consts::TAU * index as f32 / count as f32),
@@ -154,7 +155,7 @@ impl Render {
         if self.turntable.is_some() {
             points = lathed(&points, pivot);
         }
-        let (yaw, pitch) = cast.angles();
+        let (yaw, pitch) = cast.angles(model);
         let Angles { yaw, pitch, zoom } = self.camera.unwrap_or(Angles { yaw, pitch, zoom: 1.0 });
         let orbit = Orbit::framing(&points, yaw, pitch, self.size[0] as f32 / self.size[1] as f32);
         Ok((Orbit { distance: orbit.distance / zoom, ..orbit }.camera(), pivot))

@@ -1,6 +1,6 @@
 //! `shapewright view`
 
-use super::subject::{CastFlags, ModelFlags};
+use super::flags::{CastFlags, DeviceFlags, ModelFlags};
 use super::values::Switch;
 use crate::viewer::{self, Editor, Opening};
 use anyhow::Result;
@@ -13,6 +13,8 @@ const EXAMPLES: &str = "Examples:
 #[command(after_help = EXAMPLES)]
 pub(super) struct View {
     #[command(flatten)]
+    device: DeviceFlags,
+    #[command(flatten)]
     model: ModelFlags,
     #[command(flatten)]
     cast: CastFlags,
@@ -22,7 +24,7 @@ impl View {
     pub fn run(self) -> Result<()> {
         let (subject, cast, clip) = self.cast.open(&self.model)?;
         let (variety, time, detail_levels) =
-            (self.cast.variety(), self.cast.time, self.cast.lod != Some(Switch::Off));
+            (self.cast.variety.variety(), self.cast.time, self.cast.lod != Some(Switch::Off));
         let opening = Opening {
             path: subject.path,
             shape: subject.shape,

@@ -27,11 +27,12 @@ impl Bound {
         }
     }
 
-    fn step(self, offset: Vec3, slack: f32, direction_is_known: bool) -> Self {
-        let (shift, spread) = if direction_is_known { (offset, 0.0) } else { (Vec3::ZERO, offset.length()) };
+    /// To anywhere within `slack` of `offset`, both in `space`.
+    fn step(self, space: Space, offset: Vec3, slack: f32) -> Self {
+        let (shift, spread) = space.axes.map_or((Vec3::ZERO, offset.length()), |axes| (axes * offset, 0.0));
         Self {
             center: self.center + self.growth * shift,
-            radius: self.radius + self.growth * (spread + slack),
+            radius: self.radius + self.growth * space.stretch * (spread + slack),
             ..self
         }
     }
@@ -45,22 +46,14 @@ struct Space {
     stretch: f32,
 }
 
-impl Space {
-    fn carry(&self, offset: Vec3) -> Vec3 {
-        self.axes.map_or(offset * self.stretch, |axes| axes * offset)
-    }
-}
-
 #[derive(Clone, Debug)]
 struct Link {
     node: usize,
     parent: Option<usize>,
-    parent_is_fixed: bool,
-    is_fixed: bool,
-    /// The middle of its translations, how far they stray from that, and what a push of 1 adds.
-    offset: Vec3,
-    slack: f32,
-    push: Vec3,
+    above: Space,
+    own: Space,
+    at_rest: Vec3,
+    translations: Extent,
     /// The centre and radius of the vertices bound to it.
     hull: Option<(Vec3, f32)>,
 }
@@ -95,13 +88,11 @@ impl Bounds {
             links.push(Link {
                 node,
                 parent,
-                parent_is_fixed: above.axes.is_some(),
-                is_fixed: axes.is_some(),
-                offset: above.carry(motion.translations.center()),
-                slack: above.stretch * motion.translations.size().length() / 2.0,
-                push: above.carry(rest.translation),
-                hull: hulls[node]
-                    .map(|hull| (own.carry(hull.center()), own.stretch * hull.size().length() / 2.0)),
+                above,
+                own,
+                at_rest: rest.translation,
+                translations: motion.translations,
+                hull: hulls[node].map(|hull| (hull.center(), hull.size().length() / 2.0)),
             });
         }
         let reaches = reaches(model, &spaces);
@@ -121,13 +112,14 @@ impl Bounds {
         let mut origins = vec![root; self.links.len()];
         let mut hulls = Vec::with_capacity(self.links.len());
         for link in &self.links {
-            let (scale, push) = shape.change(link.node);
-            let above = link.parent.map_or(root, |parent| origins[parent]);
-            let origin = above.step(link.offset + push * link.push, link.slack, link.parent_is_fixed);
-            origins[link.node] = Bound { growth: origin.growth * scale, ..origin };
-            hulls.extend(
-                link.hull.map(|(center, radius)| origins[link.node].step(center, radius, link.is_fixed)),
-            );
+            let effect = shape.effect(link.node);
+            let offset = effect.translation(link.at_rest, link.translations.center());
+            let slack = (1.0 + effect.shift.gain).abs() * link.translations.size().length() / 2.0;
+            let origin = link.parent.map_or(root, |parent| origins[parent]).step(link.above, offset, slack);
+            origins[link.node] = Bound { growth: origin.growth * effect.scale, ..origin };
+            hulls.extend(link.hull.map(|(center, radius)| {
+                origins[link.node].step(link.own, center - effect.shift.pivot, radius)
+            }));
         }
         let center =
             Extent::of(hulls.iter().flat_map(|hull| [hull.center - hull.radius, hull.center + hull.radius]))

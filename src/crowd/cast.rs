@@ -40,11 +40,12 @@ impl Cast {
     }
 
     /// The yaw and pitch that show it best.
-    pub fn angles(&self) -> (f32, f32) {
+    pub fn angles(&self, model: &Model) -> (f32, f32) {
+        let front = if model.contents.faces_backward { 180.0 } else { 0.0 };
         match self {
-            Self::Varied { count: 2.., .. } => (12.0, 20.0),
-            Self::Lineup(_) => (0.0, 6.0),
-            _ => (20.0, 8.0),
+            Self::Varied { count: 2.., .. } => (front + 12.0, 20.0),
+            Self::Lineup(_) => (front, 6.0),
+            _ => (front + 20.0, 8.0),
         }
     }
 }

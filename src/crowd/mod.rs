@@ -7,7 +7,6 @@ mod instance;
 mod outline;
 mod select;
 mod shapes;
-mod sole;
 mod variety;
 
 use crate::error::require;
@@ -23,6 +22,7 @@ pub use instance::ModelInstance;
 pub(crate) use select::{Choice, Role, Selection, ShadowVolume, View};
 pub(crate) use shapes::Shapes;
 pub use variety::Variety;
+pub(crate) use variety::{Traits, varied_shapes};
 
 /// Characters that share one [`Model`]. One character alone is a crowd of one.
 ///

@@ -20,6 +20,8 @@ pub(crate) struct Shapes {
     all: Vec<SharedShape>,
     indices: FxHashMap<Arc<ResolvedShape>, u32>,
     unused: Vec<u32>,
+    /// Whether any shape has ever had a `Shift`.
+    pub has_shifts: bool,
 }
 
 impl Shapes {
@@ -37,6 +39,7 @@ impl Shapes {
             self.all[index as usize].users += 1;
             return index;
         }
+        self.has_shifts |= !shape.shifts.is_empty();
         shape.weights.shrink_to_fit();
         shape.nodes.shrink_to_fit();
         let shared = SharedShape {

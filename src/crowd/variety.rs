@@ -1,14 +1,12 @@
 //! Crowds in which everyone is different, believably and repeatably.
 
-use super::sole::Sole;
 use super::{Crowd, ModelInstance};
 use crate::error::require;
 use crate::mesh::Extent;
 use crate::random::Random;
-use crate::shape::ResolvedShape;
+use crate::shape::{ResolvedShape, Resolver};
 use crate::{CharacterShape, JointProportion, Model, Playback, Result, Slider, limits};
 use glam::{Quat, Vec3};
-use rustc_hash::FxHashSet;
 
 /// A model with hundreds of sliders turns to mush if they all move.
 const MOST_SLIDERS: usize = 32;
@@ -36,14 +34,49 @@ impl Default for Variety {
     }
 }
 
+impl Variety {
+    fn amount(&self) -> Result<f32> {
+        require!(
+            (0.0..=1.0).contains(&self.variation),
+            "variation must be from 0 to 1, not {}",
+            self.variation
+        );
+        Ok(self.variation)
+    }
+}
+
+/// The people of `Crowd::varied` as shapes alone, each with its height in its proportions and its soles on the floor.
+pub(crate) fn varied_shapes<'a>(
+    model: &'a Model,
+    shape: &CharacterShape,
+    variety: &Variety,
+) -> Result<impl Iterator<Item = CharacterShape> + use<'a>> {
+    let (amount, mut seeds) = (variety.amount()?, Random::new(variety.seed));
+    let traits = Traits::new(model, Resolver::new(model).respelled(shape.clone()));
+    let is_top =
+        |&joint: &usize| model.hierarchy.parents[joint].and_then(|parent| model.joint_over(parent)).is_none();
+    let tops: std::collections::BTreeSet<_> =
+        model.joint_nodes().filter(is_top).map(|top| &model.contents.nodes[top].name).collect();
+    Ok(std::iter::repeat_with(move || {
+        let random = &mut Random::new(seeds.bits());
+        let mut shape = CharacterShape { ground: true, ..traits.vary(amount, random) };
+        let scale = Grid { columns: 1, rows: 1, spacing: 0.0 }.place(0, amount, random).scale;
+        shape.proportions.extend(tops.iter().map(|&top| JointProportion {
+            joint: top.clone(),
+            scale,
+            length: 0.0,
+        }));
+        shape
+    }))
+}
+
 impl Crowd {
     /// `count` characters on a loose grid, varied around `shape` in sliders, proportions, height, tint,
     /// heading, clip and phase. Sliders that a clip drives, such as a blink, are left alone,
     /// as are those under the heading "Expression".
     pub fn varied(model: &Model, shape: &CharacterShape, count: usize, variety: &Variety) -> Result<Self> {
         limits::CHARACTERS.check(count)?;
-        let amount = variety.variation;
-        require!((0.0..=1.0).contains(&amount), "variation must be from 0 to 1, not {amount}");
+        let amount = variety.amount()?;
         let mut crowd = Self::new(model);
         let shape = crowd.resolver.respelled(shape.clone());
         let usual = crowd.resolver.resolve(&shape)?;
@@ -53,15 +86,13 @@ impl Crowd {
         let other_clips = if variety.clip.is_none() { everyday_clips(model) } else { Vec::new() };
         let traits = Traits::new(model, shape);
         let grid = Grid::new(model, &usual, usual_playback, count);
-        let sole = Sole::find(model);
-        let sole_height = |shape: &ResolvedShape| sole.as_ref().map_or(0.0, |sole| sole.height(model, shape));
-        let floor = sole_height(&usual);
+        let floor = crowd.resolver.soles().height(model, &usual);
         let mut seeds = Random::new(variety.seed);
         for index in 0..count {
             let random = &mut Random::new(seeds.bits());
             let shape = crowd.resolver.resolve(&traits.vary(amount, random))?;
             let mut instance = grid.place(index, amount, random);
-            instance.position.y = floor - instance.scale * sole_height(&shape);
+            instance.position.y = floor - instance.scale * crowd.resolver.soles().height(model, &shape);
             let strays = random.unit() < amount && !other_clips.is_empty();
             let clip = if strays { Some(other_clips[random.below(other_clips.len())]) } else { usual_clip };
             let playback = clip.map_or(Playback::default(), |clip| {
@@ -119,7 +150,7 @@ impl Grid {
 }
 
 /// What may differ from one character's shape to the next.
-struct Traits {
+pub(crate) struct Traits {
     usual: CharacterShape,
     /// With the usual value in `default`.
     sliders: Vec<Slider>,
@@ -134,16 +165,15 @@ struct Limb {
 }
 
 impl Traits {
-    fn new(model: &Model, usual: CharacterShape) -> Self {
+    pub fn new(model: &Model, usual: CharacterShape) -> Self {
         let live = model.live_channels();
-        let driven = model.named_channels().filter(|(_, channel)| live.binary_search(channel).is_ok());
-        let driven: FxHashSet<&str> =
-            driven.flat_map(|(name, _)| [name, name.trim_end_matches(['+', '-'])]).collect();
+        let is_driven =
+            |slider: &Slider| slider.channels.iter().any(|channel| live.binary_search(channel).is_ok());
         let mut sliders = model.sliders();
         let is_mood = |slider: &Slider| {
             slider.group.as_ref().is_some_and(|group| group.eq_ignore_ascii_case("expression"))
         };
-        sliders.retain(|slider| !driven.contains(slider.name.as_str()) && !is_mood(slider));
+        sliders.retain(|slider| !is_driven(slider) && !slider.is_covered && !is_mood(slider));
         for slider in &mut sliders {
             let values = usual
                 .sliders
@@ -155,7 +185,7 @@ impl Traits {
         Self { usual, sliders, limbs: limbs(model) }
     }
 
-    fn vary(&self, amount: f32, random: &mut Random) -> CharacterShape {
+    pub fn vary(&self, amount: f32, random: &mut Random) -> CharacterShape {
         let mut shape = self.usual.clone();
         if amount == 0.0 {
             return shape;

@@ -7,7 +7,18 @@ use jsonc_parser::ast::{Object, Value};
 use jsonc_parser::{CollectOptions, ParseOptions};
 use std::path::Path;
 
-const SHAPE_KEYS: &[&str] = &["target", "sliders", "proportions", "bake"];
+const SHAPE_KEYS: &[&str] = &[
+    "target",
+    "sliders",
+    "proportions",
+    "ground",
+    "refit",
+    "pair",
+    "synthesize",
+    "transfer",
+    "bake",
+    "$schema",
+];
 const SLIDER_KEYS: &[&str] = &["name", "value"];
 const PROPORTION_KEYS: &[&str] = &["joint", "scale", "length"];
 
@@ -15,21 +26,14 @@ impl CharacterShape {
     /// Reads a shape file, and takes `asset_id` from its name.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let open = || {
-            let bytes = super::read_file(path)?;
-            let (text, encoding, malformed) = encoding_rs::UTF_8.decode(&bytes);
-            require!(!malformed, "it is not valid {} text; save it as UTF-8", encoding.name());
-            Self::from_json(&text)
-        };
-        let shape = open().map_err(|error| error.in_file(path))?;
+        let shape =
+            read_text(path).and_then(|text| Self::from_json(&text)).map_err(|error| error.in_file(path))?;
         Ok(Self { asset_id: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(), ..shape })
     }
 
     /// Reads the text of a shape file.
     pub fn from_json(text: &str) -> Result<Self> {
-        // Without this, `[1 2]` would pass, and with it a number typed with a space in it.
-        let options = ParseOptions { allow_missing_commas: false, ..ParseOptions::default() };
-        let syntax = |error: jsonc_parser::errors::ParseError| invalid!("{error}");
+        let options = options();
         let parsed =
             jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &options).map_err(syntax)?;
         let Some(Value::Object(root)) = parsed.value else {
@@ -44,6 +48,28 @@ impl CharacterShape {
         shape.check()?;
         Ok(shape)
     }
+}
+
+/// Other JSON that people type.
+pub(crate) fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
+    let parse = |text: String| jsonc_parser::parse_to_serde_value(&text, &options()).map_err(syntax);
+    read_text(path).and_then(parse).map_err(|error| error.in_file(path))
+}
+
+fn read_text(path: &Path) -> Result<String> {
+    let bytes = super::read_file(path)?;
+    let (text, encoding, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    require!(!malformed, "it is not valid {} text; save it as UTF-8", encoding.name());
+    Ok(text.into_owned())
+}
+
+/// With commas optional, `[1 2]` would pass, and with it a number typed with a space in it.
+fn options() -> ParseOptions {
+    ParseOptions { allow_missing_commas: false, ..ParseOptions::default() }
+}
+
+fn syntax(error: jsonc_parser::errors::ParseError) -> crate::Error {
+    invalid!("{}", crate::names::printable(&error.to_string()))
 }
 
 fn check_keys(text: &str, object: &Object, known: &[&str]) -> Result<()> {

@@ -1,7 +1,10 @@
-//! Taking one material's faces out of a mesh, triangulated and welded without loss.
+//! Taking one material's faces out of a mesh and welding their corners: for drawing, writing and `get_submesh`.
 
-use super::{Attribute, Lists, Mesh, Remap, bits, transposed, triangulate::triangulate};
-use glam::Vec3;
+use super::triangulate::triangulate;
+use super::weld::{Column, weld};
+use super::{Attribute, Delta, Lists, Mesh, Remap, bits, transposed};
+use bytemuck::{Pod, cast_slice};
+use glam::{Vec2, Vec3};
 
 /// What a submesh carries besides positions, normals, influences and blend shapes.
 #[derive(Clone, Debug, Default)]
@@ -11,78 +14,104 @@ pub(crate) struct Request {
     pub uv_sets: usize,
 }
 
+impl Request {
+    pub const EVERYTHING: Self = Self { tangents: true, color_sets: usize::MAX, uv_sets: usize::MAX };
+}
+
 impl Mesh {
-    /// The result has points, lines and triangles only, and every attribute by vertex.
+    /// The result has points, lines and triangles only, every attribute by vertex, and glTF's UVs.
     /// Two corners share a vertex exactly when all that is carried is equal.
-    pub fn submesh(&self, material: u32, request: &Request) -> Mesh {
-        let mut faces = self.corners_of_simple_faces(material);
-        let normals = self.normals.as_ref();
+    pub(crate) fn submesh(&self, material: u32, request: &Request) -> Mesh {
+        let mut faces = self.corners_of(material, true);
         let tangents = self.tangents.as_ref().filter(|_| request.tangents);
         let color_sets = &self.color_sets[..request.color_sets.min(self.color_sets.len())];
         let uv_sets = &self.uv_sets[..request.uv_sets.min(self.uv_sets.len())];
         let deltas = self.deltas_by_vertex();
-        let deformations = self.deformation_classes(&deltas);
+        let deformations = self.deformation_classes(Some(&deltas));
 
-        let mut keys = Vec::new();
-        for &corner in &faces.items {
-            let (corner, faces) = (corner as usize, &self.faces);
-            let vertex = faces.items[corner] as usize;
-            keys.push(deformations.class_of[vertex]);
-            keys.extend(bits(self.positions[vertex]));
-            keys.extend(normals.iter().flat_map(|set| bits(set.at(faces, corner))));
-            keys.extend(tangents.into_iter().chain(color_sets).flat_map(|set| bits(set.at(faces, corner))));
-            keys.extend(uv_sets.iter().flat_map(|set| bits(set.at(faces, corner))));
-        }
-        let key_length = keys.len().checked_div(faces.items.len()).unwrap_or(1);
-        let welded = Remap::of(keys.chunks(key_length));
-        let corners: Vec<usize> =
-            welded.firsts.iter().map(|&first| faces.items[first as usize] as usize).collect();
-        faces.items = welded.class_of;
+        let mut columns = vec![self.class_column(&deformations)];
+        columns.extend(self.normals.iter().map(|set| self.column(set)));
+        columns.extend(tangents.into_iter().chain(color_sets).map(|set| self.column(set)));
+        columns.extend(uv_sets.iter().map(|set| self.column(set)));
+        let corners = self.weld(&mut faces, columns);
 
-        let vertices = || corners.iter().map(|&corner| self.faces.items[corner] as usize);
+        let vertices = || corners.iter().map(|&corner| self.faces.items[corner as usize] as usize);
         let kept_deltas = vertices().map(|vertex| deltas.get(vertex).iter().copied()).collect();
+        let downward = |uv: Vec2| if self.v_points_up { uv.with_y(1.0 - uv.y) } else { uv };
         Mesh {
             positions: vertices().map(|vertex| self.positions[vertex]).collect(),
             face_materials: vec![material; faces.len()],
             faces,
-            normals: normals.map(|set| self.pick(set, &corners)),
-            tangents: tangents.map(|set| self.pick(set, &corners)),
-            color_sets: color_sets.iter().map(|set| self.pick(set, &corners)).collect(),
-            uv_sets: uv_sets.iter().map(|set| self.pick(set, &corners)).collect(),
+            normals: self.normals.as_ref().map(|set| Attribute::ByVertex(self.pick(set, &corners))),
+            tangents: tangents.map(|set| Attribute::ByVertex(self.pick(set, &corners))),
+            color_sets: color_sets.iter().map(|set| Attribute::ByVertex(self.pick(set, &corners))).collect(),
+            uv_sets: uv_sets
+                .iter()
+                .map(|set| Attribute::ByVertex(self.pick(set, &corners).into_iter().map(downward).collect()))
+                .collect(),
             influences: (self.influences.as_ref())
                 .map(|all| vertices().map(|vertex| all.get(vertex).iter().copied()).collect()),
             blend_shapes: transposed(&kept_deltas, self.blend_shapes.len()),
+            v_points_up: false,
+            names: self.names.clone(),
         }
     }
 
-    fn pick<T: Copy>(&self, attribute: &Attribute<T>, corners: &[usize]) -> Attribute<T> {
-        Attribute::ByVertex(corners.iter().map(|&corner| attribute.at(&self.faces, corner)).collect())
-    }
-
-    fn corners_of_simple_faces(&self, material: u32) -> Lists<u32> {
-        let mut simple = Lists::default();
+    /// One material's faces, as lists of the mesh's corners.
+    pub(super) fn corners_of(&self, material: u32, triangulated: bool) -> Lists<u32> {
+        let mut chosen = Lists::default();
         for face in (0..self.faces.len()).filter(|&face| self.face_materials[face] == material) {
-            let corners = self.faces.range(face);
-            if corners.len() <= 3 {
-                simple.push(corners.map(|corner| corner as u32));
-                continue;
-            }
-            let polygon: Vec<Vec3> =
-                self.faces.get(face).iter().map(|&v| self.positions[v as usize]).collect();
-            for triangle in triangulate(&polygon) {
-                simple.push(triangle.map(|corner| (corners.start + corner) as u32));
-            }
+            self.push_corners(face, if triangulated { 3 } else { usize::MAX }, &mut chosen);
         }
-        simple
+        chosen
     }
 
-    /// Vertices of one class move alike under every joint and blend shape.
-    fn deformation_classes(&self, deltas: &Lists<super::Delta>) -> Remap {
+    /// Adds a face's corners, as triangles if it has more than `most`.
+    pub(super) fn push_corners(&self, face: usize, most: usize, faces: &mut Lists<u32>) {
+        let corners = self.faces.range(face);
+        if corners.len() <= most {
+            return faces.push(corners.map(|corner| corner as u32));
+        }
+        let polygon: Vec<Vec3> = self.faces.get(face).iter().map(|&v| self.positions[v as usize]).collect();
+        triangulate(&polygon)
+            .into_iter()
+            .for_each(|triangle| faces.push(triangle.map(|corner| (corners.start + corner) as u32)));
+    }
+
+    /// Turns lists of corners into lists of vertices that differ in position or in a column, and returns
+    /// a corner of each vertex.
+    pub(super) fn weld<'a>(&'a self, faces: &mut Lists<u32>, mut columns: Vec<Column<'a>>) -> Vec<u32> {
+        columns.push(Column {
+            words: cast_slice(&self.positions),
+            width: 3,
+            rows: Some(&self.faces.items),
+            is_float: true,
+        });
+        let (vertices, corners) = weld(&faces.items, &columns);
+        faces.items = vertices;
+        corners
+    }
+
+    pub(super) fn column<'a, T: Pod>(&'a self, attribute: &'a Attribute<T>) -> Column<'a> {
+        let rows = matches!(attribute, Attribute::ByVertex(_)).then_some(&self.faces.items[..]);
+        Column { words: cast_slice(attribute.values()), width: size_of::<T>() / 4, rows, is_float: true }
+    }
+
+    pub(super) fn class_column<'a>(&'a self, classes: &'a Remap) -> Column<'a> {
+        Column { words: &classes.class_of, width: 1, rows: Some(&self.faces.items), is_float: false }
+    }
+
+    pub(super) fn pick<T: Copy>(&self, attribute: &Attribute<T>, corners: &[u32]) -> Vec<T> {
+        corners.iter().map(|&corner| attribute.at(&self.faces, corner as usize)).collect()
+    }
+
+    /// Vertices of one class move alike under every joint, and under the blend shapes if those are given.
+    pub(super) fn deformation_classes(&self, deltas: Option<&Lists<Delta>>) -> Remap {
         let key = |vertex: usize| {
             let influences = self.influences.as_ref().map_or(&[][..], |all| all.get(vertex));
             let mut key = vec![influences.len() as u32];
             key.extend(influences.iter().flat_map(|influence| [influence.joint, influence.weight.to_bits()]));
-            for delta in deltas.get(vertex) {
+            for delta in deltas.map_or(&[][..], |all| all.get(vertex)) {
                 key.push(delta.index);
                 key.extend([delta.position, delta.normal, delta.tangent].into_iter().flat_map(bits));
             }
@@ -95,7 +124,6 @@ impl Mesh {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::mesh::Delta;
     use glam::vec3;
 
     fn cube() -> Mesh {

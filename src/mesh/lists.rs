@@ -34,6 +34,13 @@ impl<T> Lists<T> {
         &self.items[self.range(list)]
     }
 
+    pub fn reverse_each(&mut self) {
+        for list in 0..self.len() {
+            let range = self.range(list);
+            self.items[range].reverse();
+        }
+    }
+
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &[T]> + Clone {
         (0..self.len()).map(|list| self.get(list))
     }

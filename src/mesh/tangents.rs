@@ -1,19 +1,19 @@
-//! MikkTSpace tangents for meshes that come without.
+//! MikkTSpace tangents.
 
-use super::{Attribute, Mesh};
+use super::{Attribute, Lists, Mesh};
 use glam::{Vec2, Vec3, Vec4};
 
 impl Mesh {
-    /// A tangent for each corner of a triangulated mesh.
-    pub fn generated_tangents(&self, uvs: &Attribute<Vec2>) -> Attribute<Vec4> {
-        let first_corners = (0..self.faces.len()).map(|face| self.faces.range(face));
-        let mut surface = Surface {
-            mesh: self,
-            uvs,
-            first_corners: first_corners.filter(|range| range.len() == 3).map(|range| range.start).collect(),
-            tangents: vec![Vec4::new(1.0, 0.0, 0.0, 1.0); self.faces.items.len()],
-        };
-        // It fails only for want of triangles, and points and lines keep the default.
+    /// A tangent for each corner.
+    pub(crate) fn generated_tangents(&self, uvs: &Attribute<Vec2>) -> Attribute<Vec4> {
+        // MikkTSpace takes triangles and quads.
+        let mut faces = Lists::default();
+        (0..self.faces.len())
+            .filter(|&face| self.faces.range(face).len() >= 3)
+            .for_each(|face| self.push_corners(face, 4, &mut faces));
+        let tangents = vec![Vec4::new(1.0, 0.0, 0.0, 1.0); self.faces.items.len()];
+        let mut surface = Surface { mesh: self, normals: &self.normals_or_flat(), uvs, faces, tangents };
+        // It fails only for want of polygons, and points and lines keep the default.
         let _ = bevy_mikktspace::generate_tangents(&mut surface);
         Attribute::ByCorner(surface.tangents)
     }
@@ -21,41 +21,47 @@ impl Mesh {
 
 struct Surface<'a> {
     mesh: &'a Mesh,
+    normals: &'a Attribute<Vec3>,
     uvs: &'a Attribute<Vec2>,
-    first_corners: Vec<usize>,
+    /// Of the mesh's corners.
+    faces: Lists<u32>,
     tangents: Vec<Vec4>,
+}
+
+impl Surface<'_> {
+    fn corner(&self, face: usize, corner: usize) -> usize {
+        self.faces.get(face)[corner] as usize
+    }
 }
 
 impl bevy_mikktspace::Geometry for Surface<'_> {
     fn num_faces(&self) -> usize {
-        self.first_corners.len()
+        self.faces.len()
     }
 
-    fn num_vertices_of_face(&self, _: usize) -> usize {
-        3
+    fn num_vertices_of_face(&self, face: usize) -> usize {
+        self.faces.range(face).len()
     }
 
     fn position(&self, face: usize, corner: usize) -> [f32; 3] {
-        self.mesh.positions[self.mesh.faces.items[self.first_corners[face] + corner] as usize].into()
+        self.mesh.positions[self.mesh.faces.items[self.corner(face, corner)] as usize].into()
     }
 
     fn normal(&self, face: usize, corner: usize) -> [f32; 3] {
-        if let Some(normals) = &self.mesh.normals {
-            return normals.at(&self.mesh.faces, self.first_corners[face] + corner).into();
-        }
-        let [a, b, c] = [0, 1, 2].map(|corner| Vec3::from(self.position(face, corner)));
-        (b - a).cross(c - a).normalize_or(Vec3::Z).into()
+        self.normals.at(&self.mesh.faces, self.corner(face, corner)).normalize_or(Vec3::Z).into()
     }
 
     fn tex_coord(&self, face: usize, corner: usize) -> [f32; 2] {
-        // MikkTSpace has v running up; glTF has it running down.
-        let uv = self.uvs.at(&self.mesh.faces, self.first_corners[face] + corner);
-        [uv.x, 1.0 - uv.y]
+        let uv = self.uvs.at(&self.mesh.faces, self.corner(face, corner));
+        [uv.x, if self.mesh.v_points_up { uv.y } else { 1.0 - uv.y }]
     }
 
     fn set_tangent(&mut self, space: Option<bevy_mikktspace::TangentSpace>, face: usize, corner: usize) {
-        if let Some(space) = space {
-            self.tangents[self.first_corners[face] + corner] = space.tangent_encoded().into();
+        let corner = self.corner(face, corner);
+        if let Some(tangent) =
+            space.map(|space| Vec4::from(space.tangent_encoded())).filter(|tangent| tangent.is_finite())
+        {
+            self.tangents[corner] = tangent;
         }
     }
 }

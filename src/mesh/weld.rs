@@ -1,33 +1,85 @@
-//! Finding which of many things are equal.
+//! Finding which corners are equal in every attribute. It is the hot loop of extraction.
 
-use rustc_hash::FxHashMap;
-use std::hash::Hash;
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
 
-/// Sorts things into classes of equals, numbered in order of first appearance.
-pub(crate) struct Remap {
-    pub class_of: Vec<u32>,
-    /// The first member of each class.
-    pub firsts: Vec<u32>,
+/// Keys are gathered this many corners at a time, so that each attribute's loop is tight and stays in cache.
+const BLOCK: usize = 512;
+const NEGATIVE_ZERO: u32 = 1 << 31;
+
+/// One attribute, as rows of 32-bit words.
+pub(crate) struct Column<'a> {
+    pub words: &'a [u32],
+    pub width: usize,
+    /// Each corner's row. `None` if there is a row for each corner.
+    pub rows: Option<&'a [u32]>,
+    /// Whether -0 equals 0.
+    pub is_float: bool,
 }
 
-impl Remap {
-    pub fn of<Key: Hash + Eq>(keys: impl Iterator<Item = Key>) -> Self {
-        let mut classes = FxHashMap::default();
-        let mut firsts = Vec::new();
-        let class_of = keys
-            .enumerate()
-            .map(|(index, key)| {
-                *classes.entry(key).or_insert_with(|| {
-                    firsts.push(index as u32);
-                    firsts.len() as u32 - 1
-                })
-            })
-            .collect();
-        Self { class_of, firsts }
+impl Column<'_> {
+    fn gather(&self, corners: &[u32], keys: &mut [u32], stride: usize) {
+        match self.width {
+            2 => self.gather_with(2, corners, keys, stride),
+            3 => self.gather_with(3, corners, keys, stride),
+            4 => self.gather_with(4, corners, keys, stride),
+            width => self.gather_with(width, corners, keys, stride),
+        }
+    }
+
+    #[inline(always)]
+    fn gather_with(&self, width: usize, corners: &[u32], keys: &mut [u32], stride: usize) {
+        let zero = if self.is_float { NEGATIVE_ZERO } else { 0 };
+        for (key, &corner) in keys.chunks_mut(stride).zip(corners) {
+            let row = self.rows.map_or(corner, |rows| rows[corner as usize]) as usize;
+            for (to, &from) in key[..width].iter_mut().zip(&self.words[row * width..][..width]) {
+                *to = if from == zero { 0 } else { from };
+            }
+        }
     }
 }
 
-/// Floats as a hashable key, in which -0 equals 0.
-pub(crate) fn bits<const N: usize>(values: impl Into<[f32; N]>) -> [u32; N] {
-    values.into().map(|value| (value + 0.0).to_bits())
+/// Each corner's vertex, numbered in order of first appearance, and each vertex's first corner.
+pub(crate) fn weld(corners: &[u32], columns: &[Column]) -> (Vec<u32>, Vec<u32>) {
+    let stride = columns.iter().map(|column| column.width).sum::<usize>().max(1).next_multiple_of(2);
+    let (mut vertices, mut firsts) = (Vec::with_capacity(corners.len()), Vec::new());
+    let (mut table, mut distinct) = (HashTable::<u32>::with_capacity(corners.len() / 4), Vec::new());
+    let mut keys = vec![0; stride * BLOCK.min(corners.len())];
+    for block in corners.chunks(BLOCK) {
+        let mut offset = 0;
+        for column in columns.iter().filter(|column| column.width > 0) {
+            column.gather(block, &mut keys[offset..], stride);
+            offset += column.width;
+        }
+        for (key, &corner) in keys.chunks_exact(stride).zip(block) {
+            let key_of = |vertex: &u32| &distinct[*vertex as usize * stride..][..stride];
+            vertices.push(
+                match table.entry(
+                    hash(key),
+                    |vertex| are_equal(key_of(vertex), key),
+                    |vertex| hash(key_of(vertex)),
+                ) {
+                    Entry::Occupied(found) => *found.get(),
+                    Entry::Vacant(room) => {
+                        distinct.extend_from_slice(key);
+                        firsts.push(corner);
+                        *room.insert(firsts.len() as u32 - 1).get()
+                    }
+                },
+            );
+        }
+    }
+    (vertices, firsts)
+}
+
+/// For keys this short, a call to `memcmp` would cost more than the comparison.
+fn are_equal(a: &[u32], b: &[u32]) -> bool {
+    a.iter().zip(b).fold(0, |differences, (a, b)| differences | (a ^ b)) == 0
+}
+
+fn hash(key: &[u32]) -> u64 {
+    key.as_chunks().0.iter().fold(0x243F_6A88_85A3_08D3, |state, &[low, high]| {
+        let product = u128::from(state ^ (u64::from(high) << 32 | u64::from(low))) * 0x9E37_79B9_7F4A_7C15;
+        product as u64 ^ (product >> 64) as u64
+    })
 }

@@ -35,6 +35,14 @@ impl Model {
         Ok(model)
     }
 
+    /// A model of changed contents, which does not warn twice of one thing.
+    pub(crate) fn rebuilt(contents: Contents) -> Result<Self> {
+        let known = contents.warnings.len();
+        let mut model = Self::new(contents)?;
+        model.contents.warnings.truncate(known);
+        Ok(model)
+    }
+
     /// Vertices and nodes count once for every use.
     fn check_size(&self) -> Result<()> {
         let (mut nodes, mut vertices) = (self.contents.nodes.len() as u64, 0u64);

@@ -4,17 +4,20 @@ mod check;
 mod material;
 mod parts;
 mod sliders;
+mod submeshes;
 
 use crate::mesh::Mesh;
 use crate::rig::{Clip, Hierarchy, Node, Skin, Transform};
 use crate::shape::Capsule;
 use crate::stamp::Stamp;
-use crate::{Error, Result, Warning};
+use crate::{Result, Warning};
 pub use material::Material;
 pub(crate) use material::{Alpha, Filter, Image, Map, Mapping, Sampler, Texture, Wrap};
 pub(crate) use parts::Part;
 pub use sliders::Slider;
+pub(crate) use sliders::{Driver, Ramp, plain_reaches};
 use std::sync::Arc;
+pub(crate) use submeshes::Carry;
 
 /// A character as its file describes it: meshes, materials, a skeleton and clips.
 ///
@@ -47,6 +50,13 @@ pub(crate) struct Contents {
     /// Slider names under a heading each.
     pub slider_groups: Vec<(String, Vec<String>)>,
     pub warnings: Vec<Warning>,
+    /// Whether it faces -Z, as VRM 0.x does.
+    pub faces_backward: bool,
+    pub adaptations: crate::edit::Adaptations,
+    /// A glTF source's JSON, less its geometry and clips, for what writing copies unread.
+    pub source: Option<Arc<serde_json::Value>>,
+    /// What the file had that is not kept, and so cannot be written.
+    pub uncarried: Vec<String>,
 }
 
 /// What a node draws: meshes that share their morph targets but may differ in attributes.
@@ -54,7 +64,9 @@ pub(crate) struct Contents {
 pub(crate) struct MeshGroup {
     pub name: String,
     pub target_names: Vec<String>,
+    pub drivers: Vec<Driver>,
     pub meshes: Vec<Mesh>,
+    pub extras: serde_json::Value,
 }
 
 impl Model {
@@ -70,13 +82,11 @@ impl Model {
 
     /// The index of the clip with this name, or failing that, with this number.
     pub fn find_clip(&self, name_or_index: &str) -> Result<usize> {
-        let named = self.clips().iter().position(|clip| clip.name == name_or_index);
-        let numbered = name_or_index.parse().ok().filter(|&index| index < self.clips().len());
-        named.or(numbered).ok_or_else(|| Error::UnknownName {
-            kind: "clip",
-            name: name_or_index.to_owned(),
-            known: self.clips().iter().map(|clip| clip.name.clone()).collect(),
-        })
+        crate::names::find(
+            "clip",
+            name_or_index,
+            &self.clips().iter().map(|clip| clip.name.clone()).collect::<Vec<_>>(),
+        )
     }
 
     /// The names of the nodes that its skins list, in the file's order.
@@ -101,8 +111,31 @@ impl Model {
         matching.filter_map(|node| node.mesh.take()).count()
     }
 
+    pub(crate) fn without_clips(&self) -> Self {
+        let Contents { nodes, roots, meshes, skins, .. } = &self.contents;
+        let contents = Contents {
+            nodes: nodes.clone(),
+            roots: roots.clone(),
+            meshes: meshes.clone(),
+            skins: skins.clone(),
+            ..Contents::default()
+        };
+        Self {
+            contents,
+            hierarchy: self.hierarchy.clone(),
+            is_joint: self.is_joint.clone(),
+            first_channels: self.first_channels.clone(),
+            rig_stamp: Stamp::NEVER,
+        }
+    }
+
     pub(crate) fn joint_nodes(&self) -> impl Iterator<Item = usize> {
         (0..self.is_joint.len()).filter(|&node| self.is_joint[node])
+    }
+
+    /// The node itself if it is a joint, or else the nearest joint above it.
+    pub(crate) fn joint_over(&self, node: usize) -> Option<usize> {
+        self.hierarchy.chain(node).find(|&node| self.is_joint[node])
     }
 
     pub(crate) fn rest_locals(&self) -> Vec<Transform> {

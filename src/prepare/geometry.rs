@@ -1,8 +1,8 @@
 //! Everything that a model draws, welded and gathered into one list of vertices.
 
 use crate::Model;
-use crate::mesh::{Delta, Influence, Lists, Mesh, Request, add_missing_normal_deltas, bits};
-use crate::model::{Map, MeshGroup, Part};
+use crate::mesh::{Delta, Influence, Lists, Mesh, bits};
+use crate::model::{Carry, Map, Part};
 use crate::rig::Bone;
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
@@ -61,7 +61,10 @@ impl Geometry {
             };
             let bones: Vec<u32> = part.bones.iter().map(number).collect();
             let palette = part.palette(&at_rest);
-            for mesh in welded.entry(part.group_index).or_insert_with(|| submeshes(model, part.group)) {
+            for mesh in welded
+                .entry(part.group_index)
+                .or_insert_with(|| part.group.submeshes(model.materials(), Carry::WhatMaterialsRead))
+            {
                 geometry.add_piece(model, &part, mesh, &bones, &palette);
             }
         }
@@ -149,30 +152,4 @@ impl Geometry {
         }
         lifetimes
     }
-}
-
-/// A group's meshes split by material, each with just the attributes that its material reads.
-fn submeshes(model: &Model, group: &MeshGroup) -> Vec<Mesh> {
-    let submesh = |mesh: &Mesh, index: u32| {
-        let material = &model.materials()[index as usize];
-        let normal_map = material.texture(Map::Normal);
-        let request = Request {
-            tangents: normal_map.is_some(),
-            color_sets: 1,
-            uv_sets: material.mappings().iter().map(|mapping| mapping.uv_set + 1).max().unwrap_or(0),
-        };
-        let mut submesh = mesh.submesh(index, &request);
-        match normal_map.and_then(|map| submesh.uv_sets.get(map.mapping.uv_set)) {
-            Some(uvs) if submesh.tangents.is_none() => {
-                submesh.tangents = Some(submesh.generated_tangents(uvs));
-                submesh.submesh(index, &request)
-            }
-            _ => submesh,
-        }
-    };
-    let split =
-        group.meshes.iter().flat_map(|mesh| mesh.materials().into_iter().map(move |index| (mesh, index)));
-    let mut submeshes: Vec<Mesh> = split.map(|(mesh, index)| submesh(mesh, index)).collect();
-    add_missing_normal_deltas(&mut submeshes);
-    submeshes
 }

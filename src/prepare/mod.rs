@@ -11,7 +11,7 @@ mod tracks;
 use crate::{Model, Result};
 pub(crate) use geometry::Geometry;
 pub(crate) use morphs::Morphs;
-pub(crate) use pack::{Submesh, Topology, VertexLayout};
+pub(crate) use pack::{FaceKind, PackedSubmesh, VertexLayout};
 pub(crate) use skeleton::Skeleton;
 pub(crate) use tracks::Tracks;
 #[cfg(test)]
@@ -19,7 +19,7 @@ pub(crate) use {morphs::GpuDelta, skeleton::GpuBone, skeleton::GpuNode, tracks::
 
 pub(crate) struct Prepared {
     /// One for each material in use.
-    pub submeshes: Vec<Submesh>,
+    pub submeshes: Vec<PackedSubmesh>,
     /// From full detail to the coarsest.
     pub levels: Vec<Level>,
     pub skeleton: Skeleton,

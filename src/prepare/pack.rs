@@ -23,13 +23,13 @@ pub(crate) struct VertexLayout {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Topology {
+pub(crate) enum FaceKind {
     Points,
     Lines,
     Triangles,
 }
 
-impl Topology {
+impl FaceKind {
     pub fn corners(self) -> usize {
         self as usize + 1
     }
@@ -45,11 +45,11 @@ pub(crate) struct Ranges {
 }
 
 impl Ranges {
-    pub fn at(&self, level: usize) -> impl Iterator<Item = (Topology, Range<u32>)> {
+    pub fn at(&self, level: usize) -> impl Iterator<Item = (FaceKind, Range<u32>)> {
         [
-            (Topology::Triangles, &self.triangles[level]),
-            (Topology::Lines, &self.lines),
-            (Topology::Points, &self.points),
+            (FaceKind::Triangles, &self.triangles[level]),
+            (FaceKind::Lines, &self.lines),
+            (FaceKind::Points, &self.points),
         ]
         .into_iter()
         .filter(|(_, range)| !range.is_empty())
@@ -57,7 +57,7 @@ impl Ranges {
     }
 }
 
-pub(crate) struct Submesh {
+pub(crate) struct PackedSubmesh {
     pub material: usize,
     pub layout: VertexLayout,
     /// Whether some faces have no normals, and are shaded flat.
@@ -77,7 +77,7 @@ pub(super) fn submeshes(
     skeleton: &Skeleton,
     morphs: &Morphs,
     extra_influences: &mut Vec<[u32; 2]>,
-) -> Vec<Submesh> {
+) -> Vec<PackedSubmesh> {
     let by_material =
         Lists::grouped(model.materials().len(), geometry.pieces.iter().map(|piece| piece.material).zip(0..));
     let mut packer = Packer { geometry, skeleton, morphs, extra_influences };
@@ -97,7 +97,7 @@ struct Packer<'a> {
 }
 
 impl Packer<'_> {
-    fn submesh(&mut self, model: &Model, material: usize, pieces: &[&Piece]) -> Submesh {
+    fn submesh(&mut self, model: &Model, material: usize, pieces: &[&Piece]) -> PackedSubmesh {
         let mut indices = Vec::new();
         // Every piece's range for one kind of face, then the range of them all.
         let mut append = |faces: &dyn Fn(&Piece) -> &[u32]| {
@@ -127,7 +127,7 @@ impl Packer<'_> {
         let layout = self.layout(&model.materials()[material], &vertices);
         let mut vertex_words = Vec::new();
         vertices.iter().for_each(|vertex| self.write(vertex, layout, &mut vertex_words));
-        Submesh {
+        PackedSubmesh {
             material,
             layout,
             faceted: vertices.iter().any(|vertex| vertex.normal == Vec3::ZERO),

@@ -97,6 +97,9 @@ impl Deformer {
         stats: &mut FrameStats,
     ) -> Result<()> {
         let changed = self.residents.update(context, &self.rig, crowd)?;
+        if crowd.shapes.has_shifts && !std::mem::replace(&mut self.rig.has_shifts, true) {
+            self.cache.clear();
+        }
         let plan = Plan::new(&self.rig, crowd, choices, &mut self.cache, self.scratch_rows);
         let mut old_members = std::mem::replace(&mut self.plan, plan).members;
         let grew = self.make_room(context, encoder).inspect_err(|_| self.forget())?;
@@ -174,7 +177,7 @@ impl Deformer {
                 &self.kernels.pose.layout,
                 &[tracks, keys, nodes, &self.residents.buffer, members, shapes, locals],
             ),
-            bind("palette", &self.kernels.palette.layout, &[nodes, bones, members, locals]),
+            bind("palette", &self.kernels.palette.layout, &[nodes, bones, members, locals, shapes]),
         ];
     }
 
@@ -217,7 +220,8 @@ impl Deformer {
         for batch in self.plan.rounds[round].shaping.clone() {
             self.shape(context, &mut pass, &batch, stats);
         }
-        let flags = [("FADING", self.residents.fading), ("LIVE", self.plan.live_channels > 0)];
+        let shifts = ("SHIFTS", self.rig.has_shifts);
+        let flags = [shifts, ("FADING", self.residents.fading), ("LIVE", self.plan.live_channels > 0)];
         for index in self.plan.rounds[round].runs.clone() {
             let run = &self.plan.runs[index];
             let (count, level) = (run.members.len() as u32, self.rig.levels[run.level]);
@@ -230,7 +234,7 @@ impl Deformer {
                 count * (level.nodes + self.plan.live_channels),
             );
             pass.set_bind_group(0, &self.bindings[1], &offset);
-            self.kernels.palette.run(context, &mut pass, &[], count * level.bones);
+            self.kernels.palette.run(context, &mut pass, &[shifts], count * level.bones);
         }
     }
 
@@ -249,7 +253,7 @@ impl Deformer {
             &context.bind("shape", &self.kernels.shape.layout, [jobs].into_iter().chain(others)),
             &[],
         );
-        self.kernels.shape.run(context, pass, &[], batch.invocations);
+        self.kernels.shape.run(context, pass, &[("SHIFTS", self.rig.has_shifts)], batch.invocations);
         stats.shaped += batch.shapes;
     }
 

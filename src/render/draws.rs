@@ -4,7 +4,7 @@ use super::plan::{Plan, Run};
 use super::submeshes::GpuSubmesh;
 use crate::Crowd;
 use crate::model::Alpha;
-use crate::prepare::Topology;
+use crate::prepare::FaceKind;
 use glam::Vec3;
 use std::ops::Range;
 
@@ -13,7 +13,7 @@ const MOST_SORTED_PARTS: usize = 2048;
 
 pub(super) struct Draw {
     pub submesh: usize,
-    pub topology: Topology,
+    pub topology: FaceKind,
     pub indices: Range<u32>,
     pub members: Range<u32>,
 }
@@ -67,7 +67,7 @@ impl Draws {
             let mut draws = Self::default();
             for (index, submesh) in submeshes.iter().enumerate() {
                 let casting = runs.iter().filter(|run| run.role.casts()).flat_map(|run| whole(index, run));
-                draws.casting.extend(casting.filter(|draw| draw.topology == Topology::Triangles));
+                draws.casting.extend(casting.filter(|draw| draw.topology == FaceKind::Triangles));
                 if submesh.material.alpha != Alpha::Blend {
                     draws.opaque.extend(seen().flat_map(|run| whole(index, run)));
                 }
@@ -87,7 +87,7 @@ impl Draws {
 
 impl Draw {
     pub fn triangles(&self) -> u64 {
-        let each = if self.topology == Topology::Triangles { self.indices.len() / 3 } else { 0 };
+        let each = if self.topology == FaceKind::Triangles { self.indices.len() / 3 } else { 0 };
         each as u64 * self.members.len() as u64
     }
 }

@@ -17,23 +17,45 @@ pub struct Gpu {
 impl Gpu {
     /// The fastest adapter. It needs no display. `WGPU_BACKEND` narrows the choice.
     pub fn new() -> Result<Self> {
+        Self::named(None)
+    }
+
+    pub(crate) fn named(name: Option<&str>) -> Result<Self> {
         Self::for_surface(
             &wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env()),
             None,
+            name,
         )
     }
 
-    pub(crate) fn for_surface(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self> {
+    /// `name` is any part of an adapter's name, or its number.
+    pub(crate) fn for_surface(
+        instance: &wgpu::Instance,
+        surface: Option<&wgpu::Surface>,
+        name: Option<&str>,
+    ) -> Result<Self> {
         let options = wgpu::RequestAdapterOptions {
             power_preference: wgpu::PowerPreference::from_env()
                 .unwrap_or(wgpu::PowerPreference::HighPerformance),
             compatible_surface: surface,
             ..Default::default()
         };
-        let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|_| Error::NoAdapter)?;
+        let adapter = match name {
+            Some(name) => find_adapter(instance, name)?,
+            None => pollster::block_on(instance.request_adapter(&options)).map_err(|_| Error::NoAdapter)?,
+        };
         let needs = wgpu::DownlevelFlags::COMPUTE_SHADERS | wgpu::DownlevelFlags::VERTEX_STORAGE;
-        if !adapter.get_downlevel_capabilities().flags.contains(needs) {
-            return Err(Error::NoAdapter);
+        let lacks = needs - adapter.get_downlevel_capabilities().flags;
+        if !lacks.is_empty() {
+            let what = if lacks.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS) {
+                "compute shaders"
+            } else {
+                "storage buffers in vertex shaders"
+            };
+            return Err(Error::Device(format!(
+                "{} has no {what}; choose another with --adapter or WGPU_BACKEND",
+                adapter.get_info().name
+            )));
         }
         let offered = adapter.limits();
         let required_limits = wgpu::Limits {
@@ -51,6 +73,29 @@ impl Gpu {
             pollster::block_on(adapter.request_device(&descriptor)).map_err(device_error)?;
         Ok(Self { adapter, device, queue })
     }
+}
+
+fn find_adapter(instance: &wgpu::Instance, name: &str) -> Result<wgpu::Adapter> {
+    let adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+    let known: Vec<String> = adapters
+        .iter()
+        .map(wgpu::Adapter::get_info)
+        .map(|info| format!("{} on {}", info.name, info.backend))
+        .collect();
+    let by_name = || known.iter().position(|known| known.to_lowercase().contains(&name.to_lowercase()));
+    let found = name
+        .parse()
+        .ok()
+        .filter(|&index| index < known.len())
+        .or_else(by_name)
+        .map(|index| adapters[index].clone());
+    found.ok_or_else(|| {
+        if known.is_empty() {
+            Error::NoAdapter
+        } else {
+            crate::error::invalid!("there is no adapter {name:?}; there are {known:?}")
+        }
+    })
 }
 
 pub(crate) fn device_error(error: impl std::fmt::Display) -> Error {

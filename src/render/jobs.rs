@@ -60,20 +60,22 @@ pub(super) fn pack(
 
 fn write_record(rig: &Rig, level: usize, shape: &ResolvedShape, body: usize, words: &mut Vec<u32>) {
     let nodes = rig.levels[level].nodes;
+    let first_key = |node: u32| {
+        Some(rig.node_places[node as usize])
+            .filter(|&place| place < nodes)
+            .map(|place| rig.channels + 2 * rig.node_pairs() * place)
+    };
     let mut changes = Vec::with_capacity(2 * shape.nodes.len());
-    for change in &shape.nodes {
-        let place = rig.node_places[change.node as usize];
-        if place < nodes {
-            changes.extend([
-                (rig.channels + 2 * place, change.scale),
-                (rig.channels + 2 * place + 1, change.push),
-            ]);
-        }
+    for (key, change) in shape.nodes.iter().filter_map(|change| Some((first_key(change.node)?, change))) {
+        changes.extend([(key, change.scale), (key + 1, change.push)]);
+    }
+    for (key, shift) in shape.shifts.iter().filter_map(|(node, shift)| Some((first_key(*node)?, shift))) {
+        changes.extend((key + 2..).zip(shift.numbers()));
     }
     changes.sort_unstable_by_key(|change| change.0);
 
     // The header's last row may hold a spare pair.
-    let blocks = (rig.channels + 2 * (nodes + 1)).div_ceil(32) as usize;
+    let blocks = (rig.channels + 2 * (rig.node_pairs() * nodes + 1)).div_ceil(32) as usize;
     let record = words.len();
     words.resize(record + 2 * blocks, 0);
     for &(key, value) in shape.weights.iter().chain(&changes) {

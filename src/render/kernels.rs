@@ -41,7 +41,7 @@ impl Kernels {
                 "pose",
                 &[UNIFORM_AT_OFFSET, READ, READ, READ, READ, READ, READ, WRITE, palettes::WRITE],
             ),
-            palette: kernel("palette", &[UNIFORM_AT_OFFSET, READ, READ, READ, READ, palettes::WRITE]),
+            palette: kernel("palette", &[UNIFORM_AT_OFFSET, READ, READ, READ, READ, READ, palettes::WRITE]),
         }
     }
 }

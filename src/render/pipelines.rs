@@ -10,7 +10,7 @@ use super::variants::{self, Pass, Variant};
 use super::{Context, palettes, textures};
 use crate::ModelInstance;
 use crate::model::Alpha;
-use crate::prepare::Topology;
+use crate::prepare::FaceKind;
 use rustc_hash::FxHashMap;
 use wgpu::{ShaderStages as Stages, TextureSampleType as Sample};
 
@@ -87,9 +87,9 @@ impl Pipelines {
         }
         let submesh = &submeshes.all[index];
         let topology = match variant.topology {
-            Topology::Points => wgpu::PrimitiveTopology::PointList,
-            Topology::Lines => wgpu::PrimitiveTopology::LineList,
-            Topology::Triangles => wgpu::PrimitiveTopology::TriangleList,
+            FaceKind::Points => wgpu::PrimitiveTopology::PointList,
+            FaceKind::Lines => wgpu::PrimitiveTopology::LineList,
+            FaceKind::Triangles => wgpu::PrimitiveTopology::TriangleList,
         };
         let mut recipe = Recipe {
             shader: variant.shader(rig, submesh),

@@ -8,7 +8,7 @@ use super::targets::begin_pass;
 use super::variants::Pass;
 use super::{Context, FrameStats, Renderer, Scene};
 use crate::mesh::Lists;
-use crate::prepare::Topology;
+use crate::prepare::FaceKind;
 use crate::{Crowd, Result, limits};
 use glam::{UVec2, Vec3};
 
@@ -107,7 +107,7 @@ impl Renderer {
                 let vertices = 0..own.source.vertex_count;
                 runs.iter().map(move |run| Draw {
                     submesh,
-                    topology: Topology::Points,
+                    topology: FaceKind::Points,
                     indices: vertices.clone(),
                     members: run.members.clone(),
                 })

@@ -17,6 +17,8 @@ pub(super) struct Rig {
     pub live_channels: u32,
     /// The 16-byte rows that a slot takes in the cache.
     pub slot_length: u32,
+    /// Whether cached shapes have room for shifts. `header.wgsl` has the layout.
+    pub has_shifts: bool,
     pub has_default_weights: bool,
     pub stretched: bool,
     pub clips: Vec<ClipRow>,
@@ -57,15 +59,20 @@ impl Rig {
             channels: default_weights.len() as u32,
             live_channels,
             slot_length: 1 + u32::from(prepared.morphs.turns_tangents),
+            has_shifts: false,
             has_default_weights: default_weights.iter().any(|&weight| weight != 0.0),
             stretched: prepared.skeleton.stretched,
             clips: model.clips().iter().enumerate().map(clip).collect(),
         }
     }
 
+    pub fn node_pairs(&self) -> u32 {
+        if self.has_shifts { 5 } else { 1 }
+    }
+
     /// The rows below a cache entry's address. `morph.wgsl` has the layout.
     pub fn header_length(&self, level: usize) -> u32 {
-        (self.live_channels + self.levels[level].nodes).div_ceil(2)
+        (self.live_channels + self.node_pairs() * self.levels[level].nodes).div_ceil(2)
     }
 
     pub fn entry_length(&self, level: usize) -> u32 {

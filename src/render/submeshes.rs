@@ -3,7 +3,7 @@
 use super::buffers::{Buffer, SAMPLER, UNIFORM};
 use super::{Context, textures};
 use crate::model::{Alpha, Map};
-use crate::prepare::Submesh;
+use crate::prepare::PackedSubmesh;
 use crate::{Material, Model, Result, Warning};
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4};
@@ -27,7 +27,7 @@ pub(super) struct GpuMaterial {
 
 pub(super) struct GpuSubmesh {
     /// Its ranges and layout. The vertices themselves are only on the GPU.
-    pub source: Submesh,
+    pub source: PackedSubmesh,
     pub material: Material,
     /// For each `Map`, which of the vertex's coordinates it reads, if it has a texture.
     pub mappings: [Option<u32>; Map::ALL.len()],
@@ -46,7 +46,7 @@ impl Submeshes {
     pub fn new(
         context: &Context,
         model: &Model,
-        submeshes: Vec<Submesh>,
+        submeshes: Vec<PackedSubmesh>,
         warnings: &mut Vec<Warning>,
     ) -> Result<Self> {
         let maps = Map::ALL

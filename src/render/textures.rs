@@ -1,9 +1,10 @@
 //! Decoding a model's images, and making their mipmaps.
 
 use super::Context;
+use crate::Warning;
+use crate::formats::images::decode;
 use crate::model::{Filter, Image, Sampler, Wrap};
-use crate::{Warning, limits};
-use image::{ImageReader, RgbaImage};
+use image::RgbaImage;
 use std::sync::LazyLock;
 
 pub(super) fn linear_from_srgb(byte: u8) -> f32 {
@@ -27,7 +28,7 @@ pub(super) fn upload(
     warnings: &mut Vec<Warning>,
 ) -> Option<wgpu::Texture> {
     let mut warn = |problem| warnings.push(Warning::Texture { name: image.name.clone(), problem });
-    let mut pixels = decode(image).map_err(|error| warn(format!("{error}; it is left out"))).ok()?;
+    let mut pixels = decode(&image.bytes).map_err(|error| warn(format!("{error}; it is left out"))).ok()?;
     let most = context.limits.max_texture_dimension_2d;
     if pixels.width().max(pixels.height()) > most {
         warn(format!("it is scaled down to this device's limit of {most} pixels a side"));
@@ -49,15 +50,6 @@ pub(super) fn upload(
         pixels = halved(&pixels, srgb);
     }
     Some(texture)
-}
-
-fn decode(image: &Image) -> image::ImageResult<RgbaImage> {
-    let mut reader = ImageReader::new(std::io::Cursor::new(&image.bytes[..])).with_guessed_format()?;
-    let mut allowed = image::Limits::no_limits();
-    allowed.max_image_width = Some(limits::PIXELS_A_SIDE.most as u32);
-    allowed.max_image_height = allowed.max_image_width;
-    reader.limits(allowed);
-    Ok(reader.decode()?.into_rgba8())
 }
 
 /// Colours are averaged as light, or fine detail would darken with distance.

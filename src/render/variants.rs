@@ -5,7 +5,7 @@ use super::shaders::Shader;
 use super::submeshes::GpuSubmesh;
 use super::{Lighting, studio};
 use crate::model::{Alpha, Map};
-use crate::prepare::{Topology, VertexLayout};
+use crate::prepare::{FaceKind, VertexLayout};
 use wgpu::VertexFormat as Format;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -19,7 +19,7 @@ pub(super) enum Pass {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Variant {
     pub pass: Pass,
-    pub topology: Topology,
+    pub topology: FaceKind,
     /// Whether a playing clip drives morphs.
     pub live: bool,
 }
@@ -46,7 +46,7 @@ impl Variant {
 
     pub fn shader(&self, rig: &Rig, submesh: &GpuSubmesh) -> Shader {
         let (inputs, material) = (self.inputs(submesh), &submesh.material);
-        let is_surface = self.topology == Topology::Triangles;
+        let is_surface = self.topology == FaceKind::Triangles;
         let mut shader = match self.pass {
             Pass::Cast => Shader::new("cast").flags([("OPAQUE", material.alpha == Alpha::Opaque)]),
             Pass::ReadBack => Shader::new("readback"),

@@ -9,6 +9,7 @@ pub struct Clip {
     pub(crate) name: String,
     pub(crate) duration: f32,
     pub(crate) tracks: Vec<Track>,
+    pub(crate) extras: serde_json::Value,
 }
 
 #[derive(Clone, Debug)]
@@ -44,6 +45,10 @@ impl Interpolation {
 }
 
 impl Clip {
+    pub(crate) fn new(name: String, duration: f32, tracks: Vec<Track>) -> Self {
+        Self { name, duration, tracks, extras: serde_json::Value::Null }
+    }
+
     /// Its name in the file, or `clip_N`.
     pub fn name(&self) -> &str {
         &self.name
@@ -82,6 +87,27 @@ impl Track {
     /// The numbers in one value.
     pub fn width(&self) -> usize {
         self.values.len() / self.times.len() / self.interpolation.rows_per_key()
+    }
+
+    /// Replaces each row of numbers. `change` is told whether a row is a value, or else a cubic tangent.
+    pub fn rewrite(&mut self, change: impl Fn(&[f32], bool) -> Vec<f32>) {
+        let rows = self.interpolation.rows_per_key();
+        let all = self.values.chunks(self.width().max(1)).enumerate();
+        self.values = all.flat_map(|(index, row)| change(row, index % rows == rows / 2)).collect();
+    }
+
+    /// Adds a key that repeats the last.
+    pub fn hold_until(&mut self, time: f32) {
+        let last: Vec<f32> =
+            (0..self.width()).map(|column| self.value(self.times.len() - 1, column)).collect();
+        if self.interpolation == Interpolation::Cubic {
+            let level = vec![0.0; last.len()];
+            self.values.truncate(self.values.len() - last.len());
+            self.values.extend([&level, &level, &last, &level].into_iter().flatten());
+        } else {
+            self.values.extend(last);
+        }
+        self.times.push(time);
     }
 
     fn value(&self, key: usize, column: usize) -> f32 {
@@ -129,7 +155,7 @@ impl Track {
         Vec3::from([0, 1, 2].map(|column| self.sample(time, column)))
     }
 
-    fn rotation(&self, time: f32) -> Quat {
+    pub fn rotation(&self, time: f32) -> Quat {
         let unit = |numbers: [f32; 4]| Quat::from_vec4(Vec4::from(numbers).normalize_or(Vec4::W));
         let at_key = |key| unit([0, 1, 2, 3].map(|column| self.value(key, column)));
         match self.locate(time) {

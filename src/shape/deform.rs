@@ -8,6 +8,8 @@ use glam::{Affine3A, Vec3};
 /// A shaped character at one moment.
 pub(crate) struct Pose {
     pub model_from_node: Vec<Affine3A>,
+    /// The same, less any move that a node has made among its vertices. Skinning uses these.
+    pub model_from_bound: Vec<Affine3A>,
     /// For each channel.
     pub weights: Vec<f32>,
 }
@@ -28,8 +30,15 @@ impl Model {
             locals.iter_mut().zip(old_locals).for_each(|(new, old)| *new = old.blend(new, fade));
             weights.iter_mut().zip(old_weights).for_each(|(new, old)| *new = old + fade * (*new - old));
         }
-        shape.apply_proportions(self, &mut locals);
-        Pose { model_from_node: self.hierarchy.compose(&locals), weights }
+        for (index, (local, node)) in locals.iter_mut().zip(&self.contents.nodes).enumerate() {
+            *local = shape.effect(index).applied(&node.rest, local);
+        }
+        let model_from_node = self.hierarchy.compose(&locals);
+        let mut model_from_bound = model_from_node.clone();
+        for (node, shift) in &shape.shifts {
+            model_from_bound[*node as usize] *= Affine3A::from_translation(-shift.pivot);
+        }
+        Pose { model_from_node, model_from_bound, weights }
     }
 
     pub(crate) fn rest_pose(&self, shape: &ResolvedShape) -> Pose {
@@ -58,7 +67,7 @@ impl Model {
     pub(crate) fn deform(&self, pose: &Pose, carries: impl Fn(usize) -> bool) -> Vec<Vec3> {
         let mut posed = Vec::new();
         for part in self.parts() {
-            let palette = part.palette(&pose.model_from_node);
+            let palette = part.palette(&pose.model_from_bound);
             for mesh in &part.group.meshes {
                 let mut positions = mesh.positions.clone();
                 for (deltas, &weight) in mesh.blend_shapes.iter().zip(&pose.weights[self.channels(part.node)])

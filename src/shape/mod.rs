@@ -2,8 +2,12 @@
 
 mod capsule;
 mod deform;
+mod ground;
+mod join;
 mod playback;
+mod refit;
 mod resolve;
+mod resolved;
 
 use crate::Result;
 use crate::error::require;
@@ -11,7 +15,8 @@ pub use capsule::Capsule;
 pub use playback::Playback;
 pub(crate) use playback::Playhead;
 pub use resolve::ResolvedSliders;
-pub(crate) use resolve::{ResolvedShape, Resolver};
+pub(crate) use resolve::Resolver;
+pub(crate) use resolved::ResolvedShape;
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 
@@ -26,6 +31,9 @@ use std::path::PathBuf;
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct CharacterShape {
+    /// Where editors find the JSON Schema.
+    #[serde(rename = "$schema", skip_serializing_if = "Option::is_none")]
+    pub schema: Option<String>,
     /// The name of the file that it was opened from, less the extension. It is never stored.
     #[serde(skip)]
     pub asset_id: String,
@@ -36,7 +44,22 @@ pub struct CharacterShape {
     pub sliders: Vec<ShapeSlider>,
     /// Changes to the skeleton.
     pub proportions: Vec<JointProportion>,
-    /// Whether the shape is flattened into the model as it loads.
+    /// Whether the soles stay on the floor when the legs change.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub ground: bool,
+    /// Whether joints follow the sliders.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub refit: bool,
+    /// Whether targets with opposite names also make one slider. See [`Model::adapted_to`](crate::Model::adapted_to).
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub pair: bool,
+    /// Whether sliders are made from the skeleton. See [`Model::adapted_to`](crate::Model::adapted_to).
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub synthesize: bool,
+    /// Whether garments get the body's targets. See [`Model::adapted_to`](crate::Model::adapted_to).
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub transfer: bool,
+    /// Whether the shape is flattened into the model. See [`Model::adapted_to`](crate::Model::adapted_to).
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub bake: bool,
 }
@@ -101,6 +124,16 @@ impl CharacterShape {
         let mut seen = rustc_hash::FxHashSet::default();
         let names = self.proportions.iter().map(|proportion| &proportion.joint);
         names.filter(|name| !has_joint(name) && seen.insert(*name)).cloned().collect()
+    }
+
+    /// With every option but `bake` on that is on in either.
+    pub(crate) fn with_options_of(mut self, other: &Self) -> Self {
+        self.ground |= other.ground;
+        self.refit |= other.refit;
+        self.pair |= other.pair;
+        self.synthesize |= other.synthesize;
+        self.transfer |= other.transfer;
+        self
     }
 
     pub(crate) fn check(&self) -> Result<()> {

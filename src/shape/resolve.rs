@@ -1,13 +1,15 @@
 //! From names to numbers: which morph targets and nodes a shape reaches.
 
-use super::CharacterShape;
+use super::ground::Soles;
+use super::refit::Refit;
+use super::resolved::{NodeChange, Shift};
+use super::{CharacterShape, ResolvedShape};
 use crate::error::require;
-use crate::mesh::bits;
+use crate::model::{Ramp, plain_reaches};
 use crate::names::{folded, nearest};
-use crate::rig::Transform;
 use crate::{Model, Result, Warning};
 use rustc_hash::FxHashMap;
-use std::hash::{Hash, Hasher};
+use std::sync::OnceLock;
 
 /// What a shape's sliders do to one list of morph targets.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -22,99 +24,19 @@ impl CharacterShape {
     /// Gives each target its weight, by the rules in the manual's page on shapes.
     pub fn resolve_sliders(&self, target_names: &[String]) -> ResolvedSliders {
         let mut resolved = ResolvedSliders { weights: vec![0.0; target_names.len()], unresolved: Vec::new() };
-        let reaches = slider_reaches(target_names.iter().map(String::as_str).zip(0..));
+        let reaches =
+            Directory::new(plain_reaches(target_names).into_iter().map(|reach| (reach.slider, reach)));
         for slider in &self.sliders {
-            let Some(reach) = reaches.get(slider.name.as_str()) else {
+            let Some(reached) = reaches.exact.get(&slider.name) else {
                 resolved.unresolved.push(slider.name.clone());
                 continue;
             };
-            for &(target, side) in reach {
-                let weight = &mut resolved.weights[target as usize];
-                *weight = (*weight + share(slider.value, side)).min(1.0);
+            for reach in reached {
+                let weight = &mut resolved.weights[reach.target];
+                *weight = (*weight + reach.ramp.weight(slider.value)).min(1.0);
             }
         }
         resolved
-    }
-}
-
-fn share(value: f32, side: f32) -> f32 {
-    (value * side).clamp(-1.0, 1.0).max(0.0)
-}
-
-/// For each slider name that one mesh answers to, its targets and the side of zero that drives each.
-fn slider_reaches<'a>(targets: impl Iterator<Item = (&'a str, u32)>) -> FxHashMap<&'a str, Vec<(u32, f32)>> {
-    let mut exact = FxHashMap::default();
-    for (name, target) in targets {
-        exact.entry(name).or_insert(target);
-    }
-    let mut reaches: FxHashMap<&str, Vec<(u32, f32)>> = FxHashMap::default();
-    for (&name, &target) in &exact {
-        reaches.entry(name).or_default().push((target, 1.0));
-        for (suffix, side) in [('+', 1.0), ('-', -1.0)] {
-            if let Some(stem) = name.strip_suffix(suffix).filter(|stem| !exact.contains_key(stem)) {
-                reaches.entry(stem).or_default().push((target, side));
-            }
-        }
-    }
-    reaches
-}
-
-/// A shape for one model, with no strings left in it. Both lists are in rising order of index.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct ResolvedShape {
-    /// The channels that sliders name. The rest keep their default weights.
-    pub weights: Vec<(u32, f32)>,
-    pub nodes: Vec<NodeChange>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct NodeChange {
-    pub node: u32,
-    pub scale: f32,
-    /// How much of its rest translation is added to the node's translation.
-    pub push: f32,
-}
-
-impl ResolvedShape {
-    /// A channel's weight, if a slider names it.
-    pub fn weight(&self, channel: u32) -> Option<f32> {
-        self.weights.binary_search_by_key(&channel, |entry| entry.0).ok().map(|found| self.weights[found].1)
-    }
-
-    /// A node's scale and push.
-    pub fn change(&self, node: usize) -> (f32, f32) {
-        let found = self.nodes.binary_search_by_key(&(node as u32), |change| change.node);
-        found.map_or((1.0, 0.0), |found| (self.nodes[found].scale, self.nodes[found].push))
-    }
-
-    pub fn apply_proportions(&self, model: &Model, locals: &mut [Transform]) {
-        for change in &self.nodes {
-            let node = change.node as usize;
-            locals[node].scale *= change.scale;
-            locals[node].translation += change.push * model.contents.nodes[node].rest.translation;
-        }
-    }
-
-    fn words(&self) -> impl Iterator<Item = [u32; 3]> {
-        let weights = self.weights.iter().map(|&(channel, weight)| [channel, bits([weight])[0], u32::MAX]);
-        weights.chain(self.nodes.iter().map(|change| {
-            let [scale, push] = bits([change.scale, change.push]);
-            [change.node, scale, push]
-        }))
-    }
-}
-
-impl PartialEq for ResolvedShape {
-    fn eq(&self, other: &Self) -> bool {
-        self.words().eq(other.words())
-    }
-}
-
-impl Eq for ResolvedShape {}
-
-impl Hash for ResolvedShape {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.words().flatten().for_each(|word| state.write_u32(word));
     }
 }
 
@@ -160,19 +82,23 @@ struct Joint {
 /// One model's names, ready to resolve many shapes.
 #[derive(Clone, Debug)]
 pub(crate) struct Resolver {
-    sliders: Directory<(u32, f32)>,
+    sliders: Directory<(u32, Ramp)>,
     joints: Directory<Joint>,
     default_weights: Vec<f32>,
+    /// Without its clips, which are most of what a clone would copy.
+    model: Model,
+    soles: OnceLock<Soles>,
+    refit: OnceLock<Refit>,
 }
 
 impl Resolver {
     pub fn new(model: &Model) -> Self {
         let nodes = &model.contents.nodes;
-        let sliders = nodes.iter().enumerate().flat_map(|(index, node)| {
-            let names = node.mesh.map_or(&[][..], |mesh| &model.contents.meshes[mesh].target_names);
-            let reaches =
-                slider_reaches(names.iter().map(String::as_str).zip(model.channels(index).start as u32..));
-            reaches.into_iter().flat_map(|(name, reach)| reach.into_iter().map(move |target| (name, target)))
+        let sliders = model.mesh_nodes().flat_map(|(node, mesh)| {
+            let first = model.first_channels[node];
+            mesh.reaches()
+                .into_iter()
+                .map(move |reach| (reach.slider, ((first + reach.target) as u32, reach.ramp)))
         });
         let at_rest = model.hierarchy.compose(&model.rest_locals());
         let joints = model.joint_nodes().map(|node| {
@@ -186,6 +112,9 @@ impl Resolver {
             sliders: Directory::new(sliders),
             joints: Directory::new(joints),
             default_weights: model.default_weights(),
+            model: model.without_clips(),
+            soles: OnceLock::new(),
+            refit: OnceLock::new(),
         }
     }
 
@@ -194,7 +123,7 @@ impl Resolver {
         let mut weights = Vec::with_capacity(2 * shape.sliders.len());
         for slider in &shape.sliders {
             let reach = self.sliders.find(&slider.name).into_iter().flat_map(|(_, reach)| reach);
-            weights.extend(reach.map(|&(channel, side)| (channel, share(slider.value, side))));
+            weights.extend(reach.map(|&(channel, ramp)| (channel, ramp.weight(slider.value))));
         }
         // Zero is worth keeping only where it overrides a default; leaving it out lets equal shapes share.
         weights.retain(|&(channel, weight)| weight > 0.0 || self.default_weights[channel as usize] != 0.0);
@@ -215,9 +144,20 @@ impl Resolver {
             |sum, more| (sum.scale, sum.push) = (sum.scale * more.scale, sum.push + more.push),
         );
         nodes.retain(|change| change.scale != 1.0 || change.push != 0.0);
-        let finite = nodes.iter().all(|change| change.scale.is_finite() && change.push.is_finite());
-        require!(finite, "the shape's proportions are too large to compute with");
-        Ok(ResolvedShape { weights, nodes })
+        let mut resolved = ResolvedShape { weights, nodes, shifts: Vec::new() };
+        if shape.refit {
+            self.refit.get_or_init(|| Refit::new(&self.model)).refit(&self.model, &mut resolved);
+        }
+        if shape.ground {
+            self.soles().ground(&self.model, &mut resolved);
+        }
+        resolved.shifts.retain(|(_, shift)| *shift != Shift::default());
+        require!(resolved.is_finite(), "the shape's proportions are too large to compute with");
+        Ok(resolved)
+    }
+
+    pub fn soles(&self) -> &Soles {
+        self.soles.get_or_init(|| Soles::new(&self.model))
     }
 
     /// The nodes of the joints with this name.

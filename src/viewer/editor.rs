@@ -61,7 +61,7 @@ impl Editor {
         let is_crowd = matches!(cast, Cast::Varied { .. });
         let clip = opening.clip.or_else(|| Transport::first_clip(&model).filter(|_| !is_crowd));
         let crowd = cast.crowd(&model, &shape, clip)?;
-        let (yaw, pitch) = cast.angles();
+        let (yaw, pitch) = cast.angles(&model);
         let mut scene = Scene { ground: crowd.floor(&model), ..Scene::default() };
         scene.detail_tolerance *= f32::from(opening.detail_levels);
         Ok(Self {
@@ -147,12 +147,12 @@ impl Editor {
 
     /// One is the edited character itself; more are varied around it.
     pub fn set_crowd_size(&mut self, count: usize) {
-        let before = self.cast.angles();
+        let before = self.cast.angles(&self.model);
         self.cast =
             if count == 1 { Cast::One } else { Cast::Varied { count, variety: self.variety.clone() } };
         self.wants_framing |= count != self.crowd.len();
         if (self.orbit.yaw, self.orbit.pitch) == before {
-            (self.orbit.yaw, self.orbit.pitch) = self.cast.angles();
+            (self.orbit.yaw, self.orbit.pitch) = self.cast.angles(&self.model);
         }
     }
 }

@@ -32,7 +32,7 @@ pub(super) struct Screen {
 impl Screen {
     pub fn new(instance: wgpu::Instance, window: Arc<Window>, editor: &mut Editor) -> Result<Self> {
         let surface = instance.create_surface(Arc::clone(&window)).map_err(|_| crate::Error::NoAdapter)?;
-        let gpu = Gpu::for_surface(&instance, Some(&surface))?;
+        let gpu = Gpu::for_surface(&instance, Some(&surface), None)?;
         let mut configuration =
             surface.get_default_config(&gpu.adapter, 0, 0).ok_or(crate::Error::NoAdapter)?;
         // egui blends in sRGB, and wants a target that leaves its bytes alone.

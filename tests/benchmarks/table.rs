@@ -159,12 +159,10 @@ impl Arguments {
             "rig" => &self.rig,
             _ => &self.human,
         };
-        command
-            .args((who == "ours").then_some("bench"))
-            .arg(model)
-            .args(flags.split(' '))
-            .arg("--png")
-            .arg(picture);
+        command.args((who == "ours").then_some("bench")).arg(model).args(flags.split(' '));
+        if !flags.contains("--cpu-only") {
+            command.arg("--png").arg(picture);
+        }
         let output = command.output().with_context(|| format!("cannot run {command:?}"))?;
         ensure!(output.status.success(), "{command:?} failed: {}", String::from_utf8_lossy(&output.stderr));
         Ok(Some(serde_json::from_slice(&output.stdout)?))

@@ -144,7 +144,7 @@ fn the_camera_frames_the_posed_model_the_rest_pose_or_a_joint() {
         |flags| covered(&folder.render(&format!("arm.glb --camera 0,0 --joint shoulder=0.5 {flags}")))[1];
     assert!(height("") > 82 && (40..=44).contains(&height("--fit rest")));
     let area = |flags| folder.render(flags).pixels().filter(|pixel| pixel[3] == 255).count();
- assert!(area("--focus head") > 2 * area(""));
+    assert!(area("--focus head") > 2 * area(""));
 }
 
 #[test]
@@ -209,6 +209,12 @@ fn failures_name_their_cause_and_leave_nothing_behind() {
         ("render arm.glb --size 16385x1 -o x.png", 1, &["16385", "limit"]),
         ("pose arm.glb -o nowhere/x.obj", 1, &["nowhere"]),
         ("pose arm.glb -o arm.glb", 1, &["arm.glb", "input"]),
+        ("bake arm.glb -o ./arm.glb", 1, &["arm.glb", "input"]),
+        ("bake arm.glb -o x.fbx", 1, &[".glb"]),
+        ("pose arm.glb --animation quad.glb -o x.obj", 1, &["quad.glb", "no clips"]),
+        ("submesh quad.glb --material 3 -o x.json", 1, &["material_0"]),
+        ("submesh quad.glb --material 0 --uv uv -o x.json", 1, &["TEXCOORD_0"]),
+        ("render --adapter abacus -o x.png", 1, &["abacus", "there are"]),
         ("arm.glb", 1, &["display", "shapewright render"]),
         ("render --size big -o x.png", 2, &["--size", "1280x720"]),
         ("render --slider weight -o x.png", 2, &["NAME=VALUE"]),
@@ -236,10 +242,121 @@ fn with_no_adapter_the_error_says_what_to_install() {
 #[test]
 fn every_commands_help_has_examples() {
     let folder = Folder::new();
-    for command in ["", "view", "render", "pose", "info", "bench"] {
+    for command in ["", "view", "render", "pose", "info", "bake", "export", "submesh", "bench"] {
         assert_says(
             text(&folder.run(&format!("{command} --help")).stdout),
             &["Examples:", &format!("  shapewright {command}")],
         );
     }
+}
+
+#[test]
+fn bake_and_export_write_models_that_pose_alike() {
+    let folder = Folder::new();
+    let shape = "--slider wide=0.5 --joint elbow=2,0.5";
+    let live = folder.pose(&format!("arm.glb {shape} --clip 0 --time 0.5"));
+    for (command, sliders) in [("bake", 0), ("bake --keep b*", 1), ("export", 2)] {
+        folder.run(&format!("{command} arm.glb {shape} -o out.glb"));
+        assert_same_points(&folder.pose("out.glb --clip 0 --time 0.5"), &live, 1e-5);
+        assert_eq!(
+            shapewright::Model::open(folder.0.path().join("out.glb")).unwrap().sliders().len(),
+            sliders
+        );
+    }
+    folder.run("bake arm.glb --hide skin -o out.glb");
+    assert_eq!(folder.pose("out.glb"), []);
+    folder.write(
+        "flat.json",
+        r#"{"target": "arm.glb", "bake": true, "sliders": [{"name": "bump", "value": 1}]}"#,
+    );
+    assert_eq!(folder.pose("flat.json")[2], vec3(0.0, 2.0, 1.0));
+    assert_says(text(&folder.run("info flat.json").stdout), &["Sliders (0)"]);
+}
+
+#[test]
+fn a_baked_crowd_is_different_people_whose_shape_files_give_them_again() {
+    let folder = Folder::new();
+    folder.run("bake arm.glb --crowd 3 --seed 5 -o some/people");
+    let people = [0, 1, 2].map(|index| folder.pose(&format!("some/people/character_000{index}.glb")));
+    assert!(people[0] != people[1] && people[1] != people[2]);
+    assert_same_points(&folder.pose("some/people/character_0002.json"), &people[2], 1e-5);
+}
+
+#[test]
+fn flex_bends_a_rig_that_has_no_clip() {
+    let (folder, mut file) = (Folder::new(), arm());
+    file.json["animations"] = json!([]);
+    folder.write("still.glb", file.glb());
+    let [start, shoulder, elbow] =
+        [0.0, 0.25, 1.25].map(|time| folder.pose(&format!("still.glb --clip @flex --time {time}")));
+    assert!(
+        (shoulder[2].y - 2f32.sqrt()).abs() < 1e-4
+            && (elbow[2].y - 1.0 - 0.5f32.sqrt()).abs() < 1e-4
+            && elbow[0].distance(start[0]) < 1e-5
+    );
+}
+
+#[test]
+fn submesh_writes_the_documented_keys_as_json_and_as_npz() {
+    let folder = Folder::new();
+    folder.write("custom.json", "\u{feff}{\"a/\\n\": {\"DATA\": [7, 8], \"MAPPING\": \"POLYGON\"}, \"b\": {\"DATA\": [0.5, -0.0, 0], \"MAPPING\": \"LOOP\"},}");
+    let line = "submesh arm.glb --material default --format polygons --winding cw --request normal,vgroups --custom custom.json -o out";
+    folder.run(&format!("{line}.json"));
+    let read = |name: &str| std::fs::read(folder.0.path().join(name)).unwrap();
+    let expected = json!({
+        "FORMAT": "POLYGONS", "POSITION": [1.0, 0.0, 0.0, 1.0, 1.0, 0.0, 0.0, 2.0, 0.0], "NORMAL": [0.0, 0.0, 1.0, 0.0, 0.0, 1.0, 0.0, 0.0, 1.0],
+        "INDICES": [2, 1, 0], "POLYLEN": [3],
+        "VGROUPS": [{"shoulder": [1.0, 0.0, 0.0]}, {"elbow": [0.0, 1.0, 0.0]}, {"wrist": [0.0, 0.0, 1.0]}],
+        "CUSTOM": {"a/\n": {"DATA": [7, 8, 7, 8, 7, 8], "MAPPING": "VERTEX"}, "b": {"DATA": [0.5, 0.0, 0.0], "MAPPING": "VERTEX"}},
+    });
+    assert_eq!(serde_json::from_slice::<Value>(&read("out.json")).unwrap(), expected);
+
+    folder.run(&format!("{line}.npz"));
+    let mut archive = zip::ZipArchive::new(std::io::Cursor::new(read("out.npz"))).unwrap();
+    assert!(archive.by_name("CUSTOM/a%2F\n.npy").is_ok() && archive.by_name("VGROUPS/elbow.npy").is_ok());
+    let mut indices = Vec::new();
+    std::io::copy(&mut archive.by_name("INDICES.npy").unwrap(), &mut indices).unwrap();
+    assert_says(text(&indices[10..128]), &["'descr': '<u4'", "'shape': (3,)"]);
+    assert_eq!(indices[128..], [2, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0]);
+}
+
+#[test]
+fn a_name_cannot_drive_the_terminal_or_start_a_line() {
+    let (folder, mut file) = (Folder::new(), arm());
+    let name = "x\n\u{1b}[2J\"v 9 9 9";
+    (file.json["nodes"][2]["name"], file.json["nodes"][1]["name"], file.json["animations"][0]["name"]) =
+        (name.into(), name.into(), name.into());
+    folder.write("ünï code.GLB", file.glb());
+    for line in ["info", "info --json", "pose --clip jump -o x.obj", "info --joint y=2"] {
+        let output = folder.command(line).arg("ünï code.GLB").output().unwrap();
+        let all = [output.stdout, output.stderr].concat();
+        assert!(!all.contains(&0x1b) && text(&all).contains("x\\n"), "{line}: {}", text(&all));
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_and_a_closed_pipe_end_in_a_message() {
+    let folder = Folder::new();
+    let output = folder.command("bake arm.glb -o /dev/full").output().unwrap();
+    assert_says(text(&output.stderr), &["/dev/full", "No space"]);
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let closed = folder.command("info arm.glb").stdout(writer).output().unwrap();
+    assert_says(text(&closed.stderr), &["standard output"]);
+    assert_eq!((output.status.code(), closed.status.code()), (Some(1), Some(1)));
+}
+
+#[test]
+fn the_schema_has_exactly_a_shapes_keys_and_completions_have_the_flags() {
+    let (folder, mut shape) = (Folder::new(), unshaped());
+    (shape.target, shape.schema) = (Some("a".into()), Some("b".into()));
+    (shape.ground, shape.refit, shape.pair, shape.synthesize, shape.transfer, shape.bake) =
+        (true, true, true, true, true, true);
+    let keys = |value: &Value| value.as_object().unwrap().keys().cloned().collect::<Vec<_>>();
+    let schema: Value = serde_json::from_slice(&folder.run("schema").stdout).unwrap();
+    assert_eq!(keys(&schema["properties"]), keys(&json!(shape)));
+    assert_eq!(shapewright::CharacterShape::from_json(&json!(shape).to_string()).unwrap(), shape);
+    assert_says(text(&folder.run("completions bash").stdout), &["--synthesize"]);
+    assert_says(text(&folder.run("--version").stdout), &[env!("CARGO_PKG_VERSION")]);
 }

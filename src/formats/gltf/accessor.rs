@@ -127,17 +127,27 @@ impl Document<'_> {
         );
 
         let elements = bytes[offset as usize..end as usize].chunks(stride).map(|element| &element[..size]);
-        let scale = |full: f64| layout.normalized.then_some(full);
+        let scale = full_scale(layout.component).filter(|_| layout.normalized);
         match layout.component {
-            ComponentType::I8 => decode(elements, scale(127.0), |bytes| i8::from_le_bytes(bytes).into()),
-            ComponentType::U8 => decode(elements, scale(255.0), |bytes| u8::from_le_bytes(bytes).into()),
-            ComponentType::I16 => decode(elements, scale(32767.0), |bytes| i16::from_le_bytes(bytes).into()),
-            ComponentType::U16 => decode(elements, scale(65535.0), |bytes| u16::from_le_bytes(bytes).into()),
-            ComponentType::U32 => {
-                decode(elements, scale(u32::MAX.into()), |bytes| u32::from_le_bytes(bytes).into())
-            }
+            ComponentType::I8 => decode(elements, scale, |bytes| i8::from_le_bytes(bytes).into()),
+            ComponentType::U8 => decode(elements, scale, |bytes| u8::from_le_bytes(bytes).into()),
+            ComponentType::I16 => decode(elements, scale, |bytes| i16::from_le_bytes(bytes).into()),
+            ComponentType::U16 => decode(elements, scale, |bytes| u16::from_le_bytes(bytes).into()),
+            ComponentType::U32 => decode(elements, scale, |bytes| u32::from_le_bytes(bytes).into()),
             ComponentType::F32 => decode(elements, None, |bytes| f32::from_le_bytes(bytes).into()),
         }
+    }
+}
+
+/// What stands for 1 in a normalised accessor.
+pub(super) fn full_scale(component: ComponentType) -> Option<f64> {
+    match component {
+        ComponentType::I8 => Some(i8::MAX.into()),
+        ComponentType::U8 => Some(u8::MAX.into()),
+        ComponentType::I16 => Some(i16::MAX.into()),
+        ComponentType::U16 => Some(u16::MAX.into()),
+        ComponentType::U32 => Some(u32::MAX.into()),
+        ComponentType::F32 => None,
     }
 }
 

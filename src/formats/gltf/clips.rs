@@ -41,5 +41,6 @@ fn clip(document: &Document, animation: &animation::Animation, name: String) -> 
             values: document.floats(sampler.output)?,
         });
     }
-    Ok(Clip { name, duration: times.iter().flatten().fold(0.0, |last, &time| time.max(last)), tracks })
+    let duration = times.iter().flatten().fold(0.0, |last, &time| time.max(last));
+    Ok(Clip { name, duration, tracks, extras: super::all_extras(&animation.extras) })
 }

@@ -1,6 +1,7 @@
 //! A glTF file's JSON and buffers, whether in one `.glb` or in several files.
 
-use super::item;
+use super::compression::{DRACO, MESHOPT};
+use super::{item, source};
 use crate::error::{invalid, require};
 use crate::{Error, Result};
 use gltf_json::{Index, Root, buffer::View};
@@ -14,18 +15,31 @@ const EXTENSIONS: &[&str] = &[
     "KHR_materials_unlit",
     "KHR_mesh_quantization",
     "KHR_texture_transform",
+    "KHR_texture_basisu",
+    "EXT_texture_webp",
+    "VRM",
+    "VRMC_vrm",
+    "VRMC_materials_mtoon",
+    DRACO,
+    MESHOPT[0],
+    MESHOPT[1],
 ];
 
 pub(super) struct Document<'a> {
     pub root: Root,
-    buffers: Vec<Cow<'a, [u8]>>,
+    /// What writing copies unread.
+    pub source: Value,
+    pub uncarried: Vec<String>,
+    pub buffers: Vec<Cow<'a, [u8]>>,
     folder: Option<&'a Path>,
 }
 
 impl<'a> Document<'a> {
     pub fn open(bytes: &'a [u8], folder: Option<&'a Path>) -> Result<Self> {
         let (json, binary) = if bytes.starts_with(b"glTF") { split_glb(bytes)? } else { (bytes, None) };
-        let mut document = Self { root: parse(json)?, buffers: Vec::new(), folder };
+        let mut value = parse(json)?;
+        let (uncarried, source) = (source::uncarried(&value), source::copied(&mut value));
+        let mut document = Self { root: typed(value)?, source, uncarried, buffers: Vec::new(), folder };
         for (index, buffer) in document.root.buffers.iter().enumerate() {
             let bytes = match &buffer.uri {
                 Some(uri) => Cow::Owned(
@@ -36,6 +50,7 @@ impl<'a> Document<'a> {
             };
             document.buffers.push(bytes);
         }
+        document.decompress()?;
         Ok(document)
     }
 
@@ -95,7 +110,7 @@ fn split_glb(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
     Ok((json, has_binary.then(|| chunk(next).ok_or_else(cut_short)).transpose()?))
 }
 
-fn parse(json: &[u8]) -> Result<Root> {
+fn parse(json: &[u8]) -> Result<Value> {
     let text = encoding_rs::UTF_8.decode(json).0;
     let mut value: Value = serde_json::from_str(text.trim_end_matches('\0'))
         .map_err(|error| invalid!("it is neither a binary glTF nor valid JSON: {error}"))?;
@@ -106,7 +121,10 @@ fn parse(json: &[u8]) -> Result<Root> {
     if let Some(missing) = required.into_iter().find(|name| !EXTENSIONS.contains(&name.as_str())) {
         return Err(Error::MissingExtension(missing));
     }
+    Ok(value)
+}
 
+fn typed(mut value: Value) -> Result<Root> {
     // glTF allows these omissions, but the types that we read it into do not.
     for scene in list(&mut value, "scenes").filter_map(Value::as_object_mut) {
         scene.entry("nodes").or_insert(Value::Array(Vec::new()));
@@ -119,6 +137,6 @@ fn parse(json: &[u8]) -> Result<Root> {
         .map_err(|error| invalid!("{}", crate::names::printable(&error.to_string())))
 }
 
-fn list<'a>(value: &'a mut Value, key: &str) -> impl Iterator<Item = &'a mut Value> + use<'a> {
+pub(super) fn list<'a>(value: &'a mut Value, key: &str) -> impl Iterator<Item = &'a mut Value> + use<'a> {
     value.get_mut(key).and_then(Value::as_array_mut).into_iter().flatten()
 }

@@ -1,9 +1,10 @@
 //! glTF materials, textures and images.
 
 use super::{Document, item, name_or, valid};
+use crate::Result;
 use crate::error::invalid;
+use crate::formats::images;
 use crate::model::{Alpha, Contents, Filter, Image, Mapping, Material, Sampler, Texture, Wrap};
-use crate::{Error, Result, Warning, limits};
 use glam::{Affine2, Vec3};
 use gltf_json::Index;
 use gltf_json::extensions::texture::TextureTransform;
@@ -16,16 +17,8 @@ pub(super) fn read(document: &Document, contents: &mut Contents) -> Result<()> {
     for (index, source) in document.root.images.iter().enumerate() {
         let file = source.uri.clone().filter(|uri| !uri.starts_with("data:"));
         let name = file.unwrap_or_else(|| name_or(&source.name, "image", index));
-        contents.images.push(match image_bytes(document, source) {
-            Ok(bytes) => Some(Image { name, bytes: bytes.into() }),
-            Err(error @ Error::Limit { .. }) => return Err(error),
-            Err(error) => {
-                contents
-                    .warnings
-                    .push(Warning::Texture { name, problem: format!("{error}; it is left out") });
-                None
-            }
-        });
+        let image = images::checked(name, image_bytes(document, source), &mut contents.warnings)?;
+        contents.images.push(image);
     }
     for (index, source) in document.root.materials.iter().enumerate() {
         let material = material(&document.root, &contents.images, source, index);
@@ -34,17 +27,12 @@ pub(super) fn read(document: &Document, contents: &mut Contents) -> Result<()> {
     Ok(())
 }
 
-/// Only the header is read here. Pixels wait until something draws them.
 fn image_bytes(document: &Document, image: &gltf_json::Image) -> Result<Vec<u8>> {
-    let bytes = match (&image.uri, image.buffer_view) {
-        (Some(uri), _) => document.fetch(uri, false)?,
-        (None, Some(view)) => document.view(view)?.0.to_vec(),
-        (None, None) => return Err(invalid!("it has neither a URI nor a buffer view")),
-    };
-    let reader = image::ImageReader::new(std::io::Cursor::new(&bytes)).with_guessed_format()?;
-    let (width, height) = reader.into_dimensions().map_err(|error| invalid!("{error}"))?;
-    limits::PIXELS_A_SIDE.check(width.max(height))?;
-    Ok(bytes)
+    match (&image.uri, image.buffer_view) {
+        (Some(uri), _) => document.fetch(uri, false),
+        (None, Some(view)) => Ok(document.view(view)?.0.to_vec()),
+        (None, None) => Err(invalid!("it has neither a URI nor a buffer view")),
+    }
 }
 
 struct Reference {

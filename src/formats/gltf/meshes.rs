@@ -13,7 +13,12 @@ pub(super) fn read(document: &Document, contents: &mut Contents) -> Result<()> {
     let mut vertices = 0;
     for (index, mesh) in document.root.meshes.iter().enumerate() {
         let name = name_or(&mesh.name, "mesh", index);
-        let mut group = MeshGroup { name, target_names: target_names(document, mesh)?, meshes: Vec::new() };
+        let mut group = MeshGroup {
+            name,
+            target_names: target_names(document, mesh)?,
+            extras: super::all_extras(&mesh.extras),
+            ..MeshGroup::default()
+        };
         let mut repairs = BTreeSet::new();
         for (number, source) in mesh.primitives.iter().enumerate() {
             let Some(&positions) = source.attributes.get(&Checked::Valid(Semantic::Positions)) else {

@@ -2,11 +2,14 @@
 
 mod accessor;
 mod clips;
+mod compression;
 mod container;
 mod materials;
 mod meshes;
 mod nodes;
 mod primitive;
+mod source;
+mod vrm;
 
 use crate::error::invalid;
 use crate::model::Contents;
@@ -24,7 +27,8 @@ pub(super) fn read(bytes: &[u8], folder: Option<&Path>) -> Result<Model> {
     nodes::read(&document, &mut contents)?;
     clips::read(&document, &mut contents)?;
     read_scene(&document.root, &mut contents)?;
-    Model::new(contents)
+    vrm::read(&document.source, &mut contents);
+    Model::new(Contents { source: Some(document.source.into()), uncarried: document.uncarried, ..contents })
 }
 
 fn read_scene(root: &gltf_json::Root, contents: &mut Contents) -> Result<()> {
@@ -62,10 +66,13 @@ fn valid<T: Copy>(value: &Checked<T>, property: &str) -> Result<T> {
     }
 }
 
+fn all_extras(extras: &gltf_json::Extras) -> serde_json::Value {
+    extras.as_ref().and_then(|text| serde_json::from_str(text.get()).ok()).unwrap_or_default()
+}
+
 /// Extras are anyone's to fill, so a key of another type counts as absent.
 fn extra<T: serde::de::DeserializeOwned>(extras: &gltf_json::Extras, key: &str) -> Option<T> {
-    let mut all: serde_json::Value = serde_json::from_str(extras.as_ref()?.get()).ok()?;
-    serde_json::from_value(all.get_mut(key)?.take()).ok()
+    serde_json::from_value(all_extras(extras).get_mut(key)?.take()).ok()
 }
 
 fn name_or(name: &Option<String>, kind: &str, index: usize) -> String {

@@ -3,16 +3,15 @@
 use super::{Document, valid};
 use crate::Result;
 use crate::error::{invalid, require};
-use crate::mesh::{Attribute, Delta, Influence, Lists, Mesh};
+use crate::mesh::{
+    Attribute, Delta, Influence, Lists, MOST_INFLUENCES, MOST_UV_SETS, Mesh, Names, Topology, mend_influences,
+};
 use glam::{Vec3, Vec4};
 use gltf_json::accessor::Type;
 use gltf_json::mesh::{Mode, MorphTarget, Primitive, Semantic};
 use gltf_json::validation::Checked;
 use gltf_json::{Accessor, Index};
 use std::collections::BTreeSet;
-
-const MOST_UV_SETS: u32 = 8;
-const MOST_INFLUENCE_SETS: u32 = 64;
 
 /// The mesh keeps only the vertices that its faces use, since primitives often share one large accessor.
 pub(super) fn read(
@@ -29,7 +28,7 @@ pub(super) fn read(
         .map_or_else(|| Ok((0..count as u32).collect()), |list| document.integers(list, 1))?;
     let stray = indices.iter().find(|&&index| index as usize >= count);
     require!(stray.is_none(), "index {} is past its {count} vertices", stray.unwrap_or(&0));
-    let mut faces = faces(valid(&primitive.mode, "mode")?, &indices);
+    let mut faces = topology(valid(&primitive.mode, "mode")?).faces(&indices);
 
     let mut kept_as = vec![None; count];
     faces.items.iter().for_each(|&vertex| kept_as[vertex as usize] = Some(0));
@@ -56,11 +55,23 @@ pub(super) fn read(
             .map(|set| source.attribute::<4, _>(set))
             .transpose()?,
         color_sets: sets(Semantic::Colors, u32::MAX).map(|set| source.colors(set)).collect::<Result<_>>()?,
-        uv_sets: sets(Semantic::TexCoords, MOST_UV_SETS)
+        uv_sets: sets(Semantic::TexCoords, MOST_UV_SETS as u32)
             .map(|set| source.attribute::<2, _>(set))
             .collect::<Result<_>>()?,
         influences: source.influences(repairs)?,
         blend_shapes,
+        v_points_up: false,
+        names: std::sync::Arc::new(Names {
+            uv_sets: sets(Semantic::TexCoords, MOST_UV_SETS as u32)
+                .enumerate()
+                .map(|(set, _)| format!("TEXCOORD_{set}"))
+                .collect(),
+            color_sets: sets(Semantic::Colors, u32::MAX)
+                .enumerate()
+                .map(|(set, _)| format!("COLOR_{set}"))
+                .collect(),
+            ..Names::default()
+        }),
     })
 }
 
@@ -68,21 +79,15 @@ fn source_of(primitive: &Primitive, semantic: Semantic) -> Option<Index<Accessor
     primitive.attributes.get(&Checked::Valid(semantic)).copied()
 }
 
-fn faces(mode: Mode, indices: &[u32]) -> Lists<u32> {
-    let runs = |length| indices.chunks_exact(length).map(|face| face.iter().copied()).collect();
-    let strip = || indices.windows(2).map(|pair| [pair[0], pair[1]]);
+fn topology(mode: Mode) -> Topology<'static> {
     match mode {
-        Mode::Points => runs(1),
-        Mode::Lines => runs(2),
-        Mode::Triangles => runs(3),
-        Mode::LineStrip => strip().collect(),
-        Mode::LineLoop => {
-            strip().chain((indices.len() > 1).then(|| [indices[indices.len() - 1], indices[0]])).collect()
-        }
-        Mode::TriangleStrip => {
-            indices.windows(3).enumerate().map(|(i, v)| [v[0], v[1 + i % 2], v[2 - i % 2]]).collect()
-        }
-        Mode::TriangleFan => strip().skip(1).map(|[a, b]| [a, b, indices[0]]).collect(),
+        Mode::Points => Topology::Points,
+        Mode::Lines => Topology::Lines,
+        Mode::LineStrip => Topology::LineStrip,
+        Mode::LineLoop => Topology::LineLoop,
+        Mode::Triangles => Topology::Triangles,
+        Mode::TriangleStrip => Topology::TriangleStrip,
+        Mode::TriangleFan => Topology::TriangleFan,
     }
 }
 
@@ -143,41 +148,26 @@ impl Source<'_> {
     }
 
     fn influences(&self, repairs: &mut BTreeSet<&'static str>) -> Result<Option<Lists<Influence>>> {
-        let mut sets: Vec<(Vec<[u32; 4]>, Vec<[f32; 4]>)> = Vec::new();
+        let mut sets = Vec::new();
         while let Some(joints) = source_of(self.primitive, Semantic::Joints(sets.len() as u32)) {
             let set = sets.len() as u32;
-            require!(
-                set < MOST_INFLUENCE_SETS,
-                "it has over {} influences a vertex",
-                4 * MOST_INFLUENCE_SETS
-            );
+            require!(4 * sets.len() < MOST_INFLUENCES, "it has over {MOST_INFLUENCES} influences a vertex");
             let weights = source_of(self.primitive, Semantic::Weights(set));
             let weights = weights.ok_or_else(|| invalid!("it has JOINTS_{set} but no WEIGHTS_{set}"))?;
             let joints = self.document.integers(self.by_vertex(joints)?, 4)?;
-            sets.push((self.kept(joints.as_chunks().0.iter().copied()), self.vectors(weights)?));
+            sets.push((
+                self.kept(joints.as_chunks::<4>().0.iter().copied()),
+                self.vectors::<4, [f32; 4]>(weights)?,
+            ));
         }
         let Some((first_joints, _)) = sets.first() else { return Ok(None) };
         let (mut all, mut own) = (Lists::default(), Vec::new());
-        for (vertex, first) in first_joints.iter().enumerate() {
+        for vertex in 0..first_joints.len() {
             let listed =
                 sets.iter().flat_map(|(joints, weights)| joints[vertex].into_iter().zip(weights[vertex]));
             own.extend(listed.map(|(joint, weight)| Influence { joint, weight }));
-            if own.iter().any(|influence| influence.weight < -1e-4) {
-                repairs.insert("negative joint weights were dropped");
-            }
-            own.retain(|influence| influence.weight > 0.0);
-            if own.is_empty() {
-                repairs.insert("vertices with no joint weight were given to their first joint");
-                own.push(Influence { joint: first[0], weight: 1.0 });
-            }
-            let sum: f64 = own.iter().map(|influence| f64::from(influence.weight)).sum();
-            if (sum - 1.0).abs() > 0.01 {
-                repairs.insert("joint weights that did not sum to 1 were normalised");
-            }
-            own.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-            all.push(
-                own.drain(..).map(|one| Influence { weight: (f64::from(one.weight) / sum) as f32, ..one }),
-            );
+            mend_influences(&mut own, |repair| repairs.extend([repair]));
+            all.push(own.drain(..));
         }
         Ok(Some(all))
     }

@@ -1,0 +1,174 @@
+//! The flags that say what is shown, which mean the same in every command.
+
+use super::output::warn;
+use super::values::{self, Switch};
+use crate::crowd::Cast;
+use crate::edit::FLEX;
+use crate::formats::read_instances;
+use crate::subject::{Sources, Subject};
+use crate::{CharacterShape, Gpu, JointProportion, ShapeSlider, Variety, limits};
+use anyhow::Result;
+use clap::Args;
+use std::path::PathBuf;
+
+#[derive(Args)]
+pub(super) struct ModelFlags {
+    /// A .glb, .gltf, .vrm, .fbx or .obj file, or a shape file that names its target [default: the built-in figure]
+    model: Option<PathBuf>,
+    /// A shape file to start from
+    #[arg(long, value_name = "FILE", help_heading = "Shape")]
+    shape: Option<PathBuf>,
+    /// Set a slider, from -1 to 1 (repeatable)
+    #[arg(long, value_name = "NAME=VALUE", value_parser = values::slider, help_heading = "Shape")]
+    slider: Vec<ShapeSlider>,
+    /// Scale a joint, and push its children away by LENGTH metres (repeatable)
+    #[arg(long, value_name = "NAME=SCALE[,LENGTH]", value_parser = values::joint, help_heading = "Shape")]
+    joint: Vec<JointProportion>,
+    /// Leave out the mesh nodes whose names match; * and ? are wildcards (repeatable)
+    #[arg(long, value_name = "GLOB", help_heading = "Shape")]
+    hide: Vec<String>,
+    /// Keep the soles on the floor when the legs change
+    #[arg(long, help_heading = "Shape")]
+    ground: bool,
+    /// Have joints follow the sliders
+    #[arg(long, help_heading = "Shape")]
+    refit: bool,
+    /// Make one slider of each two targets with opposite names, such as x-incr and x-decr
+    #[arg(long, help_heading = "Shape")]
+    pair: bool,
+    /// Make sliders from the skeleton: weight, and girth, taper and bulge for each limb
+    #[arg(long, help_heading = "Shape")]
+    synthesize: bool,
+    /// Give garments and props the body's targets
+    #[arg(long, help_heading = "Shape")]
+    transfer: bool,
+    /// Add the clips of another file on the same skeleton (repeatable)
+    #[arg(long, value_name = "FILE", help_heading = "Motion")]
+    animation: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub(super) struct CastFlags {
+    /// The clip to play; @flex is a made-up one that bends each joint in turn
+    #[arg(long, value_name = "NAME|INDEX", help_heading = "Motion")]
+    pub clip: Option<String>,
+    /// The moment in the clip
+    #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = values::number, allow_negative_numbers = true, help_heading = "Motion")]
+    pub time: f32,
+    /// This many different characters, who play clip 0 and the like unless --clip is given
+    #[arg(long, value_name = "N", group = "cast", help_heading = "Crowd")]
+    crowd: Option<u64>,
+    #[command(flatten)]
+    pub variety: VarietyFlags,
+    /// One character for each 48-byte ModelInstance record in the file
+    #[arg(long, value_name = "FILE", group = "cast", help_heading = "Crowd")]
+    instances: Option<PathBuf>,
+    /// One character for each shape file, in a row (repeatable)
+    #[arg(long, value_name = "SHAPE", group = "cast", help_heading = "Crowd")]
+    lineup: Vec<PathBuf>,
+    /// Whether distant characters use simpler levels of detail [default: on for crowds]
+    #[arg(long, value_name = "on|off", hide_possible_values = true, help_heading = "Crowd")]
+    pub lod: Option<Switch>,
+}
+
+#[derive(Args)]
+pub(super) struct VarietyFlags {
+    /// Which crowd
+    #[arg(long, value_name = "S", default_value_t = 1, help_heading = "Crowd")]
+    seed: u64,
+    /// How much they differ
+    #[arg(long, value_name = "0..1", default_value = "0.5", value_parser = values::share, allow_negative_numbers = true, help_heading = "Crowd")]
+    variation: f32,
+}
+
+#[derive(Args)]
+pub(super) struct DeviceFlags {
+    /// The graphics adapter, by a part of its name or by its number [default: the fastest]
+    #[arg(long, value_name = "NAME")]
+    pub adapter: Option<String>,
+}
+
+impl ModelFlags {
+    pub fn sources(&self) -> Sources {
+        let Self { ground, refit, pair, synthesize, transfer, .. } = *self;
+        let (sliders, proportions) = (self.slider.clone(), self.joint.clone());
+        let overrides = CharacterShape {
+            sliders,
+            proportions,
+            ground,
+            refit,
+            pair,
+            synthesize,
+            transfer,
+            ..CharacterShape::default()
+        };
+        Sources {
+            model: self.model.clone(),
+            shape: self.shape.clone(),
+            animations: self.animation.clone(),
+            overrides,
+            hide: self.hide.clone(),
+        }
+    }
+
+    pub fn open(&self) -> Result<Subject> {
+        flattened(self.open_unbaked()?)
+    }
+
+    /// For commands that do their own baking.
+    pub fn open_unbaked(&self) -> Result<Subject> {
+        Ok(self.open_with(&[])?.0)
+    }
+
+    fn open_with(&self, others: &[PathBuf]) -> Result<(Subject, Vec<CharacterShape>)> {
+        let opened = self.sources().open(others)?;
+        warn(&opened.0.warnings);
+        Ok(opened)
+    }
+}
+
+/// Acts on the shape's `bake`.
+fn flattened(mut subject: Subject) -> Result<Subject> {
+    if subject.shape.bake {
+        (subject.model, subject.shape) = subject.model.adapted_to(&subject.shape)?;
+    }
+    Ok(subject)
+}
+
+impl CastFlags {
+    /// The subject, who is shown, and the clip that they play.
+    pub fn open(&self, flags: &ModelFlags) -> Result<(Subject, Cast, Option<usize>)> {
+        let (subject, cast) = self.open_unbaked(flags)?;
+        let mut subject = if self.lineup.is_empty() { flattened(subject)? } else { subject };
+        if self.clip.as_deref() == Some(FLEX) {
+            subject.model = subject.model.with_flex_clip()?;
+        }
+        let clip = self.clip.as_deref().map(|clip| subject.model.find_clip(clip)).transpose()?;
+        Ok((subject, cast, clip))
+    }
+
+    pub fn open_unbaked(&self, flags: &ModelFlags) -> Result<(Subject, Cast)> {
+        limits::CHARACTERS.check(self.crowd.unwrap_or(0))?;
+        let (mut subject, lineup) = flags.open_with(&self.lineup)?;
+        subject.inputs.extend(self.instances.clone());
+        let cast = match (self.crowd, &self.instances) {
+            (Some(count), _) => Cast::Varied { count: count as usize, variety: self.variety.variety() },
+            (_, Some(path)) => Cast::Instances(read_instances(path)?),
+            _ if lineup.is_empty() => Cast::One,
+            _ => Cast::Lineup(lineup),
+        };
+        Ok((subject, cast))
+    }
+}
+
+impl VarietyFlags {
+    pub fn variety(&self) -> Variety {
+        Variety { seed: self.seed, variation: self.variation, clip: None }
+    }
+}
+
+impl DeviceFlags {
+    pub fn gpu(&self) -> Result<Gpu> {
+        Ok(Gpu::named(self.adapter.as_deref())?)
+    }
+}

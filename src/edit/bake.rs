@@ -1,0 +1,211 @@
+//! Flattening a shape into the model.
+
+use super::Adaptations;
+use super::bind::{Resize, rebound};
+use crate::mesh::{Attribute, Delta, Mesh, bits};
+use crate::model::{Carry, Contents, Driver, MeshGroup};
+use crate::rig::Property;
+use crate::shape::{ResolvedShape, Resolver};
+use crate::{CharacterShape, Model, Result, Warning};
+use glam::{Affine3A, Vec3};
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
+use wildmatch::WildMatch;
+
+impl Model {
+    /// A plain skinned model that has this shape with no sliders or proportions set.
+    ///
+    /// The targets or sliders that match a pattern in `keep` stay live, with the shape's values as their
+    /// default weights. `*` and `?` are wildcards, so `&["*"]` keeps them all.
+    pub fn bake(&self, shape: &CharacterShape, keep: &[&str]) -> Result<Self> {
+        let model = &self.with(Adaptations::of(shape))?;
+        let mut contents =
+            Contents { capsule: Some(model.capsule(shape)?), meshes: Vec::new(), ..model.contents.clone() };
+        let kept = kept_channels(model, keep, &mut contents.warnings);
+        let shape = &Resolver::new(model).resolve(shape)?;
+        let resizes: Vec<Vec<Resize>>;
+        (contents.skins, resizes) =
+            model.contents.skins.iter().map(|skin| rebound(model, skin, shape)).unzip();
+
+        let (weights, mut baked) = (shape.all_weights(model), FxHashMap::default());
+        for (index, node) in contents.nodes.iter_mut().enumerate() {
+            let effect = shape.effect(index);
+            node.rest = effect.applied(&node.rest, &node.rest);
+            let Some(source) = node.mesh else { continue };
+            let (weights, kept) = (&weights[model.channels(index)], &kept[model.channels(index)]);
+            node.copies
+                .iter_mut()
+                .for_each(|copy| *copy = Affine3A::from_translation(-effect.shift.pivot) * *copy);
+            let rigid = if node.copies.is_empty() { -effect.shift.pivot } else { Vec3::ZERO };
+            let recipe = Recipe { weights, kept, joints: node.skin.map(|skin| &resizes[skin][..]), rigid };
+            // Nodes go on sharing a mesh unless the shape parts them.
+            let key = (
+                source,
+                node.skin,
+                bits(rigid),
+                weights.iter().map(|weight| weight.to_bits()).collect::<Vec<_>>(),
+            );
+            node.mesh = Some(*baked.entry(key).or_insert_with(|| {
+                contents.meshes.push(Arc::new(recipe.group(model, &model.contents.meshes[source])));
+                contents.meshes.len() - 1
+            }));
+            node.default_weights = only(kept, weights.iter().copied()).collect();
+        }
+        bake_clips(model, shape, &kept, &mut contents);
+        contents.adaptations = Adaptations::default();
+        Model::rebuilt(contents)
+    }
+}
+
+fn only<T>(kept: &[bool], items: impl IntoIterator<Item = T>) -> impl Iterator<Item = T> {
+    items.into_iter().zip(kept).filter_map(|(item, &kept)| kept.then_some(item))
+}
+
+fn kept_channels(model: &Model, keep: &[&str], warnings: &mut Vec<Warning>) -> Vec<bool> {
+    let mut kept = vec![false; model.default_weights().len()];
+    let sliders = model.sliders();
+    let targets =
+        model.mesh_nodes().flat_map(|(node, mesh)| mesh.target_names.iter().zip(model.channels(node)));
+    let named: Vec<_> = targets
+        .chain(
+            sliders.iter().flat_map(|slider| slider.channels.iter().map(|&channel| (&slider.name, channel))),
+        )
+        .collect();
+    for &glob in keep {
+        let pattern = WildMatch::new(glob);
+        if named
+            .iter()
+            .filter(|(name, _)| pattern.matches(name))
+            .map(|&(_, channel)| kept[channel] = true)
+            .count()
+            == 0
+            && glob != "*"
+        {
+            let nearest = crate::names::nearest(glob, sliders.iter().map(|slider| slider.name.as_str()));
+            warnings
+                .push(Warning::UnknownSlider { name: glob.to_owned(), nearest: nearest.map(str::to_owned) });
+        }
+    }
+    kept
+}
+
+fn bake_clips(model: &Model, shape: &ResolvedShape, kept: &[bool], contents: &mut Contents) {
+    for track in contents.clips.iter_mut().flat_map(|clip| &mut clip.tracks) {
+        let (effect, at_rest) = (shape.effect(track.node), model.contents.nodes[track.node].rest.translation);
+        let channels = model.channels(track.node);
+        match track.property {
+            Property::Rotation => {}
+            Property::Scale => track.values.iter_mut().for_each(|value| *value *= effect.scale),
+            Property::Translation => track.rewrite(|row, is_value| {
+                let row = Vec3::from_slice(row);
+                if is_value { effect.translation(at_rest, row) } else { row * (1.0 + effect.shift.gain) }
+                    .to_array()
+                    .into()
+            }),
+            // In other engines a track replaces the default weight, so the slider goes into its keys.
+            Property::Weights => track.rewrite(|row, is_value| {
+                let slider =
+                    |channel: usize| shape.weight(channel as u32).filter(|_| is_value).unwrap_or(0.0);
+                let sums = row
+                    .iter()
+                    .zip(channels.clone())
+                    .map(|(&driven, channel)| (slider(channel) + driven).min(driven.max(1.0)));
+                only(&kept[channels.clone()], sums).collect()
+            }),
+        }
+    }
+    for clip in &mut contents.clips {
+        clip.tracks.retain(|track| {
+            track.property != Property::Weights
+                || (!track.values.is_empty() && contents.nodes[track.node].mesh.is_some())
+        });
+    }
+    contents.clips.retain(|clip| !clip.tracks.is_empty());
+}
+
+/// What happens to one node's meshes.
+struct Recipe<'a> {
+    weights: &'a [f32],
+    kept: &'a [bool],
+    joints: Option<&'a [Resize]>,
+    /// The offset of vertices that no joint carries.
+    rigid: Vec3,
+}
+
+impl Recipe<'_> {
+    fn group(&self, model: &Model, source: &MeshGroup) -> MeshGroup {
+        let renumbered = |driver: &Driver| Driver {
+            target: only(&self.kept[..driver.target], 0..).count(),
+            ..driver.clone()
+        };
+        MeshGroup {
+            name: source.name.clone(),
+            extras: source.extras.clone(),
+            target_names: only(self.kept, &source.target_names).cloned().collect(),
+            drivers: source
+                .drivers
+                .iter()
+                .filter(|driver| self.kept[driver.target])
+                .map(renumbered)
+                .collect(),
+            meshes: source
+                .submeshes(model.materials(), Carry::Everything)
+                .into_iter()
+                .map(|mesh| self.mesh(mesh))
+                .collect(),
+        }
+    }
+
+    fn mesh(&self, mut mesh: Mesh) -> Mesh {
+        let baked_in =
+            self.weights.iter().zip(self.kept).map(|(&weight, &kept)| if kept { 0.0 } else { weight });
+        let sums = mesh.summed_deltas(&baked_in.collect::<Vec<_>>());
+        let shapes = std::mem::take(&mut mesh.blend_shapes);
+        // What each vertex's position, normal and tangent are multiplied by, and so its kept deltas too.
+        let mut factors = vec![[1.0; 3]; sums.len()];
+        for (vertex, (sum, factors)) in sums.iter().zip(&mut factors).enumerate() {
+            let resize = self.resize(&mesh, vertex);
+            mesh.positions[vertex] = resize.scale * (mesh.positions[vertex] + sum.position) + resize.offset;
+            factors[0] = resize.scale;
+            if let Some(Attribute::ByVertex(normals)) = &mut mesh.normals {
+                (normals[vertex], factors[1]) = renormalized(normals[vertex], sum.normal);
+            }
+            if let Some(Attribute::ByVertex(tangents)) = &mut mesh.tangents {
+                let (tangent, factor) = renormalized(tangents[vertex].truncate(), sum.tangent);
+                (tangents[vertex], factors[2]) = (tangent.extend(tangents[vertex].w), factor);
+            }
+        }
+        let rebased = |delta: &Delta| {
+            let [position, normal, tangent] = factors[delta.index as usize];
+            Delta {
+                position: position * delta.position,
+                normal: normal * delta.normal,
+                tangent: tangent * delta.tangent,
+                ..*delta
+            }
+        };
+        mesh.blend_shapes = only(self.kept, shapes.iter()).map(|deltas| deltas.iter().map(rebased)).collect();
+        mesh
+    }
+
+    fn resize(&self, mesh: &Mesh, vertex: usize) -> Resize {
+        let Some((joints, influences)) = self.joints.zip(mesh.influences.as_ref()) else {
+            return Resize { scale: 1.0, offset: self.rigid };
+        };
+        // Summed as changes, so that a vertex that no proportion reaches keeps its exact bits.
+        influences.get(vertex).iter().fold(Resize::NONE, |sum, one| {
+            let Resize { scale, offset } = joints[one.joint as usize];
+            Resize { scale: sum.scale + one.weight * (scale - 1.0), offset: sum.offset + one.weight * offset }
+        })
+    }
+}
+
+/// The moved direction at unit length, and the factor that made it so.
+fn renormalized(direction: Vec3, change: Vec3) -> (Vec3, f32) {
+    let factor = (direction + change).length_recip();
+    if change != Vec3::ZERO && factor.is_finite() {
+        ((direction + change) * factor, factor)
+    } else {
+        (direction, 1.0)
+    }
+}

@@ -1,0 +1,98 @@
+//! Giving one node's mesh more morph targets.
+
+use crate::mesh::Delta;
+use crate::model::{Contents, Part};
+use crate::rig::Property;
+use crate::{Result, limits};
+use glam::{Affine3A, Vec3};
+use std::sync::Arc;
+
+/// A part's vertices in the rest pose, mesh after mesh.
+pub(super) struct RestSurface {
+    pub points: Vec<Vec3>,
+    pub model_from_vertex: Vec<Affine3A>,
+    /// Where each mesh's vertices start, and the last one's end.
+    pub starts: Vec<usize>,
+    pub triangles: Vec<[usize; 3]>,
+}
+
+impl RestSurface {
+    pub fn new(part: &Part, at_rest: &[Affine3A]) -> Self {
+        let palette = part.palette(at_rest);
+        let mut surface = Self {
+            points: Vec::new(),
+            model_from_vertex: Vec::new(),
+            starts: vec![0],
+            triangles: Vec::new(),
+        };
+        for mesh in &part.group.meshes {
+            let first = surface.points.len();
+            for (vertex, &position) in mesh.positions.iter().enumerate() {
+                let model_from_vertex = part.model_from_vertex(&palette, mesh, vertex);
+                surface.points.push(model_from_vertex.transform_point3(position));
+                surface.model_from_vertex.push(model_from_vertex);
+            }
+            for face in mesh.faces.iter() {
+                surface.triangles.extend(
+                    (2..face.len())
+                        .map(|last| [0, last - 1, last].map(|corner| first + face[corner] as usize)),
+                );
+            }
+            surface.starts.push(surface.points.len());
+        }
+        surface
+    }
+
+    /// A target that moves each point so, in the model's space. It is `None` if nothing moves.
+    pub fn target(&self, name: String, moves: &[Vec3]) -> Option<Target> {
+        let of_mesh = |range: &[usize]| {
+            let delta = |point: usize| {
+                let position = self.model_from_vertex[point].matrix3.inverse() * moves[point];
+                position.is_finite().then_some(Delta {
+                    index: (point - range[0]) as u32,
+                    position,
+                    ..Delta::default()
+                })
+            };
+            (range[0]..range[1])
+                .filter(|&point| moves[point] != Vec3::ZERO)
+                .filter_map(delta)
+                .collect::<Vec<_>>()
+        };
+        let deltas: Vec<_> = self.starts.windows(2).map(of_mesh).collect();
+        deltas.iter().any(|own| !own.is_empty()).then_some(Target { name, deltas, default_weight: 0.0 })
+    }
+}
+
+pub(super) struct Target {
+    pub name: String,
+    /// For each mesh of the group.
+    pub deltas: Vec<Vec<Delta>>,
+    pub default_weight: f32,
+}
+
+/// Other nodes that share the mesh keep it as it was. Clips leave the new targets at their defaults.
+pub(super) fn add_targets(contents: &mut Contents, node: usize, targets: Vec<Target>) -> Result<()> {
+    let Some(mut index) = contents.nodes[node].mesh.filter(|_| !targets.is_empty()) else { return Ok(()) };
+    let before = contents.meshes[index].target_names.len();
+    limits::TARGETS.check(before + targets.len())?;
+    if contents.nodes.iter().filter(|other| other.mesh == Some(index)).nth(1).is_some() {
+        contents.meshes.push(Arc::clone(&contents.meshes[index]));
+        index = contents.meshes.len() - 1;
+        contents.nodes[node].mesh = Some(index);
+    }
+    let defaults: Vec<f32> = targets.iter().map(|target| target.default_weight).collect();
+    contents.nodes[node].default_weights.extend(&defaults);
+    let tracks = contents.clips.iter_mut().flat_map(|clip| &mut clip.tracks);
+    for track in tracks.filter(|track| (track.node, track.property) == (node, Property::Weights)) {
+        track.rewrite(|row, is_value| {
+            row.iter().copied().chain(defaults.iter().map(|default| default * f32::from(is_value))).collect()
+        });
+    }
+    let group = Arc::make_mut(&mut contents.meshes[index]);
+    for target in targets {
+        group.target_names.push(target.name);
+        group.meshes.iter_mut().zip(target.deltas).for_each(|(mesh, deltas)| mesh.blend_shapes.push(deltas));
+    }
+    Ok(())
+}

@@ -1,0 +1,45 @@
+//! Writing files whole or not at all.
+
+use crate::formats::folder_of;
+use anyhow::{Context, Result, ensure};
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+/// Refuses an output that would replace one of the inputs.
+pub(crate) fn check_apart(output: &Path, inputs: &[PathBuf]) -> Result<()> {
+    let Ok(output) = output.canonicalize() else { return Ok(()) };
+    let is_input = inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == output));
+    ensure!(!is_input, "{} is an input, and will not be written over", output.display());
+    Ok(())
+}
+
+pub(crate) fn write_bytes(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    write_file(path, |out| Ok(out.write_all(bytes.as_ref())?))
+}
+
+/// The file appears whole or not at all.
+pub(crate) fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    let attempt = || {
+        // Renaming over a link or a device would replace it instead of writing through it.
+        let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        if path.metadata().is_ok_and(|found| !found.is_file()) {
+            return buffered(std::fs::File::create(path)?, write);
+        }
+        let folder = folder_of(&path);
+        ensure!(folder.is_dir(), "there is no folder {}", folder.display());
+        // An ordinary file, unlike a temporary one, gets the permissions that the user expects.
+        let mut partial = tempfile::Builder::new()
+            .prefix(".shapewright")
+            .make_in(folder, |path| std::fs::File::create_new(path))?;
+        buffered(&mut partial, write)?;
+        partial.persist(path).map_err(|failure| failure.error)?;
+        Ok(())
+    };
+    attempt().with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn buffered(file: impl Write, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    let mut out = BufWriter::new(file);
+    write(&mut out)?;
+    Ok(out.flush()?)
+}

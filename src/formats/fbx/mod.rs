@@ -1,0 +1,120 @@
+//! Reading FBX and OBJ, through ufbx.
+
+mod clips;
+mod materials;
+mod meshes;
+mod skins;
+
+use crate::error::{invalid, require};
+use crate::model::Contents;
+use crate::rig::{Node, Transform};
+use crate::{Error, Model, Result, Warning, limits};
+use glam::{Affine3A, Vec3, Vec4};
+use std::path::Path;
+
+/// ufbx's memory is capped at this many times the file's size, which is past what deflate can expand by.
+const MEMORY_A_BYTE: usize = 2048;
+
+pub(super) fn read_fbx(bytes: &[u8], path: &Path) -> Result<Model> {
+    let options = ufbx::LoadOpts {
+        file_format: ufbx::FileFormat::Fbx,
+        target_axes: ufbx::CoordinateAxes::right_handed_y_up(),
+        target_unit_meters: 1.0,
+        space_conversion: ufbx::SpaceConversion::ModifyGeometry,
+        geometry_transform_handling: ufbx::GeometryTransformHandling::ModifyGeometry,
+        inherit_mode_handling: ufbx::InheritModeHandling::Compensate,
+        use_blender_pbr_material: true,
+        ..options(bytes)
+    };
+    convert(&*load(bytes, options, "FBX")?, path, Vec::new())
+}
+
+pub(super) fn read_obj(bytes: &[u8], path: &Path) -> Result<Model> {
+    let (text, mut warnings) = (encoding_rs::UTF_8.decode(bytes).0, Vec::new());
+    let library = materials::libraries(&text, path, &mut warnings);
+    let options = ufbx::LoadOpts {
+        file_format: ufbx::FileFormat::Obj,
+        obj_mtl_data: library.as_bytes().into(),
+        ..options(bytes)
+    };
+    let scene = load(text.as_bytes(), options, "OBJ")?;
+    require!(scene.meshes.iter().any(|mesh| mesh.num_indices > 0), "it has no faces, lines or points");
+    convert(&scene, path, warnings)
+}
+
+fn options<'a>(bytes: &[u8]) -> ufbx::LoadOpts<'a> {
+    let memory_limit = bytes.len().saturating_mul(MEMORY_A_BYTE).clamp(64 << 20, u32::MAX as usize);
+    let capped = || ufbx::AllocatorOpts { memory_limit, ..Default::default() };
+    ufbx::LoadOpts {
+        temp_allocator: capped(),
+        result_allocator: capped(),
+        index_error_handling: ufbx::IndexErrorHandling::AbortLoading,
+        node_depth_limit: limits::NODES.most as u32,
+        ..Default::default()
+    }
+}
+
+fn load(bytes: &[u8], options: ufbx::LoadOpts, format: &str) -> Result<ufbx::SceneRoot> {
+    ufbx::load_memory(bytes, options)
+        .map_err(|error| failure(&error).at(format!("it cannot be read as {format}")))
+}
+
+fn failure(error: &ufbx::Error) -> Error {
+    invalid!("{}", crate::names::printable(format!("{} {}", error.description, error.info()).trim_end()))
+}
+
+fn convert(scene: &ufbx::Scene, path: &Path, mut warnings: Vec<Warning>) -> Result<Model> {
+    limits::NODES.check(scene.nodes.len())?;
+    limits::VERTICES.check(
+        scene.nodes.iter().filter_map(|node| node.mesh.as_ref()).map(|mesh| mesh.num_vertices).sum::<usize>(),
+    )?;
+    for (count, what) in [
+        (scene.nurbs_surfaces.len(), "NURBS surfaces"),
+        (scene.cache_deformers.len(), "vertex caches"),
+        (scene.constraints.len(), "constraints"),
+    ] {
+        warnings
+            .extend((count > 0).then(|| Warning::repaired("the scene", format!("its {what} are ignored"))));
+    }
+    let mut contents =
+        Contents { roots: vec![scene.root_node.element.typed_id as usize], warnings, ..Contents::default() };
+    contents.nodes = scene.nodes.iter().map(|source| node(source)).collect();
+    materials::read(scene, path, &mut contents)?;
+    let morphs = meshes::read(scene, &mut contents)?;
+    clips::read(scene, &morphs, &mut contents)?;
+    skins::read(scene, &mut contents)?;
+    Model::new(contents)
+}
+
+fn node(node: &ufbx::Node) -> Node {
+    let ufbx::Transform { translation, rotation, scale } = node.local_transform;
+    Node {
+        name: if node.is_root { "scene".to_owned() } else { name_of(&node.element, "node") },
+        children: node.children.iter().map(|child| child.element.typed_id as usize).collect(),
+        rest: Transform {
+            translation: vector(translation),
+            rotation: glam::Quat::from_vec4(quaternion(rotation).normalize_or(Vec4::W)),
+            scale: vector(scale),
+        },
+        ..Node::default()
+    }
+}
+
+fn name_of(element: &ufbx::Element, kind: &str) -> String {
+    if element.name.is_empty() { format!("{kind}_{}", element.typed_id) } else { element.name.to_string() }
+}
+
+fn vector(ufbx::Vec3 { x, y, z }: ufbx::Vec3) -> Vec3 {
+    glam::dvec3(x, y, z).as_vec3()
+}
+
+fn quaternion(ufbx::Quat { x, y, z, w }: ufbx::Quat) -> Vec4 {
+    glam::dvec4(x, y, z, w).as_vec4()
+}
+
+fn affine(m: &ufbx::Matrix) -> Affine3A {
+    Affine3A::from_cols_array(
+        &[m.m00, m.m10, m.m20, m.m01, m.m11, m.m21, m.m02, m.m12, m.m22, m.m03, m.m13, m.m23]
+            .map(|number| number as f32),
+    )
+}

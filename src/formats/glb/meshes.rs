@@ -1,0 +1,117 @@
+//! Meshes as glTF primitives.
+
+use super::buffer::{Buffer, Use};
+use crate::Model;
+use crate::mesh::{Delta, Extent, Mesh, Request};
+use crate::model::MeshGroup;
+use bytemuck::cast_slice;
+use glam::{Vec3, Vec4};
+use serde_json::{Value, json};
+
+/// `None` if it has no faces, which glTF cannot say.
+pub(super) fn mesh(model: &Model, group: &MeshGroup, weights: &[f32], buffer: &mut Buffer) -> Option<Value> {
+    let mut primitives = Vec::new();
+    for (mesh, material) in group
+        .meshes
+        .iter()
+        .flat_map(|mesh| mesh.materials().into_iter().map(move |material| (mesh, material)))
+    {
+        let mut submesh = mesh.submesh(material, &Request::EVERYTHING);
+        // glTF always tints by the first set, so one that should not moves along behind a white one.
+        if !model.materials()[material as usize].vertex_color_is_base_color && !submesh.color_sets.is_empty()
+        {
+            submesh
+                .color_sets
+                .insert(0, crate::Attribute::ByVertex(vec![Vec4::ONE; submesh.positions.len()]));
+        }
+        let mut shared = vertices(&submesh, buffer);
+        if material < super::materials::count(model) {
+            shared["material"] = material.into();
+        }
+        for (corners, mode) in [(3, 4), (2, 1), (1, 0)] {
+            let indices: Vec<u32> =
+                submesh.faces.iter().filter(|face| face.len() == corners).flatten().copied().collect();
+            if !indices.is_empty() {
+                let mut primitive = shared.clone();
+                (primitive["indices"], primitive["mode"]) =
+                    (buffer.integers(&indices, 1, Use::Indices).into(), mode.into());
+                primitives.push(primitive);
+            }
+        }
+    }
+    let mut mesh = json!({"name": group.name, "extras": group.extras});
+    mesh["extras"].as_object_mut().map(|extras| extras.remove("targetNames"));
+    if !group.target_names.is_empty() {
+        mesh["weights"] = weights.into();
+        super::object(&mut mesh["extras"])
+            .insert("targetNames".to_owned(), group.target_names.clone().into());
+    }
+    mesh["primitives"] = Some(primitives).filter(|primitives| !primitives.is_empty())?.into();
+    Some(mesh)
+}
+
+/// A primitive's attributes and targets.
+fn vertices(mesh: &Mesh, buffer: &mut Buffer) -> Value {
+    let extent = Extent::of(mesh.positions.iter().copied());
+    let positions = buffer.floats(cast_slice(&mesh.positions), 3, Use::Vertices);
+    let mut attributes =
+        json!({"POSITION": buffer.bounded(positions, extent.min.as_ref(), extent.max.as_ref())});
+    let unit = |vector: Vec3, otherwise| {
+        if vector.is_normalized() { vector } else { vector.normalize_or(otherwise) }
+    };
+    let mut add = |name: String, numbers: &[f32], width| {
+        attributes[name] = buffer.floats(numbers, width, Use::Vertices).into()
+    };
+    if let Some(normals) = &mesh.normals {
+        let normals: Vec<Vec3> = normals.values().iter().map(|&normal| unit(normal, Vec3::Y)).collect();
+        add("NORMAL".to_owned(), cast_slice(&normals), 3);
+    }
+    let tangents = mesh.tangents.as_ref().filter(|_| mesh.normals.is_some());
+    if let Some(tangents) = tangents {
+        let tangents: Vec<Vec4> = tangents
+            .values()
+            .iter()
+            .map(|tangent| unit(tangent.truncate(), Vec3::X).extend(tangent.w.signum()))
+            .collect();
+        add("TANGENT".to_owned(), cast_slice(&tangents), 4);
+    }
+    mesh.uv_sets
+        .iter()
+        .enumerate()
+        .for_each(|(set, uvs)| add(format!("TEXCOORD_{set}"), cast_slice(uvs.values()), 2));
+    for (set, colors) in mesh.color_sets.iter().enumerate() {
+        let colors: Vec<Vec4> =
+            colors.values().iter().map(|color| color.clamp(Vec4::ZERO, Vec4::ONE)).collect();
+        add(format!("COLOR_{set}"), cast_slice(&colors), 4);
+    }
+    let influences = || mesh.influences.iter().flat_map(|all| all.iter());
+    for set in 0..influences().map(<[_]>::len).max().unwrap_or(0).div_ceil(4) {
+        let fours = influences()
+            .flat_map(|own| (0..4).map(|slot| own.get(4 * set + slot).copied().unwrap_or_default()));
+        let (joints, weights): (Vec<u32>, Vec<f32>) = fours.map(|one| (one.joint, one.weight)).unzip();
+        attributes[format!("JOINTS_{set}")] = buffer.integers(&joints, 4, Use::Vertices).into();
+        attributes[format!("WEIGHTS_{set}")] = buffer.floats(&weights, 4, Use::Vertices).into();
+    }
+
+    type Field = fn(&Delta) -> Vec3;
+    let fields: [(&str, Field, bool); 3] = [
+        ("POSITION", |delta| delta.position, true),
+        ("NORMAL", |delta| delta.normal, mesh.normals.is_some()),
+        ("TANGENT", |delta| delta.tangent, tangents.is_some()),
+    ];
+    let is_used = |field: Field| mesh.blend_shapes.items.iter().any(|delta| field(delta) != Vec3::ZERO);
+    let fields: Vec<_> = fields
+        .into_iter()
+        .filter(|&(name, field, present)| present && (name == "POSITION" || is_used(field)))
+        .collect();
+    let target = |deltas: &[Delta]| -> Value {
+        let accessor = |&(name, field, _): &(&str, Field, bool)| {
+            (
+                name.to_owned(),
+                buffer.sparse(mesh.positions.len(), deltas.iter().map(|delta| (delta.index, field(delta)))),
+            )
+        };
+        fields.iter().map(accessor).collect()
+    };
+    json!({"attributes": attributes, "targets": mesh.blend_shapes.iter().map(target).collect::<Value>()})
+}

@@ -1,0 +1,193 @@
+//! Writing binary glTF. It starts from the source's own JSON, so that what we do not interpret survives.
+
+mod buffer;
+mod materials;
+mod meshes;
+mod rig;
+
+use crate::error::require;
+use crate::{Model, Result, Warning, limits};
+use buffer::Buffer;
+use rustc_hash::FxHashMap;
+use serde_json::{Map, Value, json};
+use std::collections::BTreeSet;
+
+/// The top-level extensions that refer to nothing which writing renumbers.
+const PORTABLE: [&str; 2] = ["KHR_lights_punctual", "KHR_xmp_json_ld"];
+/// Extensions whose data was decoded on the way in, so that nothing is lost with them.
+const DECODED: [&str; 6] = [
+    "KHR_mesh_quantization",
+    "KHR_draco_mesh_compression",
+    "EXT_meshopt_compression",
+    "KHR_meshopt_compression",
+    "KHR_texture_basisu",
+    "EXT_texture_webp",
+];
+
+impl Model {
+    /// The model as a self-contained `.glb` file, with a warning for each thing that it cannot carry.
+    pub fn to_glb(&self) -> Result<(Vec<u8>, Vec<Warning>)> {
+        let contents = &self.contents;
+        let is_finite = contents
+            .meshes
+            .iter()
+            .flat_map(|group| &group.meshes)
+            .flat_map(|mesh| &mesh.positions)
+            .all(|position| position.is_finite());
+        let is_finite = is_finite
+            && contents
+                .skins
+                .iter()
+                .flat_map(|skin| &skin.joints)
+                .all(|bone| bone.node_from_mesh.is_finite());
+        require!(is_finite, "the shaped model is too large or too small to be written as numbers");
+        let mut root = contents.source.as_deref().cloned().unwrap_or_else(|| json!({}));
+        let used_before = std::mem::take(&mut root["extensionsUsed"]);
+        let buffer = &mut Buffer::default();
+        object(&mut root["extensions"]).retain(|name, _| PORTABLE.contains(&name.as_str()));
+        root["asset"] = json!({
+            "version": "2.0",
+            "generator": concat!("Shapewright ", env!("CARGO_PKG_VERSION")),
+            "copyright": root["asset"]["copyright"],
+            "extras": root["asset"]["extras"],
+        });
+        materials::write(self, &mut root, buffer)?;
+        self.write_nodes(&mut root, buffer);
+        self.write_scene(&mut root);
+        root["skins"] = contents
+            .skins
+            .iter()
+            .enumerate()
+            .map(|(index, skin)| rig::skin(root["skins"][index].clone(), skin, buffer))
+            .collect();
+        let has_mesh = |node: usize| !root["nodes"][node]["mesh"].is_null();
+        root["animations"] =
+            contents.clips.iter().filter_map(|clip| rig::clip(clip, has_mesh, buffer)).collect();
+        root["accessors"] = std::mem::take(&mut buffer.accessors).into();
+        root["bufferViews"] = std::mem::take(&mut buffer.views).into();
+        root["buffers"] = (!buffer.bytes.is_empty())
+            .then(|| json!({"byteLength": buffer.bytes.len()}))
+            .into_iter()
+            .collect();
+
+        let mut used = BTreeSet::new();
+        tidy(&mut root, &mut used);
+        let lost = used_before.as_array().into_iter().flatten().filter_map(Value::as_str);
+        let lost = lost
+            .filter(|name| !used.contains(*name) && !DECODED.contains(name))
+            .map(|name| format!("the extension {name:?}"));
+        let warnings = lost
+            .chain(contents.uncarried.iter().cloned())
+            .chain(self.lost_drivers())
+            .map(Warning::NotCarried)
+            .collect();
+        if !used.is_empty() {
+            root["extensionsUsed"] = used.into_iter().collect();
+        }
+        Ok((container(&root, &buffer.bytes)?, warnings))
+    }
+
+    fn write_nodes(&self, root: &mut Value, buffer: &mut Buffer) {
+        let (mut meshes, mut written) = (Vec::new(), FxHashMap::default());
+        let mut users: Vec<_> = self.mesh_nodes().collect();
+        users.sort_by_key(|&(node, _)| self.contents.nodes[node].mesh);
+        for (index, group) in users {
+            let node = &self.contents.nodes[index];
+            written.entry(node.mesh).or_insert_with(|| {
+                meshes.push(meshes::mesh(self, group, &node.default_weights, buffer)?);
+                Some((meshes.len() - 1, &node.default_weights))
+            });
+        }
+        let nodes = self.contents.nodes.iter().enumerate().map(|(index, node)| {
+            let mesh = written.get(&node.mesh).copied().flatten();
+            let mut entry = rig::node(root["nodes"][index].clone(), node, mesh.map(|mesh| mesh.0), buffer);
+            if mesh.is_some_and(|mesh| *mesh.1 != node.default_weights) {
+                entry["weights"] = node.default_weights.clone().into();
+            }
+            entry
+        });
+        (root["nodes"], root["meshes"]) = (nodes.collect(), meshes.into());
+    }
+
+    fn write_scene(&self, root: &mut Value) {
+        if root["scenes"][0].is_null() {
+            let tops =
+                self.contents.roots.iter().copied().filter(|&node| self.hierarchy.parents[node].is_none());
+            (root["scenes"], root["scene"]) = (json!([{"nodes": tops.collect::<Value>()}]), 0.into());
+        }
+        let scene = root["scene"].as_u64().unwrap_or(0) as usize;
+        root["scene"] = scene.into();
+        let live: BTreeSet<String> = self.sliders().into_iter().map(|slider| slider.name).collect();
+        let groups = self.contents.slider_groups.iter().map(|(group, names)| {
+            (group, names.iter().filter(|name| live.contains(*name)).collect::<Vec<_>>())
+        });
+        let groups: Map<_, _> = groups
+            .filter(|(_, names)| !names.is_empty())
+            .map(|(group, names)| (group.clone(), json!(names)))
+            .collect();
+        let extras = object(&mut root["scenes"][scene]["extras"]);
+        extras.remove("sliderGroups");
+        extras.extend((!groups.is_empty()).then(|| ("sliderGroups".to_owned(), groups.into())));
+        extras.extend(self.contents.capsule.map(|capsule| ("capsule".to_owned(), json!(capsule))));
+    }
+
+    fn lost_drivers(&self) -> Option<String> {
+        let names: BTreeSet<&str> = self
+            .mesh_nodes()
+            .flat_map(|(_, mesh)| &mesh.drivers)
+            .map(|driver| driver.slider.as_str())
+            .collect();
+        let first = names.first()?;
+        Some(format!(
+            "how {} sliders such as {first:?} drive their targets, which keep their own names,",
+            names.len()
+        ))
+    }
+}
+
+/// The value as an object, in place of anything else that it was.
+fn object(value: &mut Value) -> &mut Map<String, Value> {
+    if !value.is_object() {
+        *value = Map::new().into();
+    }
+    match value {
+        Value::Object(fields) => fields,
+        _ => unreachable!("it was just made one"),
+    }
+}
+
+/// Drops the nulls and empty lists that glTF forbids, and notes each extension in use. Extras are the user's.
+fn tidy(value: &mut Value, extensions: &mut BTreeSet<String>) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(|item| tidy(item, extensions)),
+        Value::Object(fields) => fields.retain(|key, field| {
+            if key != "extras" {
+                tidy(field, extensions);
+            }
+            match field {
+                Value::Object(inner) if key == "extensions" || key == "extras" => {
+                    extensions.extend(inner.keys().filter(|_| key == "extensions").cloned());
+                    !inner.is_empty()
+                }
+                Value::Array(items) => !items.is_empty(),
+                other => !other.is_null(),
+            }
+        }),
+        _ => {}
+    }
+}
+
+fn container(root: &Value, binary: &[u8]) -> Result<Vec<u8>> {
+    let mut json = root.to_string().into_bytes();
+    json.resize(json.len().next_multiple_of(4), b' ');
+    let chunks =
+        [(b"JSON", &json[..]), (b"BIN\0", binary)].into_iter().filter(|(_, bytes)| !bytes.is_empty());
+    let length = 12 + chunks.clone().map(|(_, bytes)| 8 + bytes.len()).sum::<usize>();
+    limits::FILE_BYTES.check(length)?;
+    let word = |number: usize| (number as u32).to_le_bytes();
+    let mut file = [*b"glTF", word(2), word(length)].concat();
+    chunks.for_each(|(kind, bytes)| {
+        [&word(bytes.len())[..], kind, bytes].iter().for_each(|part| file.extend_from_slice(part))
+    });
+    Ok(file)
+}

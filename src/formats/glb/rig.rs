@@ -1,0 +1,85 @@
+//! Nodes, skins and clips.
+
+use super::buffer::{Buffer, Use};
+use super::object;
+use crate::rig::{Clip, Interpolation, Node, Property, Skin, Track, Transform};
+use glam::{Mat4, Vec4};
+use serde_json::{Value, json};
+
+const INSTANCING: &str = "EXT_mesh_gpu_instancing";
+
+/// `entry` is the source's, whose camera, light and extras stay.
+pub(super) fn node(mut entry: Value, node: &Node, mesh: Option<usize>, buffer: &mut Buffer) -> Value {
+    let (Transform { translation, rotation, scale }, usual) = (node.rest, Transform::default());
+    let own = json!({
+        "name": node.name,
+        "children": node.children,
+        "matrix": null,
+        "translation": (translation != usual.translation).then(|| translation.to_array()),
+        "rotation": (rotation != usual.rotation).then(|| rotation.to_array()),
+        "scale": (scale != usual.scale).then(|| scale.to_array()),
+        "mesh": mesh,
+        "skin": mesh.and(node.skin),
+        "weights": null,
+    });
+    object(&mut entry).extend(own.as_object().cloned().unwrap_or_default());
+    object(&mut entry["extensions"]).remove(INSTANCING);
+    if mesh.is_some() && !node.copies.is_empty() {
+        let copies: Vec<Transform> = node.copies.iter().map(|&copy| Transform::nearest_to(copy)).collect();
+        let mut column = |of: &dyn Fn(&Transform) -> Vec<f32>, width| {
+            buffer.floats(&copies.iter().flat_map(of).collect::<Vec<_>>(), width, Use::Other)
+        };
+        entry["extensions"][INSTANCING]["attributes"] = json!({
+            "TRANSLATION": column(&|copy| copy.translation.to_array().into(), 3),
+            "ROTATION": column(&|copy| copy.rotation.to_array().into(), 4),
+            "SCALE": column(&|copy| copy.scale.to_array().into(), 3),
+        });
+    }
+    entry
+}
+
+pub(super) fn skin(mut entry: Value, skin: &Skin, buffer: &mut Buffer) -> Value {
+    let matrices: Vec<f32> =
+        skin.joints.iter().flat_map(|bone| Mat4::from(bone.node_from_mesh).to_cols_array()).collect();
+    entry["joints"] = skin.joints.iter().map(|bone| bone.node).collect();
+    entry["inverseBindMatrices"] =
+        (!matrices.is_empty()).then(|| buffer.floats(&matrices, 16, Use::Other)).into();
+    entry
+}
+
+/// `None` if nothing is left for it to move.
+pub(super) fn clip(clip: &Clip, has_mesh: impl Fn(usize) -> bool, buffer: &mut Buffer) -> Option<Value> {
+    let mut tracks: Vec<Track> = clip
+        .tracks
+        .iter()
+        .filter(|track| track.property != Property::Weights || has_mesh(track.node))
+        .cloned()
+        .collect();
+    // A clip lasts until its last key, which may have been on a track that is gone.
+    if tracks.iter().all(|track| track.times.last() < Some(&clip.duration)) {
+        tracks.first_mut()?.hold_until(clip.duration);
+    }
+    let (mut samplers, mut channels) = (Vec::new(), Vec::new());
+    for mut track in tracks {
+        let (path, width) = match track.property {
+            Property::Translation => ("translation", 3),
+            Property::Rotation => ("rotation", 4),
+            Property::Scale => ("scale", 3),
+            Property::Weights => ("weights", 1),
+        };
+        if track.property == Property::Rotation {
+            track.rewrite(|row, is_value| match Vec4::from_slice(row) {
+                key if is_value && !key.is_normalized() => key.normalize_or(Vec4::W).to_array().into(),
+                _ => row.into(),
+            });
+        }
+        let interpolation = match track.interpolation {
+            Interpolation::Step => "STEP",
+            Interpolation::Linear => "LINEAR",
+            Interpolation::Cubic => "CUBICSPLINE",
+        };
+        channels.push(json!({"sampler": samplers.len(), "target": {"node": track.node, "path": path}}));
+        samplers.push(json!({"input": buffer.keys(&track.times, 1, true), "output": buffer.keys(&track.values, width, false), "interpolation": interpolation}));
+    }
+    Some(json!({"name": clip.name, "samplers": samplers, "channels": channels, "extras": clip.extras}))
+}

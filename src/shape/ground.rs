@@ -1,0 +1,147 @@
+//! Keeping the soles on the floor, cheaply enough to do for every character of a crowd.
+
+use super::ResolvedShape;
+use crate::Model;
+use crate::mesh::Extent;
+use crate::rig::Bone;
+use glam::Vec3;
+use rustc_hash::FxHashMap;
+
+/// Vertices this near the floor, as a share of the height, may be the lowest under some shape.
+const SOLE_THICKNESS: f32 = 0.03;
+const MOST_CONTACTS: usize = 12;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Soles {
+    contacts: Vec<Contact>,
+    /// The joints that carry every contact, from the pelvis upward.
+    trunk: Vec<usize>,
+    /// The nodes that lift the whole skeleton, each with the world's up in its parent's space.
+    tops: Vec<(usize, Vec3)>,
+    unshaped_floor: f32,
+}
+
+#[derive(Clone, Debug)]
+struct Contact {
+    position: Vec3,
+    bones: Vec<(Bone, f32)>,
+    /// Each channel that moves it, with the channel's default weight.
+    deltas: Vec<(u32, f32, Vec3)>,
+}
+
+impl Soles {
+    pub fn new(model: &Model) -> Self {
+        let at_rest = model.hierarchy.compose(&model.rest_locals());
+        let contacts = contacts(model);
+        let chain = |contact: &Contact| model.hierarchy.chain(contact.bones[0].0.node);
+        let carries_all = |&node: &usize| {
+            model.is_joint[node] && contacts.iter().all(|contact| chain(contact).any(|above| above == node))
+        };
+        let trunk = contacts.iter().take(1).flat_map(chain).filter(carries_all).collect();
+
+        let has_joints = model.is_joint.contains(&true);
+        let in_skeleton = model.hierarchy.at_or_below(|node| model.is_joint[node] || !has_joints);
+        let parent = |node: usize| model.hierarchy.parents[node];
+        let tops = (0..at_rest.len())
+            .filter(|&node| in_skeleton[node] && parent(node).is_none_or(|parent| !in_skeleton[parent]));
+        let up = |node| {
+            parent(node).map_or(Vec3::Y, |parent| at_rest[parent].inverse().transform_vector3(Vec3::Y))
+        };
+        let tops = tops.map(|node| (node, up(node))).filter(|(_, up)| up.is_finite()).collect();
+        let soles = Self { contacts, trunk, tops, unshaped_floor: 0.0 };
+        Self { unshaped_floor: soles.height(model, &ResolvedShape::default()), ..soles }
+    }
+
+    /// The lowest point of the shaped rest pose.
+    pub fn height(&self, model: &Model, shape: &ResolvedShape) -> f32 {
+        let height = |contact: &Contact| -> f32 {
+            let moves = contact
+                .deltas
+                .iter()
+                .map(|&(channel, default, delta)| delta * shape.weight(channel).unwrap_or(default));
+            let shaped = contact.position + moves.sum::<Vec3>();
+            let in_node = |bone: &Bone| {
+                bone.node_from_mesh.transform_point3(shaped) - shape.effect(bone.node).shift.pivot
+            };
+            contact
+                .bones
+                .iter()
+                .map(|(bone, weight)| weight * height_of(model, shape, bone.node, in_node(bone)))
+                .sum()
+        };
+        self.contacts.iter().map(height).reduce(f32::min).unwrap_or(0.0)
+    }
+
+    /// Lifts the skeleton until its soles are where they were, and has the pelvis bob and sway in
+    /// proportion to the legs' new length, which keeps them there through a stride.
+    pub fn ground(&self, model: &Model, shape: &mut ResolvedShape) {
+        let floor = self.height(model, shape);
+        if let Some(&pelvis) = self.trunk.first() {
+            let unshaped_legs =
+                height_of(model, &ResolvedShape::default(), pelvis, Vec3::ZERO) - self.unshaped_floor;
+            let legs = height_of(model, shape, pelvis, Vec3::ZERO) - floor;
+            let stands = unshaped_legs > 1e-4 && legs > 0.0 && legs < 10.0 * unshaped_legs;
+            let mut enlarged = 1.0;
+            for &node in self.trunk.iter().rev().filter(|_| stands) {
+                shape.shift_mut(node).gain = legs / unshaped_legs / enlarged - 1.0;
+                enlarged *= shape.effect(node).scale;
+            }
+        }
+        self.tops
+            .iter()
+            .for_each(|&(node, up)| shape.shift_mut(node).offset += (self.unshaped_floor - floor) * up);
+    }
+}
+
+/// How high a point of a node's space is in the shaped rest pose.
+fn height_of(model: &Model, shape: &ResolvedShape, node: usize, point: Vec3) -> f32 {
+    let in_parent = |point: Vec3, node: usize| {
+        let rest = &model.contents.nodes[node].rest;
+        let local = shape.effect(node).applied(rest, rest);
+        local.rotation * (local.scale * point) + local.translation
+    };
+    model.hierarchy.chain(node).fold(point, in_parent).y
+}
+
+/// The lowest vertex in each patch of the floor.
+fn contacts(model: &Model) -> Vec<Contact> {
+    let extent = Extent::of(model.rest_vertices());
+    let (at_rest, parts) = (model.hierarchy.compose(&model.rest_locals()), model.parts().collect::<Vec<_>>());
+    let mut lowest = FxHashMap::default();
+    for part in &parts {
+        let palette = part.palette(&at_rest);
+        for (mesh, vertex) in part
+            .group
+            .meshes
+            .iter()
+            .flat_map(|mesh| (0..mesh.positions.len()).map(move |vertex| (mesh, vertex)))
+        {
+            let point =
+                part.model_from_vertex(&palette, mesh, vertex).transform_point3(mesh.positions[vertex]);
+            if point.y <= extent.min.y + SOLE_THICKNESS * extent.size().y {
+                let patch = (point.with_y(0.0) / (0.06 * extent.size().y)).floor().as_ivec3();
+                let found = lowest.entry(patch.to_array()).or_insert((point.y, part, mesh, vertex));
+                if point.y < found.0 {
+                    *found = (point.y, part, mesh, vertex);
+                }
+            }
+        }
+    }
+    let mut lowest: Vec<_> = lowest.into_iter().collect();
+    lowest.sort_by(|a, b| a.1.0.total_cmp(&b.1.0).then(a.0.cmp(&b.0)));
+    let contacts = lowest.into_iter().take(MOST_CONTACTS).map(|(_, (_, part, mesh, vertex))| {
+        let targets = mesh
+            .blend_shapes
+            .iter()
+            .zip(model.channels(part.node))
+            .zip(&model.contents.nodes[part.node].default_weights);
+        let deltas = targets.filter_map(|((deltas, channel), &default)| {
+            let found = deltas.binary_search_by_key(&(vertex as u32), |delta| delta.index).ok()?;
+            Some((channel as u32, default, deltas[found].position))
+        });
+        let bones =
+            part.influences(mesh, vertex).map(|one| (part.bones[one.joint as usize], one.weight)).collect();
+        Contact { position: mesh.positions[vertex], bones, deltas: deltas.collect() }
+    });
+    contacts.collect()
+}

@@ -1,0 +1,125 @@
+//! A shape for one model, as numbers.
+
+use crate::Model;
+use crate::mesh::bits;
+use crate::rig::Transform;
+use glam::Vec3;
+use std::hash::{Hash, Hasher};
+
+/// Each list is in rising order of index.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ResolvedShape {
+    /// The channels that sliders name. The rest keep their default weights.
+    pub weights: Vec<(u32, f32)>,
+    pub nodes: Vec<NodeChange>,
+    /// From `ground` and `refit`.
+    pub shifts: Vec<(u32, Shift)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct NodeChange {
+    pub node: u32,
+    pub scale: f32,
+    /// How much of its rest translation is added to the node's translation.
+    pub push: f32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Shift {
+    /// Added to the node's translation.
+    pub offset: Vec3,
+    /// How much of what a clip adds to its translation is added again.
+    pub gain: f32,
+    /// How far, in its own space, it has moved among the vertices that are bound to it.
+    pub pivot: Vec3,
+}
+
+/// All that a shape does to one node.
+#[derive(Clone, Copy)]
+pub(crate) struct Effect {
+    pub scale: f32,
+    pub push: f32,
+    pub shift: Shift,
+}
+
+impl Shift {
+    pub fn numbers(&self) -> [f32; 7] {
+        let Self { offset, gain, pivot } = *self;
+        [offset.x, offset.y, offset.z, gain, pivot.x, pivot.y, pivot.z]
+    }
+}
+
+impl Effect {
+    pub fn translation(&self, at_rest: Vec3, animated: Vec3) -> Vec3 {
+        animated + self.shift.gain * (animated - at_rest) + self.push * at_rest + self.shift.offset
+    }
+
+    pub fn applied(&self, rest: &Transform, animated: &Transform) -> Transform {
+        Transform {
+            translation: self.translation(rest.translation, animated.translation),
+            scale: self.scale * animated.scale,
+            ..*animated
+        }
+    }
+}
+
+impl ResolvedShape {
+    /// A channel's weight, if a slider names it.
+    pub fn weight(&self, channel: u32) -> Option<f32> {
+        self.weights.binary_search_by_key(&channel, |entry| entry.0).ok().map(|found| self.weights[found].1)
+    }
+
+    /// Every channel's weight when no clip plays.
+    pub fn all_weights(&self, model: &Model) -> Vec<f32> {
+        let mut weights = model.default_weights();
+        self.weights.iter().for_each(|&(channel, weight)| weights[channel as usize] = weight);
+        weights
+    }
+
+    pub fn effect(&self, node: usize) -> Effect {
+        let change = self.nodes.binary_search_by_key(&(node as u32), |change| change.node);
+        let (scale, push) =
+            change.map_or((1.0, 0.0), |found| (self.nodes[found].scale, self.nodes[found].push));
+        let shift = self.shifts.binary_search_by_key(&(node as u32), |entry| entry.0);
+        Effect { scale, push, shift: shift.map_or(Shift::default(), |found| self.shifts[found].1) }
+    }
+
+    pub(super) fn shift_mut(&mut self, node: usize) -> &mut Shift {
+        let place =
+            self.shifts.binary_search_by_key(&(node as u32), |entry| entry.0).unwrap_or_else(|place| {
+                self.shifts.insert(place, (node as u32, Shift::default()));
+                place
+            });
+        &mut self.shifts[place].1
+    }
+
+    pub(super) fn is_finite(&self) -> bool {
+        let changes = self.nodes.iter().flat_map(|change| [change.scale, change.push]);
+        changes.chain(self.shifts.iter().flat_map(|(_, shift)| shift.numbers())).all(f32::is_finite)
+    }
+
+    fn words(&self) -> impl Iterator<Item = [u32; 3]> {
+        let word = |number: f32| bits([number])[0];
+        let weights = self.weights.iter().map(move |&(channel, weight)| [channel, word(weight), u32::MAX]);
+        let nodes = self.nodes.iter().map(move |change| [change.node, word(change.scale), word(change.push)]);
+        let shifts = self
+            .shifts
+            .iter()
+            .flat_map(move |(node, shift)| shift.numbers().map(|number| [*node, u32::MAX, word(number)]));
+        weights.chain(nodes).chain(shifts)
+    }
+}
+
+impl PartialEq for ResolvedShape {
+    fn eq(&self, other: &Self) -> bool {
+        self.words().eq(other.words())
+    }
+}
+
+impl Eq for ResolvedShape {}
+
+impl Hash for ResolvedShape {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.words().flatten().for_each(|word| state.write_u32(word));
+    }
+}
