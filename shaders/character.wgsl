@@ -25,6 +25,7 @@ struct Member {
     entry: u32,
     // Three rows for each bone count upward from here, and the live channels' weights downward.
     palette: u32,
+    level: u32,
 }
 
 const PALETTE_WIDTH = 2048u;

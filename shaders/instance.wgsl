@@ -7,7 +7,7 @@ struct Instance {
     @location(3) color: vec4f,
     @location(4) scale_and_intensity: vec2f,
     // Its `Member`, from the buffer beside it.
-    @location(5) member: vec3u,
+    @location(5) member: vec4u,
 }
 
 fn instance_axes(instance: Instance) -> mat3x3f {

@@ -12,6 +12,7 @@ struct Material {
     occlusion_strength: f32,
     // How many vertices the submeshes before this one have.
     first_vertex: u32,
+    number: u32,
 }
 
 @group(1) @binding(0) var<uniform> material: Material;

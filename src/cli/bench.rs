@@ -87,12 +87,12 @@ impl Bench {
         let mut crowd = self.crowd(model, &usual)?;
         let ids: Vec<_> = if self.reshape { crowd.ids().collect() } else { Vec::new() };
 
-        let Gpu { adapter, device, queue } = &self.device.gpu()?;
+        let gpu @ Gpu { adapter, device, queue } = &self.device.gpu()?;
         let geometry = if self.frozen { Geometry::new(model).frozen() } else { Geometry::new(model) };
         let options = RendererOptions { detail_levels: self.lod == Switch::On, ..RendererOptions::default() };
         let mut renderer = Renderer::with_geometry(device, queue, model, geometry, &options)?;
         warn(renderer.warnings());
-        let target = guarded(device, || renderer.offscreen(self.size))?;
+        let target = guarded(device, || gpu.offscreen(self.size))?;
 
         let (mut load_ms, mut stats, mut frame_ms, mut cpu_ms) =
             (0.0, FrameStats::default(), Vec::new(), Vec::new());

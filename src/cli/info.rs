@@ -4,7 +4,7 @@ use super::flags::ModelFlags;
 use super::output::print;
 use crate::Capsule;
 use crate::names::printable;
-use crate::prepare::{FaceKind, Geometry, Prepared};
+use crate::prepare::{Geometry, Prepared};
 use crate::subject::Subject;
 use anyhow::Result;
 use serde::Serialize;
@@ -63,7 +63,6 @@ impl Info {
 impl<'a> Report<'a> {
     fn new(Subject { model, shape, warnings, .. }: &'a Subject) -> Result<Self> {
         let submeshes = Prepared::new(model, Geometry::new(model), false)?.submeshes;
-        let ranges = submeshes.iter().flat_map(|submesh| submesh.whole.at(0));
         let submesh = |submesh: &crate::prepare::PackedSubmesh| SubmeshReport {
             material: model.materials()[submesh.material].name(),
             vertices: submesh.vertex_count as usize,
@@ -71,10 +70,7 @@ impl<'a> Report<'a> {
         };
         Ok(Self {
             vertices: submeshes.iter().map(|submesh| submesh.vertex_count as usize).sum(),
-            triangles: ranges
-                .filter(|(topology, _)| *topology == FaceKind::Triangles)
-                .map(|(_, range)| range.len() / 3)
-                .sum(),
+            triangles: submeshes.iter().map(|submesh| submesh.triangle_count()).sum(),
             submeshes: submeshes.iter().map(submesh).collect(),
             sliders: model
                 .sliders()

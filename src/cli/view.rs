@@ -2,7 +2,7 @@
 
 use super::flags::{CastFlags, DeviceFlags, ModelFlags};
 use super::values::Switch;
-use crate::viewer::{self, Editor, Opening};
+use crate::viewer::{self, Desk, Editor, Opened};
 use anyhow::Result;
 
 const EXAMPLES: &str = "Examples:
@@ -22,19 +22,14 @@ pub(super) struct View {
 
 impl View {
     pub fn run(self) -> Result<()> {
-        let (subject, cast, clip) = self.cast.open(&self.model)?;
-        let (variety, time, detail_levels) =
-            (self.cast.variety.variety(), self.cast.time, self.cast.lod != Some(Switch::Off));
-        let opening = Opening {
-            path: subject.path,
-            shape: subject.shape,
-            warnings: subject.warnings,
-            cast,
-            variety,
-            clip,
-            time,
-            detail_levels,
-        };
-        viewer::run(Editor::new(subject.model, opening)?)
+        let (subject, cast) = self.cast.open_unbaked(&self.model)?;
+        let opened = Opened::new(subject, &self.model.sources(), cast, self.cast.variety.variety(), None)?;
+        let clip = self.cast.clip.as_deref().map(|clip| opened.stage.model.find_clip(clip)).transpose()?;
+        let mut editor = Editor::new(opened, Desk::of_user());
+        (editor.transport.clip, editor.transport.clock) = (clip.or(editor.transport.clip), self.cast.time);
+        if self.cast.lod == Some(Switch::Off) {
+            editor.scene.detail_tolerance = 0.0;
+        }
+        viewer::run(editor, self.device.adapter)
     }
 }

@@ -1,7 +1,8 @@
 //! The ways that the commands and the viewer fill a crowd.
 
-use super::{Crowd, ModelInstance, Variety};
+use super::{Crowd, ModelInstance, Traits, Variety};
 use crate::mesh::Extent;
+use crate::random::Random;
 use crate::{CharacterShape, Model, Playback, Result};
 use glam::Vec3;
 
@@ -37,6 +38,19 @@ impl Cast {
             .iter()
             .try_for_each(|&instance| crowd.add_resolved(instance, shape.clone(), playback).map(drop))?;
         Ok(crowd)
+    }
+
+    /// The shape that `crowd` gives one character.
+    pub fn shape_of(&self, model: &Model, shape: &CharacterShape, index: usize) -> CharacterShape {
+        match self {
+            Self::Varied { variety, .. } => {
+                let mut seeds = Random::new(variety.seed);
+                let seed = std::iter::repeat_with(|| seeds.bits()).nth(index).unwrap_or_default();
+                Traits::new(model, shape.clone()).vary(variety.variation, &mut Random::new(seed))
+            }
+            Self::Lineup(shapes) => shapes.get(index).unwrap_or(shape).clone(),
+            _ => shape.clone(),
+        }
     }
 
     /// The yaw and pitch that show it best.

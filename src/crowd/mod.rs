@@ -192,7 +192,11 @@ impl Crowd {
         (0..).zip(&self.slots).filter_map(|(slot, character)| Some((slot, character.as_ref()?)))
     }
 
-    fn get(&self, id: CharacterId) -> Result<&Character> {
+    pub(crate) fn shape_warnings(&self, shape: &CharacterShape) -> Vec<crate::Warning> {
+        self.resolver.warnings(shape)
+    }
+
+    pub(crate) fn get(&self, id: CharacterId) -> Result<&Character> {
         let found = self.slots.get(id.slot as usize).and_then(Option::as_ref);
         found.filter(|character| character.birth == id.birth).ok_or(Error::UnknownCharacter)
     }

@@ -80,7 +80,8 @@ impl Crowd {
         let mut crowd = Self::new(model);
         let shape = crowd.resolver.respelled(shape.clone());
         let usual = crowd.resolver.resolve(&shape)?;
-        let usual_clip = variety.clip.or((!model.clips().is_empty()).then_some(0));
+        let usual_clip =
+            variety.clip.or(model.clips().first().filter(|clip| clip.name != crate::edit::FLEX).map(|_| 0));
         let usual_playback = usual_clip.map_or(Playback::default(), Playback::clip);
         usual_playback.check(model.clips().len())?;
         let other_clips = if variety.clip.is_none() { everyday_clips(model) } else { Vec::new() };

@@ -11,7 +11,7 @@ mod targets;
 mod transfer;
 
 use crate::{CharacterShape, Model, Result};
-pub(crate) use chains::{chains, without_side};
+pub(crate) use chains::without_side;
 pub(crate) use flex::FLEX;
 
 /// Which of a shape's options a model has been through, so that none is applied twice.

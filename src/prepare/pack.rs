@@ -71,6 +71,12 @@ pub(crate) struct PackedSubmesh {
     pub parts: Vec<(Vec3, Ranges)>,
 }
 
+impl PackedSubmesh {
+    pub fn triangle_count(&self) -> usize {
+        self.whole.triangles[0].len() / 3
+    }
+}
+
 pub(super) fn submeshes(
     model: &Model,
     geometry: &Geometry,

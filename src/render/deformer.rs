@@ -36,6 +36,8 @@ pub(super) struct Deformer {
     /// `ModelInstance` records and `Member`s, both in drawing order.
     pub instances: Buffer,
     pub members: Buffer,
+    /// For heat maps.
+    pub heat: Buffer,
     palettes: Palettes,
     locals: Buffer,
     shapes: Buffer,
@@ -71,6 +73,7 @@ impl Deformer {
             plan: Plan::default(),
             instances: storage("bytes of instances", Usage::VERTEX)?,
             members: storage("bytes of drawn characters", Usage::VERTEX)?,
+            heat: storage("bytes of a heat map", Usage::empty())?,
             palettes: Palettes::new(context, 0)?,
             locals: storage("bytes of posed nodes", Usage::empty())?,
             shapes: storage("bytes of shaped vertices", Usage::COPY_SRC)?,
@@ -181,13 +184,15 @@ impl Deformer {
         ];
     }
 
-    /// What `deform.wgsl` reads, in the order of its bindings.
-    pub fn results(&self) -> [wgpu::BindingResource<'_>; 4] {
+    /// What `deform.wgsl` and `inspect.wgsl` read, in the order of their bindings.
+    pub fn results(&self) -> [wgpu::BindingResource<'_>; 6] {
         [
             self.palettes.whole(),
             self.shapes.whole(),
             self.buffers.deltas.whole(),
             self.buffers.extra_influences.whole(),
+            self.heat.whole(),
+            self.buffers.slot_ranges.whole(),
         ]
     }
 

@@ -66,6 +66,7 @@ impl Gpu {
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("shapewright"),
             required_limits,
+            required_features: adapter.features() & wgpu::Features::POLYGON_MODE_LINE,
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };

@@ -6,6 +6,7 @@ mod deformer;
 mod draws;
 mod frame;
 mod gpu;
+mod inspection;
 mod jobs;
 mod kernels;
 #[cfg(test)]
@@ -39,6 +40,7 @@ use glam::{UVec2, Vec2};
 pub use gpu::Gpu;
 #[cfg(feature = "cli")]
 pub(crate) use gpu::{device_error, guarded, wait};
+pub(crate) use inspection::Inspection;
 use lights::Lights;
 use pipelines::Pipelines;
 pub use readback::Picture;
@@ -113,6 +115,12 @@ struct Context {
     limits: wgpu::Limits,
 }
 
+impl Context {
+    fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        Self { device: device.clone(), queue: queue.clone(), limits: device.limits() }
+    }
+}
+
 impl Renderer {
     /// Puts a model on a device, which needs no more than wgpu's default limits.
     pub fn new(
@@ -131,7 +139,7 @@ impl Renderer {
         geometry: Geometry,
         options: &RendererOptions,
     ) -> Result<Self> {
-        let context = Context { device: device.clone(), queue: queue.clone(), limits: device.limits() };
+        let context = Context::new(device, queue);
         let prepared = Prepared::new(model, geometry, options.detail_levels)?;
         gpu::guarded(device, || {
             let mut warnings = Vec::new();

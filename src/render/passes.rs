@@ -4,7 +4,7 @@ use super::draws::{Draw, Draws};
 use super::lights::Lights;
 use super::shaders::Shader;
 use super::targets::{Targets, begin_pass};
-use super::variants::{Pass, Variant};
+use super::variants::{Pass, Variant, WIRE};
 use super::{Background, FrameStats, Renderer, Scene};
 
 /// What the passes of one frame draw with.
@@ -61,7 +61,11 @@ impl Renderer {
         stats: &mut FrameStats,
     ) {
         let Stage { scene, targets, shadows, mirrored, .. } = *stage;
-        let kind = Pass::Draw { lighting: scene.lighting, shadows, msaa: scene.msaa, mirrored };
+        let inspect = |flag| Pass::Inspect { flag, msaa: scene.msaa, mirrored };
+        let lit = Pass::Draw { lighting: scene.lighting, shadows, msaa: scene.msaa, mirrored };
+        let kind = scene.inspection.map_or(lit, |inspection| inspect(inspection.flag()));
+        let has_wires =
+            scene.wireframe && self.context.device.features().contains(wgpu::Features::POLYGON_MODE_LINE);
         let opaque = stage.rounds.iter().map(|draws| &draws.opaque).enumerate();
         let blended = stage.rounds.iter().map(|draws| &draws.blended).enumerate();
         let lists: Vec<_> = opaque.chain(blended).filter(|(_, draws)| !draws.is_empty()).collect();
@@ -77,6 +81,9 @@ impl Renderer {
             pass.set_bind_group(2, &stage.lights.bindings, &[]);
             for (_, draws) in lists {
                 self.draw(&mut pass, kind, draws, stats);
+                if has_wires {
+                    self.draw(&mut pass, inspect(WIRE), draws, stats);
+                }
                 stats.triangles += draws.iter().map(Draw::triangles).sum::<u64>();
             }
         }

@@ -6,7 +6,7 @@ use super::rig::Rig;
 use super::shaders::Shader;
 use super::submeshes::Submeshes;
 use super::targets::{DEPTH_FORMAT, GROUND_FORMAT, LIGHT_FORMAT, samples};
-use super::variants::{self, Pass, Variant};
+use super::variants::{self, Pass, Variant, WIRE};
 use super::{Context, palettes, textures};
 use crate::ModelInstance;
 use crate::model::Alpha;
@@ -19,7 +19,7 @@ pub(super) const READBACK_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgb
 const MEMBER_FORMAT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
     array_stride: size_of::<Member>() as u64,
     step_mode: wgpu::VertexStepMode::Instance,
-    attributes: &wgpu::vertex_attr_array![5 => Uint32x3],
+    attributes: &wgpu::vertex_attr_array![5 => Uint32x4],
 };
 
 /// Submeshes with equal recipes share a pipeline.
@@ -61,7 +61,7 @@ impl Pipelines {
                 "frame",
                 [(Stages::VERTEX_FRAGMENT, UNIFORM)]
                     .into_iter()
-                    .chain([palettes::READ, READ, READ, READ].map(|kind| (Stages::VERTEX, kind))),
+                    .chain([palettes::READ, READ, READ, READ, READ, READ].map(|kind| (Stages::VERTEX, kind))),
             ),
             lights_layout: fragment(
                 "lights",
@@ -104,8 +104,13 @@ impl Pipelines {
         match variant.pass {
             Pass::Cast => recipe.has_fragment = submesh.material.alpha != Alpha::Opaque,
             Pass::ReadBack => (recipe.depth, recipe.color) = (None, Some(READBACK_FORMAT.into())),
-            Pass::Draw { msaa, mirrored, .. } => {
-                let blend = submesh.is_blended().then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+            Pass::Draw { msaa, mirrored, .. } | Pass::Inspect { msaa, mirrored, .. } => {
+                let is_wire = matches!(variant.pass, Pass::Inspect { flag: WIRE, .. });
+                let is_blended =
+                    if matches!(variant.pass, Pass::Draw { .. }) { submesh.is_blended() } else { is_wire };
+                recipe.primitive.polygon_mode =
+                    if is_wire { wgpu::PolygonMode::Line } else { wgpu::PolygonMode::Fill };
+                let blend = is_blended.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
                 recipe.groups.push(Some(self.lights_layout.clone()));
                 recipe.primitive.cull_mode = (!submesh.material.double_sided).then_some(wgpu::Face::Back);
                 recipe.primitive.front_face =

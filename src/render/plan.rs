@@ -15,6 +15,7 @@ pub(super) struct Member {
     pub character: u32,
     pub entry: u32,
     pub palette: u32,
+    pub level: u32,
 }
 
 /// Members that one dispatch poses, and one draw for each material draws.
@@ -87,7 +88,7 @@ impl Plan {
                 level: choice.level,
                 address: entry,
             }));
-            self.members.push(Member { character: choice.slot, entry, palette });
+            self.members.push(Member { character: choice.slot, entry, palette, level: level as u32 });
 
             local_rows += 3 * rig.levels[level].nodes;
             let open = self.runs[first_run..].last_mut();

@@ -52,17 +52,12 @@ impl Renderer {
     pub fn picture(&mut self, crowd: &Crowd, scene: &Scene, [width, height]: [u32; 2]) -> Result<Picture> {
         let context = self.context.clone();
         guarded(&context.device, || {
-            let target = self.offscreen([width, height])?;
+            let target = context.offscreen([width, height])?;
             let mut encoder = context.device.create_command_encoder(&Default::default());
             let stats = self.render(&mut encoder, &target, crowd, scene)?;
             context.queue.submit([encoder.finish()]);
             Ok(Picture { width, height, rgba: context.download(target.texture())?, stats })
         })
-    }
-
-    /// A target whose bytes are sRGB.
-    pub(crate) fn offscreen(&self, size: [u32; 2]) -> Result<wgpu::TextureView> {
-        self.context.attachment("picture", size, wgpu::TextureFormat::Rgba8Unorm, 1)
     }
 
     /// Every character's vertices in the world at full detail, from the shader code that draws them.
@@ -141,7 +136,18 @@ impl Renderer {
     }
 }
 
+impl super::Gpu {
+    pub(crate) fn offscreen(&self, size: [u32; 2]) -> Result<wgpu::TextureView> {
+        Context::new(&self.device, &self.queue).offscreen(size)
+    }
+}
+
 impl Context {
+    /// A target whose bytes are sRGB.
+    fn offscreen(&self, size: [u32; 2]) -> Result<wgpu::TextureView> {
+        self.attachment("picture", size, wgpu::TextureFormat::Rgba8Unorm, 1)
+    }
+
     fn download(&self, texture: &wgpu::Texture) -> Result<Vec<u8>> {
         let row = texture.width() * texture.format().block_copy_size(None).unwrap_or(0);
         let stride = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);

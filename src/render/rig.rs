@@ -13,6 +13,8 @@ pub(super) struct Rig {
     pub levels: Vec<Level>,
     /// Each of the model's nodes' place among those that are posed, or `u32::MAX`.
     pub node_places: Vec<u32>,
+    /// The model's node for each bone.
+    pub bone_nodes: Vec<usize>,
     pub channels: u32,
     pub live_channels: u32,
     /// The 16-byte rows that a slot takes in the cache.
@@ -56,6 +58,12 @@ impl Rig {
             stamp: model.rig_stamp,
             levels: prepared.levels.clone(),
             node_places: prepared.skeleton.nodes.places.clone(),
+            bone_nodes: prepared
+                .skeleton
+                .gpu_bones
+                .iter()
+                .map(|bone| prepared.skeleton.nodes.order[bone.node as usize])
+                .collect(),
             channels: default_weights.len() as u32,
             live_channels,
             slot_length: 1 + u32::from(prepared.morphs.turns_tangents),

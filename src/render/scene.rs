@@ -9,7 +9,6 @@ pub(super) const KEY_LIGHT: Vec3 = Vec3::new(-0.46, 0.68, 0.57);
 
 /// The camera, the moment, the light and the quality of one frame. The default is a product shot.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Scene {
     /// Where it is seen from.
     pub camera: Camera,
@@ -35,6 +34,8 @@ pub struct Scene {
     pub detail_tolerance: f32,
     /// Whether characters that cannot show are skipped. It does not change the picture.
     pub culling: bool,
+    pub(crate) inspection: Option<super::Inspection>,
+    pub(crate) wireframe: bool,
 }
 
 /// The light besides the key light.
@@ -74,6 +75,8 @@ impl Default for Scene {
             msaa: true,
             detail_tolerance: 0.5,
             culling: true,
+            inspection: None,
+            wireframe: false,
         }
     }
 }

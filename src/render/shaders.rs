@@ -9,7 +9,7 @@ macro_rules! files {
 }
 
 const FILES: &[(&str, &str)] = &files!(
-    "batch" "cast" "character" "deform" "dispatch" "draw" "finish" "frame" "gather" "ground" "header" "instance"
+    "batch" "cast" "character" "deform" "dispatch" "draw" "finish" "frame" "gather" "ground" "header" "inspect" "instance"
     "lighting" "material" "morph" "palette" "pose" "readback" "rig" "screen" "shadow" "shape" "tracks"
 );
 

@@ -22,7 +22,8 @@ pub(super) struct GpuMaterial {
     pub normal_scale: f32,
     pub occlusion_strength: f32,
     pub first_vertex: u32,
-    padding: [u32; 3],
+    pub number: u32,
+    padding: [u32; 2],
 }
 
 pub(super) struct GpuSubmesh {
@@ -84,7 +85,7 @@ impl Submeshes {
                 context,
                 "material",
                 Usage::UNIFORM,
-                &[GpuMaterial::new(&material, first_vertex)],
+                &[GpuMaterial::new(&material, first_vertex, all.len() as u32)],
             )?;
             let maps = maps.iter().map(|map| map.as_ref().unwrap_or(&blank));
             let maps = maps.flat_map(|(view, sampler)| {
@@ -132,7 +133,7 @@ impl GpuSubmesh {
 }
 
 impl GpuMaterial {
-    fn new(material: &Material, first_vertex: u32) -> Self {
+    fn new(material: &Material, first_vertex: u32, number: u32) -> Self {
         Self {
             base_color: material.base_color,
             emissive: if material.unlit { Vec3::ZERO } else { material.emissive },
@@ -143,7 +144,8 @@ impl GpuMaterial {
             normal_scale: material.normal_scale,
             occlusion_strength: material.occlusion_strength,
             first_vertex,
-            padding: [0; 3],
+            number,
+            padding: [0; 2],
         }
     }
 }

@@ -12,8 +12,12 @@ use wgpu::VertexFormat as Format;
 pub(super) enum Pass {
     Cast,
     Draw { lighting: Lighting, shadows: bool, msaa: bool, mirrored: bool },
+    Inspect { flag: &'static str, msaa: bool, mirrored: bool },
     ReadBack,
 }
+
+/// The flag of `inspect.wgsl` for the wireframe.
+pub(super) const WIRE: &str = "WIRE";
 
 /// All that tells one of a submesh's pipelines from another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -39,6 +43,7 @@ impl Variant {
         let unlit = VertexLayout { normal: false, tangent: false, ..layout };
         match self.pass {
             Pass::Draw { .. } => layout,
+            Pass::Inspect { .. } => VertexLayout { normal: layout.normal, color: false, uvs: 0, ..unlit },
             Pass::Cast if submesh.material.alpha != Alpha::Opaque => unlit,
             _ => VertexLayout { color: false, uvs: 0, ..unlit },
         }
@@ -50,6 +55,9 @@ impl Variant {
         let mut shader = match self.pass {
             Pass::Cast => Shader::new("cast").flags([("OPAQUE", material.alpha == Alpha::Opaque)]),
             Pass::ReadBack => Shader::new("readback"),
+            Pass::Inspect { flag, .. } => Shader::new("inspect")
+                .flags([(flag, true)])
+                .constants([("LEVEL_COUNT", rig.levels.len() as u32)]),
             Pass::Draw { lighting, shadows, mirrored, .. } => {
                 Shader::new("draw").constants([("STUDIO_LEVELS", studio::LEVELS)]).flags([
                     ("LIT", !material.unlit && (inputs.normal || is_surface)),

@@ -2,9 +2,9 @@
 
 use super::panels::Panels;
 use super::{Editor, theme};
-use crate::render::{begin_pass, device_error, guarded, wait};
+use crate::render::{Inspection, begin_pass, device_error, guarded, wait};
 use crate::stamp::Stamp;
-use crate::{Gpu, Renderer, RendererOptions, Result, Scene};
+use crate::{Gpu, Result, Scene};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use wgpu::CurrentSurfaceTexture as Acquired;
@@ -20,19 +20,26 @@ pub(super) struct Screen {
     gpu: Gpu,
     painter: egui_wgpu::Renderer,
     panels: Panels,
-    renderer: Renderer,
     picture: wgpu::TextureView,
     picture_id: egui::TextureId,
     /// What the picture shows, so that it is not drawn again for a change to a panel alone.
     pictured: Option<(Stamp, Scene)>,
+    /// The model and the heat map that its renderer has been given.
+    heat: Option<(Stamp, Inspection)>,
+    title: String,
     /// When the last frame began, if the clock was running.
     last_tick: Option<Instant>,
 }
 
 impl Screen {
-    pub fn new(instance: wgpu::Instance, window: Arc<Window>, editor: &mut Editor) -> Result<Self> {
+    pub fn new(
+        instance: wgpu::Instance,
+        window: Arc<Window>,
+        editor: &mut Editor,
+        adapter: Option<&str>,
+    ) -> Result<Self> {
         let surface = instance.create_surface(Arc::clone(&window)).map_err(|_| crate::Error::NoAdapter)?;
-        let gpu = Gpu::for_surface(&instance, Some(&surface), None)?;
+        let gpu = Gpu::for_surface(&instance, Some(&surface), adapter)?;
         let mut configuration =
             surface.get_default_config(&gpu.adapter, 0, 0).ok_or(crate::Error::NoAdapter)?;
         // egui blends in sRGB, and wants a target that leaves its bytes alone.
@@ -40,8 +47,10 @@ impl Screen {
             egui_wgpu::preferred_framebuffer_format(&surface.get_capabilities(&gpu.adapter).formats)
                 .map_err(device_error)?;
         configuration.present_mode = wgpu::PresentMode::AutoVsync;
-        let renderer = Renderer::new(&gpu.device, &gpu.queue, &editor.model, &RendererOptions::default())?;
-        editor.warnings.extend_from_slice(renderer.warnings());
+        editor.stage.upload(&gpu)?;
+        editor.desk.gpu = Some(gpu.clone());
+        let waker = Arc::downgrade(&window);
+        editor.desk.start(move || waker.upgrade().iter().for_each(|window| window.request_redraw()));
 
         let context = egui::Context::default();
         theme::apply(&context);
@@ -60,9 +69,9 @@ impl Screen {
             configuration.format,
             egui_wgpu::RendererOptions { dithering: false, ..Default::default() },
         );
-        let picture = renderer.offscreen([1, 1])?;
+        let picture = gpu.offscreen([1, 1])?;
         let picture_id = painter.register_native_texture(&gpu.device, &picture, wgpu::FilterMode::Nearest);
-        let (panels, pictured, last_tick) = Default::default();
+        let (panels, pictured, heat, title, last_tick) = Default::default();
         Ok(Self {
             window,
             input,
@@ -72,10 +81,11 @@ impl Screen {
             gpu,
             painter,
             panels,
-            renderer,
             picture,
             picture_id,
             pictured,
+            heat,
+            title,
             last_tick,
         })
     }
@@ -118,18 +128,19 @@ impl Screen {
         self.last_tick = editor.transport.advance(seconds, has_motion).then_some(begun);
 
         let context = self.input.egui_ctx().clone();
-        let mut place = egui::Rect::ZERO;
         let mut output = context.run_ui(self.input.take_egui_input(&self.window), |ui| {
-            place = self.panels.show(ui, editor, self.picture_id)
+            self.panels.show(ui, editor, self.picture_id)
         });
         self.input.handle_platform_output(&self.window, output.platform_output);
-        let size = [place.width(), place.height()]
-            .map(|side| ((side * output.pixels_per_point).round() as u32).max(1));
-        editor.settle(size[0] as f32 / size[1] as f32);
+        let title = format!("{} - Shapewright", editor.name());
+        if self.title != title {
+            self.window.set_title(&title);
+            self.title = title;
+        }
 
         let Gpu { device, queue, .. } = &self.gpu.clone();
         let mut encoder = device.create_command_encoder(&Default::default());
-        let redrawn = self.update_picture(&mut encoder, editor, size)?;
+        let redrawn = self.update_picture(&mut encoder, editor)?;
         for (id, changes) in std::mem::take(&mut output.textures_delta.set) {
             changes.iter().for_each(|change| self.painter.update_texture(device, queue, id, change));
         }
@@ -166,14 +177,10 @@ impl Screen {
     }
 
     /// Says whether it had to be drawn.
-    fn update_picture(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        editor: &mut Editor,
-        size: [u32; 2],
-    ) -> Result<bool> {
+    fn update_picture(&mut self, encoder: &mut wgpu::CommandEncoder, editor: &mut Editor) -> Result<bool> {
+        let size = editor.picture_size;
         if size != [self.picture.texture().width(), self.picture.texture().height()] {
-            (self.picture, self.pictured) = (self.renderer.offscreen(size)?, None);
+            (self.picture, self.pictured) = (self.gpu.offscreen(size)?, None);
             self.painter.update_egui_texture_from_wgpu_texture(
                 &self.gpu.device,
                 &self.picture,
@@ -182,12 +189,17 @@ impl Screen {
             );
         }
         let wanted = Some((editor.crowd.stamp, editor.scene));
-        if std::mem::replace(&mut self.pictured, wanted) == wanted {
+        let before = std::mem::replace(&mut self.pictured, wanted);
+        let Some(renderer) = editor.stage.renderer.as_mut().filter(|_| before != wanted) else {
             return Ok(false);
+        };
+        let heat = editor.scene.inspection.map(|inspection| (editor.stage.model.rig_stamp, inspection));
+        if let Some((_, inspection)) = heat.filter(|_| std::mem::replace(&mut self.heat, heat) != heat) {
+            renderer.set_heat(&editor.stage.model, inspection)?;
         }
-        match self.renderer.render(encoder, &self.picture, &editor.crowd, &editor.scene) {
+        match renderer.render(encoder, &self.picture, &editor.crowd, &editor.scene) {
             Ok(stats) => editor.stats = stats,
-            Err(error) => editor.problem = Some(error.to_string()),
+            Err(error) => editor.desk.problem = Some(error.to_string()),
         }
         Ok(true)
     }

@@ -3,6 +3,7 @@
 use crate::{Model, Playback};
 
 const FADE_SECONDS: f32 = 0.3;
+const FRAMES_A_SECOND: f32 = 30.0;
 
 pub(crate) struct Transport {
     pub clip: Option<usize>,
@@ -14,8 +15,8 @@ pub(crate) struct Transport {
 }
 
 impl Transport {
-    pub fn new(clip: Option<usize>, clock: f32) -> Self {
-        Self { clip, clock, playing: true, speed: 1.0, fading: None }
+    pub fn new(clip: Option<usize>) -> Self {
+        Self { clip, clock: 0.0, playing: true, speed: 1.0, fading: None }
     }
 
     /// A walk shows a shape best, and an idle next.
@@ -45,6 +46,24 @@ impl Transport {
 
     pub fn scrub(&mut self, time: f32) {
         (self.clock, self.playing, self.fading) = (time, false, None);
+    }
+
+    /// Pauses, and moves by whole frames.
+    pub fn step(&mut self, model: &Model, frames: f32) {
+        let frame = (self.time(model) * FRAMES_A_SECOND).round() + frames;
+        self.scrub((frame / FRAMES_A_SECOND).rem_euclid(self.duration(model).max(f32::MIN_POSITIVE)));
+    }
+
+    /// The moment in the clip.
+    pub fn time(&self, model: &Model) -> f32 {
+        model.clips().get(self.clip.unwrap_or(0)).map_or(0.0, |clip| clip.wrapped(self.clock))
+    }
+
+    /// Goes on with the same clip in a model whose clips may be others.
+    pub fn keep_by_name(&mut self, old: &Model, new: &Model) {
+        let same =
+            |clip: usize| new.clips().iter().position(|other| other.name() == old.clips()[clip].name());
+        (self.clip, self.fading) = (self.clip.and_then(same), None);
     }
 
     /// Says whether the clock ran. `has_motion` is whether anyone plays a clip.

@@ -5,10 +5,10 @@ use egui::{PointerButton, Rect, Sense, Ui, pos2};
 use glam::Vec3;
 
 const DEGREES_A_POINT: f32 = 0.35;
-const HINT: &str = "Drag to orbit  ·  Right-drag to pan  ·  Scroll to zoom  ·  F to frame";
+const HINT: &str = "Drag to orbit  ·  Right-drag to pan  ·  Scroll to zoom  ·  Click to pick  ·  F to frame";
 
-/// Returns where the picture is.
-pub(super) fn show(ui: &mut Ui, editor: &mut Editor, picture: egui::TextureId) -> Rect {
+/// Returns where the picture is, and the direction of a click on it.
+pub(super) fn show(ui: &mut Ui, editor: &mut Editor, picture: egui::TextureId) -> (Rect, Option<Vec3>) {
     let (rect, response) = ui.allocate_exact_size(ui.available_size(), Sense::click_and_drag());
     ui.painter().image(
         picture,
@@ -41,6 +41,10 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, picture: egui::TextureId) -
         orbit.target += orbit.turn() * Vec3::new(offset.x, -offset.y, 0.0) * (orbit.distance - distance);
         orbit.distance = distance;
     }
-    editor.wants_framing |= response.double_clicked();
-    rect
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, "Picture"));
+    let ray = |pointer: egui::Pos2| {
+        let offset = (pointer - rect.center()) / rect.height().max(1.0) * 2.0 * orbit.camera().slopes(1.0).y;
+        orbit.turn() * Vec3::new(offset.x, -offset.y, -1.0).normalize()
+    };
+    (rect, response.interact_pointer_pos().filter(|_| response.clicked()).map(ray))
 }

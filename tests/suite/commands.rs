@@ -30,7 +30,8 @@ impl Folder {
             .args(line.split_whitespace())
             .current_dir(&self.0)
             .env_remove("DISPLAY")
-            .env_remove("WAYLAND_DISPLAY");
+            .env_remove("WAYLAND_DISPLAY")
+            .env("XDG_CONFIG_HOME", env!("CARGO_TARGET_TMPDIR"));
         command
     }
 

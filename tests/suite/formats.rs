@@ -202,7 +202,7 @@ fn webp_and_ktx2_textures_show_and_bake_to_png() {
         for model in [file.model(), Model::from_gltf(&glb).unwrap()] {
             assert!(matches!(
                 pixel(&draw_alone(&model, &flat_scene()), 0.0, 0.0),
-                [0..=8, 247.., 0..=8, 255]
+                [0..=8, 247..=255, 0..=8, 255]
             ));
         }
     }

@@ -1,22 +1,31 @@
 //! The window's layout. Each panel is a function of a `Ui` and the `Editor`.
 
 mod crowd;
+mod inspect;
 mod joints;
-mod look;
+mod menu;
+mod options;
+mod questions;
 mod row;
 mod sliders;
+#[cfg(test)]
+mod tests;
 mod timeline;
 
-use super::{Editor, viewport};
-use egui::{CentralPanel, Frame, Key, Margin, Panel, ScrollArea, Ui};
+use super::overlay::Overlay;
+use super::{Editor, picking, viewport};
+use crate::crowd::Cast;
+use crate::render::Inspection;
+use egui::{CentralPanel, Frame, Margin, Panel, RichText, ScrollArea, Ui};
 
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 enum Tab {
     #[default]
     Sliders,
     Joints,
+    Options,
     Crowd,
-    Look,
+    Inspect,
 }
 
 /// What the panels remember that is no part of the character.
@@ -25,53 +34,73 @@ pub(super) struct Panels {
     tab: Tab,
     sliders: sliders::State,
     joints: joints::State,
+    overlay: Overlay,
 }
 
 impl Panels {
-    /// Returns where the picture goes.
-    pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor, picture: egui::TextureId) -> egui::Rect {
-        if !ui.ctx().text_edit_focused() {
-            editor.wants_framing |= ui.input_mut(|input| input.consume_key(egui::Modifiers::NONE, Key::F));
-            editor.transport.playing ^=
-                ui.input_mut(|input| input.consume_key(egui::Modifiers::NONE, Key::Space));
-        }
+    /// Lays out one frame, and leaves the editor settled.
+    pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor, picture: egui::TextureId) {
         let frame = Frame::new().fill(ui.visuals().panel_fill).inner_margin(Margin::symmetric(12, 10));
+        Panel::top("menu")
+            .frame(frame.inner_margin(Margin::symmetric(8, 3)))
+            .show(ui, |ui| menu::show(ui, editor, &mut self.overlay));
         Panel::left("controls")
             .frame(frame)
-            .default_size(340.0)
-            .size_range(290.0..=640.0)
+            .default_size(360.0)
+            .size_range(340.0..=720.0)
             .show(ui, |ui| self.controls(ui, editor));
         Panel::bottom("timeline").frame(frame).resizable(false).show(ui, |ui| timeline::show(ui, editor));
-        CentralPanel::no_frame().show(ui, |ui| viewport::show(ui, editor, picture)).inner
+        CentralPanel::no_frame().show(ui, |ui| {
+            let (rect, clicked) = viewport::show(ui, editor, picture);
+            clicked.into_iter().for_each(|ray| self.pick(editor, ray));
+            editor.picture_size = [rect.width(), rect.height()]
+                .map(|side| ((side * ui.pixels_per_point()).round() as u32).max(1));
+            questions::show(ui.ctx(), editor);
+            editor.settle(ui.input(|input| input.pointer.any_down()));
+            self.overlay.paint(&ui.painter_at(rect), rect, editor, self.tab == Tab::Joints);
+        });
+        // The heat maps follow whichever joint and slider were last touched.
+        let touched = self
+            .sliders
+            .touched
+            .as_ref()
+            .and_then(|name| editor.stage.sliders.iter().position(|slider| slider.name == *name));
+        match &mut editor.scene.inspection {
+            Some(Inspection::Weights(joint)) => *joint = editor.joint,
+            Some(Inspection::Reach(slider)) => *slider = touched,
+            _ => {}
+        }
+    }
+
+    fn pick(&mut self, editor: &mut Editor, direction: glam::Vec3) {
+        let hit = picking::cast(
+            &editor.stage.model,
+            &editor.crowd,
+            editor.transport.clock,
+            editor.orbit.camera().eye,
+            direction,
+        );
+        let picked = editor.picked.as_ref().map(|picked| picked.0);
+        match hit {
+            None => editor.picked = None,
+            Some(hit) if editor.document.cast != Cast::One && picked != Some(hit.character) => {
+                editor.pick(hit.character)
+            }
+            Some(picking::Hit { joint: Some(joint), .. }) => {
+                editor.joint = Some(joint);
+                self.joints.reveal();
+                if self.tab != Tab::Inspect {
+                    self.tab = Tab::Joints;
+                }
+            }
+            Some(_) => {}
+        }
     }
 
     fn controls(&mut self, ui: &mut Ui, editor: &mut Editor) {
-        ui.with_layout(egui::Layout::right_to_left(egui::Align::Min), |ui| {
-            let is_shaped = !editor.shape.sliders.is_empty() || !editor.shape.proportions.is_empty();
-            if ui.add_enabled(is_shaped, egui::Button::new("Reset all")).clicked() {
-                editor.shape.sliders.clear();
-                editor.shape.proportions.clear();
-            }
-            if ui
-                .add_enabled(is_shaped, egui::Button::new("Copy"))
-                .on_hover_text("Copy the shape, as the text of a shape file")
-                .clicked()
-            {
-                ui.ctx().copy_text(serde_json::to_string_pretty(&editor.shape).unwrap_or_default());
-            }
-            ui.with_layout(egui::Layout::left_to_right(egui::Align::Min), |ui| {
-                ui.add(egui::Label::new(egui::RichText::new(&editor.name).heading().strong()).truncate());
-            });
-        });
-        ui.add_space(4.0);
         ui.horizontal(|ui| {
-            for (tab, name) in [
-                (Tab::Sliders, "Sliders"),
-                (Tab::Joints, "Joints"),
-                (Tab::Crowd, "Crowd"),
-                (Tab::Look, "Look"),
-            ] {
-                ui.selectable_value(&mut self.tab, tab, name);
+            for tab in [Tab::Sliders, Tab::Joints, Tab::Options, Tab::Crowd, Tab::Inspect] {
+                ui.selectable_value(&mut self.tab, tab, format!("{tab:?}"));
             }
         });
         ui.separator();
@@ -79,35 +108,66 @@ impl Panels {
         match self.tab {
             Tab::Sliders => sliders::show(ui, editor, &mut self.sliders),
             Tab::Joints => joints::show(ui, editor, &mut self.joints),
-            Tab::Crowd => crowd::show(ui, editor),
-            Tab::Look => look::show(ui, &mut editor.scene),
+            Tab::Options => scrolled(ui, |ui| options::show(ui, editor)),
+            Tab::Crowd => scrolled(ui, |ui| crowd::show(ui, editor)),
+            Tab::Inspect => {
+                scrolled(ui, |ui| inspect::show(ui, editor, &mut self.overlay, &mut self.sliders.touched))
+            }
         }
     }
 }
 
-fn messages(ui: &mut Ui, editor: &Editor) {
-    if let Some(problem) = &editor.problem {
+fn messages(ui: &mut Ui, editor: &mut Editor) {
+    if let Some(problem) = editor.desk.problem.clone() {
         ui.colored_label(ui.visuals().error_fg_color, problem);
+        if ui.small_button("Dismiss").clicked() {
+            editor.desk.problem = None;
+        }
+        ui.separator();
     }
     if !editor.warnings.is_empty() {
-        let heading = egui::RichText::new(format!("Warnings ({})", editor.warnings.len()))
-            .color(ui.visuals().warn_fg_color);
-        ui.collapsing(heading, |ui| {
+        let heading =
+            RichText::new(format!("Warnings ({})", editor.warnings.len())).color(ui.visuals().warn_fg_color);
+        egui::CollapsingHeader::new(heading).id_salt("warnings").show(ui, |ui| {
             ScrollArea::vertical().max_height(140.0).show(ui, |ui| {
                 editor.warnings.iter().for_each(|warning| drop(ui.small(warning.to_string())))
             });
         });
     }
+    if let Some((index, _)) = editor.picked {
+        ui.horizontal(|ui| {
+            ui.colored_label(super::theme::ACCENT, format!("Editing character {} alone", index + 1));
+            if ui.button("Back to everyone").clicked() {
+                editor.picked = None;
+            }
+        });
+        ui.separator();
+    }
+}
+
+fn scrolled(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+    ScrollArea::vertical().auto_shrink(false).show(ui, contents);
+}
+
+fn heading(ui: &mut Ui, text: &str) {
+    ui.add_space(6.0);
+    ui.label(RichText::new(text).strong());
 }
 
 /// A search box. It returns a test for names.
 fn search(ui: &mut Ui, text: &mut String, hint: &str) -> impl Fn(&str) -> bool + use<> {
-    ui.add(
+    let field = ui.add(
         egui::TextEdit::singleline(text)
             .hint_text(hint)
             .desired_width(f32::INFINITY)
             .margin(Margin::symmetric(6, 4)),
     );
+    named(&field, hint);
     let wanted = crate::names::folded(text);
     move |name| wanted.is_empty() || name.to_lowercase().contains(&wanted)
+}
+
+/// Tells screen readers what a control with no text of its own is.
+fn named(control: &egui::Response, name: &str) {
+    control.ctx.accesskit_node_builder(control.id, |node| node.set_label(name));
 }

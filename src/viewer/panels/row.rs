@@ -61,7 +61,11 @@ impl<'a> Row<'a> {
                 .range(self.range.clone())
                 .clamp_existing_to_range(false)
                 .speed(speed);
-            ui.add_sized([NUMBER_WIDTH, height], number.fixed_decimals(self.decimals));
+            let number = ui.add_sized(
+                [NUMBER_WIDTH, height],
+                number.fixed_decimals(self.decimals).update_while_editing(false),
+            );
+            super::named(&number, &format!("{} value", self.name));
         });
         (value != before && value.is_finite()).then_some(value)
     }

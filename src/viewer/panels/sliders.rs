@@ -1,62 +1,186 @@
-//! The morph sliders, under their headings, and the presets.
+//! The morph sliders, under their headings, with presets, locks and dice.
 
 use super::row::Row;
+use crate::Slider;
 use crate::viewer::Editor;
-use egui::{CollapsingHeader, ScrollArea, Ui};
+use egui::collapsing_header::CollapsingState;
+use egui::{Align, Button, Layout, RichText, Ui};
+use std::collections::BTreeSet;
+
+/// Past this many sliders with no heading, their first words become headings.
+const LONGEST_PLAIN_LIST: usize = 40;
+const COVERED: &str = "Single targets";
 
 #[derive(Default)]
 pub(super) struct State {
     search: String,
+    /// The sliders that randomising leaves alone.
+    locked: BTreeSet<String>,
+    throws: u64,
+    /// The slider last under the pointer.
+    pub touched: Option<String>,
 }
 
 pub(super) fn show(ui: &mut Ui, editor: &mut Editor, state: &mut State) {
-    if editor.sliders.is_empty() {
-        ui.label("This model has no morph targets. Its proportions can still be changed, under Joints.");
+    if editor.stage.sliders.is_empty() {
+        ui.label("This model has no morph targets.");
+        if !editor.stage.model.is_joint.contains(&true) {
+            ui.label("It has no skeleton to make any from, either.");
+        } else if ui
+            .add_enabled(!editor.document.shape.synthesize, Button::new("Make sliders from its skeleton"))
+            .clicked()
+        {
+            editor.document.shape.synthesize = true;
+        }
         return;
     }
-    if !editor.presets.is_empty() {
-        ui.horizontal_wrapped(|ui| {
-            for (name, preset) in &editor.presets {
-                if ui.add(egui::Button::new(*name).selected(*preset == editor.shape)).clicked() {
-                    editor.shape = preset.clone();
-                }
-            }
-        });
-        ui.add_space(2.0);
-    }
-    let matches = super::search(ui, &mut state.search, "Search sliders");
-    let mut groups: Vec<(Option<String>, Vec<usize>)> = Vec::new();
-    for (index, slider) in editor.sliders.iter().enumerate().filter(|(_, slider)| matches(&slider.name)) {
-        match groups.iter_mut().find(|(group, _)| *group == slider.group) {
-            Some((_, members)) => members.push(index),
-            None => groups.push((slider.group.clone(), vec![index])),
+    let mut preset = None;
+    ui.horizontal_wrapped(|ui| {
+        for (name, shape) in &editor.files.presets {
+            let is_current = (&shape.sliders, &shape.proportions)
+                == (&editor.shape().sliders, &editor.shape().proportions);
+            preset = ui
+                .add(Button::new(name).selected(is_current))
+                .clicked()
+                .then(|| shape.clone())
+                .or(preset.take());
         }
-    }
+    });
+    ui.horizontal(|ui| {
+        if ui.button("Randomise").on_hover_text("Locked sliders stay as they are").clicked() {
+            state.throws += 1;
+            editor.randomise(state.throws, |name| state.locked.contains(name));
+        }
+        let is_shaped = !editor.shape().sliders.is_empty() || !editor.shape().proportions.is_empty();
+        preset = ui
+            .add_enabled(is_shaped, Button::new("Reset all"))
+            .clicked()
+            .then(Default::default)
+            .or(preset.take());
+        ui.checkbox(&mut editor.is_mirrored, "Mirror")
+            .on_hover_text("A change to a left or a right slider goes to both");
+    });
+    preset.into_iter().for_each(|shape| editor.adopt(shape));
+    let groups = grouped(&editor.stage.sliders, super::search(ui, &mut state.search, "Search sliders"));
     if groups.is_empty() {
         ui.weak("No slider has that in its name.");
     }
-    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-        for (group, members) in groups {
-            let mut rows = |ui: &mut Ui| members.iter().for_each(|&index| row(ui, editor, index));
-            match group {
-                Some(group) => drop(
-                    CollapsingHeader::new(egui::RichText::new(group).strong())
-                        .default_open(true)
-                        .show_unindented(ui, rows),
-                ),
-                None => rows(ui),
-            }
-        }
+    super::scrolled(ui, |ui| {
+        groups.iter().for_each(|(name, members)| group(ui, editor, state, name, members))
     });
 }
 
-fn row(ui: &mut Ui, editor: &mut Editor, index: usize) {
-    let slider = &editor.sliders[index];
-    match Row::new(&slider.name, slider.min..=slider.max, slider.default)
-        .show(ui, editor.slider_value(slider))
-    {
-        Some(value) if value == slider.default => editor.shape.sliders.retain(|set| set.name != slider.name),
-        Some(value) => editor.shape.set_slider(&slider.name, value),
-        None => {}
+/// The matching sliders under their headings.
+pub(super) fn grouped(sliders: &[Slider], matches: impl Fn(&str) -> bool) -> Vec<(String, Vec<usize>)> {
+    let first_word = |slider: &Slider| {
+        slider.name.split(['-', '_', '.', ' ']).find(|word| word.len() > 1).unwrap_or_default().to_lowercase()
+    };
+    let mut counts = rustc_hash::FxHashMap::<String, usize>::default();
+    sliders
+        .iter()
+        .filter(|slider| slider.group.is_none() && !slider.is_covered)
+        .for_each(|slider| *counts.entry(first_word(slider)).or_default() += 1);
+    let is_long = counts.values().sum::<usize>() > LONGEST_PLAIN_LIST;
+    let mut groups: Vec<(String, Vec<usize>)> = Vec::new();
+    for (index, slider) in sliders.iter().enumerate().filter(|(_, slider)| matches(&slider.name)) {
+        let by_word =
+            || Some(first_word(slider)).filter(|word| is_long && counts[word] >= 3 && !word.is_empty());
+        let name = if slider.is_covered {
+            COVERED.to_owned()
+        } else {
+            slider.group.clone().or_else(by_word).unwrap_or_else(|| "General".to_owned())
+        };
+        match groups.iter_mut().find(|group| group.0 == name) {
+            Some(group) => group.1.push(index),
+            None => groups.push((name, vec![index])),
+        }
+    }
+    groups.sort_by_key(|group| group.0 == COVERED);
+    groups
+}
+
+fn group(ui: &mut Ui, editor: &mut Editor, state: &mut State, name: &str, members: &[usize]) {
+    // A search has folds of its own, all open, so that no match is hidden.
+    let is_searching = !state.search.is_empty();
+    let fold = CollapsingState::load_with_default_open(
+        ui.ctx(),
+        ui.scope_id().with((name, is_searching)),
+        is_searching || name != COVERED,
+    );
+    let header = fold.show_header(ui, |ui| {
+        ui.label(RichText::new(name).strong());
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            lock(ui, state, name, members.iter().map(|&index| &editor.stage.sliders[index].name));
+            let is_changed = members
+                .iter()
+                .map(|&index| &editor.stage.sliders[index])
+                .any(|slider| editor.slider_value(slider) != slider.default);
+            let reset = is_changed
+                .then(|| ui.small_button("Reset"))
+                .inspect(|button| super::named(button, &format!("Reset {name}")));
+            for &index in members.iter().filter(|_| reset.as_ref().is_some_and(egui::Response::clicked)) {
+                editor.set_one_slider(index, editor.stage.sliders[index].default);
+            }
+        });
+    });
+    header.body_unindented(|ui| members.iter().for_each(|&index| row(ui, editor, state, index)));
+}
+
+fn row(ui: &mut Ui, editor: &mut Editor, state: &mut State, index: usize) {
+    let size = egui::vec2(ui.available_width(), ui.spacing().interact_size.y);
+    let place = egui::Rect::from_min_size(ui.cursor().min, size);
+    let slider = &editor.stage.sliders[index];
+    if ui.rect_contains_pointer(place) {
+        state.touched = Some(slider.name.clone());
+    }
+    let mut changed = None;
+    ui.scope_builder(
+        egui::UiBuilder::new()
+            .id_salt(&slider.name)
+            .max_rect(place)
+            .layout(Layout::right_to_left(Align::Center)),
+        |ui| {
+            ui.set_min_size(size);
+            // Rows out of sight cost only their space.
+            if ui.is_rect_visible(place) {
+                lock(ui, state, &slider.name, [&slider.name].into_iter());
+                let row = Row::new(&slider.name, slider.min..=slider.max, slider.default);
+                changed = ui
+                    .with_layout(Layout::top_down(Align::Min), |ui| row.show(ui, editor.slider_value(slider)))
+                    .inner;
+            }
+        },
+    );
+    changed.into_iter().for_each(|value| editor.set_slider(index, value));
+}
+
+fn lock<'a>(ui: &mut Ui, state: &mut State, what: &str, names: impl Iterator<Item = &'a String> + Clone) {
+    let is_locked = names.clone().all(|name| state.locked.contains(name));
+    let (rect, button) = ui.allocate_exact_size(egui::vec2(14.0, 18.0), egui::Sense::click());
+    button.widget_info(|| {
+        egui::WidgetInfo::selected(egui::Role::CheckBox, true, is_locked, format!("Lock {what}"))
+    });
+    let color = if is_locked {
+        crate::viewer::theme::ACCENT
+    } else if button.hovered() {
+        ui.visuals().text_color()
+    } else {
+        crate::viewer::theme::TRACK
+    };
+    let shackle = rect.center() + egui::vec2(if is_locked { 0.0 } else { 2.5 }, -2.0);
+    ui.painter().circle_stroke(shackle, 2.6, (1.4, color));
+    ui.painter().rect_filled(
+        egui::Rect::from_center_size(rect.center() + egui::vec2(0.0, 2.0), egui::vec2(9.0, 7.0)),
+        1.5,
+        color,
+    );
+    if button.on_hover_text("Keep it when randomising").clicked() {
+        for name in names {
+            if is_locked {
+                state.locked.remove(name)
+            } else {
+                state.locked.insert(name.clone())
+            };
+        }
     }
 }

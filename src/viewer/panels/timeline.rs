@@ -5,13 +5,14 @@ use crate::viewer::Editor;
 use egui::{Align, Button, ComboBox, DragValue, Layout, Slider, Ui};
 
 pub(super) fn show(ui: &mut Ui, editor: &mut Editor) {
-    let (clips, transport) = (editor.model.clips(), &mut editor.transport);
-    let is_crowd = matches!(editor.cast, Cast::Varied { .. }) && !clips.is_empty();
+    let (clips, transport) = (editor.stage.model.clips(), &mut editor.transport);
+    let is_crowd =
+        matches!(editor.document.cast, Cast::Varied { .. }) && !editor.files.plain.clips().is_empty();
     let name = |clip: Option<usize>| {
         clip.map_or(if is_crowd { "Mixed" } else { "Rest pose" }, |clip| clips[clip].name())
     };
     ui.horizontal(|ui| {
-        ComboBox::from_id_salt("clip")
+        let list = ComboBox::from_id_salt("clip")
             .width(130.0)
             .height(420.0)
             .truncate()
@@ -23,10 +24,18 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor) {
                     }
                 }
             });
+        super::named(&list.response, "Clip");
         let moves = is_crowd || transport.clip.is_some();
         let button = Button::new(if transport.playing && moves { "Pause" } else { "Play" })
             .min_size(egui::vec2(58.0, 0.0));
         transport.playing ^= ui.add_enabled(moves, button).on_hover_text("Space").clicked();
+        for (sign, name, frames) in [("‹", "Previous frame", -1.0), ("›", "Next frame", 1.0)] {
+            let button = ui.add_enabled(moves, Button::new(sign)).on_hover_text(name);
+            super::named(&button, name);
+            if button.clicked() {
+                transport.step(&editor.stage.model, frames);
+            }
+        }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             ui.add_sized(
                 [96.0, 20.0],
@@ -45,9 +54,8 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor) {
                     .suffix("×"),
             )
             .on_hover_text("Speed");
-            let duration = transport.duration(&editor.model);
-            let mut time =
-                clips.get(transport.clip.unwrap_or(0)).map_or(0.0, |clip| clip.wrapped(transport.clock));
+            let duration = transport.duration(&editor.stage.model);
+            let mut time = transport.time(&editor.stage.model);
             let label = ui.add_sized([52.0, 20.0], egui::Label::new(format!("{time:.2} s")));
             ui.spacing_mut().slider_width = ui.available_width().max(40.0);
             let slider =

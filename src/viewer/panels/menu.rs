@@ -1,0 +1,128 @@
+//! The menu bar, the shortcuts that it shows, dropped files, and what is going on.
+
+use crate::viewer::Editor;
+use crate::viewer::commands::{Command, Purpose};
+use crate::viewer::overlay::Overlay;
+use egui::{Button, Key, KeyboardShortcut, Modifiers, RichText, Ui};
+
+const SHIFTED: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
+
+#[derive(Clone)]
+enum Action {
+    Run(Command),
+    ResetAll,
+    Frame,
+    Play,
+    Step(f32),
+}
+
+type Item = (&'static str, Option<(Modifiers, Key)>, Action);
+
+fn file_items() -> [Item; 8] {
+    [
+        ("Open…", Some((Modifiers::COMMAND, Key::O)), Action::Run(Command::Ask(Purpose::Open))),
+        ("Open the built-in figure", None, Action::Run(Command::Open(None))),
+        ("Save shape", Some((Modifiers::COMMAND, Key::S)), Action::Run(Command::Save)),
+        ("Save shape as…", Some((SHIFTED, Key::S)), Action::Run(Command::Ask(Purpose::Save))),
+        ("Bake…", Some((Modifiers::COMMAND, Key::B)), Action::Run(Command::ChooseWhatStaysLive)),
+        ("Export…", Some((Modifiers::COMMAND, Key::E)), Action::Run(Command::Ask(Purpose::Export))),
+        ("Screenshot…", Some((Modifiers::NONE, Key::F12)), Action::Run(Command::Ask(Purpose::Screenshot))),
+        ("Quit", Some((Modifiers::COMMAND, Key::Q)), Action::Run(Command::Quit)),
+    ]
+}
+
+fn edit_items() -> [Item; 3] {
+    [
+        ("Undo", Some((Modifiers::COMMAND, Key::Z)), Action::Run(Command::Undo)),
+        ("Redo", Some((SHIFTED, Key::Z)), Action::Run(Command::Redo)),
+        ("Reset the whole shape", None, Action::ResetAll),
+    ]
+}
+
+fn view_items() -> [Item; 4] {
+    [
+        ("Frame everyone", Some((Modifiers::NONE, Key::F)), Action::Frame),
+        ("Play or pause", Some((Modifiers::NONE, Key::Space)), Action::Play),
+        ("Step back", Some((Modifiers::NONE, Key::Comma)), Action::Step(-1.0)),
+        ("Step forward", Some((Modifiers::NONE, Key::Period)), Action::Step(1.0)),
+    ]
+}
+
+pub(super) fn show(ui: &mut Ui, editor: &mut Editor, overlay: &mut Overlay) {
+    let mut chosen = pressed(ui, editor);
+    egui::MenuBar::new().ui(ui, |ui| {
+        ui.menu_button("File", |ui| {
+            let all = file_items();
+            items(ui, editor, &all[..2], &mut chosen);
+            ui.add_enabled_ui(!editor.desk.recent.is_empty(), |ui| {
+                ui.menu_button("Open recent", |ui| {
+                    for path in
+                        editor.desk.recent.iter().filter(|path| ui.button(path.to_string_lossy()).clicked())
+                    {
+                        chosen = Some(Action::Run(Command::Open(Some(path.clone()))));
+                    }
+                })
+            });
+            for group in [&all[2..4], &all[4..7], &all[7..]] {
+                ui.separator();
+                items(ui, editor, group, &mut chosen);
+            }
+        });
+        ui.menu_button("Edit", |ui| {
+            items(ui, editor, &edit_items(), &mut chosen);
+            ui.checkbox(&mut editor.is_mirrored, "Mirror left and right");
+        });
+        ui.menu_button("View", |ui| {
+            items(ui, editor, &view_items(), &mut chosen);
+            ui.separator();
+            ui.checkbox(&mut overlay.shows_skeleton, "Show the skeleton");
+            ui.checkbox(&mut editor.scene.wireframe, "Show the wireframe");
+        });
+        ui.add_space(12.0);
+        ui.label(RichText::new(editor.name()).strong());
+        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+            if let Some(activity) = editor.desk.activity() {
+                ui.spinner();
+                ui.label(format!("{activity}…"));
+            } else if let Some(notice) = &editor.desk.notice {
+                ui.add(egui::Label::new(RichText::new(notice).weak()).truncate());
+            }
+        });
+    });
+    let dropped = ui.input(|input| input.raw.dropped_files.last().map(|file| file.path().to_owned()));
+    match dropped.map(|path| Action::Run(Command::Open(Some(path)))).or(chosen) {
+        Some(Action::Run(command)) => editor.run(command),
+        Some(Action::ResetAll) => editor.adopt(Default::default()),
+        Some(Action::Frame) => editor.wants_framing = true,
+        Some(Action::Play) => editor.transport.playing ^= true,
+        Some(Action::Step(frames)) => editor.transport.step(&editor.stage.model, frames),
+        None => {}
+    }
+}
+
+fn items(ui: &mut Ui, editor: &Editor, items: &[Item], chosen: &mut Option<Action>) {
+    for (name, keys, action) in items {
+        let is_possible = match action {
+            Action::Run(Command::Undo) => editor.history.can_undo(),
+            Action::Run(Command::Redo) => editor.history.can_redo(),
+            _ => true,
+        };
+        let keys =
+            keys.map(|(modifiers, key)| ui.ctx().format_shortcut(&KeyboardShortcut::new(modifiers, key)));
+        if ui.add_enabled(is_possible, Button::new(*name).shortcut_text(keys.unwrap_or_default())).clicked() {
+            *chosen = Some(action.clone());
+        }
+    }
+}
+
+fn pressed(ui: &Ui, editor: &Editor) -> Option<Action> {
+    let redo = ("", Some((Modifiers::COMMAND, Key::Y)), Action::Run(Command::Redo));
+    let others =
+        edit_items().into_iter().chain([redo]).chain(view_items()).filter(|_| !ui.ctx().text_edit_focused());
+    let mut all: Vec<Item> =
+        file_items().into_iter().chain(others).filter(|_| editor.desk.question.is_none()).collect();
+    // A shortcut without Shift also answers to one with it, so those with go first.
+    all.sort_by_key(|(_, keys, _)| !keys.is_some_and(|keys| keys.0.shift));
+    let is_pressed = |(modifiers, key)| ui.input_mut(|input| input.consume_key(modifiers, key));
+    all.into_iter().find(|(_, keys, _)| keys.is_some_and(is_pressed)).map(|item| item.2)
+}

@@ -1,0 +1,106 @@
+//! The dialogs that the window draws itself.
+
+use crate::Slider;
+use crate::viewer::Editor;
+use crate::viewer::commands::{Command, Purpose};
+use crate::viewer::desk::Question;
+use egui::{Key, Modal, Ui};
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+pub(super) fn show(context: &egui::Context, editor: &mut Editor) {
+    let Some(mut question) = editor.desk.question.take() else { return };
+    let modal = Modal::new(egui::Id::new("question"))
+        .frame(egui::Frame::popup(&context.global_style()).inner_margin(16))
+        .show(context, |ui| {
+            ui.set_width(440.0);
+            let is_answered = match &mut question {
+                Question::Unsaved(command) => unsaved(ui, editor, command),
+                Question::Path(purpose, text) => path(ui, editor, purpose, text),
+                Question::Keep(kept) => keep(ui, editor, kept),
+            };
+            if is_answered.is_none() {
+                editor.desk.after_saving = None;
+            }
+            is_answered
+        });
+    if modal.should_close() {
+        editor.desk.after_saving = None;
+    } else if modal.inner == Some(false) {
+        editor.desk.question = Some(question);
+    }
+}
+
+/// Which of the buttons was pressed. `None` is for Cancel.
+fn buttons<const N: usize>(ui: &mut Ui, names: [&str; N]) -> Option<[bool; N]> {
+    ui.add_space(8.0);
+    ui.horizontal(|ui| {
+        Some(names.map(|name| ui.button(name).clicked())).filter(|_| !ui.button("Cancel").clicked())
+    })
+    .inner
+}
+
+fn unsaved(ui: &mut Ui, editor: &mut Editor, command: &Command) -> Option<bool> {
+    ui.heading("Save the shape first?");
+    ui.label("Its changes will be lost otherwise.");
+    let [save, discard] = buttons(ui, ["Save", "Discard"])?;
+    if save {
+        editor.desk.after_saving = Some(command.clone());
+        editor.run_regardless(Command::Save);
+    } else if discard {
+        editor.run_regardless(command.clone());
+    }
+    Some(save || discard)
+}
+
+fn path(ui: &mut Ui, editor: &mut Editor, purpose: &Purpose, text: &mut String) -> Option<bool> {
+    ui.heading(purpose.describe().0);
+    let field = ui.add(egui::TextEdit::singleline(text).desired_width(f32::INFINITY).margin(6));
+    super::named(&field, "Path");
+    let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+    if ui.memory(|memory| memory.focused().is_none()) {
+        field.request_focus();
+    }
+    let path = PathBuf::from(text.trim().trim_matches('"'));
+    let replaces = *purpose != Purpose::Open && path.is_file();
+    if replaces {
+        ui.colored_label(ui.visuals().warn_fg_color, "That file exists.");
+    }
+    let [is_pressed] = buttons(ui, [if replaces { "Replace" } else { "OK" }])?;
+    let is_chosen = is_pressed || (is_entered && !replaces);
+    if is_chosen {
+        editor.answer(purpose.clone(), path);
+    }
+    Some(is_chosen)
+}
+
+fn keep(ui: &mut Ui, editor: &mut Editor, kept: &mut BTreeSet<String>) -> Option<bool> {
+    ui.heading("Which sliders stay live?");
+    ui.label("The rest are flattened into the mesh, with the proportions.");
+    egui::ScrollArea::vertical()
+        .max_height(0.55 * ui.ctx().content_rect().height())
+        .auto_shrink([false, true])
+        .show(ui, |ui| {
+            for (group, members) in super::sliders::grouped(&editor.stage.sliders, |_| true) {
+                let members: Vec<&Slider> =
+                    members.into_iter().map(|index| &editor.stage.sliders[index]).collect();
+                let mut choose = |ui: &mut Ui, text: egui::RichText, sliders: &[&Slider]| {
+                    let mut is_kept = sliders.iter().all(|slider| kept.contains(&slider.name));
+                    if ui.checkbox(&mut is_kept, text).changed() {
+                        kept.retain(|name| sliders.iter().all(|slider| slider.name != *name));
+                        kept.extend(sliders.iter().filter(|_| is_kept).map(|slider| slider.name.clone()));
+                    }
+                };
+                ui.separator();
+                choose(ui, egui::RichText::new(format!("All of {group}")).strong(), &members);
+                ui.horizontal_wrapped(|ui| {
+                    members.iter().for_each(|slider| choose(ui, (&slider.name).into(), &[slider]))
+                });
+            }
+        });
+    let [is_pressed] = buttons(ui, ["Bake to…"])?;
+    if is_pressed {
+        editor.run(Command::Ask(Purpose::Bake(kept.iter().cloned().collect())));
+    }
+    Some(is_pressed)
+}

@@ -1,0 +1,321 @@
+//! Each panel, driven by its labels with no window and no device.
+
+use super::{Panels, Tab};
+use crate::crowd::Cast;
+use crate::render::Inspection;
+use crate::subject::Sources;
+use crate::viewer::desk::Desk;
+use crate::viewer::{Editor, Opened, theme};
+use crate::{CharacterShape, Model};
+use egui::accesskit::Role;
+use egui::{Key, Modifiers, pos2, vec2};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+struct Bench(Harness<'static, (Panels, Editor)>);
+
+impl Bench {
+    fn open(model: Option<&Path>) -> Self {
+        let sources = Sources { model: model.map(Path::to_owned), ..Sources::default() };
+        let opened =
+            Opened::new(sources.open(&[]).unwrap().0, &sources, Cast::One, Default::default(), None).unwrap();
+        let editor = Editor::new(opened, Desk::default());
+        editor.desk.start(|| {});
+        let builder = Harness::builder()
+            .with_size([1280.0, 900.0])
+            .with_context_setup(theme::apply)
+            .with_accessibility_check(false)
+            .allow_missing_glyphs();
+        let mut bench = Self(builder.build_ui_state(
+            |ui, (panels, editor): &mut (Panels, Editor)| panels.show(ui, editor, Default::default()),
+            (Panels::default(), editor),
+        ));
+        bench.settle();
+        bench
+    }
+
+    fn editor(&self) -> &Editor {
+        &self.0.state().1
+    }
+
+    #[track_caller]
+    fn wait_until(&mut self, holds: impl Fn(&Editor) -> bool) {
+        let deadline = Instant::now() + Duration::from_secs(60);
+        self.0.run_steps(3);
+        while !holds(self.editor()) {
+            assert!(Instant::now() < deadline, "it never happened");
+            std::thread::sleep(Duration::from_millis(10));
+            self.0.step();
+        }
+        self.0.run_steps(2);
+    }
+
+    fn settle(&mut self) {
+        self.wait_until(|editor| editor.desk.activity().is_none());
+    }
+
+    #[track_caller]
+    fn click(&mut self, label: &str) {
+        self.0.get_by_label(label).click();
+        self.settle();
+    }
+
+    #[track_caller]
+    fn menu(&mut self, menu: &str, item: &str) {
+        self.click(menu);
+        self.0.get_by_label_contains(item).click();
+        self.settle();
+    }
+
+    fn press(&mut self, modifiers: Modifiers, key: Key) {
+        self.0.key_press_modifiers(modifiers, key);
+        self.settle();
+    }
+
+    #[track_caller]
+    fn enter(&mut self, label: &str, text: &str) {
+        self.0.get_by_label(label).focus();
+        self.settle();
+        self.press(Modifiers::COMMAND, Key::A);
+        self.0.event(egui::Event::Text(text.to_owned()));
+        self.press(Modifiers::NONE, Key::Enter);
+    }
+
+    fn drag(&mut self, from: egui::Pos2, steps: &[f32]) {
+        self.0.hover_at(from);
+        self.0.drag_at(from);
+        steps.iter().for_each(|&step| self.0.hover_at(from + vec2(step, 0.0)));
+        self.0.drop_at(from + vec2(steps.last().copied().unwrap_or(0.0), 0.0));
+        self.settle();
+    }
+
+    /// Clicks where a point of the world shows.
+    fn click_at(&mut self, point: glam::Vec3) {
+        let rect = self.0.get_by_label("Picture").rect();
+        let clip = self.editor().scene.camera.clip_from_world(rect.aspect_ratio()).project_point3(point);
+        self.drag(
+            pos2(
+                rect.center().x + clip.x * rect.width() / 2.0,
+                rect.center().y - clip.y * rect.height() / 2.0,
+            ),
+            &[],
+        );
+    }
+
+    fn value(&self, name: &str) -> f32 {
+        self.editor()
+            .slider_value(self.editor().stage.sliders.iter().find(|slider| slider.name == name).unwrap())
+    }
+}
+
+/// The figure with no targets, under a name in another script.
+fn plain_model(folder: &Path) -> std::path::PathBuf {
+    let path = folder.join("人形.glb");
+    std::fs::write(
+        &path,
+        Model::figure().unwrap().bake(&CharacterShape::default(), &[]).unwrap().to_glb().unwrap().0,
+    )
+    .unwrap();
+    path
+}
+
+#[test]
+fn a_whole_drag_is_one_step_of_undo() {
+    let mut bench = Bench::open(None);
+    bench.enter("belly value", "-0.25");
+    let camera = bench.editor().orbit;
+    bench.drag(bench.0.get_by_role_and_label(Role::Slider, "weight").rect().center(), &[10.0, 25.0, 400.0]);
+    assert_eq!((bench.value("weight"), bench.value("belly"), bench.editor().orbit), (1.0, -0.25, camera));
+    bench.press(Modifiers::COMMAND, Key::Z);
+    assert_eq!((bench.value("weight"), bench.value("belly")), (0.0, -0.25));
+    bench.menu("Edit", "Undo");
+    assert!(!bench.editor().is_unsaved() && !bench.editor().history.can_undo());
+    (0..2).for_each(|_| bench.press(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z));
+    assert_eq!((bench.value("weight"), bench.value("belly")), (1.0, -0.25));
+}
+
+#[test]
+fn presets_locks_resets_and_search() {
+    let mut bench = Bench::open(None);
+    bench.click("baker");
+    let (weight, jaw) = (bench.value("weight"), bench.value("jaw"));
+    bench.click("Lock weight");
+    bench.click("Randomise");
+    assert!(weight > 0.3 && bench.value("weight") == weight && bench.value("jaw") != jaw);
+    bench.click("Reset Body");
+    assert!(bench.value("weight") == 0.0 && bench.value("jaw") != 0.0);
+    bench.click("Reset all");
+    assert_eq!(bench.editor().document.shape, CharacterShape::default());
+    bench.enter("Search sliders", "NOSE");
+    assert_eq!(bench.0.query_all_by_role(Role::Slider).count(), 3 + 1, "three noses and the timeline");
+}
+
+#[test]
+fn a_click_on_the_character_picks_a_joint_whose_edits_are_mirrored() {
+    let mut bench = Bench::open(None);
+    bench.0.state_mut().1.transport = crate::viewer::transport::Transport::new(None);
+    bench.settle();
+    bench.click_at(glam::vec3(0.0, 1.5, 0.0));
+    let chosen =
+        |bench: &Bench| bench.editor().stage.model.contents.nodes[bench.editor().joint.unwrap()].name.clone();
+    assert_eq!((chosen(&bench).as_str(), bench.0.state().0.tab), ("head", Tab::Joints));
+    bench.enter("Search joints, or click the character", "thigh");
+    bench.click("thigh_r");
+    bench.enter("scale value", "1.5");
+    bench.click("Mirror");
+    bench.enter("length value", "0.05");
+    assert_eq!(
+        ["thigh_l", "thigh_r"].map(|joint| bench.editor().proportion(joint)),
+        [(1.5, 0.0), (1.5, 0.05)]
+    );
+}
+
+#[test]
+fn a_model_with_no_targets_offers_synthesis_and_options_are_edits() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut bench = Bench::open(Some(&plain_model(folder.path())));
+    assert_eq!(bench.editor().name(), "人形.glb");
+    bench.click("Make sliders from its skeleton");
+    bench.enter("leg_girth value", "1");
+    bench.click("Options");
+    bench.click("Ground");
+    assert!(
+        bench.editor().document.shape.ground
+            && bench.value("leg_girth") == 1.0
+            && bench.editor().warnings.is_empty()
+    );
+    (0..3).for_each(|_| bench.press(Modifiers::COMMAND, Key::Z));
+    assert!(bench.editor().stage.sliders.is_empty());
+}
+
+#[test]
+fn one_character_of_a_crowd_is_edited_alone() {
+    let mut bench = Bench::open(None);
+    bench.click("Crowd");
+    bench.enter("size value", "4");
+    let place = |bench: &Bench, index| {
+        bench.editor().crowd.instance(bench.editor().crowd.ids().nth(index).unwrap()).unwrap().position
+    };
+    let (first, second) = (place(&bench, 0), place(&bench, 1));
+    bench.click_at(second + 1.1 * glam::Vec3::Y);
+    bench.enter("position y", "2");
+    assert_eq!((place(&bench, 0), place(&bench, 1)), (first, second.with_y(2.0)));
+    bench.click("Sliders");
+    bench.enter("weight value", "1");
+    assert!(bench.value("weight") == 1.0 && bench.editor().document.shape.sliders.is_empty());
+    (0..2).for_each(|_| bench.press(Modifiers::COMMAND, Key::Z));
+    assert_eq!(place(&bench, 1), second);
+}
+
+#[test]
+fn the_timeline_pauses_steps_and_cross_fades() {
+    let mut bench = Bench::open(None);
+    bench.press(Modifiers::NONE, Key::Space);
+    bench.click("Next frame");
+    assert_eq!((bench.editor().transport.playing, bench.editor().scene.time), (false, 1.0 / 30.0));
+    bench.click("Play");
+    bench.click("Clip");
+    bench.click("run");
+    let playback = bench.editor().crowd.playback(bench.editor().focus().unwrap()).unwrap();
+    assert_eq!(
+        (playback.previous.clip, playback.current.clip, playback.fade_seconds > 0.0),
+        (Some(0), Some(2), true)
+    );
+}
+
+#[test]
+fn inspecting_hides_parts_and_follows_the_chosen_slider() {
+    let mut bench = Bench::open(None);
+    bench.0.get_by_role_and_label(Role::Slider, "belly").hover();
+    bench.settle();
+    ["Inspect", "hair", "Skeleton", "Capsule", "Wireframe", "Slider reach"]
+        .into_iter()
+        .for_each(|label| bench.click(label));
+    let (panels, editor) = bench.0.state();
+    assert_eq!(
+        (editor.stage.model.drawn_nodes().count(), editor.scene.inspection),
+        (9, Some(Inspection::Reach(Some(2))))
+    );
+    assert!(panels.overlay.shows_skeleton && panels.overlay.shows_capsule && editor.scene.wireframe);
+}
+
+#[test]
+fn unsaved_work_is_asked_about_and_a_failed_load_leaves_it() {
+    let (folder, mut bench) = (tempfile::tempdir().unwrap(), Bench::open(None));
+    let path = |name: &str| folder.path().join(name).to_string_lossy().into_owned();
+    bench.click("elder");
+    let work = bench.editor().document.clone();
+    bench.press(Modifiers::COMMAND, Key::Q);
+    bench.click("Cancel");
+    bench.press(Modifiers::COMMAND, Key::O);
+    bench.enter("Path", &path("gone.glb"));
+    bench.click("Discard");
+    bench.0.get_by_label_contains("gone.glb");
+    assert!(
+        bench.editor().document == work
+            && bench.editor().name().starts_with('•')
+            && !bench.editor().desk.wants_to_quit
+    );
+
+    bench.press(Modifiers::COMMAND, Key::Q);
+    bench.click("Save");
+    bench.enter("Path", &path("mine"));
+    assert_eq!(CharacterShape::open(path("mine.json")).unwrap().sliders, work.shape.sliders);
+    assert!(
+        bench.editor().desk.wants_to_quit
+            && !bench.editor().is_unsaved()
+            && bench.editor().desk.recent.len() == 1
+    );
+}
+
+#[test]
+fn baking_keeps_the_sliders_that_were_ticked() {
+    let (folder, mut bench) = (tempfile::tempdir().unwrap(), Bench::open(None));
+    bench.menu("File", "Bake…");
+    bench.click("All of Expression");
+    bench.click("Bake to…");
+    bench.enter("Path", &folder.path().join("out.glb").to_string_lossy());
+    assert_eq!(Model::open(folder.path().join("out.glb")).unwrap().sliders().len(), 8);
+}
+
+#[derive(Debug)]
+struct Dropped(std::path::PathBuf);
+
+impl egui::DroppedFile for Dropped {
+    fn path(&self) -> &Path {
+        &self.0
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>, String> {
+        std::fs::read(&self.0).map_err(|error| error.to_string())
+    }
+}
+
+#[test]
+fn a_dropped_file_opens_and_reloads_when_it_changes_keeping_shape_and_camera() {
+    let (folder, mut bench) = (tempfile::tempdir().unwrap(), Bench::open(None));
+    let (model, shape) = (plain_model(folder.path()), folder.path().join("a.json"));
+    let write = |value: f32| {
+        std::fs::write(
+            &shape,
+            format!(r#"{{"target": "人形.glb", "sliders": [{{"name": "weight", "value": {value}}}]}}"#),
+        )
+        .unwrap()
+    };
+    write(0.5);
+    bench.0.input_mut().dropped_files.push(std::sync::Arc::new(Dropped(shape.clone())));
+    bench.settle();
+    bench.0.get_by_label("Warnings (1)");
+    bench.drag(pos2(900.0, 200.0), &[20.0, 60.0]);
+    let camera = bench.editor().orbit;
+    std::fs::copy(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/figure.glb"), model).unwrap();
+    bench.wait_until(|editor| !editor.stage.sliders.is_empty());
+    assert_eq!(
+        (bench.value("weight"), bench.editor().orbit, bench.editor().warnings.len()),
+        (0.5, camera, 0)
+    );
+    write(-0.75);
+    bench.wait_until(|editor| editor.document.shape.sliders[0].value == -0.75);
+}

@@ -1,0 +1,114 @@
+//! Edits to a shape: the picked character's if there is one, and otherwise everyone's.
+
+use super::Editor;
+use super::document::Person;
+use crate::crowd::Traits;
+use crate::edit::without_side;
+use crate::random::Random;
+use crate::{CharacterShape, Slider};
+
+const RANDOM_AMOUNT: f32 = 0.65;
+
+impl Editor {
+    pub fn person(&self) -> Option<&Person> {
+        let (index, made) = self.picked.as_ref()?;
+        Some(self.document.people.get(index).unwrap_or(made))
+    }
+
+    pub fn person_mut(&mut self) -> Option<&mut Person> {
+        let (index, made) = self.picked.as_ref()?;
+        Some(self.document.people.entry(*index).or_insert_with(|| made.clone()))
+    }
+
+    pub fn shape(&self) -> &CharacterShape {
+        self.person().map_or(&self.document.shape, |person| &person.shape)
+    }
+
+    pub fn shape_mut(&mut self) -> &mut CharacterShape {
+        match &self.picked {
+            Some((index, made)) => {
+                &mut self.document.people.entry(*index).or_insert_with(|| made.clone()).shape
+            }
+            None => &mut self.document.shape,
+        }
+    }
+
+    pub fn slider_value(&self, slider: &Slider) -> f32 {
+        let values = self.shape().sliders.iter().filter(|set| set.name == slider.name).map(|set| set.value);
+        values
+            .reduce(|sum, value| sum + value)
+            .map_or(slider.default, |sum| sum.clamp(slider.min, slider.max))
+    }
+
+    /// A joint's scale and length.
+    pub fn proportion(&self, joint: &str) -> (f32, f32) {
+        let own = self.shape().proportions.iter().filter(|change| change.joint == joint);
+        own.fold((1.0, 0.0), |(scale, length), change| (scale * change.scale, length + change.length))
+    }
+
+    pub fn set_slider(&mut self, index: usize, value: f32) {
+        let name = &self.stage.sliders[index].name;
+        let both = (0..self.stage.sliders.len())
+            .filter(|&other| self.goes_with(name, &self.stage.sliders[other].name));
+        both.collect::<Vec<_>>().into_iter().for_each(|index| self.set_one_slider(index, value));
+    }
+
+    pub fn set_one_slider(&mut self, index: usize, value: f32) {
+        let Slider { name, default, .. } = self.stage.sliders[index].clone();
+        let sliders = &mut self.shape_mut().sliders;
+        sliders.retain(|set| set.name != name);
+        // In order, so that the same settings are the same shape however they were reached.
+        let place = sliders.iter().position(|set| set.name > name).unwrap_or(sliders.len());
+        sliders.splice(place..place, (value != default).then_some(crate::ShapeSlider { name, value }));
+    }
+
+    pub fn set_proportion(&mut self, joint: &str, scale: f32, length: f32) {
+        let both: Vec<String> = self
+            .stage
+            .model
+            .joints()
+            .into_iter()
+            .filter(|other| self.goes_with(joint, other))
+            .map(str::to_owned)
+            .collect();
+        let shape = self.shape_mut();
+        both.iter().for_each(|joint| shape.set_proportion(joint, scale, length));
+        shape.proportions.retain(|change| (change.scale, change.length) != (1.0, 0.0));
+    }
+
+    /// Whether `other` is the same thing, or while mirroring, its other side.
+    fn goes_with(&self, name: &str, other: &str) -> bool {
+        name == other
+            || (self.is_mirrored
+                && without_side(name).is_some_and(|words| Some(words) == without_side(other)))
+    }
+
+    /// Takes another's sliders and proportions, and keeps the options.
+    pub fn adopt(&mut self, other: CharacterShape) {
+        let shape = self.shape_mut();
+        (shape.sliders, shape.proportions) = (other.sliders, other.proportions);
+    }
+
+    pub fn randomise(&mut self, seed: u64, is_locked: impl Fn(&str) -> bool) {
+        let varied = Traits::new(&self.stage.model, CharacterShape::default())
+            .vary(RANDOM_AMOUNT, &mut Random::new(seed));
+        let locked: Vec<(usize, f32)> = self
+            .stage
+            .sliders
+            .iter()
+            .enumerate()
+            .filter(|(_, slider)| is_locked(&slider.name))
+            .map(|(index, slider)| (index, self.slider_value(slider)))
+            .collect();
+        for index in 0..self.stage.sliders.len() {
+            let slider = &self.stage.sliders[index];
+            let value = varied
+                .sliders
+                .iter()
+                .find(|set| set.name == slider.name)
+                .map_or(slider.default, |set| (100.0 * set.value).round() / 100.0);
+            self.set_slider(index, value);
+        }
+        locked.into_iter().for_each(|(index, value)| self.set_one_slider(index, value));
+    }
+}
