@@ -76,7 +76,7 @@ fn fragment(in: Inspected, @builtin(front_facing) front: bool) -> @location(0) v
     color = pow(saturate(0.5 * normal + 0.5), vec3f(2.2));
 #endif
 #if SUBMESHES
-    color = lamp * hue(0.618 * f32(material.number));
+    color = lamp * hue(0.56 + 0.618 * f32(material.number));
 #endif
 #if WIRE
     return vec4f(0, 0, 0, 0.7);

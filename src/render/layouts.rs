@@ -67,9 +67,12 @@ fn every_shader_translates_to_metal_and_hlsl() {
             let source = shader.constants(CONSTANTS.split_whitespace().map(|name| (name, 1))).source();
             let module = naga::front::wgsl::parse_str(&source)
                 .unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
-            let info = naga::valid::Validator::new(Default::default(), Default::default())
-                .validate(&module)
-                .unwrap();
+            let info = naga::valid::Validator::new(
+                Default::default(),
+                naga::valid::Capabilities::default() | naga::valid::Capabilities::SHADER_FLOAT16_IN_FLOAT32,
+            )
+            .validate(&module)
+            .unwrap();
             let metal = naga::back::msl::Options { lang_version: (2, 1), ..Default::default() };
             let (_, translated) =
                 naga::back::msl::write_string(&module, &info, &metal, &Default::default()).unwrap();

@@ -39,7 +39,8 @@ fn baked_sliders_equal_live_ones_in_any_pose_and_in_pixels() {
         assert_alike((&model, &unshaped()), (&FIGURE, &stout()), Playback::clip(clip), 0.9, 1e-5);
     }
     let mut scene = Scene::default();
-    scene.detail_tolerance = 0.0;
+    // The shadow map is fitted to bounds, which leave room for live sliders.
+    (scene.detail_tolerance, scene.shadows) = (0.0, false);
     let [plain, live] = [(&model, unshaped()), (&*FIGURE, stout())].map(|(model, shape)| {
         renderer(model).picture(&alone(model, &shape, walk), &scene, [200, 300]).unwrap()
     });

@@ -7,8 +7,9 @@ use std::time::{Duration, Instant};
 
 const WIDTH: usize = 1280;
 const HEIGHT: usize = 720;
-/// Where the `weight` slider's handle starts.
-const HANDLE: [u32; 2] = [194, 201];
+fn is_shirt([red, green, blue]: [u8; 3]) -> bool {
+    red > 130 && green < red / 3 + 10 && blue < red / 3
+}
 
 struct Running(Child);
 
@@ -65,15 +66,40 @@ impl Display {
     fn picture(&self) -> Vec<[u8; 4]> {
         let dump = std::fs::read(self.folder.path().join("Xvfb_screen0")).unwrap();
         let rows = dump[dump.len() - 4 * WIDTH * HEIGHT..].as_chunks::<4>().0.chunks(WIDTH);
-        rows.take(640).flat_map(|row| &row[360..]).copied().collect()
+        rows.take(640).skip(40).flat_map(|row| &row[380..]).copied().collect()
     }
 
-    /// How many pixels the figure's red shirt covers.
     fn shirt(&self) -> usize {
-        self.picture()
-            .iter()
-            .filter(|[blue, green, red, _]| *red > 130 && *green < red / 3 + 10 && *blue < red / 3)
-            .count()
+        self.picture().iter().filter(|&&[blue, green, red, _]| is_shirt([red, green, blue])).count()
+    }
+
+    /// Starts the viewer, and pauses it at the start of its clip.
+    fn view(&self, arguments: &[&str]) -> Running {
+        let mut command = self.shapewright(arguments);
+        let mut viewer =
+            Running(command.env("DISPLAY", &self.name).env_remove("WAYLAND_DISPLAY").spawn().unwrap());
+        while self.shirt() == 0 {
+            assert!(viewer.0.try_wait().unwrap().is_none(), "the viewer exited");
+            std::thread::sleep(Duration::from_millis(200));
+        }
+        // With no window manager, nothing else gives it the keyboard.
+        self.act("search --name Shapewright windowfocus");
+        self.drag([700, 698], -200);
+        self.settle("the figure", || self.shirt() > 5000);
+        viewer
+    }
+
+    fn shapewright(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_shapewright"));
+        command.args(arguments).current_dir(&self.folder).env("XDG_CONFIG_HOME", self.folder.path());
+        command
+    }
+
+    /// The button is held until the picture has stopped changing, however slowly frames come.
+    fn drag(&self, [x, y]: [i32; 2], across: i32) {
+        self.act(&format!("mousemove {x} {y} sleep 0.5 mousedown 1 sleep 0.5 mousemove {} {y} sleep 0.5 mousemove {} {y} sleep 0.5", x + across / 3, x + across));
+        self.settle("the drag end", || true);
+        self.act("mouseup 1");
     }
 
     /// Waits until the picture has stopped changing and `holds` is true.
@@ -94,27 +120,47 @@ impl Display {
 #[test]
 fn dragging_a_slider_reshapes_the_character_and_leaves_the_camera_still() {
     let display = Display::start();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_shapewright"));
-    let mut viewer =
-        Running(command.env("DISPLAY", &display.name).env_remove("WAYLAND_DISPLAY").spawn().unwrap());
-    while display.shirt() == 0 {
-        assert!(viewer.0.try_wait().unwrap().is_none(), "the viewer exited");
-        std::thread::sleep(Duration::from_millis(200));
-    }
-    // Scrubbing to the start pauses the walk.
-    display.act("mousemove 700 698 mousedown 1 sleep 1 mousemove 500 698 sleep 1 mouseup 1");
+    let _viewer = display.view(&[]);
     let top_of_head = || {
         display.picture().iter().position(|[blue, _, red, _]| *red > blue.saturating_add(40)).unwrap()
-            / (WIDTH - 360)
+            / (WIDTH - 380)
     };
-    display.settle("the figure", || display.shirt() > 5000);
     let (shirt, top) = (display.shirt(), top_of_head());
-
-    let [x, y] = HANDLE;
-    display.act(&format!("mousemove {x} {y} sleep 0.5 mousedown 1 sleep 0.5 mousemove {} {y} sleep 0.5 mousemove {} {y} sleep 0.5 mouseup 1", x + 30, x + 90));
+    display.drag([202, 224], 90);
     display.settle("a heavier figure", || display.shirt() > shirt + shirt / 8);
     assert!(top_of_head().abs_diff(top) <= 3, "the head moved from row {top} to {}", top_of_head());
+}
 
-    display.act("mousemove 294 21 sleep 0.5 click 1");
-    display.settle("the figure reset", || display.shirt().abs_diff(shirt) < shirt / 50);
+#[test]
+fn what_is_edited_undone_and_saved_in_the_window_renders_the_same() {
+    let display = Display::start();
+    let file = |name: &str| display.folder.path().join(name);
+    std::fs::copy(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/figure.glb"), file("hero.glb")).unwrap();
+    std::fs::write(file("mine.json"), r#"{"target": "hero.glb"}"#).unwrap();
+    let rendered = || {
+        let arguments = ["render", "mine.json", "--clip", "walk", "--fit", "rest", "-o", "out.png"];
+        assert!(display.shapewright(&arguments).status().unwrap().success());
+        image::open(file("out.png")).unwrap().into_rgb8().pixels().filter(|pixel| is_shirt(pixel.0)).count()
+            as f32
+    };
+    let _viewer = display.view(&["mine.json"]);
+    let (shown_before, rendered_before) = (display.shirt(), rendered());
+
+    display.drag([202, 197], 90);
+    display.settle("more weight", || display.shirt() > shown_before + shown_before / 8);
+    let heavy = display.picture();
+    display.drag([202, 224], 90);
+    display.settle("more muscle", || display.picture() != heavy);
+    display.act("key ctrl+z");
+    display.settle("the muscle undone", || display.picture() == heavy);
+    display.act("key ctrl+s");
+    let saved = || shapewright::CharacterShape::open(file("mine.json")).unwrap().sliders;
+    display.settle("the file saved", || !saved().is_empty());
+
+    assert_eq!(saved(), [shapewright::ShapeSlider { name: "weight".into(), value: 1.0 }]);
+    let (shown, drawn) = (display.shirt() as f32 / shown_before as f32, rendered() / rendered_before);
+    assert!(
+        (shown - drawn).abs() < 0.03,
+        "the shirt grew by {shown} in the window, and by {drawn} in the picture"
+    );
 }

@@ -20,8 +20,11 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, overlay: &mut Overlay, slid
     let plain = &editor.files.plain;
     let names: BTreeSet<&String> =
         plain.drawn_nodes().map(|(node, _)| &plain.contents.nodes[node].name).collect();
-    ui.horizontal_wrapped(|ui| {
-        for name in names {
+    ui.columns(2, |columns| {
+        let rows = names.len().div_ceil(2);
+        for (index, name) in names.into_iter().enumerate() {
+            let ui = &mut columns[index / rows];
+            ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Truncate);
             let mut is_shown = !editor.document.hidden.contains(name);
             if ui.checkbox(&mut is_shown, name).changed() && !editor.document.hidden.remove(name) {
                 editor.document.hidden.insert(name.clone());
@@ -113,7 +116,7 @@ fn colours(ui: &mut Ui, editor: &mut Editor, slider: &mut Option<String>) {
 }
 
 fn table<const N: usize>(ui: &mut Ui, name: &str, rows: impl IntoIterator<Item = [String; N]>) {
-    Grid::new(name).min_col_width(84.0).max_col_width(150.0).min_row_height(16.0).striped(true).show(
+    Grid::new(name).min_col_width(96.0).max_col_width(150.0).min_row_height(16.0).striped(true).show(
         ui,
         |ui| {
             for row in rows {

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 
 pub(super) fn show(context: &egui::Context, editor: &mut Editor) {
     let Some(mut question) = editor.desk.question.take() else { return };
-    let modal = Modal::new(egui::Id::new("question"))
+    let modal = Modal::new(egui::Id::unique("question"))
         .frame(egui::Frame::popup(&context.global_style()).inner_margin(16))
         .show(context, |ui| {
             ui.set_width(440.0);

@@ -8,6 +8,8 @@ const NUMBER_WIDTH: f32 = 56.0;
 
 pub(super) struct Row<'a> {
     name: &'a str,
+    /// What is shown of the name.
+    label: String,
     range: RangeInclusive<f32>,
     /// Where a double click on the name puts it.
     usual: f32,
@@ -17,7 +19,15 @@ pub(super) struct Row<'a> {
 
 impl<'a> Row<'a> {
     pub fn new(name: &'a str, range: RangeInclusive<f32>, usual: f32) -> Self {
-        Self { name, range, usual, decimals: 2, logarithmic: false }
+        Self { name, label: name.to_owned(), range, usual, decimals: 2, logarithmic: false }
+    }
+
+    /// Leaves out a word that the heading above it already says.
+    pub fn under(self, heading: &str) -> Self {
+        let words: Vec<&str> =
+            self.name.split(['-', '_']).filter(|word| !word.eq_ignore_ascii_case(heading)).collect();
+        let is_repeated = !words.is_empty() && words.len() < self.name.split(['-', '_']).count();
+        if is_repeated { Self { label: words.join(" "), ..self } } else { self }
     }
 
     pub fn decimals(self, decimals: usize) -> Self {
@@ -32,8 +42,8 @@ impl<'a> Row<'a> {
     pub fn show(self, ui: &mut Ui, before: f32) -> Option<f32> {
         let mut value = before;
         ui.horizontal(|ui| {
-            let (height, name_width) = (ui.spacing().interact_size.y, (0.36 * ui.available_width()).round());
-            let text = egui::RichText::new(self.name);
+            let (height, name_width) = (ui.spacing().interact_size.y, (0.4 * ui.available_width()).round());
+            let text = egui::RichText::new(&self.label);
             let label = Label::new(if before == self.usual { text } else { text.strong() })
                 .truncate()
                 .sense(Sense::CLICK);

@@ -35,17 +35,19 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, state: &mut State) {
         return;
     }
     let mut preset = None;
-    ui.horizontal_wrapped(|ui| {
-        for (name, shape) in &editor.files.presets {
-            let is_current = (&shape.sliders, &shape.proportions)
-                == (&editor.shape().sliders, &editor.shape().proportions);
-            preset = ui
-                .add(Button::new(name).selected(is_current))
-                .clicked()
-                .then(|| shape.clone())
-                .or(preset.take());
-        }
-    });
+    if !editor.files.presets.is_empty() {
+        ui.horizontal_wrapped(|ui| {
+            for (name, shape) in &editor.files.presets {
+                let is_current = (&shape.sliders, &shape.proportions)
+                    == (&editor.shape().sliders, &editor.shape().proportions);
+                preset = ui
+                    .add(Button::new(name).selected(is_current))
+                    .clicked()
+                    .then(|| shape.clone())
+                    .or(preset.take());
+            }
+        });
+    }
     ui.horizontal(|ui| {
         if ui.button("Randomise").on_hover_text("Locked sliders stay as they are").clicked() {
             state.throws += 1;
@@ -123,10 +125,10 @@ fn group(ui: &mut Ui, editor: &mut Editor, state: &mut State, name: &str, member
             }
         });
     });
-    header.body_unindented(|ui| members.iter().for_each(|&index| row(ui, editor, state, index)));
+    header.body_unindented(|ui| members.iter().for_each(|&index| row(ui, editor, state, name, index)));
 }
 
-fn row(ui: &mut Ui, editor: &mut Editor, state: &mut State, index: usize) {
+fn row(ui: &mut Ui, editor: &mut Editor, state: &mut State, heading: &str, index: usize) {
     let size = egui::vec2(ui.available_width(), ui.spacing().interact_size.y);
     let place = egui::Rect::from_min_size(ui.cursor().min, size);
     let slider = &editor.stage.sliders[index];
@@ -144,7 +146,7 @@ fn row(ui: &mut Ui, editor: &mut Editor, state: &mut State, index: usize) {
             // Rows out of sight cost only their space.
             if ui.is_rect_visible(place) {
                 lock(ui, state, &slider.name, [&slider.name].into_iter());
-                let row = Row::new(&slider.name, slider.min..=slider.max, slider.default);
+                let row = Row::new(&slider.name, slider.min..=slider.max, slider.default).under(heading);
                 changed = ui
                     .with_layout(Layout::top_down(Align::Min), |ui| row.show(ui, editor.slider_value(slider)))
                     .inner;
