@@ -11,8 +11,14 @@ pub(crate) struct Limit {
 pub(crate) const FILE_BYTES: Limit = Limit { what: "bytes in a file", most: 2 << 30 };
 pub(crate) const VERTICES: Limit = Limit { what: "vertices", most: 50_000_000 };
 pub(crate) const ACCESSOR_NUMBERS: Limit = Limit { what: "numbers in an accessor", most: 300_000_000 };
-pub(crate) const DECODED_BYTES: Limit = Limit { what: "bytes of decoded data", most: 2 << 30 };
+pub(crate) const DECODED_BYTES: Limit = Limit { what: "bytes of decoded data", most: 4 << 30 };
 pub(crate) const WEIGHTS: Limit = Limit { what: "weights in vertex groups", most: 500_000_000 };
+pub(crate) const CORNERS: Limit = Limit { what: "corners of faces", most: 300_000_000 };
+pub(crate) const DELTAS: Limit = Limit { what: "morph deltas", most: 50_000_000 };
+pub(crate) const KEY_NUMBERS: Limit = Limit { what: "numbers in keyframes", most: 250_000_000 };
+pub(crate) const TRACK_SLOTS: Limit = Limit { what: "clips times nodes", most: 20_000_000 };
+pub(crate) const JOINT_USES: Limit = Limit { what: "joints, counting every use of a skin", most: 4_000_000 };
+pub(crate) const TARGET_USES: Limit = Limit { what: "morph targets, counting every use", most: 16_000_000 };
 pub(crate) const NODES: Limit = Limit { what: "nodes", most: 65_535 };
 pub(crate) const BONES: Limit = Limit { what: "joints in use, over all skins", most: 65_535 };
 pub(crate) const TARGETS: Limit = Limit { what: "morph targets", most: 16_384 };

@@ -23,6 +23,8 @@ pub struct Camera {
 
 /// A long lens, which flatters a figure.
 const FIELD_OF_VIEW: f32 = 28.0;
+/// A wide picture gets a longer lens still, or those at its ends would be stretched.
+const WIDEST_SLOPE: f32 = 0.45;
 /// The share of the picture's width or height that framed points span.
 const FILL: f32 = 0.86;
 
@@ -89,13 +91,15 @@ pub(crate) struct Orbit {
     pub yaw: f32,
     pub pitch: f32,
     pub distance: f32,
+    pub field_of_view: f32,
 }
 
 impl Orbit {
     pub fn framing(points: &[Vec3], yaw: f32, pitch: f32, aspect: f32) -> Self {
         let extent = Extent::of(points.iter().copied());
-        let mut orbit = Self { target: extent.center(), yaw, pitch, distance: 1.0 };
-        let (turn, slopes) = (orbit.turn(), FILL * Camera::default().slopes(aspect));
+        let field_of_view = FIELD_OF_VIEW.min(2.0 * (WIDEST_SLOPE / aspect).atan().to_degrees());
+        let mut orbit = Self { target: extent.center(), yaw, pitch, distance: 1.0, field_of_view };
+        let (turn, slopes) = (orbit.turn(), FILL * orbit.camera().slopes(aspect));
         // Each side of the view slides in until it touches a point.
         let (mut low, mut high) = (Vec2::INFINITY, Vec2::NEG_INFINITY);
         for point in points
@@ -122,6 +126,10 @@ impl Orbit {
 
     pub fn camera(&self) -> Camera {
         let eye = self.target + self.turn() * Vec3::Z * self.distance;
-        Camera { up: self.turn() * Vec3::Y, ..Camera::looking_at(eye, self.target) }
+        Camera {
+            up: self.turn() * Vec3::Y,
+            field_of_view: self.field_of_view,
+            ..Camera::looking_at(eye, self.target)
+        }
     }
 }

@@ -54,7 +54,14 @@ impl Segment<'_> {
             Profile::Taper => give * 0.8 * (1.0 - 2.0 * place),
             Profile::Bulge => give * 1.2 * hump,
         };
-        amount * (point - start.lerp(end, along))
+        // Only a tip swells past the end of its bone. Anything else, such as a cape, would grow longer.
+        let outward = point - start.lerp(end, along);
+        amount
+            * if self.is_tip {
+                outward
+            } else {
+                outward.reject_from_normalized((end - start).normalize_or_zero())
+            }
     }
 }
 

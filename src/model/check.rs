@@ -45,14 +45,19 @@ impl Model {
 
     /// Vertices and nodes count once for every use.
     fn check_size(&self) -> Result<()> {
-        let (mut nodes, mut vertices) = (self.contents.nodes.len() as u64, 0u64);
+        let (mut nodes, mut vertices, mut deltas) = (self.contents.nodes.len() as u64, 0, 0);
         for (node, group) in self.drawn_nodes() {
             let uses = self.contents.nodes[node].copies.len().max(1) as u64;
             let meshes = &self.contents.meshes[group].meshes;
             nodes += uses - 1;
+            deltas += uses * meshes.iter().map(|mesh| mesh.blend_shapes.items.len() as u64).sum::<u64>();
             vertices += uses * meshes.iter().map(|mesh| mesh.positions.len() as u64).sum::<u64>();
         }
         limits::NODES.check(nodes)?;
+        limits::DELTAS.check(deltas)?;
+        limits::TRACK_SLOTS.check(
+            self.clips().len() as u64 * (self.contents.nodes.len() + self.live_channels().len()) as u64,
+        )?;
         limits::VERTICES.check(vertices)
     }
 }

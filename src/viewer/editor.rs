@@ -101,7 +101,7 @@ impl Editor {
             history: History::new(&document),
             transport: Transport::new(Transport::first_clip(&files.plain).filter(|_| !is_crowd)),
             scene: Scene::default(),
-            orbit: Orbit { target: Default::default(), yaw, pitch, distance: 1.0 },
+            orbit: Orbit::framing(&[], yaw, pitch, 1.0),
             wants_framing: true,
             crowd: Crowd::new(&stage.model),
             picked: None,

@@ -28,10 +28,8 @@ fn clip(
     morphs: &[(usize, Vec<Morph>)],
     name: String,
 ) -> Result<Clip> {
-    let capped = || ufbx::AllocatorOpts {
-        memory_limit: limits::DECODED_BYTES.most as usize / 2,
-        ..Default::default()
-    };
+    let capped =
+        || ufbx::AllocatorOpts { memory_limit: 4 * limits::KEY_NUMBERS.most as usize, ..Default::default() };
     // Most files are made at 24, 30 or 60 frames a second, and this rate has a key on every frame of each.
     let options = ufbx::BakeOpts {
         temp_allocator: capped(),

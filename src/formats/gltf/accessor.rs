@@ -80,6 +80,12 @@ impl Document<'_> {
             require!(width == wanted, "its elements have {width} numbers, where {wanted} are needed");
             limits::ACCESSOR_NUMBERS.check(accessor.count.0.saturating_mul(width as u64))?;
             let count = accessor.count.0 as usize;
+            let stored = accessor
+                .sparse
+                .as_ref()
+                .filter(|_| accessor.buffer_view.is_none())
+                .map(|sparse| sparse.count.0.min(accessor.count.0));
+            self.spend(4 * width as u64 * stored.unwrap_or(accessor.count.0))?;
             let layout = Layout { component, normalized: accessor.normalized, width };
             let offset = accessor.byte_offset.map_or(0, |offset| offset.0);
             let dense =

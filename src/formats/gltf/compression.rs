@@ -50,13 +50,12 @@ fn extension<T: for<'a> Deserialize<'a>>(
 
 impl Document<'_> {
     pub(super) fn decompress(&mut self) -> Result<()> {
-        let mut total = 0;
         for index in 0..self.root.buffer_views.len() {
-            self.decode_view(index, &mut total).map_err(|error| error.at(format!("buffer view {index}")))?;
+            self.decode_view(index).map_err(|error| error.at(format!("buffer view {index}")))?;
         }
         for mesh in 0..self.root.meshes.len() {
             for primitive in 0..self.root.meshes[mesh].primitives.len() {
-                self.decode_primitive(mesh, primitive, &mut total)
+                self.decode_primitive(mesh, primitive)
                     .map_err(|error| error.at(format!("mesh {mesh}, primitive {primitive}")))?;
             }
         }
@@ -69,12 +68,11 @@ impl Document<'_> {
         serde_json::from_value(view).map_err(|error| invalid!("{error}"))
     }
 
-    fn decode_view(&mut self, index: usize, total: &mut u64) -> Result<()> {
+    fn decode_view(&mut self, index: usize) -> Result<()> {
         let extensions = self.root.buffer_views[index].extensions.as_ref().map(|all| &all.others);
         let Some(source): Option<MeshoptView> = extension(extensions, &MESHOPT)? else { return Ok(()) };
         let size = u64::from(source.count) * u64::from(source.byte_stride);
-        *total += size;
-        limits::DECODED_BYTES.check(*total)?;
+        self.spend(size)?;
         let bytes = self
             .buffers
             .get(source.buffer)
@@ -92,7 +90,7 @@ impl Document<'_> {
         Ok(())
     }
 
-    fn decode_primitive(&mut self, mesh: usize, number: usize, total: &mut u64) -> Result<()> {
+    fn decode_primitive(&mut self, mesh: usize, number: usize) -> Result<()> {
         let mut primitive = self.root.meshes[mesh].primitives[number].clone();
         let extensions = primitive.extensions.as_ref().map(|all| &all.others);
         let Some(source): Option<DracoPrimitive> = extension(extensions, &[DRACO])? else { return Ok(()) };
@@ -119,8 +117,7 @@ impl Document<'_> {
                 .attribute_by_unique_id(id)
                 .ok_or_else(|| invalid!("its Draco data has no attribute {id}"))?;
             let width = super::valid(&accessor.type_, "type")?.multiplicity();
-            *total += 4 * width as u64 * decoded.num_points() as u64;
-            limits::DECODED_BYTES.check(*total)?;
+            self.spend(4 * width as u64 * decoded.num_points() as u64)?;
             let mut numbers = attribute.read_f32s(decoded.num_points(), width);
             let full_scale =
                 super::accessor::full_scale(super::valid(&accessor.component_type, "componentType")?.0);

@@ -32,6 +32,8 @@ pub(super) struct Document<'a> {
     pub uncarried: Vec<String>,
     pub buffers: Vec<Cow<'a, [u8]>>,
     folder: Option<&'a Path>,
+    /// The bytes made so far. A small file can name one buffer or accessor any number of times.
+    decoded: std::cell::Cell<u64>,
 }
 
 impl<'a> Document<'a> {
@@ -39,7 +41,9 @@ impl<'a> Document<'a> {
         let (json, binary) = if bytes.starts_with(b"glTF") { split_glb(bytes)? } else { (bytes, None) };
         let mut value = parse(json)?;
         let (uncarried, source) = (source::uncarried(&value), source::copied(&mut value));
-        let mut document = Self { root: typed(value)?, source, uncarried, buffers: Vec::new(), folder };
+        let mut document =
+            Self { root: typed(value)?, source, uncarried, buffers: Vec::new(), folder, decoded: 0.into() };
+        super::size::check(&document.root)?;
         for (index, buffer) in document.root.buffers.iter().enumerate() {
             let bytes = match &buffer.uri {
                 Some(uri) => Cow::Owned(
@@ -52,6 +56,12 @@ impl<'a> Document<'a> {
         }
         document.decompress()?;
         Ok(document)
+    }
+
+    /// Counts bytes that are about to be made.
+    pub fn spend(&self, bytes: u64) -> Result<()> {
+        self.decoded.set(self.decoded.get().saturating_add(bytes));
+        crate::limits::DECODED_BYTES.check(self.decoded.get())
     }
 
     /// A buffer view's bytes, and its stride if it has one.
@@ -93,6 +103,7 @@ impl<'a> Document<'a> {
                 "{uri:?} is outside the model's folder"
             );
         }
+        self.spend(path.metadata().map_or(0, |found| found.len()))?;
         crate::formats::read_file(&path).map_err(|error| error.in_file(&path))
     }
 }

@@ -30,7 +30,10 @@ pub(super) fn read(document: &Document, contents: &mut Contents) -> Result<()> {
 fn image_bytes(document: &Document, image: &gltf_json::Image) -> Result<Vec<u8>> {
     match (&image.uri, image.buffer_view) {
         (Some(uri), _) => document.fetch(uri, false),
-        (None, Some(view)) => Ok(document.view(view)?.0.to_vec()),
+        (None, Some(view)) => {
+            let bytes = document.view(view)?.0;
+            document.spend(bytes.len() as u64).map(|()| bytes.to_vec())
+        }
         (None, None) => Err(invalid!("it has neither a URI nor a buffer view")),
     }
 }

@@ -10,12 +10,12 @@ use std::sync::Arc;
 
 pub(super) fn read(document: &Document, contents: &mut Contents) -> Result<()> {
     let fallback_material = contents.materials.len() as u32;
-    let mut vertices = 0;
+    let mut deltas = 0;
     for (index, mesh) in document.root.meshes.iter().enumerate() {
         let name = name_or(&mesh.name, "mesh", index);
         let mut group = MeshGroup {
             name,
-            target_names: target_names(document, mesh)?,
+            target_names: target_names(document, mesh),
             extras: super::all_extras(&mesh.extras),
             ..MeshGroup::default()
         };
@@ -25,7 +25,6 @@ pub(super) fn read(document: &Document, contents: &mut Contents) -> Result<()> {
                 continue;
             };
             let mut read = || {
-                limits::VERTICES.check(document.accessor(positions)?.count.0.saturating_add(vertices))?;
                 let material = match source.material {
                     Some(material) => super::item(&document.root.materials, material, "material")
                         .map(|_| material.value() as u32)?,
@@ -34,12 +33,13 @@ pub(super) fn read(document: &Document, contents: &mut Contents) -> Result<()> {
                 primitive::read(document, source, positions, material, group.target_names.len(), &mut repairs)
             };
             let mesh = read().map_err(|error| error.at(format!("mesh {index}, primitive {number}")))?;
-            vertices += mesh.positions.len() as u64;
             if source.material.is_none() && contents.materials.len() as u32 == fallback_material {
                 contents.materials.push(Material::fallback());
             }
             group.meshes.push(mesh);
         }
+        deltas += group.meshes.iter().map(|mesh| mesh.blend_shapes.items.len()).sum::<usize>();
+        limits::DELTAS.check(deltas)?;
         let place = format!("mesh {:?}", group.name);
         contents.warnings.extend(repairs.into_iter().map(|repair| Warning::repaired(&place, repair)));
         contents.meshes.push(Arc::new(group));
@@ -47,10 +47,10 @@ pub(super) fn read(document: &Document, contents: &mut Contents) -> Result<()> {
     Ok(())
 }
 
-fn target_names(document: &Document, mesh: &gltf_json::Mesh) -> Result<Vec<String>> {
+fn target_names(document: &Document, mesh: &gltf_json::Mesh) -> Vec<String> {
     let lists = mesh.primitives.iter().map(|primitive| primitive.targets.as_deref().unwrap_or_default());
     let targets = lists.rev().max_by_key(|targets| targets.len()).unwrap_or_default();
-    limits::TARGETS.check(targets.len())?;
+
     let holders =
         std::iter::once(&mesh.extras).chain(mesh.primitives.iter().map(|primitive| &primitive.extras));
     let mut listed = holders.filter_map(|extras| extra::<Vec<Option<String>>>(extras, "targetNames"));
@@ -59,5 +59,5 @@ fn target_names(document: &Document, mesh: &gltf_json::Mesh) -> Result<Vec<Strin
         let of_accessor = || document.accessor(target.positions?).ok()?.name.clone();
         name_or(&listed.get(index).cloned().flatten().or_else(of_accessor), "target", index)
     };
-    Ok(targets.iter().enumerate().map(name).collect())
+    targets.iter().enumerate().map(name).collect()
 }

@@ -8,6 +8,7 @@ mod materials;
 mod meshes;
 mod nodes;
 mod primitive;
+mod size;
 mod source;
 mod vrm;
 

@@ -4,14 +4,12 @@ use super::{Document, name_or};
 use crate::error::{invalid, require};
 use crate::model::Contents;
 use crate::rig::{Bone, Node, Skin, Transform};
-use crate::{Result, Warning, limits};
+use crate::{Result, Warning};
 use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
 use gltf_json::{Accessor, Index};
 
 pub(super) fn read(document: &Document, contents: &mut Contents) -> Result<()> {
     let root = &document.root;
-    limits::NODES.check(root.nodes.len())?;
-    let mut copy_count = 0;
     for (index, node) in root.nodes.iter().enumerate() {
         let name = name_or(&node.name, "node", index);
         let matrix = node.matrix.as_ref().map(affine);
@@ -27,8 +25,6 @@ pub(super) fn read(document: &Document, contents: &mut Contents) -> Result<()> {
             contents.warnings.push(Warning::repaired(format!("node {name:?}"), repair));
         }
         let copies = copies(document, node).map_err(|error| error.at(format!("node {index}")))?;
-        copy_count += copies.len();
-        limits::NODES.check(copy_count)?;
         let mesh_weights = || root.get(node.mesh?)?.weights.clone();
         contents.nodes.push(Node {
             name,
@@ -78,7 +74,6 @@ fn copies(document: &Document, node: &gltf_json::Node) -> Result<Vec<Affine3A>> 
         let accessor: Index<Accessor> = serde_json::from_value(value.clone())
             .map_err(|_| invalid!("its instances' {name} is not an accessor"))?;
         let count = document.accessor(accessor)?.count.0;
-        limits::NODES.check(count)?;
         require!(
             copies.is_empty() || copies.len() as u64 == count,
             "its instances' attributes differ in length"

@@ -40,6 +40,7 @@ pub(super) fn read(
     for target in 0..target_count {
         let listed = primitive.targets.as_ref().and_then(|targets| targets.get(target));
         blend_shapes.push(listed.map_or(Ok(Vec::new()), |target| source.deltas(target))?);
+        crate::limits::DELTAS.check(blend_shapes.items.len())?;
     }
     let sets = |semantic: fn(u32) -> Semantic, most| {
         (0..most).map_while(move |set| source_of(primitive, semantic(set)))

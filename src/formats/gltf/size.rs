@@ -1,0 +1,74 @@
+//! Holding what a file claims against the limits, before any of it is decoded.
+
+use crate::{Result, limits};
+use gltf_json::mesh::Semantic;
+use gltf_json::validation::Checked;
+use gltf_json::{Index, Root};
+
+/// Indices that point nowhere count as nothing here, and are reported when they are read.
+pub(super) fn check(root: &Root) -> Result<()> {
+    let count = |accessor: Index<gltf_json::Accessor>| {
+        root.get(accessor).map_or(0, |accessor| u128::from(accessor.count.0))
+    };
+    let (mut uses, mut nodes, mut joints) = (vec![0u128; root.meshes.len()], 0, 0);
+    for node in &root.nodes {
+        let instancing = node
+            .extensions
+            .as_ref()
+            .and_then(|all| all.others.get("EXT_mesh_gpu_instancing")?.get("attributes")?.as_object());
+        let columns = instancing
+            .into_iter()
+            .flatten()
+            .filter_map(|(_, index)| Some(count(Index::new(index.as_u64()?.try_into().ok()?))));
+        let copies = columns.max().unwrap_or(1).max(1);
+        nodes += copies;
+        joints += node.skin.and_then(|skin| root.get(skin)).map_or(0, |skin| skin.joints.len() as u128);
+        node.mesh.and_then(|mesh| uses.get_mut(mesh.value())).into_iter().for_each(|uses| *uses += copies);
+    }
+    limits::NODES.check(nodes)?;
+    limits::JOINT_USES.check(joints)?;
+
+    let (mut vertices, mut corners, mut targets) = (0, 0, 0);
+    for (mesh, uses) in root.meshes.iter().zip(uses) {
+        let most = mesh
+            .primitives
+            .iter()
+            .filter_map(|primitive| Some(primitive.targets.as_ref()?.len()))
+            .max()
+            .unwrap_or(0);
+        limits::TARGETS.check(most)?;
+        targets += uses.max(1)
+            * most.max(mesh.weights.as_ref().map_or(0, Vec::len)) as u128
+            * mesh.primitives.len().max(1) as u128;
+        for primitive in &mesh.primitives {
+            let own = primitive
+                .attributes
+                .get(&Checked::Valid(Semantic::Positions))
+                .map_or(0, |&positions| count(positions));
+            vertices += uses.max(1) * own;
+            corners += uses.max(1) * primitive.indices.map_or(own, count);
+        }
+    }
+    limits::VERTICES.check(vertices)?;
+    limits::CORNERS.check(corners)?;
+    limits::TARGET_USES.check(targets)?;
+
+    let numbers = |accessor| {
+        let width = root
+            .get(accessor)
+            .and_then(|accessor: &gltf_json::Accessor| super::valid(&accessor.type_, "type").ok());
+        count(accessor) * width.map_or(1, |width| width.multiplicity() as u128)
+    };
+    let keys = root.animations.iter().flat_map(|clip| {
+        // A sampler is read once, and copied for each further channel that shares it.
+        let mut uses = vec![0u128; clip.samplers.len()];
+        clip.channels.iter().for_each(|channel| {
+            uses.get_mut(channel.sampler.value()).into_iter().for_each(|uses| *uses += 1)
+        });
+        clip.samplers
+            .iter()
+            .zip(uses)
+            .map(|(sampler, uses)| uses.max(1) * (numbers(sampler.input) + numbers(sampler.output)))
+    });
+    limits::KEY_NUMBERS.check(keys.sum::<u128>())
+}

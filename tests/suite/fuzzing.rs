@@ -1,0 +1,229 @@
+//! Seeded mutation of our own small files. Set `FUZZ_SECONDS` to go on for that long.
+
+use crate::support::*;
+use proptest::prelude::Rng;
+use proptest::test_runner::{RngAlgorithm, TestRng};
+use serde_json::{Value, json};
+use shapewright::{CharacterShape, Crowd, Error, Model, ModelInstance, Playback, Scene, SubmeshOptions};
+use std::time::{Duration, Instant};
+
+struct Dice(TestRng);
+
+impl Dice {
+    fn below(&mut self, count: usize) -> usize {
+        self.0.next_u32() as usize % count.max(1)
+    }
+
+    fn pick<T: Clone>(&mut self, items: &[T]) -> T {
+        items[self.below(items.len())].clone()
+    }
+
+    fn float(&mut self) -> f32 {
+        let any = f32::from_bits(self.0.next_u32());
+        self.pick(&[
+            0.0,
+            -0.0,
+            1.0,
+            -1.0,
+            0.5,
+            1e-30,
+            1e-42,
+            1e19,
+            -1e30,
+            f32::MAX,
+            f32::INFINITY,
+            f32::NAN,
+            any,
+        ])
+    }
+}
+
+/// `case` says whether its input was accepted. A panic names the seed, which gives that input again.
+fn fuzz(quick_cases: u64, mut case: impl FnMut(&mut Dice) -> bool) {
+    let seconds = std::env::var("FUZZ_SECONDS").map_or(0, |seconds| seconds.parse().unwrap());
+    let (deadline, mut accepted, mut failed) = (Instant::now() + Duration::from_secs(seconds), 0, Vec::new());
+    let mut seed = 0;
+    while (seed < quick_cases || Instant::now() < deadline) && failed.len() < 40 {
+        let mut dice = Dice(TestRng::from_seed(RngAlgorithm::ChaCha, &[seed.to_le_bytes(); 4].concat()));
+        match std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| case(&mut dice))) {
+            Ok(was_accepted) => accepted += u64::from(was_accepted),
+            Err(_) => failed.push(seed),
+        }
+        seed += 1;
+    }
+    println!("{seed} cases, of which {accepted} were accepted");
+    assert!(failed.is_empty(), "these seeds panicked: {failed:?}");
+    assert!(accepted > seed / 50, "too few inputs got past the reader");
+}
+
+fn places(value: &Value, path: String, found: &mut Vec<String>) {
+    match value {
+        Value::Object(fields) => {
+            fields.iter().for_each(|(key, field)| places(field, format!("{path}/{key}"), found))
+        }
+        Value::Array(items) => {
+            items.iter().enumerate().for_each(|(index, item)| places(item, format!("{path}/{index}"), found))
+        }
+        _ => {}
+    }
+    found.extend((!path.is_empty()).then_some(path));
+}
+
+fn mutate(json: &mut Value, dice: &mut Dice) {
+    let mut all = Vec::new();
+    places(json, String::new(), &mut all);
+    let (other, small) = (json.pointer(&dice.pick(&all)).cloned().unwrap_or_default(), dice.below(12));
+    let Some(value) = json.pointer_mut(&dice.pick(&all)) else { return };
+    match (dice.below(8), &mut *value) {
+        (0..6, Value::Number(_)) => {
+            let float = json!(dice.float());
+            *value = dice.pick(&[
+                json!(small),
+                json!(small),
+                json!(0),
+                json!(5120 + small),
+                json!(65_535),
+                json!(u32::MAX),
+                json!(u64::MAX),
+                json!(-1),
+                float,
+            ]);
+        }
+        (0..6, Value::String(_)) => {
+            *value = dice
+                .pick(&[
+                    "",
+                    "VEC3",
+                    "VEC4",
+                    "SCALAR",
+                    "MAT4",
+                    "STEP",
+                    "CUBICSPLINE",
+                    "weights",
+                    "scale",
+                    "elbow",
+                    "+",
+                    "é-incr",
+                    "a\n\u{1b}",
+                ])
+                .into()
+        }
+        (0..3, Value::Array(items)) => items.extend(items.get(small % items.len().max(1)).cloned()),
+        (3..6, Value::Array(items)) => items.truncate(small / 3),
+        (0..6, Value::Object(fields)) => {
+            drop(fields.keys().nth(small % fields.len().max(1)).cloned().map(|key| fields.remove(&key)))
+        }
+        _ => *value = other,
+    }
+}
+
+/// The arm, with one of most things that a glTF can have.
+fn rich_file() -> Gltf {
+    let mut file = arm();
+    let texture = file.texture(2, &[[200; 4]; 4], json!({"wrapS": 33648, "minFilter": 9987}));
+    let transform = json!({"KHR_texture_transform": {"offset": [0.5, 0], "rotation": 1, "texCoord": 0}});
+    let material = json!({"alphaMode": "BLEND", "normalTexture": {"index": texture}, "emissiveTexture": {"index": texture, "extensions": transform}});
+    file.primitive()["material"] = file.push("materials", material).into();
+    file.primitive()["indices"] = file.shorts(&[[0], [1], [2]]).into();
+    file.primitive()["mode"] = 4.into();
+    file.set_attribute("NORMAL", &[[0.0, 0.0, 1.0]; 3]);
+    file.set_attribute("TEXCOORD_0", &[[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]]);
+    file.set_attribute("COLOR_0", &[[0.5; 3]; 3]);
+    file.clip(4, "weights", "CUBICSPLINE", &[[0.0], [1.0]], &[[0.5]; 18]);
+    file.clip(1, "translation", "STEP", &[[0.0], [2.0]], &[[0.0; 3], [1.0; 3]]);
+    let sparse = json!({"count": 1, "indices": {"bufferView": file.view(&[1]), "componentType": 5121}, "values": {"bufferView": file.view(&[60; 12])}});
+    let positions =
+        file.push("accessors", json!({"componentType": 5126, "count": 3, "type": "VEC3", "sparse": sparse}));
+    let prop =
+        file.push("meshes", json!({"primitives": [{"mode": 3, "attributes": {"POSITION": positions}}]}));
+    let copies =
+        json!({"EXT_mesh_gpu_instancing": {"attributes": {"SCALE": file.floats(&[[1.0; 3], [2.0; 3]])}}});
+    let matrix = shapewright::glam::Mat4::IDENTITY.to_cols_array();
+    let props = [
+        json!({"mesh": prop, "matrix": matrix}),
+        json!({"mesh": prop, "scale": [1, -1, 1], "rotation": [0, 0, 0, 1], "extensions": copies}),
+    ];
+    file.json["nodes"][3]["children"] = props.map(|node| file.push("nodes", node)).into_iter().collect();
+    file.json["meshes"][0]["weights"] = json!([0, 0.5, 0]);
+    file.json["scenes"][0]["extras"] =
+        json!({"capsule": {"half_height": 1, "radius": 0.2}, "sliderGroups": {"A": ["bump"]}});
+    file.json["extensions"] = json!({"VRMC_vrm": {"expressions": {"preset": {"joy": {"morphTargetBinds": [{"node": 4, "index": 2, "weight": 1}]}}}}});
+    file
+}
+
+const SHAPE: &str = r#"{"sliders": [{"name": "wide", "value": 0.5}, {"name": "weight", "value": 1}], "ground": true, "refit": true,
+    "pair": true, "synthesize": true, "transfer": true, "proportions": [{"joint": "elbow", "scale": 1.5, "length": 0.25}]}"#;
+
+/// Everything that can be done with a model. Any step may refuse, but not on the device's account.
+fn exercise(model: &Model, shape: &CharacterShape, draws: bool) {
+    let Ok((model, shape)) = model.adapted_to(shape) else { return };
+    drop(model.posed_vertices(&shape, Playback::clip(1), 0.5));
+    if let Ok((glb, _)) = model.bake(&shape, &["b*"]).and_then(|baked| baked.to_glb()) {
+        drop(Model::from_gltf(&glb));
+    }
+    let mut options = SubmeshOptions::default();
+    (options.normals, options.colors, options.vertex_groups) = (true, true, true);
+    drop(model.mesh(&shape).and_then(|mesh| mesh.get_submesh(0, &options)));
+    drop(model.with_clips_from(&model));
+    if let Some(crowd) = Crowd::varied(&model, &shape, 3, &Default::default()).ok().filter(|_| draws) {
+        let renderer = shapewright::Renderer::new(&GPU.device, &GPU.queue, &model, &Default::default());
+        let outcome = renderer.and_then(|mut renderer| renderer.picture(&crowd, &flat_scene(), [16, 16]));
+        assert!(!matches!(outcome, Err(Error::Device(_))), "{:?}", outcome.err());
+    }
+}
+
+#[test]
+fn gltf_structure_and_accessors() {
+    let (whole, shape) = (rich_file(), CharacterShape::from_json(SHAPE).unwrap());
+    exercise(&whole.model(), &shape, true);
+    fuzz(3000, |dice| {
+        let mut file = whole.clone();
+        for _ in 0..=dice.below(3) {
+            if dice.below(3) == 0 {
+                let place = 4 * dice.below(file.binary.len() / 4);
+                file.binary[place..place + 4].copy_from_slice(&dice.float().to_le_bytes());
+            } else {
+                mutate(&mut file.json, dice);
+            }
+        }
+        Model::from_gltf(&file.glb()).map(|model| exercise(&model, &shape, dice.below(40) == 0)).is_ok()
+    });
+}
+
+#[test]
+fn shape_files() {
+    let model = rich_file().model();
+    fuzz(3000, |dice| {
+        let mut json: Value = serde_json::from_str(SHAPE).unwrap();
+        (0..dice.below(3)).for_each(|_| mutate(&mut json, dice));
+        let mut text = json.to_string().into_bytes();
+        for _ in 0..dice.below(3) {
+            let (place, nested) = (dice.below(text.len()), "[".repeat(5000));
+            let insertion = dice.pick(&[
+                "", "/*", "//", "\"", "'", "\\u", "\\ud800", "é", "\0", "e999", "0x", "-", ".", ",",
+                "\u{feff}", "9", &nested,
+            ]);
+            text.splice(place..(place + dice.below(2)).min(text.len()), insertion.bytes());
+        }
+        CharacterShape::from_json(&String::from_utf8_lossy(&text))
+            .map(|shape| exercise(&model, &shape, dice.below(200) == 0))
+            .is_ok()
+    });
+}
+
+#[test]
+fn instance_records() {
+    let model = rich_file().model();
+    let (mut renderer, mut scene) = (renderer(&model), Scene::default());
+    scene.msaa = false;
+    fuzz(40, |dice| {
+        let mut crowd = Crowd::new(&model);
+        for _ in 0..16 {
+            let mut words: [f32; 12] = bytemuck::cast(ModelInstance::default());
+            (0..dice.below(4)).for_each(|_| words[dice.below(12)] = dice.float());
+            drop(crowd.add(bytemuck::cast(words), &unshaped(), Playback::clip(0)));
+        }
+        renderer.picture(&crowd, &scene, [16, 16]).unwrap();
+        !crowd.is_empty()
+    });
+}
