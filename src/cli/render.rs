@@ -7,7 +7,7 @@ use crate::crowd::{Cast, Orbit};
 use crate::files::{check_apart, write_file};
 use crate::mesh::Extent;
 use crate::shape::Resolver;
-use crate::{Background, Camera, Crowd, Error, Model, Renderer, RendererOptions, Scene, limits};
+use crate::{Background, Camera, Crowd, Error, Model, Renderer, RendererOptions, Scene, Warning, limits};
 use anyhow::{Context, Result, ensure};
 use clap::{ValueEnum, value_parser};
 use glam::{Quat, Vec3};
@@ -150,6 +150,9 @@ impl Render {
                 crowd.is_empty() || !points.is_empty(),
                 "joint {joint:?} carries no vertices to focus on"
             );
+        }
+        if points.is_empty() && !crowd.is_empty() {
+            warn(&[Warning::repaired("the model", "it has no mesh to draw, so the picture is empty")]);
         }
         let pivot = Extent::of(points.iter().copied()).center();
         if self.turntable.is_some() {

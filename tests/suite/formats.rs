@@ -126,6 +126,18 @@ fn obj_keeps_its_polygons_materials_and_own_uvs() {
 }
 
 #[test]
+fn an_opacity_of_0_counts_unless_every_material_has_it() {
+    let obj = b"mtllib a.mtl\nv -1 -1 0\nv 1 -1 0\nv 0 1 0\nusemtl red\nf 1 2 3\n";
+    let with = |mtl: &str| open(&[("a.obj", obj), ("a.mtl", mtl.as_bytes())]).unwrap();
+    let red = |model: &Model| pixel(&draw_alone(model, &flat_scene()), 0.0, 0.0)[0];
+    let all = with("newmtl red\nKd 1 0 0\nd 0\n");
+    assert_says(&all.warnings()[0], &["opacity of 0"]);
+    assert!(red(&all) > 200);
+    let one = with("newmtl red\nKd 1 0 0\nd 0\nnewmtl other\nd 1\n");
+    assert_eq!((red(&one), one.warnings()), (0, &[][..]));
+}
+
+#[test]
 fn vrm_expressions_are_sliders() {
     let old = json!({"VRM": {"blendShapeMaster": {"blendShapeGroups": [{"name": "Joy", "presetName": "joy", "binds": [{"mesh": 0, "index": 0, "weight": 50}, {"mesh": 0, "index": 2, "weight": 100}]}]}}});
     let new = json!({"VRMC_vrm": {"expressions": {"preset": {"joy": {"morphTargetBinds": [{"node": 4, "index": 0, "weight": 0.5}, {"node": 4, "index": 2, "weight": 1}]}}}}});

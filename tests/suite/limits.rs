@@ -145,7 +145,10 @@ fn a_device_that_is_too_small_or_lost_is_an_error() {
     let (mut renderer, crowd) = (open(&model).unwrap(), placed(&model, &[Default::default()]));
     assert_says(&renderer.warnings()[0], &["scaled down", "2048"]);
     assert_color(&renderer.picture(&crowd, &scene, [32, 32]).unwrap(), [0.0, 0.0], [255; 3]);
-    assert_says(renderer.picture(&crowd, &scene, [2049, 8]).unwrap_err(), &["2049", "device's limit of 2048"]);
+    assert_says(
+        renderer.picture(&crowd, &scene, [2049, 8]).unwrap_err(),
+        &["2049", "device's limit of 2048"],
+    );
     device.destroy();
     assert!(matches!(renderer.picture(&crowd, &scene, [16, 16]), Err(Error::Device(_))));
 }

@@ -51,6 +51,7 @@ struct Reader<'a> {
     path: &'a Path,
     contents: &'a mut Contents,
     images: FxHashMap<String, usize>,
+    ignores_opacity: bool,
 }
 
 pub(super) fn read(scene: &ufbx::Scene, path: &Path, contents: &mut Contents) -> Result<()> {
@@ -58,7 +59,13 @@ pub(super) fn read(scene: &ufbx::Scene, path: &Path, contents: &mut Contents) ->
     for (node, mesh) in scene.nodes.iter().filter_map(|node| Some((node, &**node.mesh.as_ref()?))) {
         users.extend(node.materials.iter().map(|material| (material.element.typed_id, mesh)));
     }
-    let mut reader = Reader { path, contents, images: FxHashMap::default() };
+    // Some exporters write the transparency where the opacity belongs. Nobody means a wholly invisible model.
+    let is_invisible = !scene.materials.is_empty()
+        && scene.materials.iter().all(|material| number(&material.pbr.opacity, 1.0) == 0.0);
+    contents.warnings.extend(
+        is_invisible.then(|| Warning::repaired("materials", "all have an opacity of 0, so it is ignored")),
+    );
+    let mut reader = Reader { path, contents, images: FxHashMap::default(), ignores_opacity: is_invisible };
     for source in &scene.materials {
         let material = reader.material(source, users.get(&source.element.typed_id).copied())?;
         reader.contents.materials.push(material);
@@ -108,7 +115,7 @@ impl Reader<'_> {
         } else {
             color(&pbr.emission_color, 0.0)
         };
-        let opacity = number(&pbr.opacity, 1.0);
+        let opacity = if self.ignores_opacity { 1.0 } else { number(&pbr.opacity, 1.0) };
         (material.base_color, material.emissive) =
             (base.extend(opacity), glow * number(&pbr.emission_factor, 1.0));
         // Beside a texture, vertex colours are mostly masks for some shader.
