@@ -27,9 +27,3 @@ struct Member {
     palette: u32,
     level: u32,
 }
-
-const PALETTE_WIDTH = 2048u;
-
-fn palette_texel(row: u32) -> vec2u {
-    return vec2u(row % PALETTE_WIDTH, row / PALETTE_WIDTH);
-}

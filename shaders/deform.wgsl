@@ -3,6 +3,7 @@
 #include frame
 #include instance
 #include morph
+#include rows
 
 struct Vertex {
     @location(6) position: vec3f,
@@ -37,8 +38,8 @@ struct Vertex {
 #endif
 }
 
-@group(0) @binding(1) var palettes: texture_2d<f32>;
-@group(0) @binding(2) var<storage> cache: array<vec4u>;
+@group(0) @binding(1) var palettes: texture_2d<u32>;
+@group(0) @binding(2) var cache: texture_2d<u32>;
 @group(0) @binding(3) var<storage> deltas: array<Delta>;
 @group(0) @binding(4) var<storage> extra_influences: array<vec2u>;
 
@@ -49,7 +50,7 @@ struct Deformed {
 }
 
 fn palette_row(row: u32) -> vec4f {
-    return textureLoad(palettes, palette_texel(row), 0);
+    return bitcast<vec4f>(textureLoad(palettes, row_texel(row), 0));
 }
 
 fn morph_offsets(vertex: Vertex, instance: Instance) -> Offsets {
@@ -58,11 +59,11 @@ fn morph_offsets(vertex: Vertex, instance: Instance) -> Offsets {
     let slot = vertex.lookups[SLOT_LOOKUP];
     if slot != UNMOVED {
         let address = instance.member.y + SLOT_LENGTH * slot;
-        let cached = cache[address];
+        let cached = textureLoad(cache, row_texel(address), 0);
         sum.position = bitcast<vec3f>(cached.xyz);
         sum.normal = unpack_offset(cached.w);
         if SLOT_LENGTH > 1u {
-            sum.tangent = bitcast<vec3f>(cache[address + 1u].xyz);
+            sum.tangent = bitcast<vec3f>(textureLoad(cache, row_texel(address + 1u), 0).xyz);
         }
     }
 #endif

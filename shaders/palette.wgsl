@@ -9,8 +9,8 @@
 @group(0) @binding(2) var<storage> bones: array<Bone>;
 @group(0) @binding(3) var<storage> members: array<Member>;
 @group(0) @binding(4) var<storage> locals: array<mat3x4f>;
-@group(0) @binding(5) var<storage> cache: array<vec2f>;
-@group(0) @binding(6) var palettes: texture_storage_2d<rgba32float, write>;
+@group(0) @binding(5) var cache: texture_2d<u32>;
+@group(0) @binding(6) var palettes: texture_storage_2d<rgba32uint, write>;
 
 @compute @workgroup_size(WORKGROUP)
 fn palette(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
@@ -22,14 +22,14 @@ fn palette(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) gr
     var model_from_mesh = bones[bone].node_from_mesh;
 #if SHIFTS
     let entry = members[batch.first + place].entry;
-    let pivot = vec4f(cache[node_pair_index(entry, bones[bone].node, 3u)], cache[node_pair_index(entry, bones[bone].node, 4u)]);
+    let pivot = vec4f(node_pair(cache, entry, bones[bone].node, 3u), node_pair(cache, entry, bones[bone].node, 4u));
     model_from_mesh -= mat3x4f(0, 0, 0, pivot.x, 0, 0, 0, pivot.y, 0, 0, 0, pivot.z);
 #endif
     for (var node = bones[bone].node; node != NO_PARENT; node = nodes[node].parent) {
         model_from_mesh = compose(locals[place * batch.nodes + node], model_from_mesh);
     }
     let first = members[batch.first + place].palette + 3u * bone;
-    textureStore(palettes, palette_texel(first), model_from_mesh[0]);
-    textureStore(palettes, palette_texel(first + 1u), model_from_mesh[1]);
-    textureStore(palettes, palette_texel(first + 2u), model_from_mesh[2]);
+    textureStore(palettes, row_texel(first), bitcast<vec4u>(model_from_mesh[0]));
+    textureStore(palettes, row_texel(first + 1u), bitcast<vec4u>(model_from_mesh[1]));
+    textureStore(palettes, row_texel(first + 2u), bitcast<vec4u>(model_from_mesh[2]));
 }

@@ -10,9 +10,9 @@
 @group(0) @binding(3) var<storage> nodes: array<Node>;
 @group(0) @binding(4) var<storage> characters: array<Character>;
 @group(0) @binding(5) var<storage> members: array<Member>;
-@group(0) @binding(6) var<storage> cache: array<vec2f>;
+@group(0) @binding(6) var cache: texture_2d<u32>;
 @group(0) @binding(7) var<storage, read_write> locals: array<mat3x4f>;
-@group(0) @binding(8) var palettes: texture_storage_2d<rgba32float, write>;
+@group(0) @binding(8) var palettes: texture_storage_2d<rgba32uint, write>;
 
 fn clip_time(playhead: Playhead) -> f32 {
     let time = playhead.phase + playhead.speed * batch.clock;
@@ -54,12 +54,12 @@ fn pose(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
 #if LIVE
     if index >= batch.nodes {
         let live = index - batch.nodes;
-        let shaped = cache[pair_index(member.entry, live)];
+        let shaped = cached_pair(cache, member.entry, live);
         var weight = sample_weight(character.current, live, shaped);
 #if FADING
         weight = mix(sample_weight(character.previous, live, shaped), weight, fade);
 #endif
-        textureStore(palettes, palette_texel(member.palette - 1u - live), vec4f(weight));
+        textureStore(palettes, row_texel(member.palette - 1u - live), bitcast<vec4u>(vec4f(weight)));
         return;
     }
 #endif
@@ -73,10 +73,10 @@ fn pose(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
         node.scale = mix(old.scale, node.scale, fade);
     }
 #endif
-    let proportion = cache[node_pair_index(member.entry, index, 0u)];
+    let proportion = node_pair(cache, member.entry, index, 0u);
     var translation = node.translation + proportion.y * rest.translation;
 #if SHIFTS
-    let shift = vec4f(cache[node_pair_index(member.entry, index, 1u)], cache[node_pair_index(member.entry, index, 2u)]);
+    let shift = vec4f(node_pair(cache, member.entry, index, 1u), node_pair(cache, member.entry, index, 2u));
     translation += shift.xyz + shift.w * (node.translation - rest.translation);
 #endif
     locals[place * batch.nodes + index] = affine_rows(translation, node.rotation, proportion.x * node.scale);

@@ -19,7 +19,7 @@ struct Jobs {
 @group(0) @binding(2) var<storage> slot_ranges: array<vec2u>;
 @group(0) @binding(3) var<storage> default_weights: array<f32>;
 @group(0) @binding(4) var<storage> live_channels: array<u32>;
-@group(0) @binding(5) var<storage, read_write> cache: array<vec4u>;
+@group(0) @binding(5) var cache: texture_storage_2d<rgba32uint, write>;
 
 fn number(record: u32, key: u32, otherwise: f32) -> f32 {
     let block = record + 2u * (key / 32u);
@@ -60,7 +60,8 @@ fn shape(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) grou
     let record = jobs.words[jobs.directory + 2u * job + 1u];
     if slot >= jobs.slots {
         let row = slot - jobs.slots;
-        cache[entry - 1u - row] = bitcast<vec4u>(vec4f(header_pair(record, 2u * row), header_pair(record, 2u * row + 1u)));
+        let pairs = vec4f(header_pair(record, 2u * row), header_pair(record, 2u * row + 1u));
+        textureStore(cache, row_texel(entry - 1u - row), bitcast<vec4u>(pairs));
         return;
     }
     var sum = Offsets();
@@ -71,8 +72,9 @@ fn shape(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) grou
             sum = add_delta(sum, deltas[index], weight);
         }
     }
-    cache[entry + SLOT_LENGTH * slot] = vec4u(bitcast<vec3u>(sum.position), pack_offset(sum.normal));
+    let address = entry + SLOT_LENGTH * slot;
+    textureStore(cache, row_texel(address), vec4u(bitcast<vec3u>(sum.position), pack_offset(sum.normal)));
     if SLOT_LENGTH > 1u {
-        cache[entry + SLOT_LENGTH * slot + 1u] = vec4u(bitcast<vec3u>(sum.tangent), 0u);
+        textureStore(cache, row_texel(address + 1u), vec4u(bitcast<vec3u>(sum.tangent), 0u));
     }
 }

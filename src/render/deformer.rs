@@ -4,10 +4,10 @@ use super::buffers::Buffer;
 use super::cache::Cache;
 use super::jobs::JobBatch;
 use super::kernels::Kernels;
-use super::palettes::Palettes;
 use super::plan::{Member, Plan};
 use super::residents::Residents;
 use super::rig::{Rig, RigBuffers};
+use super::rows::Rows;
 use super::{Context, FrameStats, RendererOptions};
 use crate::crowd::Choice;
 use crate::prepare::Prepared;
@@ -38,9 +38,9 @@ pub(super) struct Deformer {
     pub members: Buffer,
     /// For heat maps.
     pub heat: Buffer,
-    palettes: Palettes,
+    palettes: Rows,
     locals: Buffer,
-    shapes: Buffer,
+    shapes: Rows,
     jobs: Buffer,
     batches: Buffer,
     buffers: RigBuffers,
@@ -62,21 +62,20 @@ impl Deformer {
         options: &RendererOptions,
     ) -> Result<Self> {
         let rig = Rig::new(model, prepared);
-        // The cache and the scratch for shapes share one binding.
+        // The cache and the scratch for shapes share one texture.
+        let most_rows = Rows::most(context);
         let binding_rows = context.largest_buffer(Usage::STORAGE) / ROW_BYTES;
-        let scratch_rows = (options.scratch_bytes / ROW_BYTES)
-            .min(binding_rows / 4)
-            .min(Palettes::most_rows(context)) as u32;
-        let spare_rows = binding_rows.saturating_sub(scratch_rows.max(rig.entry_length(0)).into());
+        let scratch_rows = (options.scratch_bytes / ROW_BYTES).min(binding_rows.min(most_rows) / 4) as u32;
+        let spare_rows = most_rows.saturating_sub(scratch_rows.max(rig.entry_length(0)).into());
         let storage = |label, usage| Buffer::new(context, label, Usage::STORAGE | usage, 0);
         Ok(Self {
             plan: Plan::default(),
             instances: storage("bytes of instances", Usage::VERTEX)?,
             members: storage("bytes of drawn characters", Usage::VERTEX)?,
             heat: storage("bytes of a heat map", Usage::empty())?,
-            palettes: Palettes::new(context, 0)?,
+            palettes: Rows::new(context, "rows of posed joints", 0)?,
             locals: storage("bytes of posed nodes", Usage::empty())?,
-            shapes: storage("bytes of shaped vertices", Usage::COPY_SRC)?,
+            shapes: Rows::new(context, "rows of shaped vertices", 0)?,
             jobs: storage("bytes of slider weights", Usage::empty())?.bound_in_windows(context),
             batches: Buffer::new(context, "bytes of batches", Usage::UNIFORM, 0)?,
             buffers: RigBuffers::new(context, model, prepared)?,
@@ -142,10 +141,10 @@ impl Deformer {
     /// Says whether any buffer was replaced.
     fn make_room(&mut self, context: &Context, encoder: &mut wgpu::CommandEncoder) -> Result<bool> {
         let plan = &self.plan;
-        let mut grew =
-            std::mem::take(&mut self.residents.moved) | self.palettes.reserve(context, plan.palette_rows)?;
-        if let Some(old) = self.shapes.reserve(context, u64::from(plan.cache_rows) * ROW_BYTES)? {
-            encoder.copy_buffer_to_buffer(&old, 0, &self.shapes.raw, 0, old.size());
+        let mut grew = std::mem::take(&mut self.residents.moved)
+            | self.palettes.reserve(context, plan.palette_rows)?.is_some();
+        if let Some(old) = self.shapes.reserve(context, plan.cache_rows)? {
+            self.shapes.copy_from(encoder, &old);
             grew = true;
         }
         for (buffer, count, each) in [
@@ -163,24 +162,15 @@ impl Deformer {
     fn bind(&mut self, context: &Context) {
         let RigBuffers { tracks, keys, nodes, bones, .. } = &self.buffers;
         let Self { members, shapes, locals, palettes, .. } = &*self;
-        let bind = |label, layout, buffers: &[&Buffer]| {
-            let batch = self.batches.window(0, size_of::<GpuBatch>() as u64);
-            context.bind(
-                label,
-                layout,
-                [batch]
-                    .into_iter()
-                    .chain(buffers.iter().map(|buffer| buffer.whole()))
-                    .chain([palettes.whole()]),
-            )
-        };
+        let batch = self.batches.window(0, size_of::<GpuBatch>() as u64);
+        let pose = [tracks, keys, nodes, &self.residents.buffer, members].map(Buffer::whole);
+        let pose =
+            [batch.clone()].into_iter().chain(pose).chain([shapes.whole(), locals.whole(), palettes.whole()]);
+        let palette = [nodes, bones, members, locals].map(Buffer::whole);
+        let palette = [batch].into_iter().chain(palette).chain([shapes.whole(), palettes.whole()]);
         self.bindings = vec![
-            bind(
-                "pose",
-                &self.kernels.pose.layout,
-                &[tracks, keys, nodes, &self.residents.buffer, members, shapes, locals],
-            ),
-            bind("palette", &self.kernels.palette.layout, &[nodes, bones, members, locals, shapes]),
+            context.bind("pose", &self.kernels.pose.layout, pose),
+            context.bind("palette", &self.kernels.palette.layout, palette),
         ];
     }
 
@@ -252,10 +242,14 @@ impl Deformer {
     ) {
         let RigBuffers { deltas, slot_ranges, default_weights, live_channels, .. } = &self.buffers;
         let jobs = self.jobs.window(4 * batch.words.start as u64, 4 * batch.words.len() as u64);
-        let others = [deltas, slot_ranges, default_weights, live_channels, &self.shapes].map(Buffer::whole);
+        let others = [deltas, slot_ranges, default_weights, live_channels].map(Buffer::whole);
         pass.set_bind_group(
             0,
-            &context.bind("shape", &self.kernels.shape.layout, [jobs].into_iter().chain(others)),
+            &context.bind(
+                "shape",
+                &self.kernels.shape.layout,
+                [jobs].into_iter().chain(others).chain([self.shapes.whole()]),
+            ),
             &[],
         );
         self.kernels.shape.run(context, pass, &[("SHIFTS", self.rig.has_shifts)], batch.invocations);
@@ -264,8 +258,11 @@ impl Deformer {
 
     pub fn bytes(&self) -> u64 {
         let Self { instances, members, palettes, locals, shapes, jobs, batches, .. } = self;
-        let own = [instances, members, locals, shapes, jobs, batches, &self.residents.buffer];
-        self.buffers.bytes() + palettes.bytes() + own.iter().map(|buffer| buffer.raw.size()).sum::<u64>()
+        let own = [instances, members, locals, jobs, batches, &self.residents.buffer];
+        self.buffers.bytes()
+            + palettes.bytes()
+            + shapes.bytes()
+            + own.iter().map(|buffer| buffer.raw.size()).sum::<u64>()
     }
 }
 

@@ -3,7 +3,7 @@
 use super::buffers::{READ, UNIFORM_AT_OFFSET, WRITE};
 use super::rig::Rig;
 use super::shaders::Shader;
-use super::{Context, palettes};
+use super::{Context, rows};
 
 /// `WORKGROUP` in `dispatch.wgsl`.
 const WORKGROUP: u32 = 64;
@@ -36,12 +36,12 @@ impl Kernels {
         };
         Self {
             gather: kernel("gather", &[READ, READ, WRITE]),
-            shape: kernel("shape", &[READ, READ, READ, READ, READ, WRITE]),
+            shape: kernel("shape", &[READ, READ, READ, READ, READ, rows::WRITE]),
             pose: kernel(
                 "pose",
-                &[UNIFORM_AT_OFFSET, READ, READ, READ, READ, READ, READ, WRITE, palettes::WRITE],
+                &[UNIFORM_AT_OFFSET, READ, READ, READ, READ, READ, rows::READ, WRITE, rows::WRITE],
             ),
-            palette: kernel("palette", &[UNIFORM_AT_OFFSET, READ, READ, READ, READ, READ, palettes::WRITE]),
+            palette: kernel("palette", &[UNIFORM_AT_OFFSET, READ, READ, READ, READ, rows::READ, rows::WRITE]),
         }
     }
 }

@@ -12,13 +12,13 @@ mod kernels;
 #[cfg(test)]
 mod layouts;
 mod lights;
-mod palettes;
 mod passes;
 mod pipelines;
 mod plan;
 mod readback;
 mod residents;
 mod rig;
+mod rows;
 mod scene;
 mod shaders;
 mod studio;

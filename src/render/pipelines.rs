@@ -7,7 +7,7 @@ use super::shaders::Shader;
 use super::submeshes::Submeshes;
 use super::targets::{DEPTH_FORMAT, GROUND_FORMAT, LIGHT_FORMAT, samples};
 use super::variants::{self, Pass, Variant, WIRE};
-use super::{Context, palettes, textures};
+use super::{Context, rows, textures};
 use crate::ModelInstance;
 use crate::model::Alpha;
 use crate::prepare::FaceKind;
@@ -59,9 +59,9 @@ impl Pipelines {
         Self {
             frame_layout: context.layout(
                 "frame",
-                [(Stages::VERTEX_FRAGMENT, UNIFORM)]
-                    .into_iter()
-                    .chain([palettes::READ, READ, READ, READ, READ, READ].map(|kind| (Stages::VERTEX, kind))),
+                [(Stages::VERTEX_FRAGMENT, UNIFORM)].into_iter().chain(
+                    [rows::READ, rows::READ, READ, READ, READ, READ].map(|kind| (Stages::VERTEX, kind)),
+                ),
             ),
             lights_layout: fragment(
                 "lights",

@@ -10,7 +10,7 @@ macro_rules! files {
 
 const FILES: &[(&str, &str)] = &files!(
     "batch" "cast" "character" "deform" "dispatch" "draw" "finish" "frame" "gather" "ground" "header" "inspect" "instance"
-    "lighting" "material" "morph" "palette" "pose" "readback" "rig" "screen" "shadow" "shape" "tracks"
+    "lighting" "material" "morph" "palette" "pose" "readback" "rig" "rows" "screen" "shadow" "shape" "tracks"
 );
 
 /// One file, with the features that are compiled in.
