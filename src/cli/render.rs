@@ -36,7 +36,7 @@ pub(super) struct Render {
     /// No background; the ground leaves only its shadow
     #[arg(long)]
     transparent: bool,
-    /// Degrees around and above the characters, where 0,0 looks from +Z; a ZOOM of 2 doubles their size
+    /// Degrees around and above the characters, where 0,0 looks from +Z; a ZOOM of 2 halves the distance
     #[arg(long, value_name = "YAW,PITCH[,ZOOM]", value_parser = values::angles, allow_hyphen_values = true)]
     camera: Option<Angles>,
     /// Frame what this joint and its descendants carry

@@ -27,6 +27,7 @@ const FIELD_OF_VIEW: f32 = 28.0;
 const WIDEST_SLOPE: f32 = 0.45;
 /// The share of the picture's width or height that framed points span.
 const FILL: f32 = 0.86;
+const CENTRING_ROUNDS: usize = 3;
 
 impl Default for Camera {
     /// It sees a person who stands at the origin, from the front.
@@ -100,19 +101,24 @@ impl Orbit {
         let field_of_view = FIELD_OF_VIEW.min(2.0 * (WIDEST_SLOPE / aspect).atan().to_degrees());
         let mut orbit = Self { target: extent.center(), yaw, pitch, distance: 1.0, field_of_view };
         let (turn, slopes) = (orbit.turn(), FILL * orbit.camera().slopes(aspect));
-        // Each side of the view slides in until it touches a point.
-        let (mut low, mut high) = (Vec2::INFINITY, Vec2::NEG_INFINITY);
-        for point in points
-            .iter()
-            .filter(|point| point.is_finite())
-            .map(|&point| turn.inverse() * (point - orbit.target))
-        {
-            low = low.min(point.truncate() - slopes * point.z);
-            high = high.max(point.truncate() + slopes * point.z);
-        }
+        let seen = || {
+            let finite = points.iter().filter(|point| point.is_finite());
+            finite.map(|&point| turn.inverse() * (point - extent.center()))
+        };
+        // Each side of a view slides in until it touches a point.
+        let sides = |slopes: Vec2| span(seen().map(|point| (point.truncate(), slopes * point.z)));
+        let (low, high) = sides(slopes);
         let distance = ((high - low) / (2.0 * slopes)).max_element().max(0.6 * extent.size().length());
-        if distance.is_normal() && low.is_finite() {
-            orbit.target += turn * low.midpoint(high).extend(0.0);
+        let mut middle = low.midpoint(high);
+        // Along the axis with room to spare, only sides that hug the points put them in the middle.
+        for _ in 0..CENTRING_ROUNDS {
+            let (low, high) =
+                span(seen().map(|point| ((point.truncate() - middle) / (distance - point.z), Vec2::ZERO)));
+            let (low, high) = sides((high - low) / 2.0);
+            middle = low.midpoint(high);
+        }
+        if distance.is_normal() && middle.is_finite() {
+            orbit.target += turn * middle.extend(0.0);
             // Any nearer, and rounding would put the eye on the target.
             orbit.distance = distance.max(1e-5 * orbit.target.length());
         }
@@ -132,4 +138,11 @@ impl Orbit {
             ..Camera::looking_at(eye, self.target)
         }
     }
+}
+
+/// The least and the most that some places reach, each with its own margin.
+fn span(places: impl Iterator<Item = (Vec2, Vec2)>) -> (Vec2, Vec2) {
+    places.fold((Vec2::INFINITY, Vec2::NEG_INFINITY), |(low, high), (place, margin)| {
+        (low.min(place - margin), high.max(place + margin))
+    })
 }

@@ -204,3 +204,19 @@ fn no_level_cracks_between_materials() {
     });
     assert!(triangles.is_sorted_by(|a, b| a >= b) && triangles[5] < 70, "{triangles:?}");
 }
+
+#[test]
+fn a_deep_field_is_framed_in_the_middle_of_the_picture() {
+    let corners = [(-1.0, -1.0), (-1.0, 1.0), (1.0, -1.0), (1.0, 1.0)].map(|(x, z)| 30.0 * vec3(x, 0.0, z));
+    let camera = Camera::framing(&corners, 20.0, 13.0, 1.5);
+    let ahead = (camera.target - camera.eye).normalize();
+    let half_height = (camera.field_of_view.to_radians() / 2.0).tan();
+    let reach = |axis: Vec3, slope: f32| {
+        let places = corners.map(|corner| (corner - camera.eye).dot(axis) / (corner - camera.eye).dot(ahead));
+        [f32::min, f32::max].map(|end| places.into_iter().reduce(end).unwrap() / slope)
+    };
+    let [left, right] = reach(ahead.cross(camera.up), 1.5 * half_height);
+    let [bottom, top] = reach(camera.up, half_height);
+    assert!((left + 0.86).abs() < 0.01 && (right - 0.86).abs() < 0.01, "{left} to {right}");
+    assert!((bottom + top).abs() < 0.01, "{bottom} to {top}");
+}
