@@ -113,11 +113,14 @@ struct Context {
     device: wgpu::Device,
     queue: wgpu::Queue,
     limits: wgpu::Limits,
+    /// Whether shaders can read a multisampled texture. wgpu's OpenGL back end accepts one, but draws nothing.
+    reads_samples: bool,
 }
 
 impl Context {
     fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
-        Self { device: device.clone(), queue: queue.clone(), limits: device.limits() }
+        let reads_samples = device.adapter_info().backend != wgpu::Backend::Gl;
+        Self { device: device.clone(), queue: queue.clone(), limits: device.limits(), reads_samples }
     }
 }
 
@@ -194,7 +197,7 @@ impl Renderer {
                 &self.context,
                 size.into(),
                 scene.msaa,
-                &self.pipelines.finish_layouts[usize::from(scene.msaa)],
+                &self.pipelines.finish_layouts,
                 self.frame.whole(),
             )?,
         };

@@ -98,8 +98,9 @@ impl Renderer {
         use wgpu::TextureFormat::{Rg11b10Ufloat, Rgba16Float, Rgba32Float};
         let (scene, format) = (stage.scene, target.texture().format());
         let is_float = matches!(format, Rgba16Float | Rgba32Float | Rg11b10Ufloat);
+        let has_samples = stage.targets.resolve(encoder);
         let shader = Shader::new("finish").flags([
-            ("MSAA", scene.msaa),
+            ("MSAA", has_samples),
             ("TONE_MAPPING", scene.tone_mapping),
             ("BACKDROP", scene.background == Background::Studio),
             ("GROUND", stage.has_ground()),
@@ -107,7 +108,7 @@ impl Renderer {
             ("ENCODE_SRGB", !is_float && !format.is_srgb()),
         ]);
         let mut pass = begin_pass(encoder, "finish", Some(target), None, true);
-        pass.set_pipeline(&self.pipelines.finish(&self.context, shader, scene.msaa, format));
+        pass.set_pipeline(&self.pipelines.finish(&self.context, shader, has_samples, format));
         pass.set_bind_group(0, &stage.targets.bindings, &[]);
         pass.draw(0..3, 0..1);
     }

@@ -17,6 +17,8 @@ pub(super) fn samples(msaa: bool) -> u32 {
 /// Linear light and depth, at the size of the caller's target.
 pub(super) struct Targets {
     pub light: wgpu::TextureView,
+    /// The light's samples averaged, on a device whose shaders cannot read them one by one.
+    resolved: Option<wgpu::TextureView>,
     pub depth: wgpu::TextureView,
     /// How dark the ground is, at half that size.
     pub ground: wgpu::TextureView,
@@ -34,19 +36,41 @@ impl Targets {
         context: &Context,
         size: [u32; 2],
         msaa: bool,
-        layout: &wgpu::BindGroupLayout,
+        [plain_layout, multisampled_layout]: &[wgpu::BindGroupLayout; 2],
         frame: wgpu::BindingResource,
     ) -> Result<Self> {
         let light = context.attachment("light", size, LIGHT_FORMAT, samples(msaa))?;
         let depth = context.attachment("depth", size, DEPTH_FORMAT, samples(msaa))?;
         let ground = context.attachment("ground", size.map(|side| side.div_ceil(2)), GROUND_FORMAT, 1)?;
         let sampler = textures::smooth_sampler(context, None);
-        let resources = [frame, TextureView(&light), TextureView(&ground), Sampler(&sampler)];
-        Ok(Self { bindings: context.bind("finish", layout, resources), light, depth, ground })
+        let resolved = (msaa && !context.reads_samples)
+            .then(|| context.attachment("resolved light", size, LIGHT_FORMAT, 1))
+            .transpose()?;
+        let read = resolved.as_ref().unwrap_or(&light);
+        let layout = if read.texture().sample_count() > 1 { multisampled_layout } else { plain_layout };
+        let resources = [frame, TextureView(read), TextureView(&ground), Sampler(&sampler)];
+        Ok(Self { bindings: context.bind("finish", layout, resources), light, resolved, depth, ground })
+    }
+
+    /// Makes the light ready for `finish.wgsl`, and says whether that still has samples to average.
+    pub fn resolve(&self, encoder: &mut wgpu::CommandEncoder) -> bool {
+        let Some(resolved) = &self.resolved else { return self.light.texture().sample_count() > 1 };
+        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            label: Some("resolve"),
+            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+                view: &self.light,
+                depth_slice: None,
+                resolve_target: Some(resolved),
+                ops: wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store },
+            })],
+            ..Default::default()
+        });
+        false
     }
 
     pub fn bytes(&self) -> u64 {
-        [&self.light, &self.depth, &self.ground].map(|view| textures::bytes_of(view.texture())).iter().sum()
+        let all = [&self.light, &self.depth, &self.ground].into_iter().chain(&self.resolved);
+        all.map(|view| textures::bytes_of(view.texture())).sum()
     }
 }
 
@@ -65,8 +89,10 @@ impl Context {
         within_device_limit("pixels a side", longest.into(), self.limits.max_texture_dimension_2d.into())?;
         let mut usage = wgpu::TextureUsages::RENDER_ATTACHMENT;
         usage.set(wgpu::TextureUsages::COPY_SRC, sample_count == 1 && format != DEPTH_FORMAT);
+        usage.set(wgpu::TextureUsages::TEXTURE_BINDING, sample_count == 1 || self.reads_samples);
         let descriptor = wgpu::TextureDescriptor {
             sample_count,
+            usage,
             ..textures::descriptor(label, textures::extent(size), format, usage)
         };
         Ok(self.device.create_texture(&descriptor).create_view(&Default::default()))
