@@ -199,9 +199,10 @@ impl Editor {
     }
 
     fn screenshot(&mut self, path: &Path) -> Result<()> {
+        let scene = self.drawn_scene();
         let picture = self.stage.renderer.as_mut().context("there is no picture yet")?.picture(
             &self.crowd,
-            &self.scene,
+            &scene,
             self.picture_size,
         )?;
         write_file(path, |out| Ok(picture.write_png(out)?))?;

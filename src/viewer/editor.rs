@@ -5,6 +5,7 @@ use super::document::{Document, History, Person};
 use super::stage::{Recipe, Stage, presets};
 use super::transport::Transport;
 use crate::crowd::{Cast, Orbit};
+use crate::render::Inspection;
 use crate::subject::{Sources, Subject};
 use crate::{CharacterId, CharacterShape, Crowd, FrameStats, Gpu, Model, Result, Scene, Variety, Warning};
 use std::path::PathBuf;
@@ -156,6 +157,12 @@ impl Editor {
 
     pub fn is_unsaved(&self) -> bool {
         self.document.shape != self.files.saved_shape
+    }
+
+    /// A character alone is drawn whole, so that its wireframe and weights are the model's own.
+    pub fn drawn_scene(&self) -> Scene {
+        let is_whole = self.document.cast == Cast::One && self.scene.inspection != Some(Inspection::Levels);
+        Scene { detail_tolerance: if is_whole { 0.0 } else { self.scene.detail_tolerance }, ..self.scene }
     }
 
     /// The picked character, or else the first.

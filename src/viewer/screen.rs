@@ -188,7 +188,8 @@ impl Screen {
                 self.picture_id,
             );
         }
-        let wanted = Some((editor.crowd.stamp, editor.scene));
+        let scene = editor.drawn_scene();
+        let wanted = Some((editor.crowd.stamp, scene));
         let before = std::mem::replace(&mut self.pictured, wanted);
         let Some(renderer) = editor.stage.renderer.as_mut().filter(|_| before != wanted) else {
             return Ok(false);
@@ -197,7 +198,7 @@ impl Screen {
         if let Some((_, inspection)) = heat.filter(|_| std::mem::replace(&mut self.heat, heat) != heat) {
             renderer.set_heat(&editor.stage.model, inspection)?;
         }
-        match renderer.render(encoder, &self.picture, &editor.crowd, &editor.scene) {
+        match renderer.render(encoder, &self.picture, &editor.crowd, &scene) {
             Ok(stats) => editor.stats = stats,
             Err(error) => editor.desk.problem = Some(error.to_string()),
         }

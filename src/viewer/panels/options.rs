@@ -24,7 +24,7 @@ pub(super) fn show(ui: &mut egui::Ui, editor: &mut Editor) {
     ui.checkbox(&mut studio, "Studio light");
     ui.checkbox(&mut scene.shadows, "Shadows");
     ui.checkbox(&mut scene.msaa, "Smooth edges (4× MSAA)");
-    ui.checkbox(&mut levels, "Less detail with distance");
+    ui.checkbox(&mut levels, "Less detail with distance, in crowds");
     scene.lighting = if studio { Lighting::Studio } else { Lighting::Plain };
     scene.detail_tolerance = if levels { Scene::default().detail_tolerance } else { 0.0 };
 }

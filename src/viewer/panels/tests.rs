@@ -242,6 +242,18 @@ fn inspecting_hides_parts_and_follows_the_chosen_slider() {
 }
 
 #[test]
+fn a_character_alone_has_full_detail_unless_its_levels_are_inspected() {
+    let mut bench = Bench::open(None);
+    let is_simplified = |bench: &Bench| bench.editor().drawn_scene().detail_tolerance > 0.0;
+    assert!(!is_simplified(&bench));
+    ["Inspect", "Detail level"].into_iter().for_each(|label| bench.click(label));
+    assert!(is_simplified(&bench));
+    bench.click("Normal");
+    bench.0.state_mut().1.set_crowd_size(4);
+    assert!(is_simplified(&bench));
+}
+
+#[test]
 fn unsaved_work_is_asked_about_and_a_failed_load_leaves_it() {
     let (folder, mut bench) = (tempfile::tempdir().unwrap(), Bench::open(None));
     let path = |name: &str| folder.path().join(name).to_string_lossy().into_owned();
