@@ -2,6 +2,7 @@
 
 use super::{Delta, Lists, Mesh, Remap, bits};
 use glam::{Quat, Vec3};
+use rustc_hash::FxHashSet;
 
 /// Turns each normal as the faces around it turn. The meshes are triangulated, have their attributes by
 /// vertex, and count as one surface, so that neither a UV seam nor a material's border shows as a crease.
@@ -99,10 +100,10 @@ impl Surface {
                 self.offsets[(first + delta.index) as usize] = delta.position;
             }
         }
-        let around = moved.iter().flat_map(|&vertex| self.triangles_at.get(self.point_of[vertex] as usize));
+        let moved_points: FxHashSet<u32> = moved.iter().map(|&vertex| self.point_of[vertex]).collect();
+        let around = moved_points.iter().flat_map(|&point| self.triangles_at.get(point as usize));
         let neighbours = around.flat_map(|&triangle| self.triangles[triangle as usize]);
-        let points: rustc_hash::FxHashSet<u32> =
-            neighbours.map(|vertex| self.point_of[vertex as usize]).collect();
+        let points: FxHashSet<u32> = neighbours.map(|vertex| self.point_of[vertex as usize]).collect();
 
         let mut turns = Vec::new();
         for point in points.into_iter().map(|point| point as usize) {

@@ -1,7 +1,11 @@
 //! MikkTSpace tangents.
 
-use super::{Attribute, Lists, Mesh};
+use super::{Attribute, Lists, Mesh, Remap, bits};
 use glam::{Vec2, Vec3, Vec4};
+use rustc_hash::FxHashMap;
+
+/// MikkTSpace recurses through the faces around a point, and compares each with every other.
+const FACES_AT_A_POINT: usize = 256;
 
 impl Mesh {
     /// A tangent for each corner.
@@ -11,11 +15,48 @@ impl Mesh {
         (0..self.faces.len())
             .filter(|&face| self.faces.range(face).len() >= 3)
             .for_each(|face| self.push_corners(face, 4, &mut faces));
-        let tangents = vec![Vec4::new(1.0, 0.0, 0.0, 1.0); self.faces.items.len()];
-        let mut surface = Surface { mesh: self, normals: &self.normals_or_flat(), uvs, faces, tangents };
-        // It fails only for want of polygons, and points and lines keep the default.
-        let _ = bevy_mikktspace::generate_tangents(&mut surface);
-        Attribute::ByCorner(surface.tangents)
+        let (normals, (rounds, collapsed)) = (&self.normals_or_flat(), self.in_rounds(&faces));
+        let mut tangents = vec![Vec4::new(1.0, 0.0, 0.0, 1.0); self.faces.items.len()];
+        for faces in &rounds {
+            let mut surface = Surface { mesh: self, normals, uvs, faces, tangents: &mut tangents };
+            // It fails only for want of polygons, and points and lines keep the default.
+            let _ = bevy_mikktspace::generate_tangents(&mut surface);
+        }
+        // A collapsed face borrows from an equal corner. MikkTSpace would search the whole mesh for each.
+        if !collapsed.is_empty() {
+            let key = |corner: usize| {
+                let position = self.positions[self.faces.items[corner] as usize];
+                (bits(position), bits(normals.at(&self.faces, corner)), bits(uvs.at(&self.faces, corner)))
+            };
+            let sound = rounds.iter().flat_map(|faces| &faces.items).rev().map(|&corner| corner as usize);
+            let known: FxHashMap<_, _> = sound.map(|corner| (key(corner), tangents[corner])).collect();
+            for corner in collapsed.into_iter().map(|corner| corner as usize) {
+                tangents[corner] = known.get(&key(corner)).copied().unwrap_or(tangents[corner]);
+            }
+        }
+        Attribute::ByCorner(tangents)
+    }
+
+    /// The faces, in one list unless too many meet at a point, and the corners of those that are collapsed.
+    fn in_rounds(&self, faces: &Lists<u32>) -> (Vec<Lists<u32>>, Vec<u32>) {
+        let points = Remap::of(self.positions.iter().map(|&position| bits(position)));
+        let point = |&corner: &u32| points.class_of[self.faces.items[corner as usize] as usize] as usize;
+        let (mut rounds, mut collapsed) = (Vec::<Lists<u32>>::new(), Vec::new());
+        let mut faces_at = vec![0; points.firsts.len()];
+        for face in faces.iter() {
+            let is_new =
+                |&place: &usize| face[..place].iter().all(|other| point(other) != point(&face[place]));
+            if (0..face.len()).filter(is_new).count() < 3 {
+                collapsed.extend(face);
+                continue;
+            }
+            let round =
+                face.iter().map(|corner| faces_at[point(corner)] / FACES_AT_A_POINT).fold(0, usize::max);
+            face.iter().for_each(|corner| faces_at[point(corner)] += 1);
+            rounds.resize_with(rounds.len().max(round + 1), Lists::default);
+            rounds[round].push(face.iter().copied());
+        }
+        (rounds, collapsed)
     }
 }
 
@@ -24,8 +65,8 @@ struct Surface<'a> {
     normals: &'a Attribute<Vec3>,
     uvs: &'a Attribute<Vec2>,
     /// Of the mesh's corners.
-    faces: Lists<u32>,
-    tangents: Vec<Vec4>,
+    faces: &'a Lists<u32>,
+    tangents: &'a mut [Vec4],
 }
 
 impl Surface<'_> {

@@ -10,6 +10,7 @@ use meshopt::{SimplifyOptions, SimplifyVertex, VertexDataAdapter};
 
 const FEWEST_TRIANGLES: usize = 50;
 const MOST_LEVELS: usize = 32;
+const MOST_CORNERS_IN_A_PLACE: u32 = 4096;
 /// Each level aims for this share of the triangles before it.
 const SHRINK: f32 = 0.55;
 /// How much a change in each attribute counts, against a move by the model's whole size.
@@ -29,8 +30,18 @@ pub(super) fn order_for_vertex_cache(geometry: &mut Geometry) {
 fn reorder(triangles: &mut [u32]) {
     let Remap { class_of: mut local, firsts } = Remap::of(triangles.iter());
     let vertices: Vec<u32> = firsts.into_iter().map(|first| triangles[first as usize]).collect();
+    if is_crowded(local.iter().copied(), vertices.len()) {
+        return;
+    }
     meshopt::optimize_vertex_cache_in_place(&mut local, vertices.len());
     triangles.iter_mut().zip(local).for_each(|(index, local)| *index = vertices[local as usize]);
+}
+
+/// meshopt's time grows with the square of the number of corners that meet in one place.
+fn is_crowded(corners: impl Iterator<Item = u32>, places: usize) -> bool {
+    let mut counts = vec![0; places];
+    corners.for_each(|place| counts[place as usize] += 1);
+    counts.into_iter().any(|count| count > MOST_CORNERS_IN_A_PLACE)
 }
 
 /// Gives every piece more levels, and returns each level's error in the model's units.
@@ -68,6 +79,8 @@ struct Simplifier {
     positions: Vec<Vec3>,
     attributes: Vec<[f32; 14]>,
     seams: Vec<SimplifyVertex>,
+    /// Then only the sloppy method is quick.
+    is_crowded: bool,
 }
 
 impl Simplifier {
@@ -127,7 +140,12 @@ impl Simplifier {
             on_seam[place as usize] |=
                 look(vertex) != look(&geometry.vertices[places.firsts[place as usize] as usize]);
         }
+        let corners = geometry.pieces.iter().flat_map(|piece| &piece.triangles[0]);
         Self {
+            is_crowded: is_crowded(
+                corners.map(|&vertex| places.class_of[vertex as usize]),
+                places.firsts.len(),
+            ),
             attributes: geometry.vertices.iter().map(attributes).collect(),
             seams: places
                 .class_of
@@ -168,6 +186,14 @@ impl Simplifier {
             );
             Some((fewer, error)).filter(progress)
         };
+        let sloppy = || {
+            let mut error = 0.0;
+            let fewer = meshopt::simplify_sloppy(triangles, &positions, target, 0.5, Some(&mut error));
+            Some((fewer, error)).filter(progress)
+        };
+        if self.is_crowded {
+            return sloppy();
+        }
         let no_seams = vec![SimplifyVertex::None; self.seams.len()];
         let free = simplify(&no_seams, SimplifyOptions::Prune)
             .or_else(|| simplify(&no_seams, SimplifyOptions::None));
@@ -177,11 +203,7 @@ impl Simplifier {
             .then(|| simplify(&self.seams, SimplifyOptions::Prune))
             .flatten();
         let cheap = |seamed: &(Vec<u32>, f32)| free.as_ref().is_none_or(|free| seamed.1 <= 1.3 * free.1);
-        seamed.filter(cheap).or(free).or_else(|| {
-            let mut error = 0.0;
-            let fewer = meshopt::simplify_sloppy(triangles, &positions, target, 0.5, Some(&mut error));
-            Some((fewer, error)).filter(progress)
-        })
+        seamed.filter(cheap).or(free).or_else(sloppy)
     }
 }
 

@@ -152,3 +152,30 @@ fn a_device_that_is_too_small_or_lost_is_an_error() {
     device.destroy();
     assert!(matches!(renderer.picture(&crowd, &scene, [16, 16]), Err(Error::Device(_))));
 }
+
+#[test]
+fn any_number_of_faces_may_meet_at_a_point() {
+    const BLADES: usize = 30_000;
+    let rim = |blade: usize| {
+        let (y, x) = (std::f32::consts::TAU * blade as f32 / BLADES as f32).sin_cos();
+        [x, y, 0.0]
+    };
+    let fan = (0..BLADES).flat_map(|blade| [[0.0; 3], rim(blade), rim(blade + 1)]);
+    let collapsed = [[0.0; 3], rim(0), rim(0)];
+    let corners: Vec<[f32; 3]> = fan.chain(collapsed).collect();
+    let mut file = quad_file(json!({}));
+    *file.primitive() = json!({"attributes": {}, "material": 0});
+    file.set_attribute("POSITION", &corners);
+    file.set_attribute("NORMAL", &vec![[0.0, 0.0, 1.0]; corners.len()]);
+    file.set_attribute("TEXCOORD_0", &corners.iter().map(|&[x, y, _]| [y, x]).collect::<Vec<_>>());
+    let model = file.model();
+
+    let mut options = shapewright::SubmeshOptions::default();
+    (options.tangents, options.uv_sets) = (true, vec!["TEXCOORD_0".to_owned()]);
+    let submesh = model.mesh(&unshaped()).unwrap().get_submesh(0, &options).unwrap();
+    assert!(submesh.tangents[0].1.iter().all(|tangent| tangent.y > 0.99), "U grows along Y");
+    assert_eq!(
+        renderer(&model).posed_vertices(&placed(&model, &[Default::default()]), 0.0).unwrap().len(),
+        BLADES + 2
+    );
+}
