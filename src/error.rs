@@ -62,7 +62,7 @@ pub enum Error {
     /// No graphics adapter with compute shaders was found.
     #[error(
         "no graphics adapter with compute shaders was found; install your GPU's driver, or a software one \
-         (on Debian or Ubuntu: apt-get install libvulkan1 mesa-vulkan-drivers)"
+         (on Debian or Ubuntu: apt-get install libvulkan1 mesa-vulkan-drivers), and check WGPU_BACKEND if it is set"
     )]
     NoAdapter,
     /// The graphics device failed.

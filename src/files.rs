@@ -1,12 +1,25 @@
 //! Writing files whole or not at all.
 
-use crate::formats::folder_of;
+use crate::formats::{folder_of, has_extension};
 use anyhow::{Context, Result, ensure};
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-/// Refuses an output that would replace one of the inputs.
-pub(crate) fn check_apart(output: &Path, inputs: &[PathBuf]) -> Result<()> {
+/// Endings that promise a format. Any other says nothing, and is the user's business.
+const FORMATS: [&str; 15] = [
+    "glb", "gltf", "vrm", "fbx", "obj", "mtl", "bin", "json", "npz", "png", "jpg", "jpeg", "webp", "tga",
+    "exr",
+];
+
+/// Refuses an output that would replace one of the inputs, or whose name promises another format.
+pub(crate) fn check_output(output: &Path, format: &str, inputs: &[PathBuf]) -> Result<()> {
+    check_apart(output, inputs)?;
+    let promises_another = FORMATS.iter().any(|&other| other != format && has_extension(output, other));
+    ensure!(!promises_another, "only .{format} can be written here; end {} in that", output.display());
+    Ok(())
+}
+
+fn check_apart(output: &Path, inputs: &[PathBuf]) -> Result<()> {
     let Ok(output) = output.canonicalize() else { return Ok(()) };
     let is_input = inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == output));
     ensure!(!is_input, "{} is an input, and will not be written over", output.display());

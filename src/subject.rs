@@ -1,9 +1,11 @@
 //! Opening a model together with its shape, as the commands and the viewer both do.
 
 use crate::edit::Adaptations;
+use crate::error::invalid;
 use crate::formats::is_shape_file;
 use crate::shape::Resolver;
 use crate::{CharacterShape, Model, Result, Warning};
+use rustc_hash::FxHashSet;
 use std::path::{Path, PathBuf};
 
 /// What to open.
@@ -28,7 +30,7 @@ pub(crate) struct Subject {
     pub shape: CharacterShape,
     pub shape_path: Option<PathBuf>,
     pub warnings: Vec<Warning>,
-    /// Every file that was named.
+    /// Every file that was read.
     pub inputs: Vec<PathBuf>,
 }
 
@@ -37,10 +39,9 @@ impl Sources {
     pub fn open(&self, others: &[PathBuf]) -> Result<(Subject, Vec<CharacterShape>)> {
         let shape_as_model = self.model.as_ref().filter(|path| is_shape_file(path));
         let shape_path = self.shape.as_ref().or(shape_as_model);
-        let path = match (&self.model, shape_as_model.or(shape_path).or(others.first())) {
-            (Some(path), _) if shape_as_model.is_none() => Some(path.clone()),
-            (_, Some(file)) => target_of(file)?,
-            _ => None,
+        let path = match &self.model {
+            Some(path) if shape_as_model.is_none() => Some(path.clone()),
+            _ => common_target(shape_as_model.or(shape_path).into_iter().chain(others))?,
         };
         let own = shape_path.map(CharacterShape::open).unwrap_or_else(|| Ok(CharacterShape::default()));
         let shapes =
@@ -55,7 +56,10 @@ impl Sources {
         let wanted = shapes.iter().fold(self.overrides.clone(), |all, shape| all.with_options_of(shape));
         let mut model = plain.with(Adaptations::of(&wanted))?;
         let (resolver, mut warnings) = (Resolver::new(&model), model.warnings().to_vec());
-        let mut shapes: Vec<_> = shapes.into_iter().map(|shape| self.overridden(&resolver, shape)).collect();
+        let shapes: Vec<_> = shapes.into_iter().map(|shape| resolver.respelled(shape)).collect();
+        let over = resolver.respelled(self.overrides.clone());
+        let mut shapes: Vec<_> =
+            shapes.iter().map(|shape| overridden(on_top_of(&shapes[0], shape.clone()), &over)).collect();
         for warning in shapes.iter().flat_map(|shape| resolver.warnings(shape)) {
             warnings.extend((!warnings.contains(&warning)).then_some(warning));
         }
@@ -69,6 +73,7 @@ impl Sources {
             .flatten()
             .chain(&self.animations)
             .chain(others)
+            .chain(&plain.contents.side_files)
             .cloned()
             .collect();
         Ok((
@@ -84,15 +89,44 @@ impl Sources {
             shapes,
         ))
     }
+}
 
-    fn overridden(&self, resolver: &Resolver, shape: CharacterShape) -> CharacterShape {
-        let (mut shape, over) = (resolver.respelled(shape), resolver.respelled(self.overrides.clone()));
-        over.sliders.iter().for_each(|slider| shape.set_slider(&slider.name, slider.value));
-        over.proportions
-            .iter()
-            .for_each(|change| shape.set_proportion(&change.joint, change.scale, change.length));
-        shape.with_options_of(&over)
+/// The shape, and whatever `base` sets that it does not.
+fn on_top_of(base: &CharacterShape, mut shape: CharacterShape) -> CharacterShape {
+    let names: FxHashSet<String> = shape.sliders.iter().map(|slider| slider.name.clone()).collect();
+    shape.sliders.extend(base.sliders.iter().filter(|slider| !names.contains(&slider.name)).cloned());
+    let joints: FxHashSet<String> = shape.proportions.iter().map(|change| change.joint.clone()).collect();
+    shape
+        .proportions
+        .extend(base.proportions.iter().filter(|change| !joints.contains(&change.joint)).cloned());
+    shape.with_options_of(base)
+}
+
+fn overridden(mut shape: CharacterShape, over: &CharacterShape) -> CharacterShape {
+    over.sliders.iter().for_each(|slider| shape.set_slider(&slider.name, slider.value));
+    over.proportions
+        .iter()
+        .for_each(|change| shape.set_proportion(&change.joint, change.scale, change.length));
+    shape.with_options_of(over)
+}
+
+/// The model that some shape files name. They may not name two.
+fn common_target<'a>(shape_files: impl Iterator<Item = &'a PathBuf>) -> Result<Option<PathBuf>> {
+    let mut found: Option<PathBuf> = None;
+    for file in shape_files {
+        let Some(target) = target_of(file)? else { continue };
+        let first = found.get_or_insert_with(|| target.clone());
+        if !is_same_file(first, &target) {
+            let problem =
+                invalid!("its target is {target:?}, but another's is {first:?}; name the one model to use");
+            return Err(problem.in_file(file));
+        }
     }
+    Ok(found)
+}
+
+pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
+    a == b || a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }
 
 /// A file of one clip mostly calls it "Take 001" or the like, so the file's name serves better.

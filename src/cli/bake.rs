@@ -3,11 +3,10 @@
 use super::flags::{ModelFlags, VarietyFlags};
 use super::output::{progress, warn};
 use crate::crowd::varied_shapes;
-use crate::files::{check_apart, write_bytes};
-use crate::formats::has_extension;
+use crate::files::{check_output, write_bytes};
 use crate::subject::{Subject, shape_text};
 use crate::{CharacterShape, Warning, limits};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use indicatif::ProgressIterator;
 use std::path::{Path, PathBuf};
 
@@ -64,7 +63,7 @@ impl Bake {
         let mut warnings = Vec::new();
         for (shape, index) in shapes.zip(0..count).progress_with(progress(count, "characters")?) {
             let path = self.output.join(format!("character_{index:04}.json"));
-            check_apart(&path, &subject.inputs)?;
+            check_output(&path, "json", &subject.inputs)?;
             warnings = write(&subject, &shape, &keep, &path.with_extension("glb"))?;
             write_bytes(&path, shape_text(&shape, subject.path.as_deref(), &path)?)?;
         }
@@ -83,10 +82,7 @@ impl Export {
 
 /// Returns the warnings that opening did not give.
 fn write(subject: &Subject, shape: &CharacterShape, keep: &[&str], path: &Path) -> Result<Vec<Warning>> {
-    check_apart(path, &subject.inputs)?;
-    let is_other_format =
-        ["gltf", "fbx", "obj", "vrm"].iter().any(|extension| has_extension(path, extension));
-    ensure!(!is_other_format, "only binary glTF is written; end {} in .glb", path.display());
+    check_output(path, "glb", &subject.inputs)?;
     let baked = subject.model.bake(shape, keep)?;
     let (bytes, mut warnings) = baked.to_glb()?;
     write_bytes(path, bytes)?;

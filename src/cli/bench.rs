@@ -3,7 +3,7 @@
 use super::flags::{DeviceFlags, ModelFlags};
 use super::output::{print, warn};
 use super::values::{self, Msaa, Switch};
-use crate::files::{check_apart, write_file};
+use crate::files::{check_output, write_file};
 use crate::prepare::Geometry;
 use crate::random::Random;
 use crate::render::{guarded, wait};
@@ -81,7 +81,7 @@ impl Bench {
         let start = Instant::now();
         limits::CHARACTERS.check(self.count)?;
         let subject = self.model.open()?;
-        self.png.iter().try_for_each(|png| check_apart(png, &subject.inputs))?;
+        self.png.iter().try_for_each(|png| check_output(png, "png", &subject.inputs))?;
         let model = &subject.model;
         let usual = Resolver::new(model).resolve(&subject.shape)?;
         let mut crowd = self.crowd(model, &usual)?;

@@ -1,7 +1,7 @@
 //! `shapewright pose`
 
 use super::flags::{CastFlags, DeviceFlags, ModelFlags};
-use crate::files::{check_apart, write_file};
+use crate::files::{check_output, write_file};
 use crate::formats::write_obj;
 use crate::{Renderer, RendererOptions};
 use anyhow::{Result, ensure};
@@ -28,7 +28,7 @@ pub(super) struct Pose {
 impl Pose {
     pub fn run(self) -> Result<()> {
         let (subject, cast, clip) = self.cast.open(&self.model)?;
-        check_apart(&self.output, &subject.inputs)?;
+        check_output(&self.output, "obj", &subject.inputs)?;
         let crowd = cast.crowd(&subject.model, &subject.shape, clip)?;
         let gpu = self.device.gpu()?;
         let options = RendererOptions { detail_levels: false, ..RendererOptions::default() };

@@ -4,7 +4,7 @@ use super::flags::{CastFlags, DeviceFlags, ModelFlags};
 use super::output::{progress, warn};
 use super::values::{self, Angles, Msaa, Switch};
 use crate::crowd::{Cast, Orbit};
-use crate::files::{check_apart, write_file};
+use crate::files::{check_output, write_file};
 use crate::mesh::Extent;
 use crate::shape::Resolver;
 use crate::{Background, Camera, Crowd, Error, Model, Renderer, RendererOptions, Scene, Warning, limits};
@@ -83,7 +83,9 @@ impl Render {
             "--turntable and --frames need the same N"
         );
         let (subject, cast, clip) = self.cast.open(&self.model)?;
-        check_apart(&self.output, &subject.inputs)?;
+        check_output(&self.output, "png", &subject.inputs)?;
+        (0..count.unwrap_or(0))
+            .try_for_each(|index| check_output(&self.numbered(index), "png", &subject.inputs))?;
         let model = &subject.model;
         let crowd = cast.crowd(model, &subject.shape, clip)?;
         let times = self.times(model, &cast, clip)?;

@@ -2,9 +2,10 @@
 
 use super::arrays::{self, Array, Field};
 use super::flags::ModelFlags;
-use crate::files::{check_apart, write_file};
+use super::output::warn;
+use crate::files::{check_output, write_file};
 use crate::formats::{has_extension, read_json};
-use crate::{CustomData, CustomMapping, Mesh, SubmeshOptions, Winding};
+use crate::{CustomData, CustomMapping, Mesh, SubmeshOptions, Warning, Winding};
 use anyhow::{Context, Result, ensure};
 use bytemuck::pod_collect_to_vec;
 use clap::ValueEnum;
@@ -92,7 +93,7 @@ impl Submesh {
         );
         let mut subject = self.model.open()?;
         subject.inputs.extend(self.custom.clone());
-        check_apart(&self.output, &subject.inputs)?;
+        check_output(&self.output, if is_npz { "npz" } else { "json" }, &subject.inputs)?;
         let mesh = subject.model.mesh(&subject.shape)?;
         let custom = self.custom.as_deref().map(|path| read_custom(path, &mesh)).transpose()?;
         let (custom, are_integers): (_, Vec<bool>) = custom.into_iter().flatten().unzip();
@@ -114,8 +115,15 @@ impl Submesh {
             vertex_groups: wants(Extra::Vgroups),
             custom,
         };
-        let fields =
-            fields(mesh.get_submesh(mesh.find_material(&self.material)?, &options)?, &options, &are_integers);
+        let submesh = mesh.get_submesh(mesh.find_material(&self.material)?, &options)?;
+        if submesh.indices.is_empty() {
+            let place = format!("material {:?}", self.material);
+            warn(&[Warning::repaired(place, "no polygon has it, so the arrays are empty")]);
+        }
+        if options.tangents && options.uv_sets.is_empty() {
+            warn(&[Warning::repaired("--request tangent", "there are none without a UV set from --uv")]);
+        }
+        let fields = fields(submesh, &options, &are_integers);
         write_file(&self.output, |out| {
             if is_npz { arrays::write_npz(out, &fields) } else { arrays::write_json(out, &fields) }
         })

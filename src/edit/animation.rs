@@ -4,7 +4,7 @@ use crate::error::require;
 use crate::rig::{Clip, Interpolation, Property, Track, Transform};
 use crate::{Model, Result, Warning};
 use glam::{Affine3A, Quat, Vec3};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A name without its rig's prefix, such as `mixamorig:` or `Armature|`.
 fn bare(name: &str) -> String {
@@ -24,12 +24,15 @@ struct Match {
 
 impl Model {
     /// The model with `other`'s clips after its own. Joints are matched by name, with or without a prefix
-    /// such as `mixamorig:`, and the two files may differ in units and axes.
+    /// such as `mixamorig:`, and the two files may differ in units and axes. A second `walk` becomes `walk_2`.
     pub fn with_clips_from(&self, other: &Self) -> Result<Self> {
         require!(!other.clips().is_empty(), "it has no clips");
         let matches = self.matches(other);
         let mut contents = self.contents.clone();
         let moves = |track: &&Track| track.property != Property::Weights;
+        contents.side_files.extend_from_slice(&other.contents.side_files);
+        let mut taken: FxHashSet<String> = self.clips().iter().map(|clip| clip.name.clone()).collect();
+        let mut numbers = FxHashMap::default();
         let mut strays: Vec<&str> = Vec::new();
         for clip in other.clips() {
             let unmatched =
@@ -41,7 +44,13 @@ impl Model {
                 "none of its joints has the name of one of the model's"
             );
             tracks.extend(self.joint_tracks_from(other, clip, &matches));
-            contents.clips.push(Clip::new(clip.name.clone(), clip.duration, tracks));
+            let mut name = clip.name.clone();
+            let number = numbers.entry(&clip.name).or_insert(1);
+            while !taken.insert(name.clone()) {
+                *number += 1;
+                name = format!("{}_{number}", clip.name);
+            }
+            contents.clips.push(Clip::new(name, clip.duration, tracks));
         }
         let mut is_matched = vec![false; contents.nodes.len()];
         matches.values().for_each(|found| is_matched[found.ours] = true);
@@ -58,8 +67,9 @@ impl Model {
             names.dedup();
             let count = names.len();
             names.truncate(12);
+            let more = if count > names.len() { " and others" } else { "" };
             contents.warnings.extend((count > 0).then(|| {
-                Warning::repaired("the added clips", format!("{count} joints {problem}: {names:?}"))
+                Warning::repaired("the added clips", format!("{count} joints {problem}: {names:?}{more}"))
             }));
         }
         Self::rebuilt(contents)

@@ -26,6 +26,7 @@ pub use submesh::{CustomData, CustomMapping, Submesh, SubmeshOptions, Winding};
 pub use topology::Topology;
 
 pub(crate) const MOST_UV_SETS: usize = 8;
+pub(crate) const TOO_MANY_UV_SETS: &str = "only its first 8 UV sets are kept";
 
 /// Faces over vertices, with their attributes. Front faces are counter-clockwise.
 ///

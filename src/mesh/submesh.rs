@@ -52,6 +52,7 @@ pub struct CustomData {
 
 /// What the elements of [`CustomData`] belong to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum CustomMapping {
     /// Each corner of each face, which some programs call a loop.
     Corner,

@@ -57,6 +57,8 @@ pub(crate) struct Contents {
     pub source: Option<Arc<serde_json::Value>>,
     /// What the file had that is not kept, and so cannot be written.
     pub uncarried: Vec<String>,
+    /// The buffers, images and material libraries that were read beside it.
+    pub side_files: Vec<std::path::PathBuf>,
 }
 
 /// What a node draws: meshes that share their morph targets but may differ in attributes.

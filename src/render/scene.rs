@@ -49,7 +49,7 @@ pub enum Lighting {
 }
 
 /// What shows where there is no character.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Background {
     /// A lit paper backdrop.

@@ -71,7 +71,7 @@ impl Submeshes {
             let material = model.materials()[source.material].clone();
             let maps = Map::ALL.map(|map| {
                 let texture = material.texture(map)?;
-                let image = model.contents.images[texture.image].as_ref()?;
+                let image = model.contents.images.get(texture.image)?.as_ref()?;
                 let upload = || textures::upload(context, image, map.is_srgb(), warnings);
                 let uploaded =
                     images.entry((texture.image, map.is_srgb())).or_insert_with(upload).as_ref()?;

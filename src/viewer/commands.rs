@@ -1,16 +1,17 @@
 //! What the menus do: opening, saving, baking, and following up when that work ends.
 
 use super::Editor;
-use super::desk::Question;
+use super::desk::{BAKING, Question};
+use super::document::Document;
 use super::editor::Opened;
 use super::stage::{Recipe, Stage, presets};
 use crate::crowd::Cast;
-use crate::files::{check_apart, write_bytes, write_file};
+use crate::files::{check_output, write_bytes, write_file};
 use crate::formats::{folder_of, is_shape_file};
 use crate::shape::Resolver;
-use crate::subject::{Sources, shape_text, target_of};
+use crate::subject::{Sources, is_same_file, shape_text, target_of};
 use crate::{CharacterShape, Model};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -43,7 +44,8 @@ pub(crate) enum Purpose {
 }
 
 pub(crate) enum Outcome {
-    Opened(Box<Opened>),
+    /// With what was asked for, and the document as it was then.
+    Opened(Box<Opened>, Option<PathBuf>, Box<Document>),
     /// With the model as its file now has it, if that was read again.
     Restaged(Box<Stage>, Option<Box<Model>>),
     Chosen(Purpose, PathBuf),
@@ -67,7 +69,7 @@ impl Purpose {
 impl Editor {
     pub fn run(&mut self, command: Command) {
         (self.desk.problem, self.desk.notice) = (None, None);
-        if matches!(command, Command::Open(_) | Command::Quit) && self.is_unsaved() {
+        if matches!(command, Command::Open(_) | Command::Quit) && self.has_work_to_lose() {
             self.desk.question = Some(Question::Unsaved(command));
         } else {
             self.run_regardless(command);
@@ -130,12 +132,16 @@ impl Editor {
     pub fn answer(&mut self, purpose: Purpose, mut path: PathBuf) {
         if path.extension().is_none() && !path.exists() {
             path.set_extension(purpose.describe().1);
+            // The dialog has asked about replacing only the name that was typed.
+            if path.exists() {
+                self.desk.question = Some(Question::Path(purpose, path.to_string_lossy().into_owned()));
+                return;
+            }
         }
-        let inputs: Vec<PathBuf> =
-            self.files.model_path.iter().chain(&self.files.animations).cloned().collect();
+        let inputs: Vec<PathBuf> = self.files.of_model().cloned().collect();
         let outcome = match purpose {
             Purpose::Open => return self.run(Command::Open(Some(path))),
-            _ if let Err(error) = check_apart(&path, &inputs) => Err(error),
+            _ if let Err(error) = check_output(&path, purpose.describe().1, &inputs) => Err(error),
             Purpose::Save => self.save(path),
             Purpose::Screenshot => self.screenshot(&path),
             Purpose::Bake(keep) => return self.bake(keep, path),
@@ -160,6 +166,7 @@ impl Editor {
                 .map_or("the figure".into(), |name| name.to_string_lossy())
         );
         let (current, gpu) = (self.sources(), self.desk.gpu.clone());
+        let (asked, before) = (path.clone(), Box::new(self.document.clone()));
         self.desk.spawn(activity, move || {
             let sources = match path {
                 // A shape that names no model is for the one that is open.
@@ -168,13 +175,9 @@ impl Editor {
                 }
                 model => Sources { model, ..Sources::default() },
             };
-            Ok(Outcome::Opened(Box::new(Opened::new(
-                sources.open(&[])?.0,
-                &sources,
-                Cast::One,
-                Default::default(),
-                gpu.as_ref(),
-            )?)))
+            let opened =
+                Opened::new(sources.open(&[])?.0, &sources, Cast::One, Default::default(), gpu.as_ref())?;
+            Ok(Outcome::Opened(Box::new(opened), asked, before))
         });
     }
 
@@ -190,12 +193,27 @@ impl Editor {
         let text = shape_text(&self.document.shape, self.files.model_path.as_deref(), &path)
             .with_context(|| format!("cannot write {}", path.display()))?;
         write_bytes(&path, text)?;
-        self.desk.notice = Some(format!("Saved {}", path.display()));
+        let left_out =
+            if self.document.people.is_empty() { "" } else { ", without the characters edited alone" };
+        self.desk.notice = Some(format!("Saved {}{left_out}", path.display()));
         (self.files.shape_path, self.files.saved_shape) = (Some(path), self.document.shape.clone());
         self.files.presets = presets(self.files.model_path.as_deref());
         self.desk.watch(&self.files);
         self.desk.after_saving.take().into_iter().for_each(|command| self.run_regardless(command));
         Ok(())
+    }
+
+    /// For an error that ends the program: saves what would be lost, and says where.
+    pub fn rescued(&self, error: anyhow::Error) -> anyhow::Error {
+        let path = self.is_unsaved().then(|| self.desk.rescue_path());
+        let write = |path: &PathBuf| {
+            let text = shape_text(&self.document.shape, self.files.model_path.as_deref(), path);
+            text.is_ok_and(|text| write_bytes(path, text).is_ok())
+        };
+        match path.filter(write) {
+            Some(path) => anyhow!("{error:#}\nThe unsaved shape is in {}", path.display()),
+            None => error,
+        }
     }
 
     fn screenshot(&mut self, path: &Path) -> Result<()> {
@@ -212,8 +230,11 @@ impl Editor {
 
     fn bake(&mut self, keep: Vec<String>, path: PathBuf) {
         let (plain, recipe) = (self.files.plain.clone(), Recipe::of(&self.document));
-        let shape = self.shape().clone().with_options_of(&self.document.shape);
-        self.desk.spawn("Baking".to_owned(), move || {
+        let shape = match self.picked.as_ref().zip(self.person()) {
+            Some(((index, _), person)) => self.document.shape_of(&self.stage.model, *index, person),
+            None => self.document.shape.clone(),
+        };
+        self.desk.spawn(BAKING.to_owned(), move || {
             let (bytes, warnings) = recipe
                 .model(&plain)?
                 .bake(&shape, &keep.iter().map(String::as_str).collect::<Vec<_>>())?
@@ -228,7 +249,12 @@ impl Editor {
     pub(super) fn poll(&mut self) {
         match self.desk.take_outcome() {
             None => {}
-            Some(Ok(Outcome::Opened(opened))) => self.replace(*opened),
+            Some(Ok(Outcome::Opened(_, path, before)))
+                if *before != self.document && self.has_work_to_lose() =>
+            {
+                self.desk.question = Some(Question::Unsaved(Command::Open(path)))
+            }
+            Some(Ok(Outcome::Opened(opened, ..))) => self.replace(*opened),
             Some(Ok(Outcome::Restaged(stage, plain))) => {
                 self.restage(*stage);
                 if let Some(plain) = plain {
@@ -242,6 +268,7 @@ impl Editor {
             Some(Ok(Outcome::Done(notice))) => self.conclude(Ok(notice)),
             Some(Err(error)) => {
                 self.conclude(Err(error));
+                self.desk.wants_to_quit = false;
                 self.stage.recipe = Recipe::of(&self.document);
             }
         }
@@ -249,15 +276,10 @@ impl Editor {
             return;
         }
         let (recipe, gpu) = (Recipe::of(&self.document), self.desk.gpu.clone());
-        match self.desk.take_changed_file() {
+        match self.desk.take_changed_file(self.files.shape_path.as_deref()) {
             Some(path) if Some(&path) == self.files.shape_path.as_ref() => {
-                match CharacterShape::open(&path) {
-                    // It is one more edit, so that undo brings back whatever was not saved.
-                    Ok(shape) => {
-                        self.files.saved_shape = Resolver::new(&self.stage.model).respelled(shape);
-                        (self.document.shape, self.desk.problem) = (self.files.saved_shape.clone(), None);
-                    }
-                    Err(error) => self.conclude(Err(error.into())),
+                if let Err(error) = self.reload_shape(path) {
+                    self.conclude(Err(error));
                 }
             }
             Some(_) => {
@@ -278,5 +300,24 @@ impl Editor {
             }
             None => {}
         }
+    }
+
+    fn reload_shape(&mut self, path: PathBuf) -> Result<()> {
+        let shape = Resolver::new(&self.stage.model).respelled(CharacterShape::open(&path)?);
+        let is_open =
+            |target: &Path| self.files.model_path.as_deref().is_some_and(|model| is_same_file(model, target));
+        let names_another = shape.target != self.files.saved_shape.target
+            && target_of(&path)?.is_some_and(|target| !is_open(&target));
+        self.desk.problem = None;
+        if names_another {
+            self.run(Command::Open(Some(path)));
+        } else if self.is_unsaved() {
+            self.files.saved_shape = shape;
+            self.desk.notice =
+                Some("The shape file changed on disk; open it to replace your edits".to_owned());
+        } else {
+            (self.files.saved_shape, self.document.shape) = (shape.clone(), shape);
+        }
+        Ok(())
     }
 }

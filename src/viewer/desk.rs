@@ -3,11 +3,13 @@
 use super::commands::{Command, Outcome, Purpose};
 use super::editor::Files;
 use crate::Gpu;
+use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, SystemTime};
 
+pub(super) const BAKING: &str = "Baking";
 const MOST_RECENT: usize = 10;
 const WATCH_INTERVAL: Duration = Duration::from_millis(400);
 
@@ -26,7 +28,8 @@ pub(crate) struct Desk {
     pub wants_to_quit: bool,
     pub recent: Vec<PathBuf>,
     settings_path: Option<PathBuf>,
-    job: Option<(String, Receiver<anyhow::Result<Outcome>>)>,
+    /// Their outcomes are taken in the order that they began.
+    jobs: VecDeque<(String, Receiver<anyhow::Result<Outcome>>)>,
     watch: Arc<Watch>,
 }
 
@@ -98,7 +101,7 @@ impl Desk {
 
     /// Takes these files, as they are now, to be the open ones.
     pub fn watch(&mut self, files: &Files) {
-        let paths = [&files.model_path, &files.shape_path].into_iter().flatten().chain(&files.animations);
+        let paths = files.of_model().chain(&files.shape_path);
         if let Ok(mut watched) = self.watch.files.lock() {
             *watched = paths.map(|path| (path.clone(), version(path), version(path))).collect();
         }
@@ -123,16 +126,33 @@ impl Desk {
         .ok()
     }
 
-    pub fn take_changed_file(&self) -> Option<PathBuf> {
-        self.watch.changed.lock().ok()?.pop()
+    /// One change stands for all of the model's files, which are often saved together.
+    pub fn take_changed_file(&self, shape_path: Option<&Path>) -> Option<PathBuf> {
+        let mut changed = self.watch.changed.lock().ok()?;
+        let path = changed.pop()?;
+        let is_shape = |path: &Path| Some(path) == shape_path;
+        changed.retain(|other| is_shape(other) != is_shape(&path));
+        Some(path)
     }
 
     /// What is being done in the background.
     pub fn activity(&self) -> Option<&str> {
-        self.job.as_ref().map(|job| job.0.as_str())
+        self.jobs.front().map(|job| job.0.as_str())
     }
 
-    /// There is one job at a time. Another that is still running is forgotten.
+    /// Quitting waits for files that are being written.
+    pub fn may_quit(&self) -> bool {
+        self.wants_to_quit && self.jobs.iter().all(|job| job.0 != BAKING)
+    }
+
+    /// Where to put a shape that the window can no longer ask about.
+    pub fn rescue_path(&self) -> PathBuf {
+        let seconds = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
+        let folder = self.settings_path.as_deref().and_then(Path::parent);
+        let folder = folder.filter(|folder| std::fs::create_dir_all(folder).is_ok());
+        folder.map_or_else(std::env::temp_dir, Path::to_owned).join(format!("unsaved-{seconds}.json"))
+    }
+
     pub fn spawn(
         &mut self,
         activity: String,
@@ -143,18 +163,18 @@ impl Desk {
             let _ = sender.send(work());
             watch.wake.get().inspect(|wake| wake());
         });
-        self.job = Some((activity, receiver));
+        self.jobs.push_back((activity, receiver));
     }
 
     pub fn take_outcome(&mut self) -> Option<anyhow::Result<Outcome>> {
-        let outcome = match self.job.as_ref()?.1.try_recv() {
+        let outcome = match self.jobs.front()?.1.try_recv() {
             Ok(outcome) => outcome,
             Err(TryRecvError::Empty) => return None,
             Err(TryRecvError::Disconnected) => {
                 Err(anyhow::anyhow!("{} stopped unexpectedly", self.activity()?))
             }
         };
-        self.job = None;
+        self.jobs.pop_front();
         Some(outcome)
     }
 }

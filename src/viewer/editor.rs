@@ -29,6 +29,13 @@ pub(crate) struct Files {
     pub presets: Vec<(String, CharacterShape)>,
 }
 
+impl Files {
+    /// Those that the model was read from.
+    pub fn of_model(&self) -> impl Iterator<Item = &PathBuf> {
+        self.model_path.iter().chain(&self.animations).chain(&self.plain.contents.side_files)
+    }
+}
+
 impl Opened {
     pub fn new(
         subject: Subject,
@@ -159,6 +166,10 @@ impl Editor {
         self.document.shape != self.files.saved_shape
     }
 
+    pub fn has_work_to_lose(&self) -> bool {
+        self.is_unsaved() || !self.document.people.is_empty()
+    }
+
     /// A character alone is drawn whole, so that its wireframe and weights are the model's own.
     pub fn drawn_scene(&self) -> Scene {
         let is_whole = self.document.cast == Cast::One && self.scene.inspection != Some(Inspection::Levels);
@@ -246,7 +257,7 @@ impl Editor {
         for (index, person) in &document.people {
             if is_rebuilt || before.is_none_or(|(before, _)| before.people.get(index) != Some(person)) {
                 let Some(id) = self.crowd.ids().nth(*index) else { continue };
-                self.crowd.set_shape(id, &person.shape.clone().with_options_of(&document.shape))?;
+                self.crowd.set_shape(id, &document.shape_of(model, *index, person))?;
                 self.crowd.set_instance(id, person.instance)?;
             }
         }

@@ -59,7 +59,7 @@ impl App {
     }
 
     fn fail(&mut self, event_loop: &ActiveEventLoop, error: anyhow::Error) {
-        self.outcome = Err(error);
+        self.outcome = Err(self.editor.rescued(error));
         event_loop.exit();
     }
 }
@@ -101,7 +101,7 @@ impl ApplicationHandler for App {
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        if self.editor.desk.wants_to_quit {
+        if self.editor.desk.may_quit() {
             event_loop.exit();
         }
     }

@@ -2,7 +2,7 @@
 
 use super::panels::Panels;
 use super::{Editor, theme};
-use crate::render::{Inspection, begin_pass, device_error, guarded, wait};
+use crate::render::{begin_pass, device_error, guarded, wait};
 use crate::stamp::Stamp;
 use crate::{Gpu, Result, Scene};
 use std::sync::Arc;
@@ -24,8 +24,6 @@ pub(super) struct Screen {
     picture_id: egui::TextureId,
     /// What the picture shows, so that it is not drawn again for a change to a panel alone.
     pictured: Option<(Stamp, Scene)>,
-    /// The model and the heat map that its renderer has been given.
-    heat: Option<(Stamp, Inspection)>,
     title: String,
     /// When the last frame began, if the clock was running.
     last_tick: Option<Instant>,
@@ -71,7 +69,7 @@ impl Screen {
         );
         let picture = gpu.offscreen([1, 1])?;
         let picture_id = painter.register_native_texture(&gpu.device, &picture, wgpu::FilterMode::Nearest);
-        let (panels, pictured, heat, title, last_tick) = Default::default();
+        let (panels, pictured, title, last_tick) = Default::default();
         Ok(Self {
             window,
             input,
@@ -84,7 +82,6 @@ impl Screen {
             picture,
             picture_id,
             pictured,
-            heat,
             title,
             last_tick,
         })
@@ -194,8 +191,9 @@ impl Screen {
         let Some(renderer) = editor.stage.renderer.as_mut().filter(|_| before != wanted) else {
             return Ok(false);
         };
-        let heat = editor.scene.inspection.map(|inspection| (editor.stage.model.rig_stamp, inspection));
-        if let Some((_, inspection)) = heat.filter(|_| std::mem::replace(&mut self.heat, heat) != heat) {
+        if let Some(inspection) =
+            scene.inspection.filter(|&shown| editor.stage.heat.replace(shown) != Some(shown))
+        {
             renderer.set_heat(&editor.stage.model, inspection)?;
         }
         match renderer.render(encoder, &self.picture, &editor.crowd, &scene) {

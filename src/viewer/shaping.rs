@@ -5,6 +5,7 @@ use super::document::Person;
 use crate::crowd::Traits;
 use crate::edit::without_side;
 use crate::random::Random;
+use crate::shape::Resolver;
 use crate::{CharacterShape, Slider};
 
 const RANDOM_AMOUNT: f32 = 0.65;
@@ -85,6 +86,7 @@ impl Editor {
 
     /// Takes another's sliders and proportions, and keeps the options.
     pub fn adopt(&mut self, other: CharacterShape) {
+        let other = Resolver::new(&self.stage.model).respelled(other);
         let shape = self.shape_mut();
         (shape.sliders, shape.proportions) = (other.sliders, other.proportions);
     }

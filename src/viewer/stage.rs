@@ -3,6 +3,7 @@
 use super::document::Document;
 use crate::edit::Adaptations;
 use crate::formats::{folder_of, is_shape_file};
+use crate::render::Inspection;
 use crate::{CharacterShape, Gpu, Model, Renderer, RendererOptions, Result, Slider};
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -51,6 +52,8 @@ pub(crate) struct Stage {
     pub sliders: Vec<Slider>,
     /// `None` until there is a device.
     pub renderer: Option<Renderer>,
+    /// The heat map that the renderer has been given.
+    pub heat: Option<Inspection>,
 }
 
 impl Stage {
@@ -59,12 +62,13 @@ impl Stage {
         if model.is_joint.contains(&true) {
             model = model.with_flex_clip()?;
         }
-        let mut stage = Self { recipe, sliders: model.sliders(), model, renderer: None };
+        let mut stage = Self { recipe, sliders: model.sliders(), model, renderer: None, heat: None };
         gpu.map(|gpu| stage.upload(gpu)).transpose()?;
         Ok(stage)
     }
 
     pub fn upload(&mut self, gpu: &Gpu) -> Result<()> {
+        self.heat = None;
         self.renderer =
             Some(Renderer::new(&gpu.device, &gpu.queue, &self.model, &RendererOptions::default())?);
         Ok(())

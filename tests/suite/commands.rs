@@ -131,6 +131,10 @@ fn instances_lineups_and_hiding_choose_who_is_there() {
         row[..3].iter().all(|left| row[3..].iter().all(|right| left.x < right.x)) && row[5].y == 4.0,
         "{row:?}"
     );
+    folder
+        .write("named.json", r#"{"target": "arm.glb", "proportions": [{"joint": "shoulder", "scale": 3}]}"#);
+    let row = folder.pose("--shape big.json --lineup plain.json --lineup named.json");
+    assert_eq!((row.len(), row[2].y, row[5].y), (6, 4.0, 6.0));
     assert_eq!((folder.pose("arm.glb --crowd 5").len(), folder.pose("arm.glb --crowd 0").len()), (15, 0));
     assert_eq!(covered(&folder.render("arm.glb --hide sk?n*")), [0, 0]);
 }
@@ -197,6 +201,14 @@ fn failures_name_their_cause_and_leave_nothing_behind() {
     folder.write("cut.glb", &arm().glb()[..300]);
     folder.write("bad.json", "{\"slidres\": []}");
     folder.write("odd.bin", [0; 50]);
+    folder.write("a.obj", "mtllib a.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    folder.write("a.mtl", "newmtl m\nmap_Kd a_0001.png\n");
+    folder.write("a_0001.png", include_bytes!("../golden/face.png"));
+    let mut pictured = quad_file(json!({}));
+    pictured.json["images"] = json!([{"uri": "a_0001.png"}]);
+    folder.write("pictured.glb", pictured.glb());
+    folder.write("arm.json", r#"{"target": "arm.glb"}"#);
+    folder.write("quad.json", r#"{"target": "quad.glb"}"#);
     let before = folder.names();
     for (line, status, words) in [
         ("render cut.glb -o x.png", 1, &["cut.glb"][..]),
@@ -212,6 +224,11 @@ fn failures_name_their_cause_and_leave_nothing_behind() {
         ("pose arm.glb -o arm.glb", 1, &["arm.glb", "input"]),
         ("bake arm.glb -o ./arm.glb", 1, &["arm.glb", "input"]),
         ("bake arm.glb -o x.fbx", 1, &[".glb"]),
+        ("render arm.glb -o x.JPG", 1, &[".png"]),
+        ("pose a.obj -o a.mtl", 1, &["a.mtl", "input"]),
+        ("render a.obj --turntable 2 -o a.png", 1, &["a_0001.png", "input"]),
+        ("render pictured.glb -o a_0001.png", 1, &["a_0001.png", "input"]),
+        ("pose --lineup arm.json --lineup quad.json -o x.obj", 1, &["quad.json", "arm.glb"]),
         ("pose arm.glb --animation quad.glb -o x.obj", 1, &["quad.glb", "no clips"]),
         ("submesh quad.glb --material 3 -o x.json", 1, &["material_0"]),
         ("submesh quad.glb --material 0 --uv uv -o x.json", 1, &["TEXCOORD_0"]),
@@ -360,4 +377,19 @@ fn the_schema_has_exactly_a_shapes_keys_and_completions_have_the_flags() {
     assert_eq!(shapewright::CharacterShape::from_json(&json!(shape).to_string()).unwrap(), shape);
     assert_says(text(&folder.run("completions bash").stdout), &["--synthesize"]);
     assert_says(text(&folder.run("--version").stdout), &[env!("CARGO_PKG_VERSION")]);
+}
+
+#[test]
+fn what_comes_out_empty_or_renamed_can_be_told() {
+    let folder = Folder::new();
+    let info = folder.run("info arm.glb --animation arm.glb --animation arm.glb --json");
+    let clips = &serde_json::from_slice::<Value>(&info.stdout).unwrap()["clips"];
+    assert_eq!(*clips, json!(["clip_0", "arm", "arm_2"]));
+
+    let mut file = quad_file(json!({}));
+    file.push("materials", json!({"name": "spare"}));
+    (0..9).for_each(|set| file.set_attribute(&format!("TEXCOORD_{set}"), &[[0.0; 2]; 4]));
+    folder.write("spare.glb", file.glb());
+    let output = folder.run("submesh spare.glb --material spare --request tangent -o x.json");
+    assert_says(text(&output.stderr), &["first 8 UV sets", "empty", "--uv"]);
 }

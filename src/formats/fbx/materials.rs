@@ -10,15 +10,17 @@ use rustc_hash::FxHashMap;
 use std::path::{Path, PathBuf};
 
 /// The text of every material library that an OBJ names.
-pub(super) fn libraries(obj: &str, path: &Path, warnings: &mut Vec<Warning>) -> String {
-    let read = |name: &str| {
-        Some(encoding_rs::UTF_8.decode(&read_file(&find(path, name)?).ok()?).0.into_owned() + "\n")
+pub(super) fn libraries(obj: &str, path: &Path, contents: &mut Contents) -> String {
+    let Contents { warnings, side_files, .. } = contents;
+    let mut read = |name: &str| {
+        let file = side_files.push_mut(find(path, name)?);
+        Some(encoding_rs::UTF_8.decode(&read_file(file).ok()?).0.into_owned() + "\n")
     };
     let named: std::collections::BTreeSet<&str> =
         obj.lines().filter_map(|line| line.trim_start().strip_prefix("mtllib")).map(str::trim).collect();
     let library = |line: &str| {
         // The line is one name with spaces in it, or several names.
-        let text = read(line).or_else(|| line.split_whitespace().map(read).collect());
+        let text = read(line).or_else(|| line.split_whitespace().map(&mut read).collect());
         let text = text.or_else(|| read(&path.with_extension("mtl").file_name()?.to_string_lossy()));
         warnings.extend(text.is_none().then(|| {
             Warning::repaired(
@@ -156,13 +158,10 @@ impl Reader<'_> {
         let paths = [&*file.relative_filename, &*file.absolute_filename, &*file.filename];
         let name = paths.into_iter().find(|path| !path.is_empty()).unwrap_or(&file.element.name).to_owned();
         if !self.images.contains_key(&name) {
-            let beside = || {
-                read_file(
-                    &paths
-                        .into_iter()
-                        .find_map(|stored| find(self.path, stored))
-                        .ok_or_else(|| invalid!("it is not beside the model"))?,
-                )
+            let mut beside = || {
+                let found = paths.into_iter().find_map(|stored| find(self.path, stored));
+                let found = found.ok_or_else(|| invalid!("it is not beside the model"))?;
+                read_file(self.contents.side_files.push_mut(found))
             };
             let bytes = if file.content.is_empty() { beside() } else { Ok(file.content.to_vec()) };
             let short = name.rsplit(['/', '\\']).next().unwrap_or_default().to_owned();

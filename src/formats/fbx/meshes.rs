@@ -3,7 +3,8 @@
 use super::{name_of, vector};
 use crate::error::require;
 use crate::mesh::{
-    Attribute, Delta, Influence, Lists, MOST_INFLUENCES, MOST_UV_SETS, Mesh, Names, mend_influences,
+    Attribute, Delta, Influence, Lists, MOST_INFLUENCES, MOST_UV_SETS, Mesh, Names, TOO_MANY_UV_SETS,
+    mend_influences,
 };
 use crate::model::{Contents, Driver, MeshGroup, Ramp};
 use crate::{Material, Result, Warning, limits};
@@ -114,6 +115,9 @@ pub(super) fn read<'a>(
                 contents
                     .warnings
                     .push(Warning::repaired(format!("mesh {name:?}"), "only the first of its skins is used"));
+            }
+            if mesh.uv_sets.len() > MOST_UV_SETS {
+                contents.warnings.push(Warning::repaired(format!("mesh {name:?}"), TOO_MANY_UV_SETS));
             }
             groups.insert(key.clone(), contents.meshes.len());
             contents.meshes.push(Arc::new(group(name, made, &morphs)));

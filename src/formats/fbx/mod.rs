@@ -26,12 +26,12 @@ pub(super) fn read_fbx(bytes: &[u8], path: &Path) -> Result<Model> {
         use_blender_pbr_material: true,
         ..options(bytes)
     };
-    convert(&*load(bytes, options, "FBX")?, path, Vec::new())
+    convert(&*load(bytes, options, "FBX")?, path, Contents::default())
 }
 
 pub(super) fn read_obj(bytes: &[u8], path: &Path) -> Result<Model> {
-    let (text, mut warnings) = (encoding_rs::UTF_8.decode(bytes).0, Vec::new());
-    let library = materials::libraries(&text, path, &mut warnings);
+    let (text, mut contents) = (encoding_rs::UTF_8.decode(bytes).0, Contents::default());
+    let library = materials::libraries(&text, path, &mut contents);
     let options = ufbx::LoadOpts {
         file_format: ufbx::FileFormat::Obj,
         obj_mtl_data: library.as_bytes().into(),
@@ -39,7 +39,7 @@ pub(super) fn read_obj(bytes: &[u8], path: &Path) -> Result<Model> {
     };
     let scene = load(text.as_bytes(), options, "OBJ")?;
     require!(scene.meshes.iter().any(|mesh| mesh.num_indices > 0), "it has no faces, lines or points");
-    convert(&scene, path, warnings)
+    convert(&scene, path, contents)
 }
 
 fn options<'a>(bytes: &[u8]) -> ufbx::LoadOpts<'a> {
@@ -63,7 +63,7 @@ fn failure(error: &ufbx::Error) -> Error {
     invalid!("{}", crate::names::printable(format!("{} {}", error.description, error.info()).trim_end()))
 }
 
-fn convert(scene: &ufbx::Scene, path: &Path, mut warnings: Vec<Warning>) -> Result<Model> {
+fn convert(scene: &ufbx::Scene, path: &Path, mut contents: Contents) -> Result<Model> {
     limits::NODES.check(scene.nodes.len())?;
     limits::VERTICES.check(
         scene.nodes.iter().filter_map(|node| node.mesh.as_ref()).map(|mesh| mesh.num_vertices).sum::<usize>(),
@@ -73,11 +73,11 @@ fn convert(scene: &ufbx::Scene, path: &Path, mut warnings: Vec<Warning>) -> Resu
         (scene.cache_deformers.len(), "vertex caches"),
         (scene.constraints.len(), "constraints"),
     ] {
-        warnings
+        contents
+            .warnings
             .extend((count > 0).then(|| Warning::repaired("the scene", format!("its {what} are ignored"))));
     }
-    let mut contents =
-        Contents { roots: vec![scene.root_node.element.typed_id as usize], warnings, ..Contents::default() };
+    contents.roots = vec![scene.root_node.element.typed_id as usize];
     contents.nodes = scene.nodes.iter().map(|source| node(source)).collect();
     materials::read(scene, path, &mut contents)?;
     let morphs = meshes::read(scene, &mut contents)?;

@@ -7,7 +7,7 @@ use crate::{Error, Result};
 use gltf_json::{Index, Root, buffer::View};
 use serde_json::Value;
 use std::borrow::Cow;
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 
 const EXTENSIONS: &[&str] = &[
     "EXT_mesh_gpu_instancing",
@@ -31,6 +31,8 @@ pub(super) struct Document<'a> {
     pub source: Value,
     pub uncarried: Vec<String>,
     pub buffers: Vec<Cow<'a, [u8]>>,
+    /// The files that have been fetched.
+    pub side_files: std::cell::RefCell<Vec<PathBuf>>,
     folder: Option<&'a Path>,
     /// The bytes made so far. A small file can name one buffer or accessor any number of times.
     decoded: std::cell::Cell<u64>,
@@ -41,8 +43,9 @@ impl<'a> Document<'a> {
         let (json, binary) = if bytes.starts_with(b"glTF") { split_glb(bytes)? } else { (bytes, None) };
         let mut value = parse(json)?;
         let (uncarried, source) = (source::uncarried(&value), source::copied(&mut value));
+        let (buffers, side_files, decoded) = Default::default();
         let mut document =
-            Self { root: typed(value)?, source, uncarried, buffers: Vec::new(), folder, decoded: 0.into() };
+            Self { root: typed(value)?, source, uncarried, buffers, side_files, folder, decoded };
         super::size::check(&document.root)?;
         for (index, buffer) in document.root.buffers.iter().enumerate() {
             let bytes = match &buffer.uri {
@@ -104,6 +107,7 @@ impl<'a> Document<'a> {
             );
         }
         self.spend(path.metadata().map_or(0, |found| found.len()))?;
+        self.side_files.borrow_mut().push(path.clone());
         crate::formats::read_file(&path).map_err(|error| error.in_file(&path))
     }
 }

@@ -29,7 +29,8 @@ pub(super) fn read(bytes: &[u8], folder: Option<&Path>) -> Result<Model> {
     clips::read(&document, &mut contents)?;
     read_scene(&document.root, &mut contents)?;
     vrm::read(&document.source, &mut contents);
-    Model::new(Contents { source: Some(document.source.into()), uncarried: document.uncarried, ..contents })
+    let Document { source, uncarried, side_files, .. } = document;
+    Model::new(Contents { source: Some(source.into()), uncarried, side_files: side_files.take(), ..contents })
 }
 
 fn read_scene(root: &gltf_json::Root, contents: &mut Contents) -> Result<()> {

@@ -4,7 +4,8 @@ use super::{Document, valid};
 use crate::Result;
 use crate::error::{invalid, require};
 use crate::mesh::{
-    Attribute, Delta, Influence, Lists, MOST_INFLUENCES, MOST_UV_SETS, Mesh, Names, Topology, mend_influences,
+    Attribute, Delta, Influence, Lists, MOST_INFLUENCES, MOST_UV_SETS, Mesh, Names, TOO_MANY_UV_SETS,
+    Topology, mend_influences,
 };
 use glam::{Vec3, Vec4};
 use gltf_json::accessor::Type;
@@ -42,6 +43,7 @@ pub(super) fn read(
         blend_shapes.push(listed.map_or(Ok(Vec::new()), |target| source.deltas(target))?);
         crate::limits::DELTAS.check(blend_shapes.items.len())?;
     }
+    repairs.extend(source_of(primitive, Semantic::TexCoords(MOST_UV_SETS as u32)).map(|_| TOO_MANY_UV_SETS));
     let sets = |semantic: fn(u32) -> Semantic, most| {
         (0..most).map_while(move |set| source_of(primitive, semantic(set)))
     };

@@ -42,7 +42,14 @@ fn buttons<const N: usize>(ui: &mut Ui, names: [&str; N]) -> Option<[bool; N]> {
 
 fn unsaved(ui: &mut Ui, editor: &mut Editor, command: &Command) -> Option<bool> {
     ui.heading("Save the shape first?");
-    ui.label("Its changes will be lost otherwise.");
+    if editor.is_unsaved() {
+        ui.label("Its changes will be lost otherwise.");
+    }
+    if !editor.document.people.is_empty() {
+        ui.label(
+            "Characters that were edited alone are not part of it, and will be lost. Bake them to keep them.",
+        );
+    }
     let [save, discard] = buttons(ui, ["Save", "Discard"])?;
     if save {
         editor.desk.after_saving = Some(command.clone());

@@ -4,6 +4,7 @@ use super::{Panels, Tab};
 use crate::crowd::Cast;
 use crate::render::Inspection;
 use crate::subject::Sources;
+use crate::viewer::commands::{Command, Purpose};
 use crate::viewer::desk::Desk;
 use crate::viewer::{Editor, Opened, theme};
 use crate::{CharacterShape, Model};
@@ -330,4 +331,81 @@ fn a_dropped_file_opens_and_reloads_when_it_changes_keeping_shape_and_camera() {
     );
     write(-0.75);
     bench.wait_until(|editor| editor.document.shape.sliders[0].value == -0.75);
+}
+
+#[test]
+fn a_name_typed_without_its_ending_does_not_replace_a_file_unasked() {
+    let (folder, mut bench) = (tempfile::tempdir().unwrap(), Bench::open(None));
+    let path = folder.path().join("tall.json");
+    std::fs::write(&path, "{}").unwrap();
+    bench.click("elder");
+    bench.press(Modifiers::COMMAND, Key::S);
+    bench.enter("Path", &path.with_extension("").to_string_lossy());
+    assert_eq!(std::fs::read(&path).unwrap(), b"{}");
+    bench.click("Replace");
+    assert_eq!(CharacterShape::open(&path).unwrap().sliders, bench.editor().document.shape.sliders);
+}
+
+#[test]
+fn edits_outlive_a_load_a_changed_shape_file_and_a_failed_device() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("mine.json");
+    std::fs::write(&path, "{}").unwrap();
+    let mut bench = Bench::open(Some(&path));
+    let editor = &mut bench.0.state_mut().1;
+    editor.run(Command::Open(None));
+    editor.adopt(CharacterShape::default().with_slider("Weight", 0.5));
+    bench.settle();
+    bench.click("Cancel");
+    assert_eq!(bench.value("weight"), 0.5);
+
+    std::fs::write(&path, r#"{"ground": true}"#).unwrap();
+    bench.wait_until(|editor| editor.files.saved_shape.ground);
+    assert!(bench.value("weight") == 0.5 && bench.editor().is_unsaved());
+
+    let message = bench.editor().rescued(anyhow::anyhow!("lost")).to_string();
+    let rescued = message.split_once(" is in ").unwrap().1;
+    assert_eq!(CharacterShape::open(rescued).unwrap().sliders, bench.editor().document.shape.sliders);
+    std::fs::remove_file(rescued).unwrap();
+}
+
+#[test]
+fn a_shape_file_that_comes_to_name_another_model_opens_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let (model, path) = (plain_model(folder.path()), folder.path().join("mine.json"));
+    std::fs::write(&path, "{}").unwrap();
+    let mut bench = Bench::open(Some(&path));
+    std::fs::write(&path, r#"{"target": "人形.glb"}"#).unwrap();
+    bench.wait_until(|editor| editor.files.model_path.as_ref() == Some(&model));
+}
+
+#[test]
+fn quitting_waits_for_a_bake_and_stays_if_it_fails() {
+    let (folder, mut bench) = (tempfile::tempdir().unwrap(), Bench::open(None));
+    for (name, is_written) in [("nowhere/out.glb", false), ("out.glb", true)] {
+        let (editor, path) = (&mut bench.0.state_mut().1, folder.path().join(name));
+        editor.answer(Purpose::Export, path.clone());
+        editor.run(Command::Quit);
+        assert!(!editor.desk.may_quit());
+        bench.settle();
+        assert_eq!((bench.editor().desk.may_quit(), path.exists()), (is_written, is_written));
+    }
+}
+
+#[test]
+fn a_character_edited_alone_follows_the_options_and_is_asked_about() {
+    let mut bench = Bench::open(None);
+    bench.click("Options");
+    bench.click("Refit");
+    bench.0.state_mut().1.set_crowd_size(2);
+    bench.settle();
+    let editor = &mut bench.0.state_mut().1;
+    editor.pick(1);
+    editor.set_slider(0, 1.0);
+    bench.settle();
+    bench.click("Refit");
+    let Editor { document, stage, .. } = bench.editor();
+    assert!(!document.shape_of(&stage.model, 1, &document.people[&1]).refit);
+    bench.press(Modifiers::COMMAND, Key::Q);
+    bench.0.get_by_label_contains("edited alone are not part");
 }
