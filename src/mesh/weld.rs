@@ -1,8 +1,5 @@
 //! Finding which corners are equal in every attribute. It is the hot loop of extraction.
 
-use hashbrown::HashTable;
-use hashbrown::hash_table::Entry;
-
 /// Keys are gathered this many corners at a time, so that each attribute's loop is tight and stays in cache.
 const BLOCK: usize = 512;
 const NEGATIVE_ZERO: u32 = 1 << 31;
@@ -39,34 +36,76 @@ impl Column<'_> {
     }
 }
 
+/// A vertex plus one, or zero for none, and its key's hash.
+#[derive(Clone, Copy, Default)]
+struct Slot {
+    vertex: u32,
+    hash: u32,
+}
+
+/// Open addressing. A library's table cannot be asked to fetch a block's slots ahead of their use.
+struct Table(Vec<Slot>);
+
+impl Table {
+    fn with_room_for(vertices: usize) -> Self {
+        Self(vec![Slot::default(); vertices + vertices / 2 + 1])
+    }
+
+    fn home(&self, hash: u32) -> usize {
+        ((u64::from(hash) * self.0.len() as u64) >> 32) as usize
+    }
+
+    /// The slot of the vertex that `is_wanted`, or else the empty one where it belongs.
+    fn find(&mut self, hash: u32, is_wanted: impl Fn(usize) -> bool) -> &mut Slot {
+        let mut place = self.home(hash);
+        loop {
+            let slot = self.0[place];
+            if slot.vertex == 0 || (slot.hash == hash && is_wanted(slot.vertex as usize - 1)) {
+                return &mut self.0[place];
+            }
+            place = if place + 1 == self.0.len() { 0 } else { place + 1 };
+        }
+    }
+
+    fn reserve(&mut self, vertices: usize) {
+        if vertices + vertices / 2 >= self.0.len() {
+            let old = std::mem::replace(self, Self::with_room_for(2 * vertices));
+            for slot in old.0.into_iter().filter(|slot| slot.vertex != 0) {
+                *self.find(slot.hash, |_| false) = slot;
+            }
+        }
+    }
+
+    /// These reads do not wait for each other, so a table too large for the cache costs little more.
+    fn fetch(&self, hashes: &[u32]) {
+        std::hint::black_box(hashes.iter().fold(0, |all, &hash| all | self.0[self.home(hash)].vertex));
+    }
+}
+
 /// Each corner's vertex, numbered in order of first appearance, and each vertex's first corner.
 pub(crate) fn weld(corners: &[u32], columns: &[Column]) -> (Vec<u32>, Vec<u32>) {
     let stride = columns.iter().map(|column| column.width).sum::<usize>().max(1).next_multiple_of(2);
     let (mut vertices, mut firsts) = (Vec::with_capacity(corners.len()), Vec::new());
-    let (mut table, mut distinct) = (HashTable::<u32>::with_capacity(corners.len() / 4), Vec::new());
-    let mut keys = vec![0; stride * BLOCK.min(corners.len())];
+    let (mut table, mut distinct) = (Table::with_room_for(corners.len() / 4), Vec::new());
+    let (mut keys, mut hashes) = (vec![0; stride * BLOCK.min(corners.len())], Vec::new());
     for block in corners.chunks(BLOCK) {
         let mut offset = 0;
         for column in columns.iter().filter(|column| column.width > 0) {
             column.gather(block, &mut keys[offset..], stride);
             offset += column.width;
         }
-        for (key, &corner) in keys.chunks_exact(stride).zip(block) {
-            let key_of = |vertex: &u32| &distinct[*vertex as usize * stride..][..stride];
-            vertices.push(
-                match table.entry(
-                    hash(key),
-                    |vertex| are_equal(key_of(vertex), key),
-                    |vertex| hash(key_of(vertex)),
-                ) {
-                    Entry::Occupied(found) => *found.get(),
-                    Entry::Vacant(room) => {
-                        distinct.extend_from_slice(key);
-                        firsts.push(corner);
-                        *room.insert(firsts.len() as u32 - 1).get()
-                    }
-                },
-            );
+        hashes.clear();
+        hashes.extend(keys.chunks_exact(stride).map(hash));
+        table.reserve(firsts.len() + block.len());
+        table.fetch(&hashes);
+        for ((key, &hash), &corner) in keys.chunks_exact(stride).zip(&hashes).zip(block) {
+            let slot = table.find(hash, |vertex| are_equal(&distinct[vertex * stride..][..stride], key));
+            if slot.vertex == 0 {
+                distinct.extend_from_slice(key);
+                firsts.push(corner);
+                *slot = Slot { vertex: firsts.len() as u32, hash };
+            }
+            vertices.push(slot.vertex - 1);
         }
     }
     (vertices, firsts)
@@ -77,9 +116,10 @@ fn are_equal(a: &[u32], b: &[u32]) -> bool {
     a.iter().zip(b).fold(0, |differences, (a, b)| differences | (a ^ b)) == 0
 }
 
-fn hash(key: &[u32]) -> u64 {
-    key.as_chunks().0.iter().fold(0x243F_6A88_85A3_08D3, |state, &[low, high]| {
+fn hash(key: &[u32]) -> u32 {
+    let mixed = key.as_chunks().0.iter().fold(0x243F_6A88_85A3_08D3, |state, &[low, high]| {
         let product = u128::from(state ^ (u64::from(high) << 32 | u64::from(low))) * 0x9E37_79B9_7F4A_7C15;
         product as u64 ^ (product >> 64) as u64
-    })
+    });
+    (mixed >> 32) as u32
 }
