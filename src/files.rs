@@ -13,17 +13,17 @@ const FORMATS: [&str; 15] = [
 
 /// Refuses an output that would replace one of the inputs, or whose name promises another format.
 pub(crate) fn check_output(output: &Path, format: &str, inputs: &[PathBuf]) -> Result<()> {
-    check_apart(output, inputs)?;
+    if let Ok(output) = output.canonicalize() {
+        let is_input = inputs.iter().any(|input| is_same_file(input, &output));
+        ensure!(!is_input, "{} is an input, and will not be written over", output.display());
+    }
     let promises_another = FORMATS.iter().any(|&other| other != format && has_extension(output, other));
     ensure!(!promises_another, "only .{format} can be written here; end {} in that", output.display());
     Ok(())
 }
 
-fn check_apart(output: &Path, inputs: &[PathBuf]) -> Result<()> {
-    let Ok(output) = output.canonicalize() else { return Ok(()) };
-    let is_input = inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == output));
-    ensure!(!is_input, "{} is an input, and will not be written over", output.display());
-    Ok(())
+pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
+    a == b || a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }
 
 pub(crate) fn write_bytes(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {

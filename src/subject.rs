@@ -2,6 +2,7 @@
 
 use crate::edit::Adaptations;
 use crate::error::invalid;
+use crate::files::is_same_file;
 use crate::formats::is_shape_file;
 use crate::shape::Resolver;
 use crate::{CharacterShape, Model, Result, Warning};
@@ -123,10 +124,6 @@ fn common_target<'a>(shape_files: impl Iterator<Item = &'a PathBuf>) -> Result<O
         }
     }
     Ok(found)
-}
-
-pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
-    a == b || a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }
 
 /// A file of one clip mostly calls it "Take 001" or the like, so the file's name serves better.

@@ -48,8 +48,15 @@ impl Cast {
                 let seed = std::iter::repeat_with(|| seeds.bits()).nth(index).unwrap_or_default();
                 Traits::new(model, shape.clone()).vary(variety.variation, &mut Random::new(seed))
             }
-            Self::Lineup(shapes) => shapes.get(index).unwrap_or(shape).clone(),
-            _ => shape.clone(),
+            _ => self.unvaried_shape(shape, index).clone(),
+        }
+    }
+
+    /// The shape that one character starts from. Varying it leaves its options alone.
+    pub fn unvaried_shape<'a>(&'a self, shape: &'a CharacterShape, index: usize) -> &'a CharacterShape {
+        match self {
+            Self::Lineup(shapes) => shapes.get(index).unwrap_or(shape),
+            _ => shape,
         }
     }
 

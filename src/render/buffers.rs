@@ -62,14 +62,14 @@ impl Buffer {
         size_of_val(items) as u64
     }
 
-    /// Makes room for `bytes`. If that takes a new buffer, it returns the old one, contents and all.
-    pub fn reserve(&mut self, context: &Context, bytes: u64) -> Result<Option<wgpu::Buffer>> {
+    /// Makes room for `bytes`. Says whether that took a new, empty buffer.
+    pub fn reserve(&mut self, context: &Context, bytes: u64) -> Result<bool> {
         if bytes <= self.raw.size() {
-            return Ok(None);
+            return Ok(false);
         }
         let roomy = (bytes + bytes / 4).min(self.largest) / SMALLEST * SMALLEST;
-        let larger = Self::with_limit(context, self.label, self.raw.usage(), roomy.max(bytes), self.largest)?;
-        Ok(Some(std::mem::replace(self, larger).raw))
+        *self = Self::with_limit(context, self.label, self.raw.usage(), roomy.max(bytes), self.largest)?;
+        Ok(true)
     }
 
     pub fn whole(&self) -> wgpu::BindingResource<'_> {

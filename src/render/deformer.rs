@@ -153,7 +153,7 @@ impl Deformer {
             (&mut self.locals, plan.local_rows as usize, ROW_BYTES as usize),
             (&mut self.batches, plan.runs.len(), size_of::<GpuBatch>()),
         ] {
-            grew |= buffer.reserve(context, count as u64 * each as u64)?.is_some();
+            grew |= buffer.reserve(context, count as u64 * each as u64)?;
         }
         self.jobs.reserve(context, size_of_val(&plan.job_words[..]) as u64)?;
         Ok(grew)

@@ -55,7 +55,7 @@ impl Residents {
         if self.crowd_stamp == crowd.stamp {
             return Ok(0);
         }
-        if self.buffer.reserve(context, (crowd.slots.len() * size_of::<GpuCharacter>()) as u64)?.is_some() {
+        if self.buffer.reserve(context, (crowd.slots.len() * size_of::<GpuCharacter>()) as u64)? {
             self.stamps.clear();
             self.moved = true;
         }

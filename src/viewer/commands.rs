@@ -6,10 +6,10 @@ use super::document::Document;
 use super::editor::Opened;
 use super::stage::{Recipe, Stage, presets};
 use crate::crowd::Cast;
-use crate::files::{check_output, write_bytes, write_file};
+use crate::files::{check_output, is_same_file, write_bytes, write_file};
 use crate::formats::{folder_of, is_shape_file};
 use crate::shape::Resolver;
-use crate::subject::{Sources, is_same_file, shape_text, target_of};
+use crate::subject::{Sources, shape_text, target_of};
 use crate::{CharacterShape, Model};
 use anyhow::{Context, Result, anyhow};
 use std::path::{Path, PathBuf};
@@ -231,7 +231,7 @@ impl Editor {
     fn bake(&mut self, keep: Vec<String>, path: PathBuf) {
         let (plain, recipe) = (self.files.plain.clone(), Recipe::of(&self.document));
         let shape = match self.picked.as_ref().zip(self.person()) {
-            Some(((index, _), person)) => self.document.shape_of(&self.stage.model, *index, person),
+            Some(((index, _), person)) => self.document.shape_of(*index, person),
             None => self.document.shape.clone(),
         };
         self.desk.spawn(BAKING.to_owned(), move || {

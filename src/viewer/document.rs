@@ -1,7 +1,7 @@
 //! Everything that an edit can change, and the history of it.
 
 use crate::crowd::Cast;
-use crate::{CharacterShape, Model, ModelInstance, Variety};
+use crate::{CharacterShape, ModelInstance, Variety};
 use std::collections::{BTreeMap, BTreeSet};
 
 const MOST_STEPS: usize = 500;
@@ -26,9 +26,9 @@ pub(crate) struct Person {
 
 impl Document {
     /// A person's own sliders and proportions, under the options that hold now.
-    pub fn shape_of(&self, model: &Model, index: usize, person: &Person) -> CharacterShape {
+    pub fn shape_of(&self, index: usize, person: &Person) -> CharacterShape {
         let CharacterShape { sliders, proportions, .. } = person.shape.clone();
-        let made = self.cast.shape_of(model, &self.shape, index).with_options_of(&self.shape);
+        let made = self.cast.unvaried_shape(&self.shape, index).clone().with_options_of(&self.shape);
         CharacterShape { sliders, proportions, ..made }
     }
 }

@@ -257,7 +257,7 @@ impl Editor {
         for (index, person) in &document.people {
             if is_rebuilt || before.is_none_or(|(before, _)| before.people.get(index) != Some(person)) {
                 let Some(id) = self.crowd.ids().nth(*index) else { continue };
-                self.crowd.set_shape(id, &document.shape_of(model, *index, person))?;
+                self.crowd.set_shape(id, &document.shape_of(*index, person))?;
                 self.crowd.set_instance(id, person.instance)?;
             }
         }

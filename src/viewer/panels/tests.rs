@@ -404,8 +404,8 @@ fn a_character_edited_alone_follows_the_options_and_is_asked_about() {
     editor.set_slider(0, 1.0);
     bench.settle();
     bench.click("Refit");
-    let Editor { document, stage, .. } = bench.editor();
-    assert!(!document.shape_of(&stage.model, 1, &document.people[&1]).refit);
+    let document = &bench.editor().document;
+    assert!(!document.shape_of(1, &document.people[&1]).refit);
     bench.press(Modifiers::COMMAND, Key::Q);
     bench.0.get_by_label_contains("edited alone are not part");
 }
