@@ -1,15 +1,16 @@
-// Draws the deformed characters into the shadow map.
+// Draws the deformed characters' depth alone, as into a shadow map.
+#include frame
 #include material
 
 #if OPAQUE
 @vertex
 fn vertex(vertex: Vertex, instance: Instance) -> @builtin(position) vec4f {
-    return frame.shadow_from_world * vec4f(deform(vertex, instance).position, 1);
+    return frame.clip_from_world * vec4f(deform(vertex, instance).position, 1);
 }
 #else
 @vertex
 fn vertex(vertex: Vertex, instance: Instance) -> Varying {
-    return varying_of(vertex, instance, frame.shadow_from_world);
+    return varying_of(vertex, instance, frame.clip_from_world);
 }
 
 @fragment

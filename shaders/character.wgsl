@@ -1,29 +1,25 @@
-// What the GPU keeps for each character, and the list of those that are drawn.
+// What the GPU keeps for each character.
 
 // `GpuPlayhead`
 struct Playhead {
-    // Where the clip's row starts in the table of tracks.
+    // Where the clip's row starts in the table of tracks. The bit `PLAYS_ONCE` is no part of that.
     row: u32,
     duration: f32,
     phase: f32,
     speed: f32,
 }
 
+// `GpuFade`
+struct Fade {
+    previous: Playhead,
+    start: f32,
+    seconds: f32,
+}
+
 // `GpuCharacter`
 struct Character {
     instance: array<vec4u, 3>,
     current: Playhead,
-    previous: Playhead,
-    fade_start: f32,
-    fade_seconds: f32,
-}
-
-// `Member`
-struct Member {
-    character: u32,
-    // Its shape in the cache.
-    entry: u32,
-    // Three rows for each bone count upward from here, and the live channels' weights downward.
-    palette: u32,
-    level: u32,
+    latest_fade: Fade,
+    fade_count: u32,
 }

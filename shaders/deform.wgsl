@@ -1,47 +1,14 @@
 // A vertex's way to the world: its cached shape, the morphs that clips drive, its bones, its instance.
-#include character
-#include frame
+// `VertexLayout` writes the struct `Vertex`, and the constants that index its `lookups`.
 #include instance
+#include math
 #include morph
 #include rows
 
-struct Vertex {
-    @location(6) position: vec3f,
-#if NORMAL
-    @location(7) normal: vec3f,
-#endif
-#if TANGENT
-    @location(8) tangent: vec4f,
-#endif
-#if COLOR
-    @location(9) color: vec4f,
-#endif
-#if UV_0
-    @location(10) uv_0_1: vec4f,
-#endif
-#if UV_2
-    @location(11) uv_2_3: vec4f,
-#endif
-#if UV_4
-    @location(12) uv_4: vec4f,
-#endif
-#if RIGID
-    @location(13) bone: u32,
-#endif
-#if BLENDED
-    @location(13) bones: vec4u,
-    @location(14) weights: vec4f,
-#endif
-#if LOOKUPS
-    // Those that it has of: its further influences, its slot, and the start and end of its live deltas.
-    @location(15) lookups: vec4u,
-#endif
-}
-
-@group(0) @binding(1) var palettes: texture_2d<u32>;
-@group(0) @binding(2) var cache: texture_2d<u32>;
-@group(0) @binding(3) var<storage> deltas: array<Delta>;
-@group(0) @binding(4) var<storage> extra_influences: array<vec2u>;
+@group(2) @binding(1) var palettes: texture_2d<u32>;
+@group(2) @binding(2) var cache: texture_2d<u32>;
+@group(2) @binding(3) var deltas: texture_2d<u32>;
+@group(2) @binding(4) var<storage> extra_influences: array<vec2u>;
 
 struct Deformed {
     position: vec3f,
@@ -58,7 +25,7 @@ fn morph_offsets(vertex: Vertex, instance: Instance) -> Offsets {
 #if MORPHED
     let slot = vertex.lookups[SLOT_LOOKUP];
     if slot != UNMOVED {
-        let address = instance.member.y + SLOT_LENGTH * slot;
+        let address = member_of(instance).entry + SLOT_LENGTH * slot;
         let cached = textureLoad(cache, row_texel(address), 0);
         sum.position = bitcast<vec3f>(cached.xyz);
         sum.normal = unpack_offset(cached.w);
@@ -68,16 +35,16 @@ fn morph_offsets(vertex: Vertex, instance: Instance) -> Offsets {
     }
 #endif
 #if LIVE
-    for (var index = vertex.lookups[SLOT_LOOKUP + 1u]; index < vertex.lookups[SLOT_LOOKUP + 2u]; index++) {
-        let delta = deltas[index];
-        sum = add_delta(sum, delta, palette_row(instance.member.z - 1u - delta.channel).x);
+    for (var index = vertex.lookups[LIVE_START_LOOKUP]; index < vertex.lookups[LIVE_END_LOOKUP]; index++) {
+        let delta = delta_at(deltas, index);
+        sum = add_delta(sum, delta, palette_row(member_of(instance).palette - 1u - delta.live_channel).x);
     }
 #endif
     return sum;
 }
 
 fn bone_rows(instance: Instance, bone: u32) -> mat3x4f {
-    let first = instance.member.z + 3u * bone;
+    let first = member_of(instance).palette + 3u * bone;
     return mat3x4f(palette_row(first), palette_row(first + 1u), palette_row(first + 2u));
 }
 
@@ -96,7 +63,7 @@ fn skin_rows(vertex: Vertex, instance: Instance) -> mat3x4f {
     }
 #endif
 #if EXTRA_INFLUENCES
-    for (var index = vertex.lookups.x; extra_influences[index].y != 0u; index++) {
+    for (var index = vertex.lookups[INFLUENCES_LOOKUP]; extra_influences[index].y != 0u; index++) {
         sum += bone_rows(instance, extra_influences[index].x) * bitcast<f32>(extra_influences[index].y);
     }
 #endif
@@ -115,11 +82,11 @@ fn deform(vertex: Vertex, instance: Instance) -> Deformed {
 #else
     let normal = (vertex.normal + offsets.normal) * linear;
 #endif
-    deformed.normal = unit_or(frame.world_from_model_cofactor * (instance_axes(instance) * normal), vec3f());
+    deformed.normal = unit_or(placement.cofactor * (instance_axes(instance) * normal), vec3f());
 #endif
 #if TANGENT
     let tangent = instance_axes(instance) * ((vertex.tangent.xyz + offsets.tangent) * linear);
-    deformed.tangent = vec4f(unit_or((frame.world_from_model * vec4f(tangent, 0)).xyz, vec3f()), vertex.tangent.w);
+    deformed.tangent = vec4f(unit_or((placement.world_from_model * vec4f(tangent, 0)).xyz, vec3f()), vertex.tangent.w);
 #if MIRRORED
     deformed.tangent.w = -deformed.tangent.w;
 #endif

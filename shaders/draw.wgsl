@@ -1,4 +1,5 @@
 // Draws the characters, in linear light with premultiplied alpha.
+#include develop
 #include material
 #include lighting
 
@@ -8,31 +9,37 @@ fn vertex(vertex: Vertex, instance: Instance) -> Varying {
 }
 
 fn surface_at(in: Varying, color: vec3f, front: bool) -> Surface {
-    // Depth gives the position back, which is cheaper than carrying it through every triangle.
+#if CARRIES_POSITION
+    let from_eye = in.position - frame.eye;
+#else
+    // The studio's depth gives the position back, which is cheaper than carrying it through every triangle.
     let from_eye = frame.ray_from_pixel * vec3f(in.clip.xy, 1) * (frame.near / max(in.clip.z, 1e-20));
-    let to_eye = -normalize(from_eye);
+#endif
+    let to_eye = toward_eye(from_eye);
     let side = select(-1.0, 1.0, front);
     var normal = to_eye;
 #if FACETED
     normal = unit_or(cross(normalize(dpdy(from_eye)), normalize(dpdx(from_eye))), normal);
+    // A mirrored view turns the screen's axes over.
+    normal *= select(1.0, -1.0, dot(normal, to_eye) < 0.0);
 #endif
 #if NORMAL
     normal = unit_or(side * in.normal, normal);
 #endif
     var surface = Surface(frame.eye + from_eye, normal, normal, to_eye, color, material.metallic, material.roughness, 1.0);
 #if NORMAL_MAP
-    let bump = 2.0 * textureSample(normal_map, normal_sampler, uv(in, NORMAL_UV)).xyz - 1.0;
+    let bump = 2.0 * textureSample(normal_map, normal_sampler, uv_of(in, NORMAL_UV)).xyz - 1.0;
     let tangent = unit_or(in.tangent.xyz - normal * dot(normal, in.tangent.xyz), vec3f());
     let across = mat2x3f(side * tangent, in.tangent.w * cross(normal, tangent)) * bump.xy;
     surface.normal = unit_or(material.normal_scale * across + bump.z * normal, normal);
 #endif
 #if METALLIC_ROUGHNESS_MAP
-    let texel = textureSample(metallic_roughness_map, metallic_roughness_sampler, uv(in, METALLIC_ROUGHNESS_UV));
+    let texel = textureSample(metallic_roughness_map, metallic_roughness_sampler, uv_of(in, METALLIC_ROUGHNESS_UV));
     surface.metallic *= texel.b;
     surface.roughness *= texel.g;
 #endif
 #if OCCLUSION_MAP
-    let open = textureSample(occlusion_map, occlusion_sampler, uv(in, OCCLUSION_UV)).r;
+    let open = textureSample(occlusion_map, occlusion_sampler, uv_of(in, OCCLUSION_UV)).r;
     surface.occlusion = mix(1.0, open, material.occlusion_strength);
 #endif
 #if ALPHA_IS_OCCLUSION
@@ -49,7 +56,7 @@ fn fragment(in: Varying, @builtin(front_facing) front: bool) -> @location(0) vec
     light = shade(surface_at(in, base.rgb, front), in.clip.xy);
 #endif
 #if EMISSIVE_MAP
-    light += material.emissive * textureSample(emissive_map, emissive_sampler, uv(in, EMISSIVE_UV)).rgb;
+    light += material.emissive * textureSample(emissive_map, emissive_sampler, uv_of(in, EMISSIVE_UV)).rgb;
 #else
     light += material.emissive;
 #endif
@@ -63,5 +70,12 @@ fn fragment(in: Varying, @builtin(front_facing) front: bool) -> @location(0) vec
     alpha = saturate(base.a);
 #endif
     // Half floats end a little past this.
-    return vec4f(clamp(light, vec3f(), vec3f(60000)) * alpha, alpha);
+    light = clamp(light * frame.exposure, vec3f(), vec3f(60000));
+#if TONE_MAPPING
+    light = tone_map(light);
+#endif
+#if ENCODE_SRGB
+    light = srgb_from_linear(saturate(light));
+#endif
+    return vec4f(light * alpha, alpha);
 }

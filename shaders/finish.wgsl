@@ -1,30 +1,23 @@
 // From linear light to the caller's target: exposure, tone mapping, the MSAA resolve, ground and background.
+#include backdrop
+#include develop
+#include math
 #include screen
 
 #if MSAA
-@group(0) @binding(1) var scene: texture_multisampled_2d<f32>;
+@group(0) @binding(0) var scene: texture_multisampled_2d<f32>;
 #else
-@group(0) @binding(1) var scene: texture_2d<f32>;
+@group(0) @binding(0) var scene: texture_2d<f32>;
 #endif
-@group(0) @binding(2) var ground: texture_2d<f32>;
-@group(0) @binding(3) var ground_sampler: sampler;
+@group(0) @binding(1) var ground: texture_2d<f32>;
+@group(0) @binding(2) var ground_sampler: sampler;
 
 const SHADOW_COLOR = vec3f(0.012, 0.014, 0.03);
-
-// Khronos PBR Neutral: base colours stay true, and only highlights are compressed and whitened.
-fn tone_map(light: vec3f) -> vec3f {
-    let darkest = min(light.r, min(light.g, light.b));
-    let color = light - select(0.04, darkest - 6.25 * darkest * darkest, darkest < 0.08);
-    let peak = max(color.r, max(color.g, color.b));
-    let new_peak = 1.0 - 0.24 * 0.24 / (peak - 0.52);
-    let compressed = mix(vec3f(new_peak), color * (new_peak / peak), 1.0 / (0.15 * (peak - new_peak) + 1.0));
-    return select(color, compressed, peak > 0.76);
-}
 
 // Each sample is mapped before they are averaged, or bright edges would stay jagged.
 fn developed(pixel: vec2i, sample_or_level: i32) -> vec4f {
     let texel = textureLoad(scene, pixel, sample_or_level);
-    var color = texel.rgb * (frame.exposure / max(texel.a, 1e-6));
+    var color = texel.rgb * (backdrop.exposure / max(texel.a, 1e-6));
 #if TONE_MAPPING
     color = tone_map(color);
 #endif
@@ -45,8 +38,8 @@ fn ground_shadow(pixel: vec2f) -> vec4f {
 }
 
 // A paper sweep with a pool of light behind the subject.
-fn backdrop(pixel: vec2f) -> vec3f {
-    let place = pixel / frame.viewport;
+fn paper_sweep(pixel: vec2f) -> vec3f {
+    let place = pixel / backdrop.viewport;
     let offset = (place - vec2f(0.5, 0.58)) * vec2f(1.25, 1.1);
     let paper = mix(vec3f(0.42, 0.48, 0.58), vec3f(0.66, 0.62, 0.60), smoothstep(0.05, 0.95, place.y));
     let grain = dither(pixel) - 0.5;
@@ -65,13 +58,13 @@ fn fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {
     color += (1.0 - color.a) * ground_shadow(position.xy);
 #endif
 #if BACKDROP
-    color += (1.0 - color.a) * vec4f(backdrop(position.xy), 1);
+    color += (1.0 - color.a) * vec4f(paper_sweep(position.xy), 1);
 #else
-    color += (1.0 - color.a) * frame.background;
+    color += (1.0 - color.a) * backdrop.background;
 #endif
     var straight = color.rgb / max(color.a, 1e-6);
 #if ENCODE_SRGB
-    straight = select(1.055 * pow(straight, vec3f(1.0 / 2.4)) - 0.055, 12.92 * straight, straight <= vec3f(0.0031308));
+    straight = srgb_from_linear(straight);
 #endif
     return vec4f(straight, color.a);
 }

@@ -1,6 +1,7 @@
 // Copies `ModelInstance` records into drawing order, so that a moving camera uploads only the order.
 #include dispatch
 #include character
+#include member
 
 @group(0) @binding(0) var<storage> characters: array<Character>;
 @group(0) @binding(1) var<storage> members: array<Member>;

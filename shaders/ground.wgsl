@@ -1,5 +1,6 @@
 // How dark an endless floor is, at half size. `finish.wgsl` smooths it and lays it behind the characters, so
 // it never hides a foot that dips below it.
+#include backdrop
 #include screen
 #include shadow
 
@@ -27,7 +28,7 @@ fn open_share(receiver: Receiver) -> f32 {
 @fragment
 fn fragment(@builtin(position) texel: vec4f) -> @location(0) f32 {
     let ray = frame.ray_from_pixel * vec3f(2.0 * texel.xy, 1);
-    let receiver = receiver_at(frame.eye + ray * ((frame.ground - frame.eye.y) / ray.y), vec3f(0, 1, 0), texel.xy);
+    let receiver = receiver_at(frame.eye + ray * ((backdrop.ground - frame.eye.y) / ray.y), vec3f(0, 1, 0), texel.xy);
     if ray.y >= 0.0 || receiver.inside == 0.0 {
         return 0.0;
     }

@@ -1,12 +1,5 @@
-// The pairs of numbers that a cached shape has for each node: its scale and its push, then, once any shape
-// in the crowd has a `Shift`, that one's offset, gain and pivot.
+// Reading a cached shape's header. `header.rs` lays it out, and gives the constants that place each pair.
 #include rows
-
-#if SHIFTS
-const NODE_PAIRS = 5u;
-#else
-const NODE_PAIRS = 1u;
-#endif
 
 fn cached_pair(cache: texture_2d<u32>, entry: u32, pair: u32) -> vec2f {
     let row = textureLoad(cache, row_texel(entry - 1u - pair / 2u), 0);
@@ -15,4 +8,8 @@ fn cached_pair(cache: texture_2d<u32>, entry: u32, pair: u32) -> vec2f {
 
 fn node_pair(cache: texture_2d<u32>, entry: u32, node: u32, pair: u32) -> vec2f {
     return cached_pair(cache, entry, LIVE_CHANNELS + NODE_PAIRS * node + pair);
+}
+
+fn node_quad(cache: texture_2d<u32>, entry: u32, node: u32, first_pair: u32) -> vec4f {
+    return vec4f(node_pair(cache, entry, node, first_pair), node_pair(cache, entry, node, first_pair + 1u));
 }

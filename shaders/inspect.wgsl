@@ -1,9 +1,10 @@
 // False colours under a lamp at the eye, and the wireframe.
+#include frame
 #include material
 
 // A factor for each bone, or for each morph channel.
-@group(0) @binding(5) var<storage> heat: array<f32>;
-@group(0) @binding(6) var<storage> slot_ranges: array<vec2u>;
+@group(2) @binding(5) var<storage> heat: array<f32>;
+@group(2) @binding(6) var<storage> slot_ranges: array<vec2u>;
 
 struct Inspected {
     @builtin(position) clip: vec4f,
@@ -22,7 +23,7 @@ fn joint_weight(vertex: Vertex) -> f32 {
     sum = dot(vertex.weights, vec4f(heat[bones.x], heat[bones.y], heat[bones.z], heat[bones.w]));
 #endif
 #if EXTRA_INFLUENCES
-    for (var index = vertex.lookups.x; extra_influences[index].y != 0u; index++) {
+    for (var index = vertex.lookups[INFLUENCES_LOOKUP]; extra_influences[index].y != 0u; index++) {
         sum += heat[extra_influences[index].x] * bitcast<f32>(extra_influences[index].y);
     }
 #endif
@@ -35,7 +36,8 @@ fn slider_reach(vertex: Vertex) -> f32 {
     let slot = vertex.lookups[SLOT_LOOKUP];
     let range = select(slot_ranges[slot], vec2u(), slot == UNMOVED);
     for (var index = range.x; index < range.y; index++) {
-        farthest = max(farthest, heat[deltas[index].channel] * length(deltas[index].position));
+        let delta = delta_at(deltas, index);
+        farthest = max(farthest, heat[delta.channel] * length(delta.position));
     }
 #endif
     return farthest;
@@ -52,7 +54,7 @@ fn vertex(vertex: Vertex, instance: Instance) -> Inspected {
     out.value = slider_reach(vertex);
 #endif
 #if LEVELS
-    out.value = 1.0 - f32(instance.member.w) / f32(max(LEVEL_COUNT, 2u) - 1u);
+    out.value = 1.0 - f32(member_of(instance).level) / f32(max(LEVEL_COUNT, 2u) - 1u);
 #endif
 #if WIRE
     // Just in front of its own faces.
@@ -68,7 +70,7 @@ fn hue(turn: f32) -> vec3f {
 
 @fragment
 fn fragment(in: Inspected, @builtin(front_facing) front: bool) -> @location(0) vec4f {
-    let to_eye = -normalize(in.from_eye);
+    let to_eye = toward_eye(in.from_eye);
     let normal = unit_or(select(-in.normal, in.normal, front), unit_or(cross(dpdy(in.from_eye), dpdx(in.from_eye)), to_eye));
     let lamp = 0.3 + 0.7 * abs(dot(normal, to_eye));
     var color = lamp * hue(0.64 * (1.0 - saturate(in.value)));

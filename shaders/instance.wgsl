@@ -1,4 +1,14 @@
 // `ModelInstance`, and its place in the world.
+#include member
+
+// `GpuPlacement`
+struct Placement {
+    world_from_model: mat4x4f,
+    // For normals.
+    cofactor: mat3x3f,
+}
+
+@group(2) @binding(0) var<uniform> placement: Placement;
 
 struct Instance {
     @location(0) position: vec3f,
@@ -10,6 +20,11 @@ struct Instance {
     @location(5) member: vec4u,
 }
 
+fn member_of(instance: Instance) -> Member {
+    let words = instance.member;
+    return Member(words.x, words.y, words.z, words.w);
+}
+
 fn instance_axes(instance: Instance) -> mat3x3f {
     return mat3x3f(instance.tangent, instance.normal, cross(instance.tangent, instance.normal));
 }
@@ -19,7 +34,7 @@ fn place(instance: Instance, vertex: vec3f) -> vec3f {
     let in_model_space = bitcast<i32>(instance.scale_and_intensity.y) < 0;
     let before = select(vec3f(), instance.position, in_model_space);
     let after = select(instance.position, vec3f(), in_model_space);
-    return (frame.world_from_model * vec4f(turned + before, 1)).xyz + after;
+    return (placement.world_from_model * vec4f(turned + before, 1)).xyz + after;
 }
 
 fn instance_tint(instance: Instance) -> vec4f {

@@ -1,11 +1,10 @@
 // Light on a metallic-roughness surface: one key light, and either the studio or a flat ambient.
 #include shadow
 
-@group(2) @binding(3) var studio: texture_cube<f32>;
-@group(2) @binding(4) var studio_sampler: sampler;
+@group(0) @binding(4) var studio: texture_cube<f32>;
+@group(0) @binding(5) var studio_sampler: sampler;
 
 const PI = 3.14159265;
-const PLAIN_AMBIENT = 0.08;
 
 struct Surface {
     position: vec3f,
@@ -73,7 +72,7 @@ fn shade(surface: Surface, pixel: vec2f) -> vec3f {
     let irradiance = studio_irradiance(frame.studio_from_world * surface.normal);
     let ambient = albedo * reflection + saturate(1.0 - albedo) * diffuse * irradiance;
 #else
-    let ambient = PLAIN_AMBIENT * (diffuse + reflectance);
+    let ambient = frame.ambient * (diffuse + reflectance);
 #endif
     return direct + surface.occlusion * ambient;
 }

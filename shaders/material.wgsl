@@ -49,11 +49,20 @@ struct Varying {
 #if ALPHA_IS_OCCLUSION
     @location(6) occlusion: f32,
 #endif
+#if CARRIES_POSITION
+    @location(7) position: vec3f,
+#endif
 }
 
 fn varying_of(vertex: Vertex, instance: Instance, clip_from_world: mat4x4f) -> Varying {
-    let deformed = deform(vertex, instance);
+    return varying_at(vertex, instance, deform(vertex, instance), clip_from_world);
+}
+
+fn varying_at(vertex: Vertex, instance: Instance, deformed: Deformed, clip_from_world: mat4x4f) -> Varying {
     var out: Varying;
+#if CARRIES_POSITION
+    out.position = deformed.position;
+#endif
     out.clip = clip_from_world * vec4f(deformed.position, 1);
     out.color = vec4f(1);
 #if COLOR_IS_BASE
@@ -82,7 +91,7 @@ fn varying_of(vertex: Vertex, instance: Instance, clip_from_world: mat4x4f) -> V
     return out;
 }
 
-fn uv(in: Varying, mapping: u32) -> vec2f {
+fn uv_of(in: Varying, mapping: u32) -> vec2f {
     var pair = vec4f();
 #if UV_0
     pair = in.uv_0_1;
@@ -99,7 +108,7 @@ fn uv(in: Varying, mapping: u32) -> vec2f {
 fn base_color(in: Varying) -> vec4f {
     var color = material.base_color * in.color;
 #if BASE_COLOR_MAP
-    color *= textureSample(base_color_map, base_color_sampler, uv(in, BASE_COLOR_UV));
+    color *= textureSample(base_color_map, base_color_sampler, uv_of(in, BASE_COLOR_UV));
 #endif
     return color;
 }

@@ -1,14 +1,11 @@
-// Morph deltas, and the layout of a cached shape.
-//
-// An entry in the cache has a slot for each vertex that morphs move, counted upward from its address.
-// Counted downward from it are pairs of numbers: for each live channel its slider and its cached weight,
-// then each node's (see `header.wgsl`). Coarse levels use only the nearest of both.
+// Morph deltas, and what they sum to.
 
-// `GpuDelta`
+// `GpuDelta`, which takes two texels.
 struct Delta {
     position: vec3f,
     channel: u32,
     directions: vec3u,
+    live_channel: u32,
 }
 
 struct Offsets {
@@ -18,6 +15,20 @@ struct Offsets {
 }
 
 const UNMOVED = 0xffffffffu;
+
+fn delta_row(list: texture_2d<u32>, row: u32) -> vec4u {
+    return textureLoad(list, vec2u(row % DELTA_ROWS_ACROSS, row / DELTA_ROWS_ACROSS), 0);
+}
+
+fn delta_channel(list: texture_2d<u32>, index: u32) -> u32 {
+    return delta_row(list, 2u * index).w;
+}
+
+fn delta_at(list: texture_2d<u32>, index: u32) -> Delta {
+    let first = delta_row(list, 2u * index);
+    let second = delta_row(list, 2u * index + 1u);
+    return Delta(bitcast<vec3f>(first.xyz), first.w, second.xyz, second.w);
+}
 
 fn add_delta(sum: Offsets, delta: Delta, weight: f32) -> Offsets {
     let packed = delta.directions;
@@ -32,7 +43,7 @@ fn add_delta(sum: Offsets, delta: Delta, weight: f32) -> Offsets {
 // Ten bits an axis, finest near zero, where most offsets are.
 fn pack_offset(offset: vec3f) -> u32 {
     let steps = vec3u(vec3i(round(511.0 * offset / (1.0 + abs(offset))))) & vec3u(1023u);
-    return steps.x << 22u | steps.y << 12u | steps.z << 2u;
+    return (steps.x << 22u) | (steps.y << 12u) | (steps.z << 2u);
 }
 
 fn unpack_offset(packed: u32) -> vec3f {

@@ -1,8 +1,9 @@
 // Samples and blends the clips, then applies the joint proportions: one invocation for each node
 // of each character, and one for each morph channel that clips drive.
 #include dispatch
-#include batch
+#include run
 #include character
+#include member
 #include header
 #include rig
 #include tracks
@@ -13,14 +14,56 @@
 @group(0) @binding(6) var cache: texture_2d<u32>;
 @group(0) @binding(7) var<storage, read_write> locals: array<mat3x4f>;
 @group(0) @binding(8) var palettes: texture_storage_2d<rgba32uint, write>;
+@group(0) @binding(9) var<storage> earlier_fades: array<Fade>;
 
+// `Playhead::time`
 fn clip_time(playhead: Playhead) -> f32 {
-    let time = playhead.phase + playhead.speed * batch.clock;
-    return select(time, time % playhead.duration, time > playhead.duration && playhead.duration > 0.0);
+    let time = playhead.phase + playhead.speed * run.clock;
+    if (playhead.row & PLAYS_ONCE) != 0u {
+        return clamp(time, 0.0, playhead.duration);
+    }
+    let wraps = time > playhead.duration || (time < 0.0 && playhead.speed < 0.0);
+    let rest = time % playhead.duration;
+    return select(time, select(rest, rest + playhead.duration, rest < 0.0), wraps && playhead.duration > 0.0);
+}
+
+fn first_track(playhead: Playhead) -> u32 {
+    return playhead.row & ~PLAYS_ONCE;
+}
+
+// The latest has an age of 0.
+fn fade_of(character: u32, age: u32) -> Fade {
+    if age == 0u {
+        return characters[character].latest_fade;
+    }
+    return earlier_fades[EARLIER_FADES * character + age - 1u];
+}
+
+fn fade_share(fade: Fade) -> f32 {
+    return select(1.0, saturate((run.clock - fade.start) / fade.seconds), fade.seconds > 0.0);
+}
+
+// How many fades are not over, counting back from the latest.
+fn open_fades(character: u32) -> u32 {
+    var count = 0u;
+#if FADING
+    while count < characters[character].fade_count && fade_share(fade_of(character, count)) < 1.0 {
+        count++;
+    }
+#endif
+    return count;
+}
+
+// What was current before so many fades.
+fn playhead_of(character: u32, fades_ago: u32) -> Playhead {
+    if fades_ago == 0u {
+        return characters[character].current;
+    }
+    return fade_of(character, fades_ago - 1u).previous;
 }
 
 fn sample_node(playhead: Playhead, index: u32, rest: Node) -> Node {
-    let first = playhead.row + 3u * index;
+    let first = first_track(playhead) + 3u * index;
     let time = clip_time(playhead);
     return Node(
         sample_track(tracks[first + 1u], time, rest.rotation, true),
@@ -32,52 +75,55 @@ fn sample_node(playhead: Playhead, index: u32, rest: Node) -> Node {
 
 // What must be added to the cached weight. `shaped` is the slider's weight and the cached one.
 fn sample_weight(playhead: Playhead, live: u32, shaped: vec2f) -> f32 {
-    let track = tracks[playhead.row + 3u * NODES + live];
+    let track = tracks[first_track(playhead) + 3u * NODES + live];
     let driven = sample_track(track, clip_time(playhead), vec4f(), false).x;
     return select(min(shaped.x + driven, max(driven, 1.0)) - shaped.y, 0.0, track.count == 0u);
 }
 
 @compute @workgroup_size(WORKGROUP)
 fn pose(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
-    let each = batch.nodes + batch.live_channels;
+    let each = run.nodes + run.live_channels;
     let place = invocation(id, groups) / each;
     let index = invocation(id, groups) % each;
-    if place >= batch.count {
+    if place >= run.count {
         return;
     }
-    let member = members[batch.first + place];
-    let character = &characters[member.character];
-#if FADING
-    let seconds = character.fade_seconds;
-    let fade = select(1.0, saturate((batch.clock - character.fade_start) / seconds), seconds > 0.0);
-#endif
+    let member = members[run.first + place];
+    let character = member.character;
+    let oldest = open_fades(character);
 #if LIVE
-    if index >= batch.nodes {
-        let live = index - batch.nodes;
+    if index >= run.nodes {
+        let live = index - run.nodes;
         let shaped = cached_pair(cache, member.entry, live);
-        var weight = sample_weight(character.current, live, shaped);
+        var weight = sample_weight(playhead_of(character, oldest), live, shaped);
 #if FADING
-        weight = mix(sample_weight(character.previous, live, shaped), weight, fade);
+        for (var age = oldest; age > 0u; age--) {
+            let newer = sample_weight(playhead_of(character, age - 1u), live, shaped);
+            weight = mix(weight, newer, fade_share(fade_of(character, age - 1u)));
+        }
 #endif
         textureStore(palettes, row_texel(member.palette - 1u - live), bitcast<vec4u>(vec4f(weight)));
         return;
     }
 #endif
     let rest = nodes[index];
-    var node = sample_node(character.current, index, rest);
+    var node = sample_node(playhead_of(character, oldest), index, rest);
 #if FADING
-    if fade < 1.0 {
-        let old = sample_node(character.previous, index, rest);
-        node.rotation = slerp(old.rotation, node.rotation, fade);
-        node.translation = mix(old.translation, node.translation, fade);
-        node.scale = mix(old.scale, node.scale, fade);
+    for (var age = oldest; age > 0u; age--) {
+        let newer = sample_node(playhead_of(character, age - 1u), index, rest);
+        let share = fade_share(fade_of(character, age - 1u));
+        node.rotation = slerp(node.rotation, newer.rotation, share);
+        node.translation = mix(node.translation, newer.translation, share);
+        node.scale = mix(node.scale, newer.scale, share);
     }
 #endif
-    let proportion = node_pair(cache, member.entry, index, 0u);
-    var translation = node.translation + proportion.y * rest.translation;
+    let proportion = node_pair(cache, member.entry, index, PROPORTION_PAIR);
+    let scale = proportion.x;
+    let push = proportion.y;
+    var translation = node.translation + push * rest.translation;
 #if SHIFTS
-    let shift = vec4f(node_pair(cache, member.entry, index, 1u), node_pair(cache, member.entry, index, 2u));
-    translation += shift.xyz + shift.w * (node.translation - rest.translation);
+    let offset_and_gain = node_quad(cache, member.entry, index, OFFSET_PAIR);
+    translation += offset_and_gain.xyz + offset_and_gain.w * (node.translation - rest.translation);
 #endif
-    locals[place * batch.nodes + index] = affine_rows(translation, node.rotation, proportion.x * node.scale);
+    locals[place * run.nodes + index] = affine_rows(translation, node.rotation, scale * node.scale);
 }

@@ -1,5 +1,4 @@
 // One triangle that covers the target.
-#include frame
 
 @vertex
 fn vertex(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4f {

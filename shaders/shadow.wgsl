@@ -1,9 +1,10 @@
 // Soft shadows, whose penumbra widens with the distance from what casts them.
+#include frame
 
-@group(2) @binding(0) var shadow_map: texture_depth_2d;
-@group(2) @binding(1) var shadow_comparer: sampler_comparison;
+@group(0) @binding(1) var shadow_map: texture_depth_2d;
+@group(0) @binding(2) var shadow_comparer: sampler_comparison;
 // The same map. OpenGL can read a depth texture's values only when it is bound as a plain one.
-@group(2) @binding(2) var shadow_depths: texture_2d<f32>;
+@group(0) @binding(3) var shadow_depths: texture_2d<f32>;
 
 // The tangent of the key light's angular radius.
 const LIGHT_SIZE = 0.06;
@@ -32,6 +33,10 @@ fn map_depth() -> f32 {
     return frame.shadow_size.y / frame.shadow_size.x;
 }
 
+fn flipped(depth: f32) -> f32 {
+    return frame.shadow_depth_flip.x + frame.shadow_depth_flip.y * depth;
+}
+
 fn receiver_at(position: vec3f, normal: vec3f, pixel: vec2f) -> Receiver {
     let lifted = position + normal * (1.5 * frame.shadow_size.x / map_side());
     let clip = (frame.shadow_from_world * vec4f(lifted, 1)).xyz;
@@ -39,7 +44,7 @@ fn receiver_at(position: vec3f, normal: vec3f, pixel: vec2f) -> Receiver {
     return Receiver(
         clip.xy * vec2f(0.5, -0.5) + 0.5,
         max(clip.z, 0.0) * map_depth(),
-        (frame.shadow_from_world * vec4f(normal, 0)).xyz * vec3f(0.5, -0.5, 1) * frame.shadow_size.xxy,
+        (frame.shadow_from_world * vec4f(normal, 0)).xyz * frame.shadow_facing,
         saturate(25.0 * (1.0 - max(abs(clip.x), abs(clip.y)))),
         vec2f(cos(angle), sin(angle)),
     );
@@ -47,8 +52,9 @@ fn receiver_at(position: vec3f, normal: vec3f, pixel: vec2f) -> Receiver {
 
 // How much nearer the light the map's surface is, beside the receiver. Where there is none, far less.
 fn nearer_by(receiver: Receiver, offset: vec2f) -> f32 {
-    let texel = clamp((receiver.center + offset) * map_side(), vec2f(), vec2f(map_side() - 1.0));
-    let found = textureLoad(shadow_depths, vec2i(texel), 0).x;
+    let size = vec2f(textureDimensions(shadow_depths));
+    let texel = clamp((receiver.center + offset) * size, vec2f(), size - 1.0);
+    let found = flipped(textureLoad(shadow_depths, vec2i(texel), 0).x);
     return select(-1e3, found * map_depth() - receiver.depth, found > 0.0);
 }
 
@@ -77,7 +83,7 @@ fn lit_share(receiver: Receiver, curve: f32) -> f32 {
     for (var tap = 0; tap < FILTER_TAPS; tap++) {
         let reach = radius * sqrt((f32(tap) + 0.5) / f32(FILTER_TAPS));
         let plane = receiver.depth + reach * (max(dot(slope, direction), 0.0) + curve);
-        lit += textureSampleCompareLevel(shadow_map, shadow_comparer, receiver.center + reach * direction, plane / map_depth());
+        lit += textureSampleCompareLevel(shadow_map, shadow_comparer, receiver.center + reach * direction, flipped(plane / map_depth()));
         direction = GOLDEN_TURN * direction;
     }
     return mix(1.0, smoothstep(0.0, 1.0, lit / f32(FILTER_TAPS)), receiver.inside);

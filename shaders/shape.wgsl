@@ -1,6 +1,6 @@
 // Applies slider weights to the sparse deltas, and stores each shape in the cache.
 #include dispatch
-#include header
+#include rows
 #include morph
 
 // A shape is a sparse list of numbers: a weight for each channel, then the pairs of each node.
@@ -15,7 +15,7 @@ struct Jobs {
 }
 
 @group(0) @binding(0) var<storage> jobs: Jobs;
-@group(0) @binding(1) var<storage> deltas: array<Delta>;
+@group(0) @binding(1) var deltas: texture_2d<u32>;
 @group(0) @binding(2) var<storage> slot_ranges: array<vec2u>;
 @group(0) @binding(3) var<storage> default_weights: array<f32>;
 @group(0) @binding(4) var<storage> live_channels: array<u32>;
@@ -45,7 +45,7 @@ fn header_pair(record: u32, pair: u32) -> vec2f {
         return vec2f(number(record, channel, 0.0), channel_weight(record, channel));
     }
     let key = CHANNELS + 2u * (pair - LIVE_CHANNELS);
-    return vec2f(number(record, key, f32((pair - LIVE_CHANNELS) % NODE_PAIRS == 0u)), number(record, key + 1u, 0.0));
+    return vec2f(number(record, key, f32((pair - LIVE_CHANNELS) % NODE_PAIRS == PROPORTION_PAIR)), number(record, key + 1u, 0.0));
 }
 
 @compute @workgroup_size(WORKGROUP)
@@ -67,9 +67,9 @@ fn shape(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) grou
     var sum = Offsets();
     let range = slot_ranges[slot];
     for (var index = range.x; index < range.y; index++) {
-        let weight = channel_weight(record, deltas[index].channel);
+        let weight = channel_weight(record, delta_channel(deltas, index));
         if weight != 0.0 {
-            sum = add_delta(sum, deltas[index], weight);
+            sum = add_delta(sum, delta_at(deltas, index), weight);
         }
     }
     let address = entry + SLOT_LENGTH * slot;

@@ -56,3 +56,7 @@ fn buffered(file: impl Write, write: impl FnOnce(&mut dyn Write) -> Result<()>) 
     write(&mut out)?;
     Ok(out.flush()?)
 }
+
+pub(crate) fn is_shape_file(path: &Path) -> bool {
+    has_extension(path, "json") || has_extension(path, "jsonc")
+}

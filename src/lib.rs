@@ -49,44 +49,61 @@
 
 #![warn(missing_docs)]
 #![forbid(unsafe_code)]
-// Some helpers serve only the binary.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
-mod error;
-mod limits;
+// From the bottom of the house to the top. A test checks that no imports form a cycle.
 mod names;
 mod random;
 mod stamp;
+
+mod error;
+
+mod limits;
 mod warning;
 
-mod crowd;
-mod edit;
-mod formats;
 mod mesh;
-mod model;
-mod prepare;
-mod render;
 mod rig;
+
+mod model;
+
 mod shape;
 
-#[cfg(feature = "cli")]
-mod cli;
+mod edit;
+mod formats;
+mod prepare;
+
+mod crowd;
+
+mod sight;
+
+mod render;
+
+mod methods;
+
 #[cfg(feature = "cli")]
 mod files;
+
 #[cfg(feature = "cli")]
 mod subject;
+
 #[cfg(feature = "cli")]
 mod viewer;
 
-pub use crowd::{Camera, CharacterId, Crowd, ModelInstance, Variety};
+#[cfg(feature = "cli")]
+mod cli;
+
+pub use crowd::{CharacterId, Crowd, Hit, ModelInstance, Variety};
 pub use error::{Error, Result};
 pub use mesh::{
     Attribute, CustomData, CustomMapping, Delta, Influence, Mesh, Submesh, SubmeshOptions, Topology, Winding,
 };
-pub use model::{Material, Model, Slider};
-pub use render::{Background, FrameStats, Gpu, Lighting, Picture, Renderer, RendererOptions, Scene};
+pub use model::{Capsule, Material, Model, Slider};
+pub use render::{
+    Attachments, Background, FrameStats, Gpu, GpuCrowd, GpuModel, HostShader, Light, Lighting, Phase,
+    Picture, Renderer, RendererOptions, Scene, ShadowMap, Studio, View, prepare,
+};
 pub use rig::Clip;
-pub use shape::{Capsule, CharacterShape, JointProportion, Playback, ResolvedSliders, ShapeSlider};
+pub use shape::{CharacterShape, JointProportion, Playback, ResolvedSliders, ShapeSlider};
+pub use sight::{Camera, DepthDirection};
 pub use warning::Warning;
 pub use {glam, wgpu};
 

@@ -1,5 +1,7 @@
 //! Matching and showing the names that people type.
 
+use rustc_hash::FxHashMap;
+
 /// The most similar of `known`, if there are any.
 pub(crate) fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let name = folded(name);
@@ -31,13 +33,34 @@ pub(crate) fn printable(text: &str) -> String {
     text.chars().map(escape).collect()
 }
 
-/// The index of the thing with this name, or failing that, with this number.
-pub(crate) fn find(kind: &'static str, name_or_index: &str, known: &[String]) -> crate::Result<usize> {
-    let named = known.iter().position(|name| name == name_or_index);
-    let numbered = name_or_index.parse().ok().filter(|&index| index < known.len());
-    named.or(numbered).ok_or_else(|| crate::Error::UnknownName {
-        kind,
-        name: name_or_index.to_owned(),
-        known: known.to_vec(),
-    })
+/// Things by name. A name means itself, or else the only one that differs from it in case or outer spaces.
+#[derive(Clone, Debug)]
+pub(crate) struct Directory<T> {
+    exact: FxHashMap<String, Vec<T>>,
+    /// `None` where several names fold alike.
+    loose: FxHashMap<String, Option<String>>,
+}
+
+impl<T> Directory<T> {
+    pub fn new<'a>(entries: impl Iterator<Item = (&'a str, T)>) -> Self {
+        let mut exact: FxHashMap<String, Vec<T>> = FxHashMap::default();
+        entries.for_each(|(name, item)| exact.entry(name.to_owned()).or_default().push(item));
+        let mut loose = FxHashMap::default();
+        for name in exact.keys() {
+            loose.entry(folded(name)).and_modify(|only| *only = None).or_insert_with(|| Some(name.clone()));
+        }
+        Self { exact, loose }
+    }
+
+    pub fn find(&self, name: &str) -> Option<(&String, &Vec<T>)> {
+        self.exact
+            .get_key_value(name)
+            .or_else(|| self.exact.get_key_value(self.loose.get(&folded(name))?.as_ref()?))
+    }
+
+    pub fn nearest(&self, name: &str) -> Option<String> {
+        let mut known: Vec<&str> = self.exact.keys().map(String::as_str).collect();
+        known.sort_unstable();
+        nearest(name, known).map(str::to_owned)
+    }
 }

@@ -2,9 +2,8 @@
 
 use super::flags::{ModelFlags, VarietyFlags};
 use super::output::{progress, warn};
-use crate::crowd::varied_shapes;
 use crate::files::{check_output, write_bytes};
-use crate::subject::{Subject, shape_text};
+use crate::subject::{Subject, shape_text, varied_shapes};
 use crate::{CharacterShape, Warning, limits};
 use anyhow::{Context, Result};
 use indicatif::ProgressIterator;
@@ -57,7 +56,7 @@ impl Bake {
             warn(&write(&subject, &subject.shape, &keep, &self.output)?);
             return Ok(());
         };
-        let shapes = varied_shapes(&subject.model, &subject.shape, &self.variety.variety())?;
+        let shapes = varied_shapes(&subject.lead.model, &subject.shape, &self.variety.variety())?;
         std::fs::create_dir_all(&self.output)
             .with_context(|| format!("cannot make the folder {}", self.output.display()))?;
         let mut warnings = Vec::new();
@@ -65,7 +64,7 @@ impl Bake {
             let path = self.output.join(format!("character_{index:04}.json"));
             check_output(&path, "json", &subject.inputs)?;
             warnings = write(&subject, &shape, &keep, &path.with_extension("glb"))?;
-            write_bytes(&path, shape_text(&shape, subject.path.as_deref(), &path)?)?;
+            write_bytes(&path, shape_text(&shape, subject.lead.path.as_deref(), &path)?)?;
         }
         warn(&warnings);
         Ok(())
@@ -83,7 +82,7 @@ impl Export {
 /// Returns the warnings that opening did not give.
 fn write(subject: &Subject, shape: &CharacterShape, keep: &[&str], path: &Path) -> Result<Vec<Warning>> {
     check_output(path, "glb", &subject.inputs)?;
-    let baked = subject.model.bake(shape, keep)?;
+    let baked = subject.lead.model.bake(shape, keep)?;
     let (bytes, mut warnings) = baked.to_glb()?;
     write_bytes(path, bytes)?;
     warnings.extend(baked.warnings().iter().filter(|warning| !subject.warnings.contains(warning)).cloned());

@@ -9,8 +9,8 @@ use crate::random::Random;
 use crate::render::{guarded, wait};
 use crate::shape::{ResolvedShape, Resolver};
 use crate::{
-    Background, Camera, Crowd, FrameStats, Gpu, Lighting, Model, ModelInstance, Playback, Renderer,
-    RendererOptions, Scene, limits,
+    Background, Camera, Crowd, FrameStats, Gpu, GpuCrowd, GpuModel, Lighting, Model, ModelInstance, Playback,
+    RendererOptions, Scene, Studio, limits,
 };
 use anyhow::Result;
 use clap::value_parser;
@@ -82,20 +82,25 @@ impl Bench {
         limits::CHARACTERS.check(self.count)?;
         let subject = self.model.open()?;
         self.png.iter().try_for_each(|png| check_output(png, "png", &subject.inputs))?;
-        let model = &subject.model;
+        let model = &subject.lead.model;
         let usual = Resolver::new(model).resolve(&subject.shape)?;
         let mut crowd = self.crowd(model, &usual)?;
         let ids: Vec<_> = if self.reshape { crowd.ids().collect() } else { Vec::new() };
 
         let gpu @ Gpu { adapter, device, queue } = &self.device.gpu()?;
         let geometry = if self.frozen { Geometry::new(model).frozen() } else { Geometry::new(model) };
-        let options = RendererOptions { detail_levels: self.lod == Switch::On, ..RendererOptions::default() };
-        let mut renderer = Renderer::with_geometry(device, queue, model, geometry, &options)?;
-        warn(renderer.warnings());
+        let options =
+            RendererOptions { detail_levels: self.lod == Switch::On, ..RendererOptions::for_device(device) };
+        let mut on_device =
+            GpuCrowd::new(&GpuModel::with_geometry(device, queue, model, geometry, &options)?)?;
+        warn(on_device.model().warnings());
+        let mut studio = Studio::new(device, queue)?;
         let target = guarded(device, || gpu.offscreen(self.size))?;
 
-        let (mut load_ms, mut stats, mut frame_ms, mut cpu_ms) =
-            (0.0, FrameStats::default(), Vec::new(), Vec::new());
+        let mut load_ms = 0.0;
+        let mut stats = FrameStats::default();
+        let mut frame_ms = Vec::new();
+        let mut cpu_ms = Vec::new();
         let last = self.warmup + self.frames;
         for frame in 0..=last {
             let begun = Instant::now();
@@ -104,7 +109,12 @@ impl Bench {
             }
             let recorded = guarded(device, || {
                 let mut encoder = device.create_command_encoder(&Default::default());
-                stats = renderer.render(&mut encoder, &target, &crowd, &self.scene(frame))?;
+                stats = studio.render(
+                    &mut encoder,
+                    &target,
+                    &mut [(&mut on_device, &crowd)],
+                    &self.scene(frame),
+                )?;
                 let commands = encoder.finish();
                 let recorded = milliseconds(begun);
                 queue.submit([commands]);
@@ -131,7 +141,7 @@ impl Bench {
             "adapter": adapter.get_info().name,
         });
         if let Some(path) = &self.png {
-            let picture = renderer.picture(&crowd, &self.scene(last), self.size)?;
+            let picture = studio.picture(&mut [(&mut on_device, &crowd)], &self.scene(last), self.size)?;
             write_file(path, |out| Ok(picture.write_png(out)?))?;
         }
         print(report)
@@ -151,6 +161,7 @@ impl Bench {
 
     fn crowd(&self, model: &Model, usual: &ResolvedShape) -> Result<Crowd> {
         let (mut crowd, side) = (Crowd::new(model), self.side());
+        let (_, origin) = crowd.take_in(&Default::default())?;
         for index in 0..self.count {
             let [x, z] = [index % side, index / side]
                 .map(|cell| (cell as f32 - (side - 1) as f32 / 2.0) * self.spacing());
@@ -161,6 +172,7 @@ impl Bench {
             crowd.add_resolved(
                 ModelInstance::at(Vec3::new(x, 0.0, z)),
                 self.shape(model, usual, index, 0),
+                origin.clone(),
                 playback,
             )?;
         }
@@ -169,8 +181,7 @@ impl Bench {
 
     fn shape(&self, model: &Model, usual: &ResolvedShape, index: usize, frame: u32) -> ResolvedShape {
         let mut weights = Vec::new();
-        for (node, own) in
-            model.contents.nodes.iter().enumerate().filter(|(_, own)| !own.default_weights.is_empty())
+        for (node, own) in model.nodes().iter().enumerate().filter(|(_, own)| !own.default_weights.is_empty())
         {
             let mut random = self.random(index, 1);
             let mut channels: Vec<u32> = model.channels(node).map(|channel| channel as u32).collect();
@@ -191,7 +202,8 @@ impl Bench {
     }
 
     fn scene(&self, frame: u32) -> Scene {
-        let (width, height) = (self.side() as f32 * self.spacing(), self.height);
+        let width = self.side() as f32 * self.spacing();
+        let height = self.height;
         let turn = Quat::from_rotation_y(if self.orbit { 0.005 * frame as f32 } else { 0.0 });
         let eye = turn * Vec3::new(0.0, 0.6 * width + height, 0.9 * width + 2.0 * height);
         let studio = self.environment == Switch::On;
@@ -237,4 +249,14 @@ fn peak_resident_bytes() -> Option<u64> {
     kilobytes
         .map(|kilobytes| 1024 * kilobytes)
         .or_else(|| Some(memory_stats::memory_stats()?.physical_mem as u64))
+}
+
+impl Geometry {
+    /// The same triangles in the rest pose, with nothing left to deform.
+    fn frozen(mut self) -> Self {
+        self.vertices.iter_mut().for_each(|vertex| vertex.position = vertex.at_rest);
+        self.influences = self.vertices.iter().map(|_| []).collect();
+        self.deltas = self.vertices.iter().map(|_| []).collect();
+        self
+    }
 }

@@ -2,11 +2,10 @@
 
 use super::output::warn;
 use super::values::{self, Switch};
-use crate::crowd::Cast;
-use crate::edit::FLEX;
+use crate::edit::{FLEX, with_flex_clip};
 use crate::formats::read_instances;
-use crate::subject::{Sources, Subject};
-use crate::{CharacterShape, Gpu, JointProportion, ShapeSlider, Variety, limits};
+use crate::subject::{Cast, InLine, Sources, Subject, clip_like};
+use crate::{CharacterShape, Gpu, JointProportion, Model, ShapeSlider, Variety, Warning, limits};
 use anyhow::Result;
 use clap::Args;
 use std::path::PathBuf;
@@ -63,9 +62,9 @@ pub(super) struct CastFlags {
     /// One character for each 48-byte ModelInstance record in the file
     #[arg(long, value_name = "FILE", group = "cast", help_heading = "Crowd")]
     instances: Option<PathBuf>,
-    /// One character for each shape file, in a row (repeatable)
+    /// One character for each shape file, in a row; each may name its own model (repeatable)
     #[arg(long, value_name = "SHAPE", group = "cast", help_heading = "Crowd")]
-    lineup: Vec<PathBuf>,
+    pub lineup: Vec<PathBuf>,
     /// Whether distant characters use simpler levels of detail [default: on for crowds]
     #[arg(long, value_name = "on|off", hide_possible_values = true, help_heading = "Crowd")]
     pub lod: Option<Switch>,
@@ -91,7 +90,8 @@ pub(super) struct DeviceFlags {
 impl ModelFlags {
     pub fn sources(&self) -> Sources {
         let Self { ground, refit, pair, synthesize, transfer, .. } = *self;
-        let (sliders, proportions) = (self.slider.clone(), self.joint.clone());
+        let sliders = self.slider.clone();
+        let proportions = self.joint.clone();
         let overrides = CharacterShape {
             sliders,
             proportions,
@@ -120,7 +120,7 @@ impl ModelFlags {
         Ok(self.open_with(&[])?.0)
     }
 
-    fn open_with(&self, others: &[PathBuf]) -> Result<(Subject, Vec<CharacterShape>)> {
+    fn open_with(&self, others: &[PathBuf]) -> Result<(Subject, Vec<InLine>)> {
         let opened = self.sources().open(others)?;
         warn(&opened.0.warnings);
         Ok(opened)
@@ -130,21 +130,39 @@ impl ModelFlags {
 /// Acts on the shape's `bake`.
 fn flattened(mut subject: Subject) -> Result<Subject> {
     if subject.shape.bake {
-        (subject.model, subject.shape) = subject.model.adapted_to(&subject.shape)?;
+        (subject.lead.model, subject.shape) = subject.lead.model.adapted_to(&subject.shape)?;
     }
     Ok(subject)
 }
 
 impl CastFlags {
-    /// The subject, who is shown, and the clip that they play.
-    pub fn open(&self, flags: &ModelFlags) -> Result<(Subject, Cast, Option<usize>)> {
+    /// The subject, who is shown, and the clip that each of its models plays.
+    pub fn open(&self, flags: &ModelFlags) -> Result<(Subject, Cast, Vec<Option<usize>>)> {
         let (subject, cast) = self.open_unbaked(flags)?;
         let mut subject = if self.lineup.is_empty() { flattened(subject)? } else { subject };
         if self.clip.as_deref() == Some(FLEX) {
-            subject.model = subject.model.with_flex_clip()?;
+            for actor in [&mut subject.lead].into_iter().chain(&mut subject.guests) {
+                actor.model = with_flex_clip(&actor.model)?;
+            }
         }
-        let clip = self.clip.as_deref().map(|clip| subject.model.find_clip(clip)).transpose()?;
-        Ok((subject, cast, clip))
+        let clips = self.clips(&subject.actors().map(|actor| &actor.model).collect::<Vec<_>>())?;
+        Ok((subject, cast, clips))
+    }
+
+    /// Different models rarely call a clip the same, so among several a similar name will do.
+    pub fn clips(&self, models: &[&Model]) -> Result<Vec<Option<usize>>> {
+        let Some(name) = &self.clip else { return Ok(vec![None; models.len()]) };
+        let clips: Vec<_> = models.iter().map(|model| clip_like(model, name)).collect();
+        let lacking = clips.iter().filter(|clip| clip.is_none()).count();
+        if models.len() == 1 || lacking == models.len() {
+            return Ok(vec![Some(models[0].find_clip(name)?)]);
+        }
+        if lacking > 0 {
+            let repair =
+                format!("{lacking} of the {} models have no such clip, and stand at rest", models.len());
+            warn(&[Warning::repaired(format!("--clip {name:?}"), repair)]);
+        }
+        Ok(clips)
     }
 
     pub fn open_unbaked(&self, flags: &ModelFlags) -> Result<(Subject, Cast)> {

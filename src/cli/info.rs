@@ -61,7 +61,8 @@ impl Info {
 }
 
 impl<'a> Report<'a> {
-    fn new(Subject { model, shape, warnings, .. }: &'a Subject) -> Result<Self> {
+    fn new(Subject { lead, shape, warnings, .. }: &'a Subject) -> Result<Self> {
+        let model = &lead.model;
         let submeshes = Prepared::new(model, Geometry::new(model), false)?.submeshes;
         let submesh = |submesh: &crate::prepare::PackedSubmesh| SubmeshReport {
             material: model.materials()[submesh.material].name(),
@@ -79,7 +80,7 @@ impl<'a> Report<'a> {
                 .collect(),
             joints: model.joints(),
             clips: model.clips().iter().map(|clip| clip.name()).collect(),
-            parts: model.drawn_nodes().map(|(node, _)| model.contents.nodes[node].name.as_str()).collect(),
+            parts: model.drawn_nodes().map(|(node, _)| model.nodes()[node].name.as_str()).collect(),
             capsule: model.capsule(shape)?,
             warnings: warnings.iter().map(ToString::to_string).collect(),
         })

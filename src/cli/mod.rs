@@ -62,6 +62,7 @@ enum Command {
 
 #[doc(hidden)]
 pub fn main() -> ExitCode {
+    output::leave_lost_devices_to_errors();
     let arguments = Arguments::parse();
     let result = match arguments.command.unwrap_or(Command::View(arguments.view)) {
         Command::View(view) => view.run(),

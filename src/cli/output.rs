@@ -25,3 +25,13 @@ pub(super) fn progress(count: u64, things: &str) -> Result<indicatif::ProgressBa
     ))?;
     Ok(indicatif::ProgressBar::new(count).with_style(style))
 }
+
+/// wgpu panics when its device is lost in a poll. That is caught and reported as an error, and once is enough.
+pub(super) fn leave_lost_devices_to_errors() {
+    let usual = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !panic.payload_as_str().is_some_and(|message| message.contains("Device::poll")) {
+            usual(panic);
+        }
+    }));
+}

@@ -3,8 +3,9 @@
 use super::flags::{CastFlags, DeviceFlags, ModelFlags};
 use crate::files::{check_output, write_file};
 use crate::formats::write_obj;
+use crate::subject::{Cast, Target};
 use crate::{Renderer, RendererOptions};
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use std::path::PathBuf;
 
 const EXAMPLES: &str = "Examples:
@@ -27,12 +28,21 @@ pub(super) struct Pose {
 
 impl Pose {
     pub fn run(self) -> Result<()> {
-        let (subject, cast, clip) = self.cast.open(&self.model)?;
+        let (subject, cast, clips) = self.cast.open(&self.model)?;
         check_output(&self.output, "obj", &subject.inputs)?;
-        let crowd = cast.crowd(&subject.model, &subject.shape, clip)?;
+        if let Cast::Lineup(line) = &cast
+            && let Some((file, _)) = self.cast.lineup.iter().zip(line).find(|(_, one)| one.model != 0)
+        {
+            let first = Target::at(subject.lead.path.as_deref());
+            bail!(
+                "{}: its model is not {first}, and pose writes the characters of one model",
+                file.display()
+            );
+        }
+        let crowd = subject.crowds(&cast, &clips)?.remove(0);
         let gpu = self.device.gpu()?;
-        let options = RendererOptions { detail_levels: false, ..RendererOptions::default() };
-        let mut renderer = Renderer::new(&gpu.device, &gpu.queue, &subject.model, &options)?;
+        let options = RendererOptions { detail_levels: false, ..RendererOptions::for_device(&gpu.device) };
+        let mut renderer = Renderer::new(&gpu.device, &gpu.queue, &subject.lead.model, &options)?;
         let positions = renderer.posed_vertices(&crowd, self.cast.time)?;
         ensure!(
             positions.iter().all(|position| position.is_finite()),

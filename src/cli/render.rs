@@ -3,12 +3,12 @@
 use super::flags::{CastFlags, DeviceFlags, ModelFlags};
 use super::output::{progress, warn};
 use super::values::{self, Angles, Msaa, Switch};
-use crate::crowd::{Cast, Orbit};
 use crate::files::{check_output, write_file};
 use crate::mesh::Extent;
-use crate::shape::Resolver;
-use crate::{Background, Camera, Crowd, Error, Model, Renderer, RendererOptions, Scene, Warning, limits};
-use anyhow::{Context, Result, ensure};
+use crate::sight::Orbit;
+use crate::subject::{Cast, floor, outline, outline_at_rest};
+use crate::{Background, Camera, Crowd, GpuCrowd, GpuModel, RendererOptions, Scene, Studio, Warning, limits};
+use anyhow::{Context, Result, bail, ensure};
 use clap::{ValueEnum, value_parser};
 use glam::{Quat, Vec3};
 use indicatif::{ProgressBar, ProgressIterator};
@@ -82,17 +82,16 @@ impl Render {
             [self.turntable, self.frames].iter().all(|one| one.is_none() || *one == count),
             "--turntable and --frames need the same N"
         );
-        let (subject, cast, clip) = self.cast.open(&self.model)?;
+        let (subject, cast, clips) = self.cast.open(&self.model)?;
         check_output(&self.output, "png", &subject.inputs)?;
         (0..count.unwrap_or(0))
             .try_for_each(|index| check_output(&self.numbered(index), "png", &subject.inputs))?;
-        let model = &subject.model;
-        let crowd = cast.crowd(model, &subject.shape, clip)?;
-        let times = self.times(model, &cast, clip)?;
-        let (camera, pivot) = self.camera(model, &crowd, &cast, &times)?;
+        let crowds = subject.crowds(&cast, &clips)?;
+        let times = self.times(&crowds, &cast, &clips)?;
+        let (camera, pivot) = self.camera(&crowds, &cast, &times)?;
         let scene = Scene {
             shadows: self.shadows == Switch::On,
-            ground: crowd.floor(model),
+            ground: floor(&crowds),
             background: if self.transparent { Background::Transparent } else { Background::Studio },
             exposure: self.exposure,
             msaa: self.msaa == Msaa::Four,
@@ -100,15 +99,17 @@ impl Render {
         };
 
         let gpu = self.device.gpu()?;
-        let is_crowd = crowd.len() > 1 && !matches!(cast, Cast::Lineup(_));
+        let is_crowd = crowds[0].len() > 1 && !matches!(cast, Cast::Lineup(_));
         let detail_levels = self.cast.lod.map_or(is_crowd, |lod| lod == Switch::On);
-        let mut renderer = Renderer::new(
-            &gpu.device,
-            &gpu.queue,
-            model,
-            &RendererOptions { detail_levels, ..RendererOptions::default() },
-        )?;
-        warn(renderer.warnings());
+        let options = RendererOptions { detail_levels, ..RendererOptions::for_device(&gpu.device) };
+        let mut on_device = Vec::new();
+        for crowd in &crowds {
+            let model = GpuModel::new(&gpu.device, &gpu.queue, crowd.model(), &options)?;
+            warn(model.warnings());
+            on_device.push(GpuCrowd::new(&model)?);
+        }
+        let mut pairs: Vec<_> = on_device.iter_mut().zip(&crowds).collect();
+        let mut studio = Studio::new(&gpu.device, &gpu.queue)?;
         let progress = count.map_or(Ok(ProgressBar::hidden()), |count| progress(count.into(), "pictures"))?;
         for index in (0..count.unwrap_or(1)).progress_with(progress) {
             let turn = Quat::from_rotation_y(
@@ -122,48 +123,65 @@ impl Render {
                 ..camera
             };
             let time = times[index as usize % times.len()];
-            let picture = renderer.picture(&crowd, &Scene { camera, time, ..scene }, self.size)?;
+            let picture = studio.picture(&mut pairs, &Scene { camera, time, ..scene }, self.size)?;
             let path = if count.is_some() { self.numbered(index) } else { self.output.clone() };
             write_file(&path, |out| Ok(picture.write_png(out)?))?;
         }
         Ok(())
     }
 
-    fn times(&self, model: &Model, cast: &Cast, clip: Option<usize>) -> Result<Vec<f32>> {
+    /// With several models, the loop is the longest of their clips.
+    fn times(&self, crowds: &[Crowd], cast: &Cast, clips: &[Option<usize>]) -> Result<Vec<f32>> {
         let Some(count) = self.frames else { return Ok(vec![self.cast.time]) };
-        let clip = clip
-            .or(matches!(cast, Cast::Varied { .. }).then_some(0))
-            .and_then(|clip| model.clips().get(clip));
-        let duration = clip.context("--frames needs a clip to play; name one with --clip")?.duration();
+        let unasked = matches!(cast, Cast::Varied { .. }).then_some(0);
+        let playing =
+            crowds.iter().zip(clips).filter_map(|(crowd, clip)| crowd.model().clips().get(clip.or(unasked)?));
+        let duration = playing
+            .map(|clip| clip.duration())
+            .reduce(f32::max)
+            .context("--frames needs a clip to play; name one with --clip")?;
         Ok((0..count).map(|frame| self.cast.time + duration * frame as f32 / count as f32).collect())
     }
 
     /// The first picture's camera, and the point that a turntable turns about.
-    fn camera(&self, model: &Model, crowd: &Crowd, cast: &Cast, times: &[f32]) -> Result<(Camera, Vec3)> {
-        let carried = self.focus.as_deref().map(|joint| carried_by(model, joint)).transpose()?;
-        let carries = |node: usize| carried.as_ref().is_none_or(|carried| carried[node]);
+    fn camera(&self, crowds: &[Crowd], cast: &Cast, times: &[f32]) -> Result<(Camera, Vec3)> {
         let times: Vec<f32> = times.iter().copied().step_by(times.len().div_ceil(FRAMED_MOMENTS)).collect();
-        let mut points = match self.fit {
-            Fit::Posed => crowd.outline(model, &times, carries),
-            Fit::Rest => crowd.at_rest(model)?.outline(model, &[0.0], carries),
-        };
-        if let Some(joint) = &self.focus {
-            ensure!(
-                crowd.is_empty() || !points.is_empty(),
-                "joint {joint:?} carries no vertices to focus on"
-            );
+        let mut points = Vec::new();
+        for (crowd, carried) in crowds.iter().zip(self.focused_nodes(crowds)?) {
+            points.extend(match self.fit {
+                Fit::Posed => outline(crowd, &times, |node| carried[node]),
+                Fit::Rest => outline_at_rest(crowd, |node| carried[node]),
+            });
         }
-        if points.is_empty() && !crowd.is_empty() {
+        if points.is_empty() && !crowds.iter().all(Crowd::is_empty) {
+            if let Some(joint) = &self.focus {
+                bail!("joint {joint:?} carries no vertices to focus on");
+            }
             warn(&[Warning::repaired("the model", "it has no mesh to draw, so the picture is empty")]);
         }
         let pivot = Extent::of(points.iter().copied()).center();
         if self.turntable.is_some() {
             points = lathed(&points, pivot);
         }
-        let (yaw, pitch) = cast.angles(model);
+        let (yaw, pitch) = cast.angles(crowds.iter().map(Crowd::model));
         let Angles { yaw, pitch, zoom } = self.camera.unwrap_or(Angles { yaw, pitch, zoom: 1.0 });
         let orbit = Orbit::framing(&points, yaw, pitch, self.size[0] as f32 / self.size[1] as f32);
         Ok((Orbit { distance: orbit.distance / zoom, ..orbit }.camera(), pivot))
+    }
+
+    /// For each crowd, whether each node is framed. The joint must be in one of their models.
+    fn focused_nodes(&self, crowds: &[Crowd]) -> Result<Vec<Vec<bool>>> {
+        let Some(joint) = &self.focus else {
+            return Ok(crowds.iter().map(|crowd| vec![true; crowd.model().nodes().len()]).collect());
+        };
+        if crowds.iter().all(|crowd| crowd.resolver.joint_nodes(joint).is_err()) {
+            crowds[0].resolver.joint_nodes(joint)?;
+        }
+        let carried = |crowd: &Crowd| {
+            let nodes = crowd.resolver.joint_nodes(joint).unwrap_or_default();
+            crowd.model().hierarchy().at_or_below(|node| nodes.contains(&node))
+        };
+        Ok(crowds.iter().map(carried).collect())
     }
 
     fn numbered(&self, index: u32) -> PathBuf {
@@ -171,13 +189,6 @@ impl Render {
         name.push(format!("_{index:04}.png"));
         self.output.with_file_name(name)
     }
-}
-
-fn carried_by(model: &Model, joint: &str) -> Result<Vec<bool>> {
-    let nodes = Resolver::new(model).joint_nodes(joint);
-    let known = || model.joints().into_iter().map(str::to_owned).collect();
-    ensure!(!nodes.is_empty(), Error::UnknownName { kind: "joint", name: joint.to_owned(), known: known() });
-    Ok(model.hierarchy.at_or_below(|node| nodes.contains(&node)))
 }
 
 /// Rings that hold the points however they turn about the upright through `pivot`.

@@ -94,7 +94,7 @@ impl Submesh {
         let mut subject = self.model.open()?;
         subject.inputs.extend(self.custom.clone());
         check_output(&self.output, if is_npz { "npz" } else { "json" }, &subject.inputs)?;
-        let mesh = subject.model.mesh(&subject.shape)?;
+        let mesh = subject.lead.model.mesh(&subject.shape)?;
         let custom = self.custom.as_deref().map(|path| read_custom(path, &mesh)).transpose()?;
         let (custom, are_integers): (_, Vec<bool>) = custom.into_iter().flatten().unzip();
         let wants = |extra| self.request.contains(&extra);

@@ -24,9 +24,10 @@ impl View {
     pub fn run(self) -> Result<()> {
         let (subject, cast) = self.cast.open_unbaked(&self.model)?;
         let opened = Opened::new(subject, &self.model.sources(), cast, self.cast.variety.variety(), None)?;
-        let clip = self.cast.clip.as_deref().map(|clip| opened.stage.model.find_clip(clip)).transpose()?;
+        let clip = self.cast.clips(&opened.stages.models().collect::<Vec<_>>())?[0];
         let mut editor = Editor::new(opened, Desk::of_user());
-        (editor.transport.clip, editor.transport.clock) = (clip.or(editor.transport.clip), self.cast.time);
+        editor.transport.clip = clip.or(editor.transport.clip);
+        editor.transport.clock = self.cast.time;
         if self.cast.lod == Some(Switch::Off) {
             editor.scene.detail_tolerance = 0.0;
         }

@@ -6,7 +6,7 @@
 use crate::Model;
 use crate::mesh::Extent;
 use crate::rig::{Property, largest_stretch};
-use crate::shape::ResolvedShape;
+use crate::shape::{Pose, ResolvedShape, rest_vertices};
 use glam::{Affine3A, Mat3A, Vec3, Vec4};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -72,16 +72,18 @@ pub(crate) struct Bounds {
 
 impl Bounds {
     pub fn new(model: &Model) -> Self {
-        let nodes = &model.contents.nodes;
+        let nodes = model.nodes();
         let motions = motions(model);
         let root = Space { axes: Some(Mat3A::IDENTITY), stretch: 1.0 };
         let mut spaces = vec![root; nodes.len()];
         let hulls = hulls(model);
         let mut links = Vec::new();
-        for &node in &model.hierarchy.parents_first {
-            let (parent, motion, rest) = (model.hierarchy.parents[node], &motions[node], nodes[node].rest);
+        for &node in &model.hierarchy().parents_first {
+            let parent = model.hierarchy().parents[node];
+            let motion = &motions[node];
+            let rest = nodes[node].rest;
             let above = parent.map_or(root, |parent| spaces[parent]);
-            let axes = above.axes.filter(|_| !motion.turns).map(|axes| axes * rest.affine().matrix3);
+            let axes = if motion.turns { None } else { above.axes.map(|axes| axes * rest.affine().matrix3) };
             let own =
                 Space { axes, stretch: axes.map_or(above.stretch * motion.largest_scale, largest_stretch) };
             spaces[node] = own;
@@ -103,7 +105,7 @@ impl Bounds {
                 weights[channel] = weights[channel].max(-low).max(high);
             }
         }
-        let rest_radius = Extent::of(model.rest_vertices()).size().length() / 2.0;
+        let rest_radius = Extent::of(rest_vertices(model)).size().length() / 2.0;
         Self { rest_radius, unshaped_reach: farthest_move(&reaches, (0..).zip(weights)), links, reaches }
     }
 
@@ -117,24 +119,42 @@ impl Bounds {
             let slack = (1.0 + effect.shift.gain).abs() * link.translations.size().length() / 2.0;
             let origin = link.parent.map_or(root, |parent| origins[parent]).step(link.above, offset, slack);
             origins[link.node] = Bound { growth: origin.growth * effect.scale, ..origin };
-            hulls.extend(link.hull.map(|(center, radius)| {
-                origins[link.node].step(link.own, center - effect.shift.pivot, radius)
-            }));
+            if let Some((center, radius)) = link.hull {
+                hulls.push(origins[link.node].step(link.own, center - effect.shift.pivot, radius));
+            }
         }
         let center =
             Extent::of(hulls.iter().flat_map(|hull| [hull.center - hull.radius, hull.center + hull.radius]))
                 .center();
         let growth = hulls.iter().map(|hull| hull.growth).fold(0.0, f32::max);
         let radius = hulls.iter().map(|hull| hull.center.distance(center) + hull.radius).fold(0.0, f32::max);
-        let morphs = self.unshaped_reach + farthest_move(&self.reaches, shape.weights.iter().copied());
         // The margin covers rounding, and turns too small for `motions` to count.
-        Bound { center, radius: 1.01 * (radius + growth * morphs), growth }
+        Bound { center, radius: 1.01 * (radius + growth * self.morph_reach(shape)), growth }
+    }
+
+    /// A box around one pose, far tighter than the sphere that holds them all.
+    pub fn of_pose(&self, shape: &ResolvedShape, pose: &Pose, growth: f32) -> Extent {
+        let morphs = growth * self.morph_reach(shape);
+        let corners = self.links.iter().filter_map(|link| {
+            let (center, radius) = link.hull?;
+            let place = pose.model_from_bound[link.node];
+            let center = place.transform_point3(center);
+            let radius = 1.01 * (radius * largest_stretch(place.matrix3) + morphs);
+            Some([center - radius, center + radius])
+        });
+        Extent::of(corners.flatten())
+    }
+
+    fn morph_reach(&self, shape: &ResolvedShape) -> f32 {
+        self.unshaped_reach + farthest_move(&self.reaches, shape.weights.iter().copied())
     }
 }
 
 /// Channels of one node add up on a vertex; those of different nodes do not.
 fn farthest_move(reaches: &[(usize, f32)], weights: impl Iterator<Item = (u32, f32)>) -> f32 {
-    let (mut farthest, mut sum, mut current) = (0.0f32, 0.0, usize::MAX);
+    let mut farthest = 0.0f32;
+    let mut sum = 0.0;
+    let mut current = usize::MAX;
     for (channel, weight) in weights {
         let (node, reach) = reaches[channel as usize];
         sum = weight * reach + if std::mem::replace(&mut current, node) == node { sum } else { 0.0 };
@@ -151,7 +171,7 @@ struct Motion {
 }
 
 fn motions(model: &Model) -> Vec<Motion> {
-    let rests = model.rest_locals();
+    let rests: Vec<_> = model.nodes().iter().map(|node| node.rest).collect();
     let still = |rest: &crate::rig::Transform| Motion {
         translations: Extent::of([rest.translation]),
         largest_scale: rest.scale.abs().max_element(),
@@ -161,10 +181,12 @@ fn motions(model: &Model) -> Vec<Motion> {
     for track in
         model.clips().iter().flat_map(|clip| &clip.tracks).filter(|track| track.property != Property::Weights)
     {
-        let (motion, rest) = (&mut motions[track.node], rests[track.node]);
+        let motion = &mut motions[track.node];
+        let rest = rests[track.node];
         let ranges: [_; 4] =
             std::array::from_fn(|i| if i < track.width() { track.range(i) } else { (0.0, 0.0) });
-        let (low, high) = (Vec4::from(ranges.map(|range| range.0)), Vec4::from(ranges.map(|range| range.1)));
+        let low = Vec4::from(ranges.map(|range| range.0));
+        let high = Vec4::from(ranges.map(|range| range.1));
         let leaves =
             |rest: Vec4| (low - rest).abs().max((high - rest).abs()).max_element() > 1e-5 * rest.length();
         match track.property {
@@ -184,7 +206,7 @@ fn motions(model: &Model) -> Vec<Motion> {
 
 /// For each node, the box in its own space around the vertices that it influences.
 fn hulls(model: &Model) -> Vec<Option<Extent>> {
-    let mut hulls: Vec<Option<Extent>> = vec![None; model.contents.nodes.len()];
+    let mut hulls: Vec<Option<Extent>> = vec![None; model.nodes().len()];
     for part in model.parts() {
         for mesh in &part.group.meshes {
             for (vertex, &position) in mesh.positions.iter().enumerate() {
@@ -193,7 +215,8 @@ fn hulls(model: &Model) -> Vec<Option<Extent>> {
                 {
                     let point = bone.node_from_mesh.transform_point3(position);
                     let hull = hulls[bone.node].get_or_insert(Extent { min: point, max: point });
-                    (hull.min, hull.max) = (hull.min.min(point), hull.max.max(point));
+                    hull.min = hull.min.min(point);
+                    hull.max = hull.max.max(point);
                 }
             }
         }

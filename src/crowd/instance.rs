@@ -2,6 +2,7 @@
 
 use crate::Result;
 use crate::error::require;
+use crate::rig::Transform;
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat3A, Vec3};
 
@@ -58,6 +59,14 @@ impl ModelInstance {
         intensity: f32,
     ) -> Self {
         Self { position, tangent, normal, color, scale, intensity }
+    }
+
+    /// White, and placed as a transform places things, such as a joint's from
+    /// [`Crowd::joint_transform`](crate::Crowd::joint_transform). Mirroring and uneven scale are left out.
+    pub fn from_transform(world_from_model: Affine3A) -> Self {
+        let Transform { translation, rotation, scale } = Transform::nearest_to(world_from_model);
+        let size = scale.abs().element_product().cbrt();
+        Self::new(translation, rotation * Vec3::X, rotation * Vec3::Y, [255; 4], size, 1.0)
     }
 
     /// Appends its 48 bytes.

@@ -1,32 +1,34 @@
 //! Many characters of one model, each with its own place, shape and playback.
 
 mod bounds;
-mod camera;
-mod cast;
 mod instance;
-mod outline;
-mod select;
+mod origin;
+mod queries;
 mod shapes;
+mod traits;
+mod usage;
 mod variety;
 
 use crate::error::require;
-use crate::shape::{ResolvedShape, Resolver};
+use crate::shape::{Pose, ResolvedShape, Resolver};
 use crate::stamp::Stamp;
 use crate::{CharacterShape, Error, Model, Playback, Result, limits};
-use bounds::{Bound, Bounds};
-pub use camera::Camera;
-pub(crate) use camera::Orbit;
-pub(crate) use cast::Cast;
+pub(crate) use bounds::Bound;
+use bounds::Bounds;
 use glam::Affine3A;
 pub use instance::ModelInstance;
-pub(crate) use select::{Choice, Role, Selection, ShadowVolume, View};
+pub(crate) use origin::Origin;
+use origin::Packer;
+pub use queries::Hit;
 pub(crate) use shapes::Shapes;
+use usage::Usage;
 pub use variety::Variety;
-pub(crate) use variety::{Traits, varied_shapes};
+#[cfg(feature = "cli")]
+pub(crate) use {traits::Traits, variety::Grid};
 
 /// Characters that share one [`Model`]. One character alone is a crowd of one.
 ///
-/// It needs no GPU. A [`Renderer`](crate::Renderer) uploads only what has changed since it last drew it.
+/// It needs no GPU. A [`GpuCrowd`](crate::GpuCrowd) uploads only what has changed since it last saw it.
 #[derive(Clone, Debug)]
 pub struct Crowd {
     /// A removed character leaves a hole, so that nobody else's record moves.
@@ -34,13 +36,12 @@ pub struct Crowd {
     holes: Vec<u32>,
     pub(crate) shapes: Shapes,
     pub(crate) world_from_model: Affine3A,
-    /// How many characters play each clip.
-    pub(crate) players: Vec<u32>,
-    pub(crate) rig_stamp: Stamp,
+    pub(crate) usage: Usage,
     /// Renewed by every change.
     pub(crate) stamp: Stamp,
-    resolver: Resolver,
-    bounds: Bounds,
+    pub(crate) resolver: Resolver,
+    pub(crate) bounds: Bounds,
+    packer: Packer,
 }
 
 /// Names one character for as long as it is in its crowd.
@@ -60,6 +61,7 @@ pub(crate) struct Character {
     pub bound: Bound,
     /// Renewed when its instance or its playback changes.
     pub stamp: Stamp,
+    origin: Origin,
     birth: Stamp,
 }
 
@@ -71,12 +73,17 @@ impl Crowd {
             holes: Vec::new(),
             shapes: Shapes::default(),
             world_from_model: Affine3A::IDENTITY,
-            players: vec![0; model.clips().len()],
-            rig_stamp: model.rig_stamp,
+            usage: Usage::new(model.clips().len()),
             stamp: Stamp::fresh(),
             resolver: Resolver::new(model),
             bounds: Bounds::new(model),
+            packer: Packer::default(),
         }
+    }
+
+    /// The model that it was made for.
+    pub fn model(&self) -> &Model {
+        self.resolver.model()
     }
 
     /// How many characters it has.
@@ -101,27 +108,41 @@ impl Crowd {
         shape: &CharacterShape,
         playback: Playback,
     ) -> Result<CharacterId> {
-        self.add_resolved(instance, self.resolver.resolve(shape)?, playback)
+        let (resolved, origin) = self.take_in(shape)?;
+        self.add_resolved(instance, resolved, origin, playback)
+    }
+
+    /// The two forms in which it keeps a shape.
+    pub(crate) fn take_in(&mut self, shape: &CharacterShape) -> Result<(ResolvedShape, Origin)> {
+        Ok((self.resolver.resolve(shape)?, self.packer.pack(shape)))
     }
 
     pub(crate) fn add_resolved(
         &mut self,
         instance: ModelInstance,
         shape: ResolvedShape,
+        origin: Origin,
         playback: Playback,
     ) -> Result<CharacterId> {
         limits::CHARACTERS.check(self.len() + 1)?;
         instance.check().map_err(|error| error.at("the instance"))?;
-        playback.check(self.players.len())?;
+        playback.check(self.model().clips().len())?;
         let shape = self.shapes.acquire(shape, &self.bounds);
-        playback.clips().for_each(|clip| self.players[clip] += 1);
+        self.usage.count(&playback, 1);
         let slot = self.holes.pop().unwrap_or_else(|| {
             self.slots.push(None);
             self.slots.len() as u32 - 1
         });
         let birth = Stamp::fresh();
-        self.slots[slot as usize] =
-            Some(Character { instance, playback, shape, bound: Bound::default(), stamp: birth, birth });
+        self.slots[slot as usize] = Some(Character {
+            instance,
+            playback,
+            shape,
+            bound: Bound::default(),
+            stamp: birth,
+            origin,
+            birth,
+        });
         self.rebound(slot as usize);
         Ok(CharacterId { slot, birth })
     }
@@ -130,7 +151,7 @@ impl Crowd {
     pub fn remove(&mut self, id: CharacterId) -> Result<()> {
         let Character { shape, playback, .. } = *self.get(id)?;
         self.shapes.release(shape);
-        playback.clips().for_each(|clip| self.players[clip] -= 1);
+        self.usage.count(&playback, -1);
         self.slots[id.slot as usize] = None;
         self.holes.push(id.slot);
         self.stamp = Stamp::fresh();
@@ -146,8 +167,31 @@ impl Crowd {
     pub fn set_instance(&mut self, id: CharacterId, instance: ModelInstance) -> Result<()> {
         instance.check().map_err(|error| error.at("the instance"))?;
         let character = self.get_mut(id)?;
-        (character.instance, character.stamp) = (instance, Stamp::fresh());
+        character.instance = instance;
+        character.stamp = Stamp::fresh();
         self.rebound(id.slot as usize);
+        Ok(())
+    }
+
+    /// Sets everyone's instance, in the order of [`ids`](Self::ids). If one is refused, nobody moves.
+    pub fn set_instances(&mut self, instances: &[ModelInstance]) -> Result<()> {
+        let given = instances.len();
+        let count = self.len();
+        require!(given == count, "there are {given} instances for {count} characters");
+        for (index, instance) in instances.iter().enumerate() {
+            instance.check().map_err(|error| error.at(format!("instance {index}")))?;
+        }
+        let stamp = Stamp::fresh();
+        for (character, instance) in self.slots.iter_mut().flatten().zip(instances) {
+            // By their bytes, since an intensity of -0 is not one of 0.
+            if bytemuck::bytes_of(&character.instance) != bytemuck::bytes_of(instance) {
+                character.instance = *instance;
+                character.bound =
+                    self.shapes.get(character.shape).bound.moved(instance.placement(self.world_from_model));
+                character.stamp = stamp;
+                self.stamp = stamp;
+            }
+        }
         Ok(())
     }
 
@@ -158,18 +202,26 @@ impl Crowd {
 
     /// Changes what a character plays. [`Playback::cross_fade`] makes the change gradual.
     pub fn set_playback(&mut self, id: CharacterId, playback: Playback) -> Result<()> {
-        playback.check(self.players.len())?;
+        playback.check(self.model().clips().len())?;
         let character = self.get_mut(id)?;
         character.stamp = Stamp::fresh();
-        std::mem::replace(&mut character.playback, playback).clips().for_each(|clip| self.players[clip] -= 1);
-        playback.clips().for_each(|clip| self.players[clip] += 1);
+        let old = std::mem::replace(&mut character.playback, playback);
+        self.usage.count(&old, -1);
+        self.usage.count(&playback, 1);
         self.stamp = Stamp::fresh();
         Ok(())
     }
 
+    /// The shape that a character was given, or that [`varied`](Self::varied) made for it.
+    pub fn shape(&self, id: CharacterId) -> Result<CharacterShape> {
+        Ok(self.packer.unpack(&self.get(id)?.origin))
+    }
+
     /// Reshapes a character.
     pub fn set_shape(&mut self, id: CharacterId, shape: &CharacterShape) -> Result<()> {
-        self.set_resolved(id, self.resolver.resolve(shape)?)
+        self.set_resolved(id, self.resolver.resolve(shape)?)?;
+        self.get_mut(id)?.origin = self.packer.pack(shape);
+        Ok(())
     }
 
     pub(crate) fn set_resolved(&mut self, id: CharacterId, shape: ResolvedShape) -> Result<()> {
@@ -183,7 +235,8 @@ impl Crowd {
     /// Sets the one transform that everyone shares. [`ModelInstance`] says how it applies.
     pub fn set_world_from_model(&mut self, world_from_model: Affine3A) -> Result<()> {
         require!(world_from_model.is_finite(), "world_from_model is not finite");
-        (self.world_from_model, self.stamp) = (world_from_model, Stamp::fresh());
+        self.world_from_model = world_from_model;
+        self.stamp = Stamp::fresh();
         (0..self.slots.len()).for_each(|slot| self.rebound(slot));
         Ok(())
     }
@@ -192,8 +245,8 @@ impl Crowd {
         (0..).zip(&self.slots).filter_map(|(slot, character)| Some((slot, character.as_ref()?)))
     }
 
-    pub(crate) fn shape_warnings(&self, shape: &CharacterShape) -> Vec<crate::Warning> {
-        self.resolver.warnings(shape)
+    pub(crate) fn pose(&self, character: &Character, time: f32) -> Pose {
+        Pose::new(self.model(), &self.shapes.get(character.shape).resolved, &character.playback, time)
     }
 
     pub(crate) fn get(&self, id: CharacterId) -> Result<&Character> {

@@ -1,60 +1,56 @@
 //! Flattening a shape into the model.
 
-use super::Adaptations;
 use super::bind::{Resize, rebound};
 use crate::mesh::{Attribute, Delta, Mesh, bits};
-use crate::model::{Carry, Contents, Driver, MeshGroup};
+use crate::model::{Adaptations, Carry, Contents, Driver, MeshGroup};
 use crate::rig::Property;
-use crate::shape::{ResolvedShape, Resolver};
+use crate::shape::{ResolvedShape, Resolver, capsule, driven_weight};
 use crate::{CharacterShape, Model, Result, Warning};
 use glam::{Affine3A, Vec3};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 use wildmatch::WildMatch;
 
-impl Model {
-    /// A plain skinned model that has this shape with no sliders or proportions set.
-    ///
-    /// The targets or sliders that match a pattern in `keep` stay live, with the shape's values as their
-    /// default weights. `*` and `?` are wildcards, so `&["*"]` keeps them all.
-    pub fn bake(&self, shape: &CharacterShape, keep: &[&str]) -> Result<Self> {
-        let model = &self.with(Adaptations::of(shape))?;
-        let mut contents =
-            Contents { capsule: Some(model.capsule(shape)?), meshes: Vec::new(), ..model.contents.clone() };
-        let kept = kept_channels(model, keep, &mut contents.warnings);
-        let shape = &Resolver::new(model).resolve(shape)?;
-        let resizes: Vec<Vec<Resize>>;
-        (contents.skins, resizes) =
-            model.contents.skins.iter().map(|skin| rebound(model, skin, shape)).unzip();
+/// The model must have been adapted to the shape already.
+pub(crate) fn bake(model: &Model, shape: &CharacterShape, keep: &[&str]) -> Result<Model> {
+    let mut contents =
+        Contents { capsule: Some(capsule(model, shape)?), meshes: Vec::new(), ..model.to_contents() };
+    let kept = kept_channels(model, keep, &mut contents.warnings);
+    let shape = &Resolver::new(model).resolve(shape)?;
+    let resizes: Vec<Vec<Resize>>;
+    (contents.skins, resizes) = model.skins().iter().map(|skin| rebound(model, skin, shape)).unzip();
 
-        let (weights, mut baked) = (shape.all_weights(model), FxHashMap::default());
-        for (index, node) in contents.nodes.iter_mut().enumerate() {
-            let effect = shape.effect(index);
-            node.rest = effect.applied(&node.rest, &node.rest);
-            let Some(source) = node.mesh else { continue };
-            let (weights, kept) = (&weights[model.channels(index)], &kept[model.channels(index)]);
-            node.copies
-                .iter_mut()
-                .for_each(|copy| *copy = Affine3A::from_translation(-effect.shift.pivot) * *copy);
-            let rigid = if node.copies.is_empty() { -effect.shift.pivot } else { Vec3::ZERO };
-            let recipe = Recipe { weights, kept, joints: node.skin.map(|skin| &resizes[skin][..]), rigid };
-            // Nodes go on sharing a mesh unless the shape parts them.
-            let key = (
-                source,
-                node.skin,
-                bits(rigid),
-                weights.iter().map(|weight| weight.to_bits()).collect::<Vec<_>>(),
-            );
-            node.mesh = Some(*baked.entry(key).or_insert_with(|| {
-                contents.meshes.push(Arc::new(recipe.group(model, &model.contents.meshes[source])));
-                contents.meshes.len() - 1
-            }));
-            node.default_weights = only(kept, weights.iter().copied()).collect();
-        }
-        bake_clips(model, shape, &kept, &mut contents);
-        contents.adaptations = Adaptations::default();
-        Model::rebuilt(contents)
+    let weights = shape.all_weights(model);
+    let mut baked = FxHashMap::default();
+    for (index, node) in contents.nodes.iter_mut().enumerate() {
+        let effect = shape.effect(index);
+        node.rest = effect.applied(&node.rest, &node.rest);
+        node.mesh = node.shown_mesh();
+        let Some(source) = node.mesh else { continue };
+        let weights = &weights[model.channels(index)];
+        let kept = &kept[model.channels(index)];
+        node.copies
+            .iter_mut()
+            .for_each(|copy| *copy = Affine3A::from_translation(-effect.shift.pivot) * *copy);
+        let rigid = if node.copies.is_empty() { -effect.shift.pivot } else { Vec3::ZERO };
+        let flattening =
+            Flattening { weights, kept, joints: node.skin.map(|skin| &resizes[skin][..]), rigid };
+        // Nodes go on sharing a mesh unless the shape parts them.
+        let key = (
+            source,
+            node.skin,
+            bits(rigid),
+            weights.iter().map(|weight| weight.to_bits()).collect::<Vec<_>>(),
+        );
+        node.mesh = Some(*baked.entry(key).or_insert_with(|| {
+            contents.meshes.push(Arc::new(flattening.group(model, &model.groups()[source])));
+            contents.meshes.len() - 1
+        }));
+        node.default_weights = only(kept, weights.iter().copied()).collect();
     }
+    bake_clips(model, shape, &kept, &mut contents);
+    contents.adaptations = Adaptations::default();
+    Model::rebuilt(contents)
 }
 
 fn only<T>(kept: &[bool], items: impl IntoIterator<Item = T>) -> impl Iterator<Item = T> {
@@ -91,7 +87,8 @@ fn kept_channels(model: &Model, keep: &[&str], warnings: &mut Vec<Warning>) -> V
 
 fn bake_clips(model: &Model, shape: &ResolvedShape, kept: &[bool], contents: &mut Contents) {
     for track in contents.clips.iter_mut().flat_map(|clip| &mut clip.tracks) {
-        let (effect, at_rest) = (shape.effect(track.node), model.contents.nodes[track.node].rest.translation);
+        let effect = shape.effect(track.node);
+        let at_rest = model.nodes()[track.node].rest.translation;
         let channels = model.channels(track.node);
         match track.property {
             Property::Rotation => {}
@@ -105,11 +102,11 @@ fn bake_clips(model: &Model, shape: &ResolvedShape, kept: &[bool], contents: &mu
             // In other engines a track replaces the default weight, so the slider goes into its keys.
             Property::Weights => track.rewrite(|row, is_value| {
                 let slider =
-                    |channel: usize| shape.weight(channel as u32).filter(|_| is_value).unwrap_or(0.0);
+                    |channel: usize| if is_value { shape.weight(channel as u32).unwrap_or(0.0) } else { 0.0 };
                 let sums = row
                     .iter()
                     .zip(channels.clone())
-                    .map(|(&driven, channel)| (slider(channel) + driven).min(driven.max(1.0)));
+                    .map(|(&driven, channel)| driven_weight(slider(channel), driven));
                 only(&kept[channels.clone()], sums).collect()
             }),
         }
@@ -124,7 +121,7 @@ fn bake_clips(model: &Model, shape: &ResolvedShape, kept: &[bool], contents: &mu
 }
 
 /// What happens to one node's meshes.
-struct Recipe<'a> {
+struct Flattening<'a> {
     weights: &'a [f32],
     kept: &'a [bool],
     joints: Option<&'a [Resize]>,
@@ -132,7 +129,7 @@ struct Recipe<'a> {
     rigid: Vec3,
 }
 
-impl Recipe<'_> {
+impl Flattening<'_> {
     fn group(&self, model: &Model, source: &MeshGroup) -> MeshGroup {
         let renumbered = |driver: &Driver| Driver {
             target: only(&self.kept[..driver.target], 0..).count(),
@@ -172,7 +169,8 @@ impl Recipe<'_> {
             }
             if let Some(Attribute::ByVertex(tangents)) = &mut mesh.tangents {
                 let (tangent, factor) = renormalized(tangents[vertex].truncate(), sum.tangent);
-                (tangents[vertex], factors[2]) = (tangent.extend(tangents[vertex].w), factor);
+                tangents[vertex] = tangent.extend(tangents[vertex].w);
+                factors[2] = factor;
             }
         }
         let rebased = |delta: &Delta| {

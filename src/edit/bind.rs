@@ -29,9 +29,10 @@ impl Resize {
 pub(super) fn rebound(model: &Model, skin: &Skin, shape: &ResolvedShape) -> (Skin, Vec<Resize>) {
     let binds = bind_pose(model, skin);
     let mut resizes = vec![Resize::NONE; binds.len()];
-    for &node in &model.hierarchy.parents_first {
-        let (effect, rest, parent) =
-            (shape.effect(node), model.contents.nodes[node].rest, model.hierarchy.parents[node]);
+    for &node in &model.hierarchy().parents_first {
+        let effect = shape.effect(node);
+        let rest = model.nodes()[node].rest;
+        let parent = model.hierarchy().parents[node];
         let mesh_from_parent =
             parent.map_or_else(|| binds[node] * rest.affine().inverse(), |parent| binds[parent]);
         let pushed = mesh_from_parent
@@ -54,21 +55,21 @@ pub(super) fn rebound(model: &Model, skin: &Skin, shape: &ResolvedShape) -> (Ski
 
 /// `mesh_from_node` for every node. One that the skin does not list keeps its rest place beside one that it does.
 fn bind_pose(model: &Model, skin: &Skin) -> Vec<Affine3A> {
-    let at_rest = model.hierarchy.compose(&model.rest_locals());
+    let at_rest = model.at_rest();
     let mut listed = vec![None; at_rest.len()];
     skin.joints
         .iter()
         .for_each(|bone| listed[bone.node] = Some(bone.node_from_mesh.inverse()).filter(Affine3A::is_finite));
     let frames = model
-        .hierarchy
+        .hierarchy()
         .parents_first
         .iter()
         .filter_map(|&node| Some(listed[node]? * at_rest[node].inverse()));
     let mesh_from_model = frames.into_iter().find(Affine3A::is_finite).unwrap_or_default();
     let mut binds = vec![Affine3A::IDENTITY; at_rest.len()];
-    for &node in &model.hierarchy.parents_first {
-        let above = model.hierarchy.parents[node].map_or(mesh_from_model, |parent| binds[parent]);
-        binds[node] = listed[node].unwrap_or_else(|| above * model.contents.nodes[node].rest.affine());
+    for &node in &model.hierarchy().parents_first {
+        let above = model.hierarchy().parents[node].map_or(mesh_from_model, |parent| binds[parent]);
+        binds[node] = listed[node].unwrap_or_else(|| above * model.nodes()[node].rest.affine());
     }
     binds
 }

@@ -36,16 +36,18 @@ pub(crate) struct Link {
 }
 
 pub(crate) fn chains(model: &Model) -> Vec<Chain> {
-    let at_rest = model.hierarchy.compose(&model.rest_locals());
+    let at_rest = model.at_rest();
     let place = |node: usize| Vec3::from(at_rest[node].translation);
     let own = skin_of_joints(model);
     let (mut below, mut branches) =
         (own.iter().map(|skin| skin.0).collect::<Vec<_>>(), vec![Vec::new(); own.len()]);
     let least = LEAST_SHARE * below.iter().sum::<f32>();
     let mut waiting = Vec::new();
-    for &node in model.hierarchy.parents_first.iter().rev().filter(|&&node| model.is_joint[node]) {
-        let parent = model.hierarchy.chain(node).skip(1).find(|&above| model.is_joint[above]);
-        parent.iter().for_each(|&parent| below[parent] += below[node]);
+    for &node in model.hierarchy().parents_first.iter().rev().filter(|&&node| model.is_joint(node)) {
+        let parent = model.hierarchy().chain(node).skip(1).find(|&above| model.is_joint(above));
+        if let Some(parent) = parent {
+            below[parent] += below[node];
+        }
         if below[node] > least {
             parent.map_or(&mut waiting, |parent| &mut branches[parent]).push(node);
         }
@@ -74,14 +76,14 @@ pub(crate) fn chains(model: &Model) -> Vec<Chain> {
             } else {
                 centre
             };
-            links.extend((own[node].0 > 0.0).then_some(Link { node, start: place(node), end }));
+            if own[node].0 > 0.0 {
+                links.push(Link { node, start: place(node), end });
+            }
             waiting.extend(next.iter().skip(usize::from(goes_on)).rev());
             if !goes_on {
-                chains.extend((!links.is_empty()).then(|| Chain {
-                    name: name_of(model, &links),
-                    links,
-                    is_limb: next.is_empty(),
-                }));
+                if !links.is_empty() {
+                    chains.push(Chain { name: name_of(model, &links), links, is_limb: next.is_empty() });
+                }
                 break;
             }
             node = next[0];
@@ -93,10 +95,10 @@ pub(crate) fn chains(model: &Model) -> Vec<Chain> {
 
 /// For each node, the area of skin that it carries and the middle of that.
 fn skin_of_joints(model: &Model) -> Vec<(f32, Vec3)> {
-    let at_rest = model.hierarchy.compose(&model.rest_locals());
+    let at_rest = model.at_rest();
     let [mut rigid, mut skinned] = [(); 2].map(|()| vec![(0.0, Vec3::ZERO); at_rest.len()]);
     for part in model.parts() {
-        let surface = RestSurface::new(&part, &at_rest);
+        let surface = RestSurface::new(&part, at_rest);
         let mut areas = vec![0.0; surface.points.len()];
         for triangle in &surface.triangles {
             let [a, b, c] = triangle.map(|point| surface.points[point]);
@@ -148,8 +150,7 @@ pub(crate) fn without_side(name: &str) -> Option<Vec<String>> {
 }
 
 fn name_of(model: &Model, links: &[Link]) -> String {
-    let names: Vec<Vec<String>> =
-        links.iter().map(|link| words(&model.contents.nodes[link.node].name)).collect();
+    let names: Vec<Vec<String>> = links.iter().map(|link| words(&model.nodes()[link.node].name)).collect();
     let kind =
         KINDS.iter().find(|(_, signs)| names.iter().flatten().any(|word| signs.contains(&word.as_str())));
     let telling =
@@ -164,12 +165,13 @@ fn name_of(model: &Model, links: &[Link]) -> String {
 fn tell_apart(model: &Model, chains: &mut [Chain]) {
     let extent = crate::mesh::Extent::of(chains.iter().flat_map(|chain| &chain.links).map(|link| link.start));
     let sideless = |chain: &Chain| {
-        let mut words = without_side(&model.contents.nodes[chain.links[0].node].name)?;
+        let mut words = without_side(&model.nodes()[chain.links[0].node].name)?;
         words.retain(|word| !word.starts_with(char::is_numeric));
         Some(words)
     };
     for index in 0..chains.len() {
-        let (earlier, chain) = (&chains[..index], &chains[index]);
+        let earlier = &chains[..index];
+        let chain = &chains[index];
         let mirrored = chain.links[0].end.with_x(2.0 * extent.center().x - chain.links[0].end.x);
         let is_twin = |other: &&Chain| {
             other.links[0].end.distance(mirrored) < 0.01 * extent.size().length()

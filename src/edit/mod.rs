@@ -4,54 +4,37 @@ mod animation;
 mod bake;
 mod bind;
 mod chains;
+#[cfg(feature = "cli")]
 mod flex;
 mod pair;
 mod synthesize;
 mod targets;
 mod transfer;
 
-use crate::{CharacterShape, Model, Result};
+use crate::model::Adaptations;
+use crate::{Model, Result};
+pub(crate) use animation::with_clips_from;
+pub(crate) use bake::bake;
+#[cfg(feature = "cli")]
 pub(crate) use chains::without_side;
-pub(crate) use flex::FLEX;
+#[cfg(feature = "cli")]
+pub(crate) use flex::with_flex_clip;
 
-/// Which of a shape's options a model has been through, so that none is applied twice.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Adaptations {
-    pub synthesize: bool,
-    pub transfer: bool,
-    pub pair: bool,
-}
+/// The name of the made-up clip that bends each joint in turn.
+pub(crate) const FLEX: &str = "@flex";
 
-impl Adaptations {
-    pub fn of(shape: &CharacterShape) -> Self {
-        Self { synthesize: shape.synthesize, transfer: shape.transfer, pair: shape.pair }
+/// The model after each of these that it has not been through.
+pub(crate) fn adapted(model: &Model, wanted: Adaptations) -> Result<Model> {
+    let done = model.file().adaptations;
+    let mut model = model.clone();
+    if wanted.synthesize && !done.synthesize {
+        model = synthesize::synthesized(&model)?;
     }
-}
-
-impl Model {
-    /// Applies the options of a shape that change the model itself: `synthesize`, `transfer`, `pair` and `bake`.
-    ///
-    /// It returns the model to make a crowd and a renderer from, and the shape to give its characters. After
-    /// `bake`, that shape is empty.
-    pub fn adapted_to(&self, shape: &CharacterShape) -> Result<(Self, CharacterShape)> {
-        if !shape.bake {
-            return Ok((self.with(Adaptations::of(shape))?, shape.clone()));
-        }
-        let CharacterShape { asset_id, target, .. } = shape.clone();
-        Ok((self.bake(shape, &[])?, CharacterShape { asset_id, target, ..CharacterShape::default() }))
+    if wanted.transfer && !done.transfer {
+        model = transfer::transferred(&model)?;
     }
-
-    pub(crate) fn with(&self, wanted: Adaptations) -> Result<Self> {
-        let mut model = self.clone();
-        if wanted.synthesize && !std::mem::replace(&mut model.contents.adaptations.synthesize, true) {
-            model = synthesize::synthesized(&model)?;
-        }
-        if wanted.transfer && !std::mem::replace(&mut model.contents.adaptations.transfer, true) {
-            model = transfer::transferred(&model)?;
-        }
-        if wanted.pair && !std::mem::replace(&mut model.contents.adaptations.pair, true) {
-            pair::pair(&mut model);
-        }
-        Ok(model)
+    if wanted.pair && !done.pair {
+        model = pair::paired(&model)?;
     }
+    Ok(model)
 }

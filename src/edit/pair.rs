@@ -1,7 +1,7 @@
 //! One bipolar slider for two targets whose names are opposites.
 
-use crate::Model;
 use crate::model::{Driver, Ramp};
+use crate::{Model, Result};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 
@@ -38,11 +38,12 @@ fn split(name: &str) -> Option<(&str, usize, usize)> {
     })
 }
 
-pub(super) fn pair(model: &mut Model) {
+pub(super) fn paired(model: &Model) -> Result<Model> {
     let names = || model.mesh_nodes().flat_map(|(_, mesh)| &mesh.target_names);
     let halves: FxHashSet<_> = names().filter_map(|name| split(name)).collect();
     let mut taken: FxHashSet<String> = model.sliders().into_iter().map(|slider| slider.name).collect();
-    let (mut by_pair, mut by_target) = (FxHashMap::default(), FxHashMap::default());
+    let mut by_pair = FxHashMap::default();
+    let mut by_target = FxHashMap::default();
     for (name, (stem, pair, side)) in names().filter_map(|name| Some((name, split(name)?))) {
         if halves.contains(&(stem, pair, 1 - side)) {
             // One stem may have several pairs, such as up and down as well as in and out.
@@ -55,7 +56,9 @@ pub(super) fn pair(model: &mut Model) {
             );
         }
     }
-    for mesh in &mut model.contents.meshes {
+    let mut contents = model.to_contents();
+    contents.adaptations.pair = true;
+    for mesh in &mut contents.meshes {
         let paired = mesh
             .target_names
             .iter()
@@ -67,9 +70,10 @@ pub(super) fn pair(model: &mut Model) {
             Arc::make_mut(mesh).drivers.extend(drivers);
         }
     }
-    for (_, sliders) in &mut model.contents.slider_groups {
+    for (_, sliders) in &mut contents.slider_groups {
         let pairs: Vec<String> =
             sliders.iter().filter_map(|name| Some(by_target.get(name)?.0.clone())).collect();
         sliders.extend(pairs);
     }
+    Model::rebuilt(contents)
 }

@@ -86,7 +86,9 @@ fn segments(chain: &Chain) -> impl Iterator<Item = (usize, Segment<'_>)> {
 }
 
 pub(super) fn synthesized(model: &Model) -> Result<Model> {
-    let (chains, mut contents) = (chains(model), model.contents.clone());
+    let chains = chains(model);
+    let mut contents = model.to_contents();
+    contents.adaptations.synthesize = true;
     if chains.is_empty() {
         contents.warnings.push(Warning::repaired(
             "the model",
@@ -107,9 +109,9 @@ pub(super) fn synthesized(model: &Model) -> Result<Model> {
         .filter(|slider| taken.insert(slider.0.clone()))
         .collect();
 
-    let at_rest = model.hierarchy.compose(&model.rest_locals());
-    for part in model.parts().filter(|part| model.contents.nodes[part.node].copies.is_empty()) {
-        let surface = RestSurface::new(&part, &at_rest);
+    let at_rest = model.at_rest();
+    for part in model.parts().filter(|part| model.nodes()[part.node].copies.is_empty()) {
+        let surface = RestSurface::new(&part, at_rest);
         let segment_of: Vec<Option<&Segment>> =
             part.bones.iter().map(|bone| segments.get(&model.joint_over(bone.node)?)).collect();
         let mut targets = Vec::new();

@@ -73,7 +73,10 @@ pub(super) struct Target {
 
 /// Other nodes that share the mesh keep it as it was. Clips leave the new targets at their defaults.
 pub(super) fn add_targets(contents: &mut Contents, node: usize, targets: Vec<Target>) -> Result<()> {
-    let Some(mut index) = contents.nodes[node].mesh.filter(|_| !targets.is_empty()) else { return Ok(()) };
+    let Some(mut index) = contents.nodes[node].mesh else { return Ok(()) };
+    if targets.is_empty() {
+        return Ok(());
+    }
     let before = contents.meshes[index].target_names.len();
     limits::TARGETS.check(before + targets.len())?;
     if contents.nodes.iter().filter(|other| other.mesh == Some(index)).nth(1).is_some() {

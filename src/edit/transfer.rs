@@ -14,13 +14,12 @@ use std::sync::Arc;
 const WORN: f32 = 0.035;
 
 pub(super) fn transferred(model: &Model) -> Result<Model> {
-    let at_rest = model.hierarchy.compose(&model.rest_locals());
-    let parts: Vec<Part> =
-        model.parts().filter(|part| model.contents.nodes[part.node].copies.is_empty()).collect();
+    let at_rest = model.at_rest();
+    let parts: Vec<Part> = model.parts().filter(|part| model.nodes()[part.node].copies.is_empty()).collect();
     let deltas =
         |part: &&Part| part.group.meshes.iter().map(|mesh| mesh.blend_shapes.items.len()).sum::<usize>();
     let Some(body) = parts.iter().rev().max_by_key(deltas) else { return Ok(model.clone()) };
-    let skin = RestSurface::new(body, &at_rest);
+    let skin = RestSurface::new(body, at_rest);
     let facets = skin
         .triangles
         .iter()
@@ -30,23 +29,30 @@ pub(super) fn transferred(model: &Model) -> Result<Model> {
     );
     let size = Extent::of(skin.points.iter().copied()).size().max_element();
 
-    let mut contents = model.contents.clone();
+    let mut contents = model.to_contents();
+    contents.adaptations.transfer = true;
     for part in parts.iter().filter(|part| part.node != body.node) {
         let names = &body.group.target_names;
         let lacking: Vec<usize> =
             (0..names.len()).filter(|&target| !part.group.target_names.contains(&names[target])).collect();
-        let surface = RestSurface::new(part, &at_rest);
+        if lacking.is_empty() {
+            continue;
+        }
+        let surface = RestSurface::new(part, at_rest);
         let anchor = |&point: &Vec3| {
             tree.nearest_neighbor(Some(point).filter(|&point| is_measurable(point))?.to_array())
                 .map(|facet| facet.nearest(point))
         };
-        let anchors =
-            (!lacking.is_empty()).then(|| surface.points.iter().map(anchor).collect::<Option<Vec<Anchor>>>());
-        let Some(mut anchors) = anchors.flatten() else { continue };
+        let Some(mut anchors) = surface.points.iter().map(anchor).collect::<Option<Vec<Anchor>>>() else {
+            continue;
+        };
         let is_worn =
             anchors.iter().map(|anchor| anchor.distance).sum::<f32>() < WORN * size * anchors.len() as f32;
         let grip = anchors.iter().copied().min_by(|a, b| a.distance.total_cmp(&b.distance));
-        if let Some(grip) = grip.filter(|_| !is_worn && part.bones.len() == 1) {
+        if let Some(grip) = grip
+            && !is_worn
+            && part.bones.len() == 1
+        {
             anchors.fill(grip);
         }
         let made = lacking.into_iter().filter_map(|source| {
@@ -57,7 +63,7 @@ pub(super) fn transferred(model: &Model) -> Result<Model> {
             let target = surface.target(names[source].clone(), &followed.collect::<Vec<Vec3>>())?;
             Some((
                 source,
-                Target { default_weight: model.contents.nodes[body.node].default_weights[source], ..target },
+                Target { default_weight: model.nodes()[body.node].default_weights[source], ..target },
             ))
         });
         let (sources, targets): (Vec<usize>, _) = made.unzip();

@@ -1,41 +1,36 @@
 //! Reading and writing files.
 
+mod built;
 mod fbx;
 mod glb;
 mod gltf;
 pub(crate) mod images;
+#[cfg(feature = "cli")]
 mod instances;
+#[cfg(feature = "cli")]
 mod obj;
 mod shape_file;
 
 use crate::error::require;
 use crate::{Model, Result, limits};
-pub(crate) use instances::read_instances;
-pub(crate) use obj::write_obj;
-pub(crate) use shape_file::read_json;
+pub(crate) use built::from_mesh;
+pub(crate) use glb::to_glb;
+pub(crate) use gltf::read as read_gltf;
 use std::path::Path;
+#[cfg(feature = "cli")]
+pub(crate) use {instances::read_instances, obj::write_obj, shape_file::read_json};
 
-impl Model {
-    /// Opens a `.glb`, `.gltf`, `.vrm`, `.fbx` or `.obj` file.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let read = |bytes: Vec<u8>| match () {
-            () if has_extension(path, "fbx") => fbx::read_fbx(&bytes, path),
-            () if has_extension(path, "obj") => fbx::read_obj(&bytes, path),
-            () => gltf::read(&bytes, Some(folder_of(path))),
-        };
-        read_file(path).and_then(read).map_err(|error| error.in_file(path))
-    }
-
-    /// Reads a glTF file, binary or text, that refers to no other file.
-    pub fn from_gltf(bytes: &[u8]) -> Result<Self> {
-        gltf::read(bytes, None)
-    }
-
-    /// The built-in figure.
-    pub fn figure() -> Result<Self> {
-        Self::from_gltf(include_bytes!("../../assets/figure.glb"))
-    }
+pub(crate) fn open(path: &Path) -> Result<Model> {
+    let read = |bytes: Vec<u8>| {
+        if has_extension(path, "fbx") {
+            fbx::read_fbx(&bytes, path)
+        } else if has_extension(path, "obj") {
+            fbx::read_obj(&bytes, path)
+        } else {
+            read_gltf(&bytes, Some(folder_of(path)))
+        }
+    };
+    read_file(path).and_then(read).map_err(|error| error.in_file(path))
 }
 
 pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
@@ -48,10 +43,6 @@ fn read_file(path: &Path) -> Result<Vec<u8>> {
     require!(metadata.is_file(), "it is not a regular file");
     limits::FILE_BYTES.check(metadata.len())?;
     Ok(std::fs::read(path)?)
-}
-
-pub(crate) fn is_shape_file(path: &Path) -> bool {
-    has_extension(path, "json") || has_extension(path, "jsonc")
 }
 
 pub(crate) fn folder_of(path: &Path) -> &Path {

@@ -51,6 +51,7 @@ impl CharacterShape {
 }
 
 /// Other JSON that people type.
+#[cfg(feature = "cli")]
 pub(crate) fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
     let parse = |text: String| jsonc_parser::parse_to_serde_value(&text, &options()).map_err(syntax);
     read_text(path).and_then(parse).map_err(|error| error.in_file(path))

@@ -46,7 +46,8 @@ impl Mesh {
         );
         let stray = of_faces.iter().find(|&&material| material as usize >= names.len());
         require!(stray.is_none(), "material {} is past the {} names", stray.unwrap_or(&0), names.len());
-        (Arc::make_mut(&mut self.names).materials, self.face_materials) = (names, of_faces);
+        Arc::make_mut(&mut self.names).materials = names;
+        self.face_materials = of_faces;
         Ok(self)
     }
 
@@ -102,7 +103,8 @@ impl Mesh {
             mend_influences(&mut own, drop);
             all.push(own);
         }
-        (Arc::make_mut(&mut self.names).joints, self.influences) = (joints, Some(all));
+        Arc::make_mut(&mut self.names).joints = joints;
+        self.influences = Some(all);
         Ok(self)
     }
 

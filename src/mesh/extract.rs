@@ -23,7 +23,7 @@ impl Mesh {
     /// Two corners share a vertex exactly when all that is carried is equal.
     pub(crate) fn submesh(&self, material: u32, request: &Request) -> Mesh {
         let mut faces = self.corners_of(material, true);
-        let tangents = self.tangents.as_ref().filter(|_| request.tangents);
+        let tangents = if request.tangents { self.tangents.as_ref() } else { None };
         let color_sets = &self.color_sets[..request.color_sets.min(self.color_sets.len())];
         let uv_sets = &self.uv_sets[..request.uv_sets.min(self.uv_sets.len())];
         let deltas = self.deltas_by_vertex();
@@ -67,7 +67,7 @@ impl Mesh {
     }
 
     /// Adds a face's corners, as triangles if it has more than `most`.
-    pub(super) fn push_corners(&self, face: usize, most: usize, faces: &mut Lists<u32>) {
+    pub(crate) fn push_corners(&self, face: usize, most: usize, faces: &mut Lists<u32>) {
         let corners = self.faces.range(face);
         if corners.len() <= most {
             return faces.push(corners.map(|corner| corner as u32));

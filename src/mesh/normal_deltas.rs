@@ -63,7 +63,9 @@ struct Surface {
 
 impl Surface {
     fn join(meshes: &[Mesh]) -> Self {
-        let (mut first_vertices, mut positions, mut normals) = (Vec::new(), Vec::new(), Vec::new());
+        let mut first_vertices = Vec::new();
+        let mut positions = Vec::new();
+        let mut normals = Vec::new();
         let mut triangles: Vec<[u32; 3]> = Vec::new();
         for mesh in meshes {
             let first = positions.len() as u32;

@@ -114,7 +114,7 @@ struct Carried<'a> {
 impl Mesh {
     /// The index of the material with this name, or failing that, with this number.
     pub fn find_material(&self, name_or_index: &str) -> Result<usize> {
-        crate::names::find("material", name_or_index, &self.names.materials)
+        crate::error::find("material", name_or_index, &self.names.materials)
     }
 
     /// The polygons that have one material, in the mesh's order. Points and lines are left out.
@@ -134,25 +134,29 @@ impl Mesh {
         };
         let uv_sets = options.uv_sets.iter().map(find).collect::<Result<Vec<_>>>()?;
         let needs_faces = options.custom.iter().any(|data| data.mapping == CustomMapping::Polygon);
-        let faces = self.faces.iter().zip(0..).filter(|_| needs_faces);
-        let face_of_corner: Vec<u32> =
-            faces.flat_map(|(corners, face)| std::iter::repeat_n(face, corners.len())).collect();
+        let mut face_of_corner: Vec<u32> = Vec::new();
+        if needs_faces {
+            face_of_corner.extend(
+                self.faces
+                    .iter()
+                    .zip(0..)
+                    .flat_map(|(corners, face)| std::iter::repeat_n(face, corners.len())),
+            );
+        }
         let custom = options
             .custom
             .iter()
             .map(|data| self.carried(data, &face_of_corner))
             .collect::<Result<Vec<_>>>()?;
         let normals = options.normals.then(|| self.normals_or_flat());
-        let tangents: Vec<_> = uv_sets
-            .iter()
-            .filter(|_| options.tangents)
-            .map(|&(name, uvs)| (name, self.generated_tangents(uvs)))
-            .collect();
-        let colors: Vec<_> = self
-            .color_sets()
-            .filter(|_| options.colors)
-            .map(|(name, set)| (name, without_alpha(set)))
-            .collect();
+        let mut tangents = Vec::new();
+        if options.tangents {
+            tangents.extend(uv_sets.iter().map(|&(name, uvs)| (name, self.generated_tangents(uvs))));
+        }
+        let mut colors = Vec::new();
+        if options.colors {
+            colors.extend(self.color_sets().map(|(name, set)| (name, without_alpha(set))));
+        }
         let weights = options.vertex_groups.then(|| self.deformation_classes(None));
 
         let all = self.corners_of(material as u32, options.triangulate);
@@ -221,7 +225,8 @@ impl Mesh {
     }
 
     fn carried<'a>(&'a self, data: &'a CustomData, face_of_corner: &'a [u32]) -> Result<Carried<'a>> {
-        let ((count, of), length) = (self.count_of(data.mapping), data.bytes.len());
+        let (count, of) = self.count_of(data.mapping);
+        let length = data.bytes.len();
         require!(
             length.is_multiple_of(count),
             "custom data {:?}: its {length} bytes do not divide among {count} {of}",

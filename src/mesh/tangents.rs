@@ -15,7 +15,8 @@ impl Mesh {
         (0..self.faces.len())
             .filter(|&face| self.faces.range(face).len() >= 3)
             .for_each(|face| self.push_corners(face, 4, &mut faces));
-        let (normals, (rounds, collapsed)) = (&self.normals_or_flat(), self.in_rounds(&faces));
+        let normals = &self.normals_or_flat();
+        let (rounds, collapsed) = self.in_rounds(&faces);
         let mut tangents = vec![Vec4::new(1.0, 0.0, 0.0, 1.0); self.faces.items.len()];
         for faces in &rounds {
             let mut surface = Surface { mesh: self, normals, uvs, faces, tangents: &mut tangents };
@@ -41,7 +42,8 @@ impl Mesh {
     fn in_rounds(&self, faces: &Lists<u32>) -> (Vec<Lists<u32>>, Vec<u32>) {
         let points = Remap::of(self.positions.iter().map(|&position| bits(position)));
         let point = |&corner: &u32| points.class_of[self.faces.items[corner as usize] as usize] as usize;
-        let (mut rounds, mut collapsed) = (Vec::<Lists<u32>>::new(), Vec::new());
+        let mut rounds = Vec::<Lists<u32>>::new();
+        let mut collapsed = Vec::new();
         let mut faces_at = vec![0; points.firsts.len()];
         for face in faces.iter() {
             let is_new =

@@ -85,8 +85,10 @@ impl Table {
 /// Each corner's vertex, numbered in order of first appearance, and each vertex's first corner.
 pub(crate) fn weld(corners: &[u32], columns: &[Column]) -> (Vec<u32>, Vec<u32>) {
     let stride = columns.iter().map(|column| column.width).sum::<usize>().max(1).next_multiple_of(2);
-    let (mut vertices, mut firsts) = (Vec::with_capacity(corners.len()), Vec::new());
-    let (mut table, mut distinct) = (Table::with_room_for(corners.len() / 4), Vec::new());
+    let mut vertices = Vec::with_capacity(corners.len());
+    let mut firsts = Vec::new();
+    let mut table = Table::with_room_for(corners.len() / 4);
+    let mut distinct = Vec::new();
     let (mut keys, mut hashes) = (vec![0; stride * BLOCK.min(corners.len())], Vec::new());
     for block in corners.chunks(BLOCK) {
         let mut offset = 0;

@@ -1,17 +1,35 @@
 //! The one way to make a `Model`: checking that what a loader found agrees with itself.
 
-use super::{Contents, Model};
+use super::Model;
+use super::contents::Contents;
 use crate::error::{invalid, require};
 use crate::rig::{Hierarchy, Property};
-use crate::stamp::Stamp;
 use crate::{Result, Warning, limits};
+use glam::Affine3A;
 
-impl Model {
-    pub(crate) fn new(mut contents: Contents) -> Result<Self> {
+/// Contents that agree with themselves, and what follows from them.
+#[derive(Clone, Debug)]
+pub(super) struct Checked {
+    pub contents: Contents,
+    pub hierarchy: Hierarchy,
+    /// Whether each node is one that a skin lists.
+    pub is_joint: Vec<bool>,
+    /// Whether each node is in the default scene.
+    pub is_in_scene: Vec<bool>,
+    /// Node `n` has channels `first_channels[n]..first_channels[n + 1]`.
+    pub first_channels: Vec<usize>,
+    /// `model_from_node` in the rest pose.
+    pub at_rest: Vec<Affine3A>,
+}
+
+impl Checked {
+    pub fn new(mut contents: Contents) -> Result<Self> {
         let hierarchy = Hierarchy::new(&contents.nodes)?;
         let node_count = contents.nodes.len();
+        let mut is_root = vec![false; node_count];
         for &root in &contents.roots {
             require!(root < node_count, "the scene lists node {root}, which does not exist");
+            is_root[root] = true;
         }
         let mut is_joint = vec![false; node_count];
         for (index, skin) in contents.skins.iter().enumerate() {
@@ -30,36 +48,30 @@ impl Model {
             first_channels.push(first_channels[node] + contents.nodes[node].default_weights.len());
         }
         check_clips(&mut contents)?;
-        let model = Self { contents, hierarchy, is_joint, first_channels, rig_stamp: Stamp::fresh() };
-        model.check_size()?;
-        Ok(model)
+        let rest_locals: Vec<_> = contents.nodes.iter().map(|node| node.rest).collect();
+        let at_rest = hierarchy.compose(&rest_locals);
+        let is_in_scene = hierarchy.at_or_below(|node| is_root[node]);
+        Ok(Self { contents, hierarchy, is_joint, is_in_scene, first_channels, at_rest })
     }
+}
 
-    /// A model of changed contents, which does not warn twice of one thing.
-    pub(crate) fn rebuilt(contents: Contents) -> Result<Self> {
-        let known = contents.warnings.len();
-        let mut model = Self::new(contents)?;
-        model.contents.warnings.truncate(known);
-        Ok(model)
+/// Vertices and nodes count once for every use.
+pub(super) fn check_size(model: &Model) -> Result<()> {
+    let mut nodes = model.nodes().len() as u64;
+    let mut vertices = 0;
+    let mut deltas = 0;
+    for (node, group) in model.drawn_nodes() {
+        let uses = model.nodes()[node].copies.len().max(1) as u64;
+        let meshes = &model.groups()[group].meshes;
+        nodes += uses - 1;
+        deltas += uses * meshes.iter().map(|mesh| mesh.blend_shapes.items.len() as u64).sum::<u64>();
+        vertices += uses * meshes.iter().map(|mesh| mesh.positions.len() as u64).sum::<u64>();
     }
-
-    /// Vertices and nodes count once for every use.
-    fn check_size(&self) -> Result<()> {
-        let (mut nodes, mut vertices, mut deltas) = (self.contents.nodes.len() as u64, 0, 0);
-        for (node, group) in self.drawn_nodes() {
-            let uses = self.contents.nodes[node].copies.len().max(1) as u64;
-            let meshes = &self.contents.meshes[group].meshes;
-            nodes += uses - 1;
-            deltas += uses * meshes.iter().map(|mesh| mesh.blend_shapes.items.len() as u64).sum::<u64>();
-            vertices += uses * meshes.iter().map(|mesh| mesh.positions.len() as u64).sum::<u64>();
-        }
-        limits::NODES.check(nodes)?;
-        limits::DELTAS.check(deltas)?;
-        limits::TRACK_SLOTS.check(
-            self.clips().len() as u64 * (self.contents.nodes.len() + self.live_channels().len()) as u64,
-        )?;
-        limits::VERTICES.check(vertices)
-    }
+    limits::NODES.check(nodes)?;
+    limits::DELTAS.check(deltas)?;
+    let slots_a_clip = model.nodes().len() + model.live_channels().len();
+    limits::TRACK_SLOTS.check(model.clips().len() as u64 * slots_a_clip as u64)?;
+    limits::VERTICES.check(vertices)
 }
 
 fn check_node(contents: &mut Contents, index: usize) -> Result<()> {

@@ -1,6 +1,6 @@
 //! glTF's metallic-roughness material, and the images it uses.
 
-use glam::{Affine2, Vec3, Vec4};
+use glam::{Affine2, Vec2, Vec3, Vec4};
 use std::sync::Arc;
 
 /// How one submesh looks.
@@ -20,6 +20,8 @@ pub struct Material {
     pub(crate) alpha: Alpha,
     pub(crate) double_sided: bool,
     pub(crate) unlit: bool,
+    /// Whether it is no longer what its glTF source says.
+    pub(crate) is_edited: bool,
     /// Indexed by `Map`.
     pub(crate) textures: [Option<Texture>; Map::ALL.len()],
 }
@@ -97,6 +99,27 @@ impl Material {
         &self.name
     }
 
+    /// Its linear red, green, blue and opacity, which textures, vertex colours and tints multiply.
+    pub fn base_color(&self) -> Vec4 {
+        self.base_color
+    }
+
+    /// Sets the base colour, from 0 to 1. An opaque material that is given less opacity becomes blended.
+    pub fn set_base_color(&mut self, color: Vec4) {
+        self.base_color = color.max(Vec4::ZERO).min(Vec4::ONE);
+        self.is_edited = true;
+        if self.alpha == Alpha::Opaque && self.base_color.w < 1.0 {
+            self.alpha = Alpha::Blend;
+        }
+    }
+
+    /// Sets how metallic it is and how rough, each from 0 to 1.
+    pub fn set_metallic_roughness(&mut self, metallic: f32, roughness: f32) {
+        [self.metallic, self.roughness] =
+            Vec2::new(metallic, roughness).max(Vec2::ZERO).min(Vec2::ONE).into();
+        self.is_edited = true;
+    }
+
     /// For faces that name no material. It is matt, where glTF's is bare metal that hides the form.
     pub(crate) fn fallback() -> Self {
         Self {
@@ -112,6 +135,7 @@ impl Material {
             alpha: Alpha::Opaque,
             double_sided: false,
             unlit: false,
+            is_edited: false,
             textures: [None; Map::ALL.len()],
         }
     }

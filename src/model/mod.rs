@@ -1,155 +1,201 @@
 //! A checked model: what every loader produces and all later code trusts.
 
 mod check;
+mod contents;
 mod material;
 mod parts;
+mod reach;
 mod sliders;
 mod submeshes;
 
-use crate::mesh::Mesh;
-use crate::rig::{Clip, Hierarchy, Node, Skin, Transform};
-use crate::shape::Capsule;
+use crate::rig::{Clip, Hierarchy, Node, Skin};
 use crate::stamp::Stamp;
 use crate::{Result, Warning};
+use check::Checked;
+pub use contents::Capsule;
+pub(crate) use contents::{Adaptations, Contents, MeshGroup};
+use glam::Affine3A;
 pub use material::Material;
 pub(crate) use material::{Alpha, Filter, Image, Map, Mapping, Sampler, Texture, Wrap};
 pub(crate) use parts::Part;
+pub(crate) use reach::{Driver, Ramp, Reach, reaches};
 pub use sliders::Slider;
-pub(crate) use sliders::{Driver, Ramp, plain_reaches};
 use std::sync::Arc;
 pub(crate) use submeshes::Carry;
 
 /// A character as its file describes it: meshes, materials, a skeleton and clips.
 ///
-/// Open one with [`Model::open`]. Cloning shares the geometry and the images.
+/// Open one with [`Model::open`]. A clone shares everything, and costs nothing.
 #[derive(Clone, Debug)]
 pub struct Model {
-    pub(crate) contents: Contents,
-    pub(crate) hierarchy: Hierarchy,
-    /// Whether each node is one that a skin lists.
-    pub(crate) is_joint: Vec<bool>,
-    /// A channel is one morph target on one node. Node `n` has channels `first_channels[n]..first_channels[n + 1]`.
-    pub(crate) first_channels: Vec<usize>,
-    /// Equal for models whose nodes, channels and clips are the same.
-    pub(crate) rig_stamp: Stamp,
-}
-
-/// What a loader found, before it is checked.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Contents {
-    pub nodes: Vec<Node>,
-    /// The default scene's top nodes.
-    pub roots: Vec<usize>,
-    pub meshes: Vec<Arc<MeshGroup>>,
-    pub skins: Vec<Skin>,
-    pub clips: Vec<Clip>,
-    pub materials: Vec<Material>,
-    /// `None` where an image could not be read. No material uses such a one.
-    pub images: Vec<Option<Image>>,
-    pub capsule: Option<Capsule>,
-    /// Slider names under a heading each.
-    pub slider_groups: Vec<(String, Vec<String>)>,
-    pub warnings: Vec<Warning>,
-    /// Whether it faces -Z, as VRM 0.x does.
-    pub faces_backward: bool,
-    pub adaptations: crate::edit::Adaptations,
-    /// A glTF source's JSON, less its geometry and clips, for what writing copies unread.
-    pub source: Option<Arc<serde_json::Value>>,
-    /// What the file had that is not kept, and so cannot be written.
-    pub uncarried: Vec<String>,
-    /// The buffers, images and material libraries that were read beside it.
-    pub side_files: Vec<std::path::PathBuf>,
-}
-
-/// What a node draws: meshes that share their morph targets but may differ in attributes.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct MeshGroup {
-    pub name: String,
-    pub target_names: Vec<String>,
-    pub drivers: Vec<Driver>,
-    pub meshes: Vec<Mesh>,
-    pub extras: serde_json::Value,
+    checked: Arc<Checked>,
+    /// Equal for models whose nodes, channels and clips are the same, whatever each one hides.
+    rig: Stamp,
 }
 
 impl Model {
+    pub(crate) fn new(contents: Contents) -> Result<Self> {
+        let model = Self { checked: Arc::new(Checked::new(contents)?), rig: Stamp::fresh() };
+        check::check_size(&model)?;
+        Ok(model)
+    }
+
+    /// A model of changed contents, which does not warn twice of one thing.
+    pub(crate) fn rebuilt(contents: Contents) -> Result<Self> {
+        let known = contents.warnings.len();
+        let mut model = Self::new(contents)?;
+        Arc::make_mut(&mut model.checked).contents.warnings.truncate(known);
+        Ok(model)
+    }
+
+    /// A copy to change and give to `rebuilt`.
+    pub(crate) fn to_contents(&self) -> Contents {
+        self.checked.contents.clone()
+    }
+
     /// What was repaired or ignored as it loaded.
     pub fn warnings(&self) -> &[Warning] {
-        &self.contents.warnings
+        &self.checked.contents.warnings
     }
 
     /// Its animations, in the file's order.
     pub fn clips(&self) -> &[Clip] {
-        &self.contents.clips
+        &self.checked.contents.clips
     }
 
     /// The index of the clip with this name, or failing that, with this number.
     pub fn find_clip(&self, name_or_index: &str) -> Result<usize> {
-        crate::names::find(
-            "clip",
-            name_or_index,
-            &self.clips().iter().map(|clip| clip.name.clone()).collect::<Vec<_>>(),
-        )
+        let names: Vec<String> = self.clips().iter().map(|clip| clip.name.clone()).collect();
+        crate::error::find("clip", name_or_index, &names)
     }
 
     /// The names of the nodes that its skins list, in the file's order.
     pub fn joints(&self) -> Vec<&str> {
-        self.joint_nodes().map(|node| self.contents.nodes[node].name.as_str()).collect()
+        self.joint_nodes().map(|node| self.nodes()[node].name.as_str()).collect()
+    }
+
+    /// Its sliders, in the order of their first targets.
+    pub fn sliders(&self) -> Vec<Slider> {
+        sliders::list(self)
     }
 
     /// Its materials, in the file's order.
     pub fn materials(&self) -> &[Material] {
-        &self.contents.materials
+        &self.checked.contents.materials
     }
 
-    /// Its materials, to change before a renderer is made.
+    /// Its materials, to change before it is put on a device.
     pub fn materials_mut(&mut self) -> &mut [Material] {
-        &mut self.contents.materials
+        &mut Arc::make_mut(&mut self.checked).contents.materials
     }
 
     /// Leaves out the mesh nodes whose names match a pattern with `*` and `?`, and counts them.
+    ///
+    /// A crowd made before this can still be drawn with the result. One made after it cannot be drawn with
+    /// the parts that it never knew.
     pub fn hide(&mut self, glob: &str) -> usize {
         let pattern = wildmatch::WildMatch::new(glob);
-        let matching = self.contents.nodes.iter_mut().filter(|node| pattern.matches(&node.name));
-        matching.filter_map(|node| node.mesh.take()).count()
+        self.hide_where(|name| pattern.matches(name))
     }
 
-    pub(crate) fn without_clips(&self) -> Self {
-        let Contents { nodes, roots, meshes, skins, .. } = &self.contents;
-        let contents = Contents {
-            nodes: nodes.clone(),
-            roots: roots.clone(),
-            meshes: meshes.clone(),
-            skins: skins.clone(),
-            ..Contents::default()
-        };
-        Self {
-            contents,
-            hierarchy: self.hierarchy.clone(),
-            is_joint: self.is_joint.clone(),
-            first_channels: self.first_channels.clone(),
-            rig_stamp: Stamp::NEVER,
+    pub(crate) fn hide_where(&mut self, matches: impl Fn(&str) -> bool) -> usize {
+        let shown = self.mesh_nodes().count();
+        let mut contents = self.to_contents();
+        for node in &mut contents.nodes {
+            node.is_hidden |= matches(&node.name);
         }
+        // Drawing less cannot fail a check that the whole has passed.
+        if let Ok(model) = Self::rebuilt(contents) {
+            self.checked = model.checked;
+        }
+        shown - self.mesh_nodes().count()
+    }
+
+    /// Whether the two are one and the same, and so whatever was worked out from either holds for both.
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.checked, &other.checked)
+    }
+
+    /// Whether `other` has the same rig, and shows no part that this one hides.
+    pub(crate) fn covers(&self, other: &Self) -> bool {
+        let shows_all = || other.drawn_nodes().all(|(node, _)| !self.nodes()[node].is_hidden);
+        self.is(other) || (self.rig == other.rig && shows_all())
+    }
+
+    pub(crate) fn nodes(&self) -> &[Node] {
+        &self.checked.contents.nodes
+    }
+
+    pub(crate) fn hierarchy(&self) -> &Hierarchy {
+        &self.checked.hierarchy
+    }
+
+    /// `model_from_node` for every node in the rest pose.
+    pub(crate) fn at_rest(&self) -> &[Affine3A] {
+        &self.checked.at_rest
+    }
+
+    pub(crate) fn groups(&self) -> &[Arc<MeshGroup>] {
+        &self.checked.contents.meshes
+    }
+
+    pub(crate) fn skins(&self) -> &[Skin] {
+        &self.checked.contents.skins
+    }
+
+    pub(crate) fn images(&self) -> &[Option<Image>] {
+        &self.checked.contents.images
+    }
+
+    pub(crate) fn slider_groups(&self) -> &[(String, Vec<String>)] {
+        &self.checked.contents.slider_groups
+    }
+
+    /// What its file said besides: its capsule, its facing, its side files and what writing copies.
+    pub(crate) fn file(&self) -> &Contents {
+        &self.checked.contents
+    }
+
+    pub(crate) fn is_joint(&self, node: usize) -> bool {
+        self.checked.is_joint[node]
+    }
+
+    pub(crate) fn has_joints(&self) -> bool {
+        self.checked.is_joint.contains(&true)
     }
 
     pub(crate) fn joint_nodes(&self) -> impl Iterator<Item = usize> {
-        (0..self.is_joint.len()).filter(|&node| self.is_joint[node])
+        (0..self.nodes().len()).filter(|&node| self.is_joint(node))
     }
 
     /// The node itself if it is a joint, or else the nearest joint above it.
     pub(crate) fn joint_over(&self, node: usize) -> Option<usize> {
-        self.hierarchy.chain(node).find(|&node| self.is_joint[node])
+        self.hierarchy().chain(node).find(|&node| self.is_joint(node))
     }
 
-    pub(crate) fn rest_locals(&self) -> Vec<Transform> {
-        self.contents.nodes.iter().map(|node| node.rest).collect()
+    /// Every node that shows a mesh, in any scene.
+    pub(crate) fn mesh_nodes(&self) -> impl Iterator<Item = (usize, &MeshGroup)> {
+        let nodes = self.nodes().iter().enumerate();
+        nodes.filter_map(|(index, node)| Some((index, &*self.groups()[node.shown_mesh()?])))
     }
 
+    /// Those of the default scene, each with the index of its group.
+    pub(crate) fn drawn_nodes(&self) -> impl Iterator<Item = (usize, usize)> {
+        let in_scene = (0..self.nodes().len()).filter(|&node| self.checked.is_in_scene[node]);
+        in_scene.filter_map(|node| Some((node, self.nodes()[node].shown_mesh()?)))
+    }
+
+    pub(crate) fn parts(&self) -> impl Iterator<Item = Part<'_>> {
+        self.drawn_nodes().flat_map(|(node, group)| Part::of_node(&self.checked.contents, node, group))
+    }
+
+    /// A channel is one morph target on one node.
     pub(crate) fn channels(&self, node: usize) -> std::ops::Range<usize> {
-        self.first_channels[node]..self.first_channels[node + 1]
+        self.checked.first_channels[node]..self.checked.first_channels[node + 1]
     }
 
     pub(crate) fn default_weights(&self) -> Vec<f32> {
-        self.contents.nodes.iter().flat_map(|node| node.default_weights.iter().copied()).collect()
+        self.nodes().iter().flat_map(|node| node.default_weights.iter().copied()).collect()
     }
 
     /// The channels that some clip takes away from what the sliders give them, in rising order.
@@ -164,9 +210,9 @@ impl Model {
     /// A weight track has a column for every target, but most columns stay at zero and change nothing.
     pub(crate) fn channels_driven_by(&self, clip: &Clip) -> impl Iterator<Item = usize> {
         clip.weight_tracks().flat_map(move |track| {
-            let defaults = &self.contents.nodes[track.node].default_weights;
+            let defaults = &self.nodes()[track.node].default_weights;
             let driven = move |&target: &usize| defaults[target] != 0.0 || track.range(target) != (0.0, 0.0);
-            (0..defaults.len()).filter(driven).map(move |target| self.first_channels[track.node] + target)
+            (0..defaults.len()).filter(driven).map(move |target| self.channels(track.node).start + target)
         })
     }
 }

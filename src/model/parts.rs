@@ -1,6 +1,6 @@
 //! What the default scene draws, with rigid and skinned meshes alike bound to bones.
 
-use super::{MeshGroup, Model};
+use super::contents::{Contents, MeshGroup};
 use crate::mesh::{Influence, Mesh};
 use crate::rig::Bone;
 use glam::{Affine3A, Mat3A, Vec3A};
@@ -14,40 +14,40 @@ pub(crate) struct Part<'a> {
     pub bones: Vec<Bone>,
 }
 
-impl Model {
-    pub(crate) fn drawn_nodes(&self) -> impl Iterator<Item = (usize, usize)> {
-        let roots: rustc_hash::FxHashSet<usize> = self.contents.roots.iter().copied().collect();
-        let in_scene = self.hierarchy.at_or_below(|node| roots.contains(&node));
-        let nodes = self.contents.nodes.iter().enumerate();
-        nodes.filter(move |(index, _)| in_scene[*index]).filter_map(|(index, node)| Some((index, node.mesh?)))
-    }
-
-    pub(crate) fn parts(&self) -> impl Iterator<Item = Part<'_>> {
-        self.drawn_nodes().flat_map(move |(index, group_index)| {
-            let node = &self.contents.nodes[index];
-            let joints = node.skin.map_or(&[][..], |skin| &self.contents.skins[skin].joints);
-            let copies = if node.copies.is_empty() { &[Affine3A::IDENTITY][..] } else { &node.copies };
-            copies.iter().map(move |&node_from_mesh| Part {
-                node: index,
-                group_index,
-                group: &self.contents.meshes[group_index],
-                bones: joints.iter().copied().chain([Bone { node: index, node_from_mesh }]).collect(),
-            })
+impl<'a> Part<'a> {
+    /// A node's part, or one for each of its copies.
+    pub(super) fn of_node(
+        contents: &'a Contents,
+        index: usize,
+        group_index: usize,
+    ) -> impl Iterator<Item = Self> {
+        let node = &contents.nodes[index];
+        let joints = node.skin.map_or(&[][..], |skin| &contents.skins[skin].joints);
+        let copies = if node.copies.is_empty() { &[Affine3A::IDENTITY][..] } else { &node.copies };
+        copies.iter().map(move |&node_from_mesh| Part {
+            node: index,
+            group_index,
+            group: &contents.meshes[group_index],
+            bones: joints.iter().copied().chain([Bone { node: index, node_from_mesh }]).collect(),
         })
     }
-}
 
-impl Part<'_> {
     pub fn is_skinned(&self, mesh: &Mesh) -> bool {
         self.bones.len() > 1 && mesh.influences.is_some()
     }
 
     /// The influences on a vertex of one of its meshes, with `joint` indexing `bones`.
     pub fn influences<'m>(&self, mesh: &'m Mesh, vertex: usize) -> impl Iterator<Item = Influence> + use<'m> {
-        let skinned = mesh.influences.as_ref().filter(|_| self.is_skinned(mesh)).map(|all| all.get(vertex));
-        let rigid =
-            skinned.is_none().then_some(Influence { joint: self.bones.len() as u32 - 1, weight: 1.0 });
-        skinned.into_iter().flatten().copied().chain(rigid)
+        let (skinned, rigid) = match &mesh.influences {
+            Some(all) if self.is_skinned(mesh) => (all.get(vertex), None),
+            _ => (&[][..], Some(Influence { joint: self.bones.len() as u32 - 1, weight: 1.0 })),
+        };
+        skinned.iter().copied().chain(rigid)
+    }
+
+    /// The node that moves a vertex most.
+    pub fn heaviest_node(&self, mesh: &Mesh, vertex: usize) -> Option<usize> {
+        self.influences(mesh, vertex).next().map(|influence| self.bones[influence.joint as usize].node)
     }
 
     /// `model_from_mesh` for each bone.

@@ -1,6 +1,7 @@
 //! A group's meshes as they are shaded: split by material, with whatever the file left out made up.
 
-use super::{Map, Material, MeshGroup};
+use super::contents::MeshGroup;
+use super::material::{Map, Material};
 use crate::mesh::{Mesh, Request, add_missing_normal_deltas};
 
 #[derive(Clone, Copy, PartialEq)]

@@ -48,8 +48,9 @@ pub(crate) struct Geometry {
 impl Geometry {
     pub fn new(model: &Model) -> Self {
         let mut geometry = Self::default();
-        let at_rest = model.hierarchy.compose(&model.rest_locals());
-        let (mut welded, mut bone_numbers) = (FxHashMap::default(), FxHashMap::default());
+        let at_rest = model.at_rest();
+        let mut welded = FxHashMap::default();
+        let mut bone_numbers = FxHashMap::default();
         for part in model.parts() {
             let number = |bone: &Bone| {
                 *bone_numbers.entry((bone.node, bits(bone.node_from_mesh.to_cols_array()))).or_insert_with(
@@ -60,7 +61,7 @@ impl Geometry {
                 )
             };
             let bones: Vec<u32> = part.bones.iter().map(number).collect();
-            let palette = part.palette(&at_rest);
+            let palette = part.palette(at_rest);
             for mesh in welded
                 .entry(part.group_index)
                 .or_insert_with(|| part.group.submeshes(model.materials(), Carry::WhatMaterialsRead))
@@ -74,7 +75,8 @@ impl Geometry {
     fn add_piece(&mut self, model: &Model, part: &Part, mesh: &Mesh, bones: &[u32], palette: &[Affine3A]) {
         let material = mesh.face_materials[0] as usize;
         let mappings = model.materials()[material].mappings();
-        let (first, first_channel) = (self.vertices.len(), model.first_channels[part.node] as u32);
+        let first = self.vertices.len();
+        let first_channel = model.channels(part.node).start as u32;
         let mut mirrored = Vec::new();
         for (index, deltas) in mesh.deltas_by_vertex().iter().enumerate() {
             let model_from_vertex = part.model_from_vertex(palette, mesh, index);
@@ -129,14 +131,6 @@ impl Geometry {
             lines,
             triangles: vec![triangles],
         });
-    }
-
-    /// The same triangles in the rest pose, with nothing left to deform.
-    pub fn frozen(mut self) -> Self {
-        self.vertices.iter_mut().for_each(|vertex| vertex.position = vertex.at_rest);
-        self.influences = self.vertices.iter().map(|_| []).collect();
-        self.deltas = self.vertices.iter().map(|_| []).collect();
-        self
     }
 
     /// For each deformation, how many levels use it.

@@ -86,7 +86,7 @@ struct Simplifier {
 impl Simplifier {
     fn new(model: &Model, geometry: &Geometry, extent: Extent) -> Self {
         let size = extent.size().max_element();
-        let at_rest = model.hierarchy.compose(&model.rest_locals());
+        let at_rest = model.at_rest();
         let turns: Vec<_> = geometry
             .bones
             .iter()
@@ -105,7 +105,7 @@ impl Simplifier {
             // Snapping joins the borders of materials; the nudge keeps apart props that only touch at rest.
             let snapped = ((unfolded - extent.min) / size * 65536.0).round() / 65536.0;
             let influences = geometry.influences.get(vertex.deformation as usize);
-            let prop = influences.first().filter(|_| geometry.pieces[vertex.piece as usize].rigid);
+            let prop = if geometry.pieces[vertex.piece as usize].rigid { influences.first() } else { None };
             let nudged = snapped + prop.map_or(Vec3::ZERO, |influence| 1e-5 * direction(influence.joint));
             if nudged.is_finite() { nudged } else { Vec3::ZERO }
         };

@@ -7,15 +7,17 @@ mod morphs;
 mod pack;
 mod skeleton;
 mod tracks;
+mod vertex;
 
 use crate::{Model, Result};
 pub(crate) use geometry::Geometry;
-pub(crate) use morphs::Morphs;
-pub(crate) use pack::{FaceKind, PackedSubmesh, VertexLayout};
+pub(crate) use morphs::{GpuDelta, Morphs};
+pub(crate) use pack::{FaceKind, PackedSubmesh, Ranges};
 pub(crate) use skeleton::Skeleton;
 pub(crate) use tracks::Tracks;
+pub(crate) use vertex::VertexLayout;
 #[cfg(test)]
-pub(crate) use {morphs::GpuDelta, skeleton::GpuBone, skeleton::GpuNode, tracks::GpuTrack};
+pub(crate) use {skeleton::GpuBone, skeleton::GpuNode, tracks::GpuTrack};
 
 pub(crate) struct Prepared {
     /// One for each material in use.

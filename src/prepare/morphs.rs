@@ -15,7 +15,8 @@ pub(crate) struct GpuDelta {
     pub channel: u32,
     /// The normal's x and the tangent's x, then their y, then their z.
     pub directions: [[f16; 2]; 3],
-    pub padding: u32,
+    /// Its channel's place in `Morphs::live_channels`, if it has one.
+    pub live_channel: u32,
 }
 
 /// A slot is one moved vertex's place in a cached shape.
@@ -24,7 +25,7 @@ pub(crate) struct Morphs {
     pub slots: Prefixes,
     /// Each slot's deltas, as a start and an end in `deltas`.
     pub slot_ranges: Vec<[u32; 2]>,
-    /// For each deformation, a second copy of the deltas that clips drive, whose `channel` indexes `live_channels`.
+    /// For each deformation, those of its deltas that clips drive, which come first.
     pub live_ranges: Vec<[u32; 2]>,
     pub deltas: Vec<GpuDelta>,
     pub live_channels: Vec<usize>,
@@ -39,16 +40,19 @@ impl Morphs {
         let live_channels = if slots.order.is_empty() { Vec::new() } else { model.live_channels() };
 
         let mut deltas = Vec::with_capacity(geometry.deltas.items.len());
-        let mut append = |deformation: usize, channel: &dyn Fn(u32) -> Option<u32>| {
+        let mut slot_ranges = Vec::with_capacity(slots.order.len());
+        let mut live_ranges = vec![[0; 2]; lifetimes.len()];
+        let live = |delta: &Delta| live_channels.binary_search(&(delta.index as usize)).ok();
+        for &deformation in &slots.order {
+            let own = geometry.deltas.get(deformation);
             let start = deltas.len() as u32;
-            let own = geometry.deltas.get(deformation).iter();
-            deltas.extend(own.filter_map(|delta| Some(GpuDelta::new(delta, channel(delta.index)?))));
-            [start, deltas.len() as u32]
-        };
-        let live =
-            |channel: u32| live_channels.binary_search(&(channel as usize)).ok().map(|live| live as u32);
-        let slot_ranges = slots.order.iter().map(|&deformation| append(deformation, &Some)).collect();
-        let live_ranges = (0..lifetimes.len()).map(|deformation| append(deformation, &live)).collect();
+            deltas.extend(own.iter().filter_map(|delta| Some(GpuDelta::new(delta, live(delta)? as u32))));
+            live_ranges[deformation] = [start, deltas.len() as u32];
+            deltas.extend(
+                own.iter().filter(|delta| live(delta).is_none()).map(|delta| GpuDelta::new(delta, u32::MAX)),
+            );
+            slot_ranges.push([start, deltas.len() as u32]);
+        }
 
         let normal_mapped =
             model.materials().iter().any(|material| material.texture(crate::model::Map::Normal).is_some());
@@ -59,8 +63,8 @@ impl Morphs {
 }
 
 impl GpuDelta {
-    fn new(delta: &Delta, channel: u32) -> Self {
+    fn new(delta: &Delta, live_channel: u32) -> Self {
         let directions = [0, 1, 2].map(|axis| [delta.normal[axis], delta.tangent[axis]].map(f16::from_f32));
-        Self { position: delta.position, channel, directions, padding: 0 }
+        Self { position: delta.position, channel: delta.index, directions, live_channel }
     }
 }

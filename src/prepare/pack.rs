@@ -1,38 +1,20 @@
 //! One vertex buffer and one index buffer for each material, with only the attributes that it needs.
 
 use super::geometry::{Geometry, Piece, Vertex};
+use super::vertex::{Field, Lookup, VertexLayout};
 use super::{Morphs, Skeleton};
 use crate::Model;
 use crate::mesh::{Lists, Remap};
 use crate::model::Map;
+use bytemuck::cast_slice;
 use glam::{Vec3, Vec4};
 use std::ops::Range;
-
-/// The attributes of a submesh's vertices, which follow the position in this order.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct VertexLayout {
-    pub normal: bool,
-    pub tangent: bool,
-    pub color: bool,
-    pub uvs: usize,
-    /// The most influences on a vertex. It is 5 for any number past four; those are read from storage.
-    pub influences: usize,
-    pub morphed: bool,
-    /// Whether clips drive some of its morphs.
-    pub live: bool,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum FaceKind {
     Points,
     Lines,
     Triangles,
-}
-
-impl FaceKind {
-    pub fn corners(self) -> usize {
-        self as usize + 1
-    }
 }
 
 /// Where some faces are in a submesh's indices.
@@ -45,6 +27,17 @@ pub(crate) struct Ranges {
 }
 
 impl Ranges {
+    /// Those that it has at any level.
+    pub fn kinds(&self) -> impl Iterator<Item = FaceKind> {
+        let has_triangles = self.triangles.iter().any(|range| !range.is_empty());
+        let all = [
+            (FaceKind::Triangles, has_triangles),
+            (FaceKind::Lines, !self.lines.is_empty()),
+            (FaceKind::Points, !self.points.is_empty()),
+        ];
+        all.into_iter().filter(|(_, has_some)| *has_some).map(|(kind, _)| kind)
+    }
+
     pub fn at(&self, level: usize) -> impl Iterator<Item = (FaceKind, Range<u32>)> {
         [
             (FaceKind::Triangles, &self.triangles[level]),
@@ -67,14 +60,14 @@ pub(crate) struct PackedSubmesh {
     pub vertex_count: u32,
     pub indices: Vec<u32>,
     pub whole: Ranges,
-    /// Each part's centre and faces, for sorting the blended ones.
-    pub parts: Vec<(Vec3, Ranges)>,
+    /// For sorting the blended ones.
+    pub parts: Vec<PackedPart>,
 }
 
-impl PackedSubmesh {
-    pub fn triangle_count(&self) -> usize {
-        self.whole.triangles[0].len() / 3
-    }
+pub(crate) struct PackedPart {
+    /// In the rest pose.
+    pub center: Vec3,
+    pub ranges: Ranges,
 }
 
 pub(super) fn submeshes(
@@ -117,7 +110,8 @@ impl Packer<'_> {
             ranges.push(start..indices.len() as u32);
             ranges
         };
-        let (points, lines) = (append(&|piece| &piece.points), append(&|piece| &piece.lines));
+        let points = append(&|piece| &piece.points);
+        let lines = append(&|piece| &piece.lines);
         let levels: Vec<_> =
             (0..pieces[0].triangles.len()).map(|level| append(&|piece| &piece.triangles[level])).collect();
         let ranges = |piece: usize| Ranges {
@@ -132,7 +126,11 @@ impl Packer<'_> {
             firsts.iter().map(|&first| &self.geometry.vertices[indices[first as usize] as usize]).collect();
         let layout = self.layout(&model.materials()[material], &vertices);
         let mut vertex_words = Vec::new();
-        vertices.iter().for_each(|vertex| self.write(vertex, layout, &mut vertex_words));
+        let fields = layout.fields();
+        let lookups = layout.lookups();
+        for vertex in &vertices {
+            self.write(vertex, &fields, &lookups, &mut vertex_words);
+        }
         PackedSubmesh {
             material,
             layout,
@@ -141,7 +139,11 @@ impl Packer<'_> {
             vertex_count: firsts.partition_point(|&first| first < levels[0][pieces.len()].end) as u32,
             indices: class_of,
             whole: ranges(pieces.len()),
-            parts: pieces.iter().enumerate().map(|(index, piece)| (piece.center, ranges(index))).collect(),
+            parts: pieces
+                .iter()
+                .enumerate()
+                .map(|(index, piece)| PackedPart { center: piece.center, ranges: ranges(index) })
+                .collect(),
         }
     }
 
@@ -161,35 +163,37 @@ impl Packer<'_> {
         }
     }
 
-    fn write(&mut self, vertex: &Vertex, layout: VertexLayout, words: &mut Vec<u32>) {
+    fn write(&mut self, vertex: &Vertex, fields: &[Field], lookups: &[Lookup], words: &mut Vec<u32>) {
         let row = vertex.deformation as usize;
-        let mut floats = |wanted: bool, numbers: &[f32]| {
-            words.extend(numbers.iter().filter(|_| wanted).map(|x| x.to_bits()))
-        };
-        floats(true, vertex.position.as_ref());
-        floats(layout.normal, vertex.normal.as_ref());
-        floats(layout.tangent, vertex.tangent.as_ref());
-        floats(layout.color, vertex.color.as_ref());
-        floats(true, bytemuck::cast_slice(&vertex.uvs[..layout.uvs]));
-
-        let bones = self.geometry.influences.get(row).iter();
-        let mut influences =
-            bones.map(|one| [self.skeleton.bones.places[one.joint as usize], one.weight.to_bits()]);
-        let [a, b, c, d] = [(); 4].map(|()| influences.next().unwrap_or_default());
-        match layout.influences {
-            0 => {}
-            1 => words.push(a[0]),
-            _ => words.extend([a[0] | b[0] << 16, c[0] | d[0] << 16, a[1], b[1], c[1], d[1]]),
-        }
-        if layout.influences > 4 {
-            words.push(self.extra_influences.len() as u32);
-            self.extra_influences.extend(influences.chain([[0; 2]]));
-        }
-        if layout.morphed {
-            words.push(self.morphs.slots.places[row]);
-        }
-        if layout.live {
-            words.extend(self.morphs.live_ranges[row]);
+        let influences = self.geometry.influences.get(row);
+        let places = &self.skeleton.bones.places;
+        let bone = |slot: usize| influences.get(slot).map_or(0, |one| places[one.joint as usize]);
+        let weight = |slot: usize| influences.get(slot).map_or(0, |one| one.weight.to_bits());
+        for &field in fields {
+            match field {
+                Field::Position => words.extend_from_slice(cast_slice(&[vertex.position])),
+                Field::Normal => words.extend_from_slice(cast_slice(&[vertex.normal])),
+                Field::Tangent => words.extend_from_slice(cast_slice(&[vertex.tangent])),
+                Field::Color => words.extend_from_slice(cast_slice(&[vertex.color])),
+                Field::Uvs { pair, count } => {
+                    words.extend_from_slice(cast_slice(&vertex.uvs[2 * pair..][..count]))
+                }
+                Field::Bone => words.push(bone(0)),
+                Field::Bones => words.extend([bone(0) | (bone(1) << 16), bone(2) | (bone(3) << 16)]),
+                Field::Weights => words.extend([0, 1, 2, 3].map(weight)),
+                Field::Lookups(_) => words.extend(lookups.iter().map(|lookup| match lookup {
+                    Lookup::ExtraInfluences => {
+                        let start = self.extra_influences.len() as u32;
+                        self.extra_influences
+                            .extend((4..influences.len()).map(|slot| [bone(slot), weight(slot)]));
+                        self.extra_influences.push([0; 2]);
+                        start
+                    }
+                    Lookup::Slot => self.morphs.slots.places[row],
+                    Lookup::LiveStart => self.morphs.live_ranges[row][0],
+                    Lookup::LiveEnd => self.morphs.live_ranges[row][1],
+                })),
+            }
         }
     }
 }

@@ -39,7 +39,7 @@ pub(crate) struct Skeleton {
 impl Skeleton {
     pub(super) fn new(model: &Model, geometry: &Geometry, lifetimes: &[u8]) -> Result<Self> {
         let mut bone_lifetimes = vec![0; geometry.bones.len()];
-        let mut node_lifetimes = vec![0; model.contents.nodes.len()];
+        let mut node_lifetimes = vec![0; model.nodes().len()];
         for (influences, &lifetime) in geometry.influences.iter().zip(lifetimes) {
             for bone in influences.iter().map(|influence| influence.joint as usize) {
                 let node = geometry.bones[bone].node;
@@ -47,18 +47,18 @@ impl Skeleton {
                 node_lifetimes[node] = lifetime.max(node_lifetimes[node]);
             }
         }
-        for &node in model.hierarchy.parents_first.iter().rev() {
-            if let Some(parent) = model.hierarchy.parents[node] {
+        for &node in model.hierarchy().parents_first.iter().rev() {
+            if let Some(parent) = model.hierarchy().parents[node] {
                 node_lifetimes[parent] = node_lifetimes[parent].max(node_lifetimes[node]);
             }
         }
-        let nodes = Prefixes::new(node_lifetimes, model.hierarchy.parents_first.iter().copied());
+        let nodes = Prefixes::new(node_lifetimes, model.hierarchy().parents_first.iter().copied());
         let bones = Prefixes::new(bone_lifetimes, 0..geometry.bones.len());
         limits::BONES.check(bones.order.len())?;
 
         let gpu_node = |&node: &usize| {
-            let rest = model.contents.nodes[node].rest;
-            let parent = model.hierarchy.parents[node].map_or(u32::MAX, |parent| nodes.places[parent]);
+            let rest = model.nodes()[node].rest;
+            let parent = model.hierarchy().parents[node].map_or(u32::MAX, |parent| nodes.places[parent]);
             GpuNode {
                 rotation: rest.rotation,
                 translation: rest.translation,
@@ -92,5 +92,5 @@ fn is_stretched(model: &Model, geometry: &Geometry) -> bool {
         model.clips().iter().flat_map(|clip| &clip.tracks).filter(|track| track.property == Property::Scale);
     let keys = tracks.flat_map(|track| track.values.as_chunks().0).map(|&scale| Vec3::from(scale));
     let binds = geometry.bones.iter().map(|bone| Transform::nearest_to(bone.node_from_mesh).scale);
-    model.contents.nodes.iter().map(|node| node.rest.scale).chain(keys).chain(binds).any(uneven)
+    model.nodes().iter().map(|node| node.rest.scale).chain(keys).chain(binds).any(uneven)
 }

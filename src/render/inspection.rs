@@ -1,6 +1,13 @@
-//! False colours that show how a model is made. `inspect.wgsl` draws them.
+//! What the viewer and the commands ask of the renderer that a library's user does not: false colours that show
+//! how a model is made, which `inspect.wgsl` draws, and the lists of what was uploaded.
 
-use super::Renderer;
+use super::crowd::GpuCrowd;
+use super::device::{Context, Flag, Gpu};
+use super::facade::Renderer;
+use super::model::GpuModel;
+use super::studio::Studio;
+use crate::mesh::Lists;
+use crate::prepare::{FaceKind, PackedSubmesh};
 use crate::{Model, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,89 +22,149 @@ pub(crate) enum Inspection {
 }
 
 impl Inspection {
-    pub fn flag(self) -> &'static str {
+    /// The same, with nothing hot.
+    pub fn cold(self) -> Self {
         match self {
-            Self::Normals => "NORMALS",
-            Self::Submeshes => "SUBMESHES",
-            Self::Levels => "LEVELS",
-            Self::Weights(_) => "WEIGHTS",
-            Self::Reach(_) => "REACH",
+            Self::Weights(_) => Self::Weights(None),
+            Self::Reach(_) => Self::Reach(None),
+            other => other,
+        }
+    }
+
+    pub fn flag(self) -> Flag {
+        match self {
+            Self::Normals => Flag::NORMALS,
+            Self::Submeshes => Flag::SUBMESHES,
+            Self::Levels => Flag::LEVELS,
+            Self::Weights(_) => Flag::WEIGHTS,
+            Self::Reach(_) => Flag::REACH,
         }
     }
 }
 
-impl Renderer {
+impl Studio {
+    pub(crate) fn inspect(&mut self, inspection: Option<Inspection>, has_wireframe: bool) {
+        self.inspection = inspection.map(Inspection::flag);
+        self.has_wireframe = has_wireframe;
+    }
+}
+
+impl GpuCrowd {
     /// Uploads what a heat map shows: a factor for each bone, or for each channel.
-    pub(crate) fn set_heat(&mut self, model: &Model, inspection: Inspection) -> Result<()> {
+    pub(crate) fn set_heat(&mut self, inspection: Inspection) -> Result<()> {
+        let shared = &*self.model.shared;
+        let model = &shared.source;
         let heat: Vec<f32> = match inspection {
-            Inspection::Weights(joint) => self
-                .deformer
-                .rig
-                .bone_nodes
-                .iter()
-                .map(|&node| f32::from(joint.is_some() && model.joint_over(node) == joint))
-                .collect(),
-            Inspection::Reach(slider) => {
-                let channels = slider
-                    .and_then(|slider| model.sliders().into_iter().nth(slider))
-                    .map_or(Vec::new(), |slider| slider.channels);
-                let mut farthest = f32::MIN_POSITIVE;
-                for (node, mesh) in model
-                    .mesh_nodes()
-                    .flat_map(|(node, group)| group.meshes.iter().map(move |mesh| (node, mesh)))
-                {
-                    let moved = mesh
-                        .blend_shapes
-                        .iter()
-                        .zip(model.channels(node))
-                        .filter(|(_, channel)| channels.contains(channel));
-                    farthest = moved
-                        .flat_map(|(deltas, _)| deltas)
-                        .map(|delta| delta.position.length())
-                        .fold(farthest, f32::max);
-                }
-                (0..self.deformer.rig.channels as usize)
-                    .map(|channel| if channels.contains(&channel) { 1.0 / farthest } else { 0.0 })
-                    .collect()
+            Inspection::Weights(joint) => {
+                let is_hot = |&node: &usize| f32::from(joint.is_some() && model.joint_over(node) == joint);
+                shared.rig.bone_nodes.iter().map(is_hot).collect()
             }
+            Inspection::Reach(slider) => reach(model, slider),
             _ => return Ok(()),
         };
-        self.deformer.heat.reserve(&self.context, size_of_val(&heat[..]) as u64)?;
-        self.deformer.heat.write(&self.context, 0, &heat);
-        self.planned = None;
+        let grew = self.stores.heat.reserve(&shared.context, size_of_val(&heat[..]) as u64)?;
+        self.stores.heat.write(&shared.context, 0, &heat);
+        if grew {
+            self.forget();
+        }
         Ok(())
     }
+}
 
+/// For each channel, what brings the slider's longest delta to 1.
+fn reach(model: &Model, slider: Option<usize>) -> Vec<f32> {
+    let channels = slider
+        .and_then(|slider| model.sliders().into_iter().nth(slider))
+        .map_or(Vec::new(), |slider| slider.channels);
+    let mut farthest = f32::MIN_POSITIVE;
+    for (node, group) in model.mesh_nodes() {
+        for mesh in &group.meshes {
+            let moved = mesh
+                .blend_shapes
+                .iter()
+                .zip(model.channels(node))
+                .filter(|(_, channel)| channels.contains(channel));
+            farthest = moved
+                .flat_map(|(deltas, _)| deltas)
+                .map(|delta| delta.position.length())
+                .fold(farthest, f32::max);
+        }
+    }
+    let mut heat = vec![0.0; model.default_weights().len()];
+    for channel in channels {
+        heat[channel] = 1.0 / farthest;
+    }
+    heat
+}
+
+impl GpuModel {
     /// Each submesh's material, vertices and triangles.
     pub(crate) fn submesh_sizes(&self) -> impl Iterator<Item = (&str, u32, usize)> {
-        self.submeshes.all.iter().map(|submesh| {
-            (submesh.material.name(), submesh.source.vertex_count, submesh.source.triangle_count())
+        let submeshes = self.shared.submeshes.iter();
+        submeshes.map(|submesh| {
+            (submesh.look.material.name(), submesh.source.vertex_count, submesh.source.triangle_count())
         })
+    }
+}
+
+impl PackedSubmesh {
+    pub(crate) fn triangle_count(&self) -> usize {
+        self.whole
+            .at(0)
+            .find(|(faces, _)| *faces == FaceKind::Triangles)
+            .map_or(0, |(_, indices)| indices.len() / 3)
+    }
+}
+
+impl Renderer {
+    /// One character's faces, as indices into its part of `posed_vertices`.
+    pub(crate) fn faces(&self) -> Lists<u32> {
+        let mut faces = Lists::default();
+        let mut first = 0;
+        for submesh in self.crowd.model.shared.submeshes.iter().map(|submesh| &submesh.source) {
+            for (kind, range) in submesh.whole.at(0) {
+                let corners = match kind {
+                    FaceKind::Points => 1,
+                    FaceKind::Lines => 2,
+                    FaceKind::Triangles => 3,
+                };
+                for face in submesh.indices[range.start as usize..range.end as usize].chunks(corners) {
+                    faces.push(face.iter().map(|vertex| first + vertex));
+                }
+            }
+            first += submesh.vertex_count;
+        }
+        faces
+    }
+}
+
+impl Gpu {
+    pub(crate) fn offscreen(&self, size: [u32; 2]) -> Result<wgpu::TextureView> {
+        Context::new(&self.device, &self.queue).offscreen(size)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Background, Crowd, Gpu, Scene};
+    use crate::{Background, Crowd, Scene};
 
     #[test]
     fn heat_maps_are_hot_only_where_their_joint_or_slider_reaches() {
         let (model, gpu) = (Model::figure().unwrap(), Gpu::new().unwrap());
-        let mut renderer = Renderer::new(&gpu.device, &gpu.queue, &model, &Default::default()).unwrap();
+        let mut on_device =
+            GpuCrowd::new(&GpuModel::new(&gpu.device, &gpu.queue, &model, &Default::default()).unwrap())
+                .unwrap();
+        let mut studio = Studio::new(&gpu.device, &gpu.queue).unwrap();
         let mut crowd = Crowd::new(&model);
         crowd.add(Default::default(), &Default::default(), Default::default()).unwrap();
-        let head = model.joint_nodes().find(|&node| model.contents.nodes[node].name == "head");
+        let head = model.joint_nodes().find(|&node| model.nodes()[node].name == "head");
         let belly = model.sliders().iter().position(|slider| slider.name == "belly");
         for (inspection, rows) in [(Inspection::Weights(head), 0..40), (Inspection::Reach(belly), 40..70)] {
-            renderer.set_heat(&model, inspection).unwrap();
-            let scene = Scene {
-                inspection: Some(inspection),
-                background: Background::Flat([0; 3]),
-                shadows: false,
-                ..Scene::default()
-            };
-            let picture = renderer.picture(&crowd, &scene, [120, 120]).unwrap();
+            on_device.set_heat(inspection).unwrap();
+            studio.inspect(Some(inspection), false);
+            let scene = Scene { background: Background::Flat([0; 3]), shadows: false, ..Scene::default() };
+            let picture = studio.picture(&mut [(&mut on_device, &crowd)], &scene, [120, 120]).unwrap();
             let hot: Vec<usize> = picture
                 .rgba
                 .chunks(4)

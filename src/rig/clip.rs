@@ -59,14 +59,8 @@ impl Clip {
         self.duration
     }
 
-    /// Only a time past the end wraps, so the last key can be seen.
-    pub(crate) fn wrapped(&self, time: f32) -> f32 {
-        if time > self.duration && self.duration > 0.0 { time % self.duration } else { time }
-    }
-
     /// Overwrites what its tracks drive.
     pub(crate) fn move_nodes(&self, time: f32, locals: &mut [Transform]) {
-        let time = self.wrapped(time);
         for track in &self.tracks {
             let local = &mut locals[track.node];
             match track.property {
@@ -126,7 +120,8 @@ impl Track {
 
     /// The Bézier control points between a key and the next.
     fn controls(&self, key: usize, column: usize) -> [f32; 4] {
-        let (from, to) = (self.value(key, column), self.value(key + 1, column));
+        let from = self.value(key, column);
+        let to = self.value(key + 1, column);
         if self.interpolation != Interpolation::Cubic {
             return [from, from + (to - from) / 3.0, to - (to - from) / 3.0, to];
         }
@@ -140,7 +135,8 @@ impl Track {
         if t == 0.0 {
             return self.value(key, column);
         }
-        let ([a, b, c, d], s) = (self.controls(key, column), 1.0 - t);
+        let [a, b, c, d] = self.controls(key, column);
+        let s = 1.0 - t;
         s * s * (s * a + 3.0 * t * b) + t * t * (3.0 * s * c + t * d)
     }
 

@@ -21,6 +21,14 @@ pub(crate) struct Node {
     pub default_weights: Vec<f32>,
     /// Where the mesh is drawn in the node's space, if the file instances it.
     pub copies: Vec<Affine3A>,
+    /// Its mesh is left out, but keeps its channels, so that no other's are renumbered.
+    pub is_hidden: bool,
+}
+
+impl Node {
+    pub fn shown_mesh(&self) -> Option<usize> {
+        if self.is_hidden { None } else { self.mesh }
+    }
 }
 
 #[derive(Clone, Debug)]

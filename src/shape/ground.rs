@@ -1,6 +1,7 @@
 //! Keeping the soles on the floor, cheaply enough to do for every character of a crowd.
 
-use super::ResolvedShape;
+use super::deform::rest_vertices;
+use super::resolved::ResolvedShape;
 use crate::Model;
 use crate::mesh::Extent;
 use crate::rig::Bone;
@@ -31,17 +32,17 @@ struct Contact {
 
 impl Soles {
     pub fn new(model: &Model) -> Self {
-        let at_rest = model.hierarchy.compose(&model.rest_locals());
+        let at_rest = model.at_rest();
         let contacts = contacts(model);
-        let chain = |contact: &Contact| model.hierarchy.chain(contact.bones[0].0.node);
+        let chain = |contact: &Contact| model.hierarchy().chain(contact.bones[0].0.node);
         let carries_all = |&node: &usize| {
-            model.is_joint[node] && contacts.iter().all(|contact| chain(contact).any(|above| above == node))
+            model.is_joint(node) && contacts.iter().all(|contact| chain(contact).any(|above| above == node))
         };
         let trunk = contacts.iter().take(1).flat_map(chain).filter(carries_all).collect();
 
-        let has_joints = model.is_joint.contains(&true);
-        let in_skeleton = model.hierarchy.at_or_below(|node| model.is_joint[node] || !has_joints);
-        let parent = |node: usize| model.hierarchy.parents[node];
+        let has_joints = model.has_joints();
+        let in_skeleton = model.hierarchy().at_or_below(|node| model.is_joint(node) || !has_joints);
+        let parent = |node: usize| model.hierarchy().parents[node];
         let tops = (0..at_rest.len())
             .filter(|&node| in_skeleton[node] && parent(node).is_none_or(|parent| !in_skeleton[parent]));
         let up = |node| {
@@ -82,9 +83,11 @@ impl Soles {
             let legs = height_of(model, shape, pelvis, Vec3::ZERO) - floor;
             let stands = unshaped_legs > 1e-4 && legs > 0.0 && legs < 10.0 * unshaped_legs;
             let mut enlarged = 1.0;
-            for &node in self.trunk.iter().rev().filter(|_| stands) {
-                shape.shift_mut(node).gain = legs / unshaped_legs / enlarged - 1.0;
-                enlarged *= shape.effect(node).scale;
+            if stands {
+                for &node in self.trunk.iter().rev() {
+                    shape.shift_mut(node).gain = legs / unshaped_legs / enlarged - 1.0;
+                    enlarged *= shape.effect(node).scale;
+                }
             }
         }
         self.tops
@@ -96,20 +99,21 @@ impl Soles {
 /// How high a point of a node's space is in the shaped rest pose.
 fn height_of(model: &Model, shape: &ResolvedShape, node: usize, point: Vec3) -> f32 {
     let in_parent = |point: Vec3, node: usize| {
-        let rest = &model.contents.nodes[node].rest;
+        let rest = &model.nodes()[node].rest;
         let local = shape.effect(node).applied(rest, rest);
         local.rotation * (local.scale * point) + local.translation
     };
-    model.hierarchy.chain(node).fold(point, in_parent).y
+    model.hierarchy().chain(node).fold(point, in_parent).y
 }
 
 /// The lowest vertex in each patch of the floor.
 fn contacts(model: &Model) -> Vec<Contact> {
-    let extent = Extent::of(model.rest_vertices());
-    let (at_rest, parts) = (model.hierarchy.compose(&model.rest_locals()), model.parts().collect::<Vec<_>>());
+    let extent = Extent::of(rest_vertices(model));
+    let at_rest = model.at_rest();
+    let parts = model.parts().collect::<Vec<_>>();
     let mut lowest = FxHashMap::default();
     for part in &parts {
-        let palette = part.palette(&at_rest);
+        let palette = part.palette(at_rest);
         for (mesh, vertex) in part
             .group
             .meshes
@@ -134,7 +138,7 @@ fn contacts(model: &Model) -> Vec<Contact> {
             .blend_shapes
             .iter()
             .zip(model.channels(part.node))
-            .zip(&model.contents.nodes[part.node].default_weights);
+            .zip(&model.nodes()[part.node].default_weights);
         let deltas = targets.filter_map(|((deltas, channel), &default)| {
             let found = deltas.binary_search_by_key(&(vertex as u32), |delta| delta.index).ok()?;
             Some((channel as u32, default, deltas[found].position))

@@ -1,6 +1,9 @@
 //! All of a model's meshes as one, in the model's space at rest.
 
-use super::{CharacterShape, Resolver};
+use super::CharacterShape;
+use super::deform::cofactor;
+use super::pose::Pose;
+use super::resolve::Resolver;
 use crate::mesh::{Attribute, Delta, Influence, Lists, MOST_UV_SETS, Mesh, Names, mend_influences};
 use crate::model::Part;
 use crate::{Model, Result};
@@ -8,93 +11,83 @@ use glam::{Affine3A, Mat3A, Mat4, Vec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
-impl Model {
-    /// Everything that it draws, under a shape, joined in the file's order and at rest in the model's space.
-    ///
-    /// Sets, joints and blend shapes of one name become one. Rigid parts are bound to the joint above them.
-    /// Where only some meshes have an attribute, the others get flat normals, white colours or zero UVs.
-    pub fn mesh(&self, shape: &CharacterShape) -> Result<Mesh> {
-        let pose = self.rest_pose(&Resolver::new(self).resolve(shape)?);
-        let mut parts: Vec<Part> = self.parts().collect();
-        parts.sort_by_key(|part| part.group_index);
-        let sources = || parts.iter().flat_map(|part| &part.group.meshes);
-        let mut uv_sets = distinct(sources().flat_map(|mesh| &mesh.names.uv_sets));
-        uv_sets.truncate(MOST_UV_SETS);
-        let joint_names = distinct(self.joint_nodes().map(|node| &self.contents.nodes[node].name));
-        let joint_of = numbers(&joint_names);
-        let mut joints: Vec<_> = joint_names.iter().map(|name| (name.clone(), Mat4::IDENTITY)).collect();
-        self.joint_nodes().for_each(|node| {
-            joints[joint_of[&self.contents.nodes[node].name]].1 = pose.model_from_node[node].into()
-        });
-        let names = Arc::new(Names {
-            uv_sets,
-            color_sets: distinct(sources().flat_map(|mesh| &mesh.names.color_sets)),
-            materials: self.materials().iter().map(|material| material.name.clone()).collect(),
-            blend_shapes: distinct(parts.iter().flat_map(|part| &part.group.target_names)),
-            joints,
-        });
-        let mut whole = Mesh {
-            normals: sources().any(|mesh| mesh.normals.is_some()).then_some(Attribute::ByCorner(Vec::new())),
-            tangents: sources()
-                .all(|mesh| mesh.tangents.is_some())
-                .then_some(Attribute::ByCorner(Vec::new())),
-            uv_sets: vec![Attribute::ByCorner(Vec::new()); names.uv_sets.len()],
-            color_sets: vec![Attribute::ByCorner(Vec::new()); names.color_sets.len()],
-            influences: (!names.joints.is_empty()).then(Lists::default),
-            v_points_up: sources().any(|mesh| mesh.v_points_up),
-            names: Arc::clone(&names),
-            ..Mesh::default()
+pub(crate) fn joined_mesh(model: &Model, shape: &CharacterShape) -> Result<Mesh> {
+    let pose = Pose::at_rest(model, &Resolver::new(model).resolve(shape)?);
+    let mut parts: Vec<Part> = model.parts().collect();
+    parts.sort_by_key(|part| part.group_index);
+    let sources = || parts.iter().flat_map(|part| &part.group.meshes);
+    let mut uv_sets = distinct(sources().flat_map(|mesh| &mesh.names.uv_sets));
+    uv_sets.truncate(MOST_UV_SETS);
+    let joint_names = distinct(model.joint_nodes().map(|node| &model.nodes()[node].name));
+    let joint_of = numbers(&joint_names);
+    let mut joints: Vec<_> = joint_names.iter().map(|name| (name.clone(), Mat4::IDENTITY)).collect();
+    model
+        .joint_nodes()
+        .for_each(|node| joints[joint_of[&model.nodes()[node].name]].1 = pose.model_from_node[node].into());
+    let names = Arc::new(Names {
+        uv_sets,
+        color_sets: distinct(sources().flat_map(|mesh| &mesh.names.color_sets)),
+        materials: model.materials().iter().map(|material| material.name.clone()).collect(),
+        blend_shapes: distinct(parts.iter().flat_map(|part| &part.group.target_names)),
+        joints,
+    });
+    let mut whole = Mesh {
+        normals: sources().any(|mesh| mesh.normals.is_some()).then_some(Attribute::ByCorner(Vec::new())),
+        tangents: sources().all(|mesh| mesh.tangents.is_some()).then_some(Attribute::ByCorner(Vec::new())),
+        uv_sets: vec![Attribute::ByCorner(Vec::new()); names.uv_sets.len()],
+        color_sets: vec![Attribute::ByCorner(Vec::new()); names.color_sets.len()],
+        influences: (!names.joints.is_empty()).then(Lists::default),
+        v_points_up: sources().any(|mesh| mesh.v_points_up),
+        names: Arc::clone(&names),
+        ..Mesh::default()
+    };
+    let shape_of = numbers(&names.blend_shapes);
+    let mut deltas = Vec::new();
+    for (part, mesh) in parts.iter().flat_map(|part| part.group.meshes.iter().map(move |mesh| (part, mesh))) {
+        let palette = part.palette(&pose.model_from_bound);
+        let first = whole.positions.len() as u32;
+        let matrices: Vec<Affine3A> =
+            (0..mesh.positions.len()).map(|vertex| part.model_from_vertex(&palette, mesh, vertex)).collect();
+        whole.append(mesh, &mesh.summed_deltas(&pose.weights[model.channels(part.node)]), &matrices);
+        let joint = |one: Influence| {
+            Some(Influence {
+                joint: joint_of[&model.nodes()[model.joint_over(part.bones[one.joint as usize].node)?].name]
+                    as u32,
+                ..one
+            })
         };
-        let (shape_of, mut deltas) = (numbers(&names.blend_shapes), Vec::new());
-        for (part, mesh) in
-            parts.iter().flat_map(|part| part.group.meshes.iter().map(move |mesh| (part, mesh)))
-        {
-            let (palette, first) = (part.palette(&pose.model_from_bound), whole.positions.len() as u32);
-            let matrices: Vec<Affine3A> = (0..mesh.positions.len())
-                .map(|vertex| part.model_from_vertex(&palette, mesh, vertex))
-                .collect();
-            whole.append(mesh, &mesh.summed_deltas(&pose.weights[self.channels(part.node)]), &matrices);
-            let joint = |one: Influence| {
-                Some(Influence {
-                    joint: joint_of
-                        [&self.contents.nodes[self.joint_over(part.bones[one.joint as usize].node)?].name]
-                        as u32,
-                    ..one
-                })
-            };
-            for (all, vertex) in whole.influences.iter_mut().map(|all| (all, 0..mesh.positions.len())) {
-                for mut own in
-                    vertex.map(|vertex| part.influences(mesh, vertex).filter_map(joint).collect::<Vec<_>>())
-                {
-                    if !own.is_empty() {
-                        mend_influences(&mut own, drop);
-                    }
-                    all.push(own);
+        for (all, vertex) in whole.influences.iter_mut().map(|all| (all, 0..mesh.positions.len())) {
+            for mut own in
+                vertex.map(|vertex| part.influences(mesh, vertex).filter_map(joint).collect::<Vec<_>>())
+            {
+                if !own.is_empty() {
+                    mend_influences(&mut own, drop);
                 }
-            }
-            for (name, own) in part.group.target_names.iter().zip(mesh.blend_shapes.iter()) {
-                deltas.extend(own.iter().map(|&Delta { index, position, normal, tangent }| {
-                    let matrix = matrices[index as usize].matrix3;
-                    let unit = matrix.determinant().abs().cbrt().max(f32::MIN_POSITIVE).recip();
-                    (
-                        shape_of[name],
-                        Delta {
-                            index: first + index,
-                            position: matrix * position,
-                            normal: unit * unit * (cofactor(matrix) * normal),
-                            tangent: unit * (matrix * tangent),
-                        },
-                    )
-                }));
+                all.push(own);
             }
         }
-        whole.blend_shapes = Lists::grouped(names.blend_shapes.len(), deltas.into_iter());
-        crate::error::require!(
-            whole.positions.iter().all(|position| position.is_finite()),
-            "the shaped vertices are too far away to be numbers"
-        );
-        Ok(whole)
+        for (name, own) in part.group.target_names.iter().zip(mesh.blend_shapes.iter()) {
+            deltas.extend(own.iter().map(|&Delta { index, position, normal, tangent }| {
+                let matrix = matrices[index as usize].matrix3;
+                let unit = matrix.determinant().abs().cbrt().max(f32::MIN_POSITIVE).recip();
+                (
+                    shape_of[name],
+                    Delta {
+                        index: first + index,
+                        position: matrix * position,
+                        normal: unit * unit * (cofactor(matrix) * normal),
+                        tangent: unit * (matrix * tangent),
+                    },
+                )
+            }));
+        }
     }
+    whole.blend_shapes = Lists::grouped(names.blend_shapes.len(), deltas.into_iter());
+    crate::error::require!(
+        whole.positions.iter().all(|position| position.is_finite()),
+        "the shaped vertices are too far away to be numbers"
+    );
+    Ok(whole)
 }
 
 fn distinct<'a>(names: impl Iterator<Item = &'a String>) -> Vec<String> {
@@ -104,11 +97,6 @@ fn distinct<'a>(names: impl Iterator<Item = &'a String>) -> Vec<String> {
 
 fn numbers(names: &[String]) -> FxHashMap<&String, usize> {
     names.iter().zip(0..).collect()
-}
-
-fn cofactor(matrix: Mat3A) -> Mat3A {
-    let Mat3A { x_axis: x, y_axis: y, z_axis: z } = matrix;
-    Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y)) * matrix.determinant().signum()
 }
 
 impl Mesh {
@@ -154,7 +142,8 @@ impl Mesh {
             extend(
                 all,
                 corners.iter().map(|&(corner, vertex)| {
-                    let (tangent, matrix) = (own.at(&mesh.faces, corner), matrices[vertex].matrix3);
+                    let tangent = own.at(&mesh.faces, corner);
+                    let matrix = matrices[vertex].matrix3;
                     (matrix * (tangent.truncate() + sums[vertex].tangent))
                         .normalize_or(Vec3::X)
                         .extend(tangent.w * matrix.determinant().signum())

@@ -5,19 +5,25 @@ mod deform;
 mod ground;
 mod join;
 mod playback;
+mod pose;
 mod refit;
 mod resolve;
 mod resolved;
+mod sliders;
 
 use crate::Result;
 use crate::error::require;
-pub use capsule::Capsule;
+use crate::model::Adaptations;
+pub(crate) use capsule::{capsule, node_loads, weighted_joints};
+pub(crate) use deform::{cofactor, rest_vertices};
+pub(crate) use join::joined_mesh;
 pub use playback::Playback;
-pub(crate) use playback::Playhead;
-pub use resolve::ResolvedSliders;
+pub(crate) use playback::{Fade, MOST_FADES, Playhead};
+pub(crate) use pose::{Pose, driven_weight};
 pub(crate) use resolve::Resolver;
 pub(crate) use resolved::ResolvedShape;
 use serde::{Deserialize, Serialize};
+pub use sliders::ResolvedSliders;
 use std::path::PathBuf;
 
 /// Slider values and joint proportions, by name. One shape fits every model that has those names.
@@ -37,7 +43,7 @@ pub struct CharacterShape {
     /// The name of the file that it was opened from, less the extension. It is never stored.
     #[serde(skip)]
     pub asset_id: String,
-    /// The model that it is for, as a path from the shape file.
+    /// The model that it is for, as a path from the shape file, or `builtin:figure`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub target: Option<PathBuf>,
     /// Morph sliders.
@@ -126,14 +132,9 @@ impl CharacterShape {
         names.filter(|name| !has_joint(name) && seen.insert(*name)).cloned().collect()
     }
 
-    /// With every option but `bake` on that is on in either.
-    pub(crate) fn with_options_of(mut self, other: &Self) -> Self {
-        self.ground |= other.ground;
-        self.refit |= other.refit;
-        self.pair |= other.pair;
-        self.synthesize |= other.synthesize;
-        self.transfer |= other.transfer;
-        self
+    /// Those of its options that change the model.
+    pub(crate) fn adaptations(&self) -> Adaptations {
+        Adaptations { synthesize: self.synthesize, transfer: self.transfer, pair: self.pair }
     }
 
     pub(crate) fn check(&self) -> Result<()> {

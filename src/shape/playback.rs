@@ -3,35 +3,74 @@
 use crate::Result;
 use crate::error::require;
 
+/// How many fades a playback remembers, which is one less than the clips that can show at once.
+pub(crate) const MOST_FADES: usize = 3;
+
 /// What a character plays. The default is the rest pose.
 ///
 /// It gives a moment in a clip for any [`Scene::time`](crate::Scene::time), so playing needs no updates.
+///
+/// ```
+/// # use shapewright::Playback;
+/// # let (walk, wave, now, wave_seconds) = (0, 3, 12.5, 4.0);
+/// let walking = Playback::clip(walk);
+/// let waving_once = walking
+///     .cross_fade(Playback::clip(wave).once().starting_at(now), now, 0.3)
+///     .cross_fade(walking, now + wave_seconds - 0.3, 0.3);
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Playback {
     pub(crate) current: Playhead,
-    pub(crate) previous: Playhead,
-    pub(crate) fade_start: f32,
-    /// Zero when there is no fade.
-    pub(crate) fade_seconds: f32,
+    /// The latest first. Each fades from the outcome of those after it.
+    pub(crate) fades: [Option<Fade>; MOST_FADES],
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Playhead {
-    pub clip: Option<usize>,
+    clip: Option<u32>,
     pub phase: f32,
     pub speed: f32,
+    /// Whether it holds at the clip's ends instead of looping.
+    pub is_once: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Fade {
+    /// What was current until this fade.
+    pub from: Playhead,
+    pub start: f32,
+    pub seconds: f32,
 }
 
 impl Playhead {
-    pub fn time(&self, clock: f32) -> f32 {
-        self.phase + self.speed * clock
+    pub fn clip(&self) -> Option<usize> {
+        self.clip.map(|clip| clip as usize)
+    }
+
+    /// The moment in a clip of this duration. Only a time past the end that it runs toward wraps, so both
+    /// ends can be seen. `clip_time` in `pose.wgsl` is the same.
+    pub fn time(&self, clock: f32, duration: f32) -> f32 {
+        let time = self.phase + self.speed * clock;
+        if self.is_once {
+            return time.clamp(0.0, duration);
+        }
+        let wraps = time > duration || (time < 0.0 && self.speed < 0.0);
+        if wraps && duration > 0.0 { time.rem_euclid(duration) } else { time }
+    }
+}
+
+impl Fade {
+    /// How much of what it fades to shows.
+    fn share(&self, clock: f32) -> f32 {
+        if self.seconds > 0.0 { ((clock - self.start) / self.seconds).clamp(0.0, 1.0) } else { 1.0 }
     }
 }
 
 impl Playback {
     /// Loops the clip with this index in [`Model::clips`](crate::Model::clips).
     pub fn clip(index: usize) -> Self {
-        Self { current: Playhead { clip: Some(index), phase: 0.0, speed: 1.0 }, ..Self::default() }
+        let clip = Some(index.try_into().unwrap_or(u32::MAX));
+        Self { current: Playhead { clip, phase: 0.0, speed: 1.0, is_once: false }, ..Self::default() }
     }
 
     /// Sets the clip's time, in seconds, when the clock is at zero.
@@ -41,42 +80,90 @@ impl Playback {
         self
     }
 
-    /// Sets how fast the clip runs. Zero holds it at its phase.
+    /// Sets how fast the clip runs. Zero holds it at its phase, and a negative speed plays it backward.
     #[must_use]
     pub fn with_speed(mut self, speed: f32) -> Self {
         self.current.speed = speed;
         self
     }
 
-    /// Fades from this clip to `next`, over `seconds` from the clock time `start`.
+    /// Plays the clip once, and holds its first and last poses before and after.
     #[must_use]
-    pub fn cross_fade(self, next: Self, start: f32, seconds: f32) -> Self {
-        Self { current: next.current, previous: self.current, fade_start: start, fade_seconds: seconds }
+    pub fn once(mut self) -> Self {
+        self.current.is_once = true;
+        self
     }
 
-    /// How much of the current clip shows.
-    pub(crate) fn fade(&self, clock: f32) -> f32 {
-        if self.fade_seconds > 0.0 {
-            ((clock - self.fade_start) / self.fade_seconds).clamp(0.0, 1.0)
-        } else {
-            1.0
+    /// Has the clip be at its phase when the clock shows `clock` instead of zero. Set the phase and speed first.
+    #[must_use]
+    pub fn starting_at(mut self, clock: f32) -> Self {
+        self.current.phase -= self.current.speed * clock;
+        self
+    }
+
+    /// Fades from this to `next`'s clip, over `seconds` from the clock time `start`.
+    ///
+    /// A fade that is under way goes on beneath the new one, so interrupting it makes no jump. Four clips can
+    /// show at once; a fifth takes the place of the faintest.
+    #[must_use]
+    pub fn cross_fade(self, next: Self, start: f32, seconds: f32) -> Self {
+        let latest = Fade { from: self.current, start, seconds };
+        let mut fades: Vec<Fade> = [latest].into_iter().chain(self.fades()).collect();
+        if fades.len() > MOST_FADES {
+            forget_faintest(&mut fades, start);
         }
+        Self { current: next.current, fades: std::array::from_fn(|index| fades.get(index).copied()) }
+    }
+
+    fn fades(&self) -> impl Iterator<Item = Fade> {
+        self.fades.into_iter().flatten()
+    }
+
+    /// The oldest playhead that shows, then each that is blended over it with its share.
+    pub(crate) fn showing(&self, clock: f32) -> (Playhead, Vec<(Playhead, f32)>) {
+        let mut base = self.current;
+        let mut over = Vec::new();
+        for fade in self.fades().take_while(|fade| fade.share(clock) < 1.0) {
+            over.insert(0, (base, fade.share(clock)));
+            base = fade.from;
+        }
+        (base, over)
+    }
+
+    fn playheads(&self) -> impl Iterator<Item = Playhead> {
+        [self.current].into_iter().chain(self.fades().map(|fade| fade.from))
     }
 
     pub(crate) fn clips(&self) -> impl Iterator<Item = usize> {
-        self.current.clip.into_iter().chain(self.previous.clip)
+        self.playheads().filter_map(|playhead| playhead.clip())
     }
 
     pub(crate) fn check(&self, clip_count: usize) -> Result<()> {
         for clip in self.clips() {
             require!(clip < clip_count, "there is no clip {clip}; the model has {clip_count}");
         }
-        let heads = [self.current, self.previous];
-        let mut numbers = heads
-            .iter()
-            .flat_map(|head| [head.phase, head.speed])
-            .chain([self.fade_start, self.fade_seconds]);
+        let of_fades = self.fades().flat_map(|fade| [fade.start, fade.seconds]);
+        let mut numbers = self.playheads().flat_map(|head| [head.phase, head.speed]).chain(of_fades);
         require!(numbers.all(f32::is_finite), "a playback's times and speed must be finite");
         Ok(())
+    }
+}
+
+/// Drops the playhead that shows least at `clock`, with the fade that brought it in.
+fn forget_faintest(fades: &mut Vec<Fade>, clock: f32) {
+    let mut left = 1.0;
+    let mut faintest = (0, f32::INFINITY);
+    for index in 0..fades.len() {
+        let weight = left * fades.get(index + 1).map_or(1.0, |fade_in| fade_in.share(clock));
+        left -= weight;
+        if weight <= faintest.1 {
+            faintest = (index, weight);
+        }
+    }
+    if let Some(fade_in) = fades.get(faintest.0 + 1) {
+        fades[faintest.0].from = fade_in.from;
+        fades.remove(faintest.0 + 1);
+    } else {
+        fades.pop();
     }
 }

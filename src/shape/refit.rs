@@ -3,7 +3,7 @@
 //! A joint moves as the flesh around it does: by a weighted least-squares fit of an affine map to the
 //! nearby vertices' deltas. That is exact when a target stretches or shifts the whole region.
 
-use super::ResolvedShape;
+use super::resolved::ResolvedShape;
 use crate::Model;
 use crate::mesh::Lists;
 use crate::model::Part;
@@ -32,14 +32,14 @@ struct Neighbour {
 
 impl Refit {
     pub fn new(model: &Model) -> Self {
-        let at_rest = model.hierarchy.compose(&model.rest_locals());
+        let at_rest = model.at_rest();
         let parts: Vec<Part> = model.parts().filter(|part| !part.group.target_names.is_empty()).collect();
-        let flesh: Vec<_> = parts.iter().map(|part| neighbours(model, part, &at_rest)).collect();
+        let flesh: Vec<_> = parts.iter().map(|part| neighbours(model, part, at_rest)).collect();
         let deltas: Vec<Vec<_>> = parts
             .iter()
             .map(|part| part.group.meshes.iter().map(|mesh| mesh.deltas_by_vertex()).collect())
             .collect();
-        let palettes: Vec<_> = parts.iter().map(|part| part.palette(&at_rest)).collect();
+        let palettes: Vec<_> = parts.iter().map(|part| part.palette(at_rest)).collect();
         let (mut is_fitted, mut moves) = (vec![false; at_rest.len()], Vec::new());
         for joint in model.joint_nodes() {
             // Clothes repeat the body's targets, so only the part with the most to say is asked.
@@ -70,7 +70,7 @@ impl Refit {
         // A rigid part that has targets is put in place by them, and must not be carried as well.
         parts
             .iter()
-            .for_each(|part| is_fitted[part.node] |= !model.is_joint[part.node] && part.bones.len() == 1);
+            .for_each(|part| is_fitted[part.node] |= !model.is_joint(part.node) && part.bones.len() == 1);
         let default_weights = model.default_weights();
         let inverse =
             |node: &Affine3A| Some(node.matrix3.inverse()).filter(Mat3A::is_finite).unwrap_or(Mat3A::ZERO);
@@ -91,8 +91,8 @@ impl Refit {
                 .iter()
                 .for_each(|&(joint, by)| moved[joint as usize] += change * by);
         }
-        for &node in &model.hierarchy.parents_first {
-            let parent = model.hierarchy.parents[node];
+        for &node in &model.hierarchy().parents_first {
+            let parent = model.hierarchy().parents[node];
             let carried = parent.map_or(Vec3::ZERO, |parent| moved[parent]);
             if !self.is_fitted[node] {
                 moved[node] = carried;
@@ -102,7 +102,7 @@ impl Refit {
                     .map_or(Mat3A::IDENTITY, |parent| self.node_from_model[parent])
                     * (moved[node] - carried);
             }
-            if model.is_joint[node] && moved[node] != Vec3::ZERO {
+            if model.is_joint(node) && moved[node] != Vec3::ZERO {
                 shape.shift_mut(node).pivot = self.node_from_model[node] * moved[node];
             }
         }
@@ -111,7 +111,8 @@ impl Refit {
 
 /// For each joint that carries some of the part, the vertices that it or its parent carries.
 fn neighbours(model: &Model, part: &Part, at_rest: &[Affine3A]) -> FxHashMap<usize, Vec<Neighbour>> {
-    let (palette, mut carried) = (part.palette(at_rest), FxHashMap::<usize, Vec<Neighbour>>::default());
+    let palette = part.palette(at_rest);
+    let mut carried = FxHashMap::<usize, Vec<Neighbour>>::default();
     for (index, mesh) in part.group.meshes.iter().enumerate().filter(|(_, mesh)| part.is_skinned(mesh)) {
         for (vertex, &position) in mesh.positions.iter().enumerate() {
             let offset = part.model_from_vertex(&palette, mesh, vertex).transform_point3(position);
@@ -126,7 +127,7 @@ fn neighbours(model: &Model, part: &Part, at_rest: &[Affine3A]) -> FxHashMap<usi
         }
     }
     let around = |&joint: &usize| {
-        let both = model.hierarchy.chain(joint).filter_map(|node| carried.get(&node)).take(2).flatten();
+        let both = model.hierarchy().chain(joint).filter_map(|node| carried.get(&node)).take(2).flatten();
         (
             joint,
             both.map(|one| Neighbour { offset: one.offset - Vec3::from(at_rest[joint].translation), ..*one })

@@ -123,3 +123,15 @@ impl Hash for ResolvedShape {
         self.words().flatten().for_each(|word| state.write_u32(word));
     }
 }
+
+/// Sorts entries by index and folds those that share one.
+pub(super) fn merge<T: Copy>(entries: &mut Vec<T>, index: impl Fn(&T) -> u32, fold: impl Fn(&mut T, T)) {
+    entries.sort_by_key(&index);
+    entries.dedup_by(|more, sum| {
+        let same = index(more) == index(sum);
+        if same {
+            fold(sum, *more);
+        }
+        same
+    });
+}

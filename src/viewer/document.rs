@@ -1,6 +1,6 @@
 //! Everything that an edit can change, and the history of it.
 
-use crate::crowd::Cast;
+use crate::subject::Cast;
 use crate::{CharacterShape, ModelInstance, Variety};
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -2,90 +2,33 @@
 
 use super::desk::Desk;
 use super::document::{Document, History, Person};
-use super::stage::{Recipe, Stage, presets};
+use super::opened::{Files, Opened};
+use super::stage::Stages;
 use super::transport::Transport;
-use crate::crowd::{Cast, Orbit};
 use crate::render::Inspection;
-use crate::subject::{Sources, Subject};
-use crate::{CharacterId, CharacterShape, Crowd, FrameStats, Gpu, Model, Result, Scene, Variety, Warning};
-use std::path::PathBuf;
-use std::sync::Arc;
-
-/// A model that has been read, with all that goes with it.
-pub(crate) struct Opened {
-    pub files: Files,
-    pub stage: Stage,
-    pub document: Document,
-}
-
-/// What is open, as it is on disk.
-pub(crate) struct Files {
-    /// `None` for the built-in figure.
-    pub model_path: Option<PathBuf>,
-    pub shape_path: Option<PathBuf>,
-    pub animations: Vec<PathBuf>,
-    pub plain: Arc<Model>,
-    pub saved_shape: CharacterShape,
-    pub presets: Vec<(String, CharacterShape)>,
-}
-
-impl Files {
-    /// Those that the model was read from.
-    pub fn of_model(&self) -> impl Iterator<Item = &PathBuf> {
-        self.model_path.iter().chain(&self.animations).chain(&self.plain.contents.side_files)
-    }
-}
-
-impl Opened {
-    pub fn new(
-        subject: Subject,
-        sources: &Sources,
-        cast: Cast,
-        variety: Variety,
-        gpu: Option<&Gpu>,
-    ) -> Result<Self> {
-        let Subject { plain, model, path, shape, shape_path, .. } = subject;
-        let hidden = plain
-            .mesh_nodes()
-            .map(|(node, _)| &model.contents.nodes[node])
-            .filter(|node| node.mesh.is_none());
-        let document = Document {
-            shape,
-            hidden: hidden.map(|node| node.name.clone()).collect(),
-            cast,
-            variety,
-            people: Default::default(),
-        };
-        let stage = Stage::new(&plain, Recipe::of(&document), gpu)?;
-        let (presets, animations, saved_shape) =
-            (presets(path.as_deref()), sources.animations.clone(), document.shape.clone());
-        Ok(Self {
-            files: Files {
-                model_path: path,
-                shape_path,
-                animations,
-                plain: plain.into(),
-                saved_shape,
-                presets,
-            },
-            stage,
-            document,
-        })
-    }
-}
+use crate::sight::Orbit;
+use crate::subject::{Cast, clip_like, floor, outline};
+use crate::{CharacterId, Crowd, FrameStats, GpuCrowd, Hit, Result, Scene, Studio, Warning};
+use glam::Vec3;
+use std::path::Path;
 
 pub(crate) struct Editor {
     pub files: Files,
-    pub stage: Stage,
+    pub stages: Stages,
     pub document: Document,
     pub history: History,
     pub desk: Desk,
     pub transport: Transport,
     pub scene: Scene,
+    /// `None` until there is a device.
+    pub studio: Option<Studio>,
+    pub inspection: Option<Inspection>,
+    pub has_wireframe: bool,
     pub orbit: Orbit,
     /// Set to have the camera frame everyone.
     pub wants_framing: bool,
-    pub crowd: Crowd,
+    /// One for each stage.
+    pub crowds: Vec<Crowd>,
     /// The character that edits go to, as the crowd made it.
     pub picked: Option<(usize, Person)>,
     /// A node.
@@ -97,21 +40,24 @@ pub(crate) struct Editor {
     pub frame_ms: f32,
     /// In pixels.
     pub picture_size: [u32; 2],
-    /// What `crowd` was made from, and the clip that it plays.
+    /// What `crowds` were made from, and the clip that the lead plays.
     shown: Option<(Document, Option<usize>)>,
 }
 
 impl Editor {
-    pub fn new(Opened { files, stage, document }: Opened, desk: Desk) -> Self {
-        let (yaw, pitch) = document.cast.angles(&stage.model);
+    pub fn new(Opened { files, stages, document }: Opened, desk: Desk) -> Self {
+        let (yaw, pitch) = document.cast.angles(stages.models());
         let is_crowd = matches!(document.cast, Cast::Varied { .. });
         let mut editor = Self {
             history: History::new(&document),
-            transport: Transport::new(Transport::first_clip(&files.plain).filter(|_| !is_crowd)),
+            transport: Transport::new(if is_crowd { None } else { Transport::first_clip(&files.plain[0]) }),
             scene: Scene::default(),
+            studio: None,
+            inspection: None,
+            has_wireframe: false,
             orbit: Orbit::framing(&[], yaw, pitch, 1.0),
             wants_framing: true,
-            crowd: Crowd::new(&stage.model),
+            crowds: stages.models().map(Crowd::new).collect(),
             picked: None,
             joint: None,
             is_mirrored: true,
@@ -121,7 +67,7 @@ impl Editor {
             picture_size: [1, 1],
             shown: None,
             files,
-            stage,
+            stages,
             document,
             desk,
         };
@@ -133,31 +79,35 @@ impl Editor {
     pub fn replace(&mut self, opened: Opened) {
         let fresh = Self::new(opened, std::mem::take(&mut self.desk));
         *self = Self {
-            scene: Scene { inspection: None, ..self.scene },
+            scene: self.scene,
+            studio: self.studio.take(),
+            has_wireframe: self.has_wireframe,
             is_mirrored: self.is_mirrored,
             picture_size: self.picture_size,
             ..fresh
         };
     }
 
-    /// Shows the same work on a model that was made again.
-    pub fn restage(&mut self, stage: Stage) {
-        let (old, new) = (&self.stage.model, &stage.model);
-        self.transport.keep_by_name(old, new);
+    /// Shows the same work on models that were made again.
+    pub fn restage(&mut self, mut stages: Stages) {
+        stages.edited = self.stages.edited;
+        self.transport.keep_by_name(self.stages.lead(), stages.lead());
+        let old = &self.stages.edited().model;
+        let new = &stages.edited().model;
         self.joint = self.joint.and_then(|joint| {
-            new.joint_nodes().find(|&node| new.contents.nodes[node].name == old.contents.nodes[joint].name)
+            new.joint_nodes().find(|&node| new.nodes()[node].name == old.nodes()[joint].name)
         });
-        (self.crowd, self.shown) = (Crowd::new(new), None);
-        self.stage = stage;
+        self.crowds = stages.models().map(Crowd::new).collect();
+        self.shown = None;
+        self.stages = stages;
     }
 
     pub fn name(&self) -> String {
-        let name =
-            |path: &Option<PathBuf>| Some(path.as_deref()?.file_name()?.to_string_lossy().into_owned());
-        let model = name(&self.files.model_path).unwrap_or_else(|| "Built-in figure".to_owned());
+        let name = |path: Option<&Path>| Some(path?.file_name()?.to_string_lossy().into_owned());
+        let model = name(self.files.model_path()).unwrap_or_else(|| "Built-in figure".to_owned());
         let mark = if self.is_unsaved() { "• " } else { "" };
         crate::names::printable(
-            &name(&self.files.shape_path)
+            &name(self.files.shape_path.as_deref())
                 .map_or(format!("{mark}{model}"), |shape| format!("{mark}{shape} on {model}")),
         )
     }
@@ -172,41 +122,105 @@ impl Editor {
 
     /// A character alone is drawn whole, so that its wireframe and weights are the model's own.
     pub fn drawn_scene(&self) -> Scene {
-        let is_whole = self.document.cast == Cast::One && self.scene.inspection != Some(Inspection::Levels);
+        let is_whole = self.document.cast == Cast::One && self.inspection != Some(Inspection::Levels);
         Scene { detail_tolerance: if is_whole { 0.0 } else { self.scene.detail_tolerance }, ..self.scene }
     }
 
-    /// The picked character, or else the first.
-    pub fn focus(&self) -> Option<CharacterId> {
-        self.crowd.ids().nth(self.picked.as_ref().map_or(0, |picked| picked.0))
+    /// Gives `draw` the studio, the crowds and the scene, if there is a device.
+    pub fn with_studio<T>(
+        &mut self,
+        draw: impl FnOnce(&mut Studio, &mut [(&mut GpuCrowd, &Crowd)], &Scene) -> Result<T>,
+    ) -> Option<Result<T>> {
+        let scene = self.drawn_scene();
+        let studio = self.studio.as_mut()?;
+        studio.inspect(self.inspection, self.has_wireframe);
+        let mut crowds = Vec::new();
+        for (index, (stage, crowd)) in self.stages.all.iter_mut().zip(&self.crowds).enumerate() {
+            let on_device = stage.on_device.as_mut()?;
+            let heat = if index == self.stages.edited {
+                self.inspection
+            } else {
+                self.inspection.map(Inspection::cold)
+            };
+            if let Some(heat) = heat
+                && stage.heat.replace(heat) != Some(heat)
+                && let Err(error) = on_device.set_heat(heat)
+            {
+                return Some(Err(error));
+            }
+            crowds.push((on_device, crowd));
+        }
+        Some(draw(studio, &mut crowds, &scene))
+    }
+
+    pub fn headcount(&self) -> usize {
+        self.crowds.iter().map(Crowd::len).sum()
+    }
+
+    /// The crowd of the character with this place in the cast, and who it is there.
+    fn find(&self, index: usize) -> Option<(usize, CharacterId)> {
+        let (crowd, before) = self.document.cast.place_of(index);
+        Some((crowd, self.crowds.get(crowd)?.ids().nth(before)?))
+    }
+
+    /// The picked character, or else the lead's first.
+    pub fn focus(&self) -> Option<(&Crowd, CharacterId)> {
+        let (crowd, id) = match &self.picked {
+            Some((index, _)) => self.find(*index)?,
+            None => (0, self.crowds[0].ids().next()?),
+        };
+        Some((&self.crowds[crowd], id))
+    }
+
+    /// Whom a ray from the camera meets, by their place in the cast, and where.
+    pub fn cast_ray(&self, direction: Vec3) -> Option<(usize, Hit)> {
+        let hits = self.crowds.iter().enumerate().filter_map(|(index, crowd)| {
+            Some((index, crowd.cast_ray(self.orbit.camera().eye, direction, self.transport.clock)?))
+        });
+        let (crowd, hit) = hits.min_by(|a, b| a.1.distance.total_cmp(&b.1.distance))?;
+        let before = self.crowds[crowd].ids().position(|id| id == hit.character)?;
+        Some((self.document.cast.index_at((crowd, before)), hit))
     }
 
     pub fn pick(&mut self, index: usize) {
-        let instance = self.crowd.ids().nth(index).and_then(|id| self.crowd.instance(id).ok());
-        let person = |instance| Person {
-            shape: self.document.cast.shape_of(&self.stage.model, &self.document.shape, index),
-            instance,
+        let person = |(crowd, id): (usize, CharacterId)| {
+            let crowd = &self.crowds[crowd];
+            Some(Person { shape: crowd.shape(id).ok()?, instance: crowd.instance(id).ok()? })
         };
-        self.picked =
-            instance.filter(|_| self.document.cast != Cast::One).map(|instance| (index, person(instance)));
+        let found = if self.document.cast == Cast::One { None } else { self.find(index).and_then(person) };
+        self.picked = found.map(|person| (index, person));
+        self.follow_pick();
+    }
+
+    pub fn unpick(&mut self) {
+        self.picked = None;
+        self.follow_pick();
+    }
+
+    /// The panels show the picked character's model.
+    fn follow_pick(&mut self) {
+        let stage = self.picked.as_ref().map_or(0, |(index, _)| self.document.cast.place_of(*index).0);
+        if stage != self.stages.edited {
+            self.stages.edited = stage;
+            self.joint = None;
+        }
     }
 
     /// One is the edited character itself; more are varied around it.
     pub fn set_crowd_size(&mut self, count: usize) {
-        let (document, model) = (&mut self.document, &self.stage.model);
-        let before = document.cast.angles(model);
+        let document = &mut self.document;
+        let before = document.cast.angles(self.stages.models());
         document.cast =
             if count == 1 { Cast::One } else { Cast::Varied { count, variety: document.variety.clone() } };
         document.people.clear();
         if (self.orbit.yaw, self.orbit.pitch) == before {
-            (self.orbit.yaw, self.orbit.pitch) = document.cast.angles(model);
+            (self.orbit.yaw, self.orbit.pitch) = document.cast.angles([self.stages.lead()]);
         }
     }
 
-    /// Brings the history, the crowd, the ground and the camera up to date with what the panels changed.
+    /// Brings the history, the crowds, the ground and the camera up to date with what the panels changed.
     pub fn settle(&mut self, is_dragging: bool) {
-        self.poll();
-        if let Err(error) = self.update_crowd() {
+        if let Err(error) = self.update_crowds() {
             self.desk.problem = Some(error.to_string());
             self.revert();
         }
@@ -214,25 +228,29 @@ impl Editor {
             self.history.record(&self.document);
         }
         if std::mem::take(&mut self.wants_framing) {
-            let (model, [width, height]) = (&self.stage.model, self.picture_size);
-            let times = [0.0, 0.25, 0.5, 0.75]
-                .map(|share| self.transport.clock + share * self.transport.duration(model));
-            let points = self.crowd.outline(model, &times, |_| true);
+            let [width, height] = self.picture_size;
+            let duration = self.transport.duration(self.stages.lead());
+            let times = [0.0, 0.25, 0.5, 0.75].map(|share| self.transport.clock + share * duration);
+            let points: Vec<Vec3> =
+                self.crowds.iter().flat_map(|crowd| outline(crowd, &times, |_| true)).collect();
             self.orbit =
                 Orbit::framing(&points, self.orbit.yaw, self.orbit.pitch, width as f32 / height as f32);
         }
-        (self.scene.camera, self.scene.time) = (self.orbit.camera(), self.transport.clock);
+        self.scene.camera = self.orbit.camera();
+        self.scene.time = self.transport.clock;
     }
 
     /// Goes back to the last document that could be shown.
     fn revert(&mut self) {
         if let Some((document, clip)) = self.shown.clone() {
-            (self.document, self.transport.clip) = (document, clip);
+            self.document = document;
+            self.transport.clip = clip;
         }
     }
 
-    fn update_crowd(&mut self) -> Result<()> {
-        let (document, model, clip) = (&self.document, &self.stage.model, self.transport.clip);
+    fn update_crowds(&mut self) -> Result<()> {
+        let document = &self.document;
+        let clip = self.transport.clip;
         let before = self.shown.as_ref().filter(|(before, _)| before.cast == document.cast);
         let is_reshaped =
             before.is_none_or(|(before, played)| before.shape != document.shape || *played != clip);
@@ -241,43 +259,62 @@ impl Editor {
         });
         let is_rebuilt = before.is_none() || (document.cast != Cast::One && (is_reshaped || has_lost_people));
         if is_rebuilt {
-            let crowd = document.cast.crowd(model, &document.shape, clip)?;
-            self.wants_framing |= self.shown.is_some() && crowd.len() != self.crowd.len();
-            self.crowd = crowd;
+            let crowds = self.cast_anew()?;
+            self.wants_framing |=
+                self.shown.is_some() && crowds.iter().map(Crowd::len).sum::<usize>() != self.headcount();
+            self.crowds = crowds;
         }
-        let only = self.crowd.ids().next().filter(|_| document.cast == Cast::One);
-        if let Some(only) = only {
+        if let (Cast::One, Some((_, only))) = (&document.cast, self.find(0)) {
+            let crowd = &mut self.crowds[0];
             if is_reshaped {
-                self.crowd.set_shape(only, &document.shape)?;
+                crowd.set_shape(only, &document.shape)?;
             }
-            if self.crowd.playback(only)? != self.transport.playback() {
-                self.crowd.set_playback(only, self.transport.playback())?;
+            if crowd.playback(only)? != self.transport.playback() {
+                crowd.set_playback(only, self.transport.playback())?;
             }
         }
-        for (index, person) in &document.people {
-            if is_rebuilt || before.is_none_or(|(before, _)| before.people.get(index) != Some(person)) {
-                let Some(id) = self.crowd.ids().nth(*index) else { continue };
-                self.crowd.set_shape(id, &document.shape_of(*index, person))?;
-                self.crowd.set_instance(id, person.instance)?;
+        let edited = document.people.iter().filter(|(index, person)| {
+            is_rebuilt || before.is_none_or(|(before, _)| before.people.get(index) != Some(person))
+        });
+        let edited: Vec<(usize, Person)> = edited.map(|(index, person)| (*index, person.clone())).collect();
+        if is_rebuilt && let Some((index, _)) = self.picked {
+            self.pick(index);
+        }
+        for (index, person) in edited {
+            if let Some((crowd, id)) = self.find(index) {
+                self.crowds[crowd].set_shape(id, &self.document.shape_of(index, &person))?;
+                self.crowds[crowd].set_instance(id, person.instance)?;
             }
         }
         if is_reshaped {
-            self.scene.ground = self.crowd.floor(model);
-            let of_renderer = self.stage.renderer.iter().flat_map(|renderer| renderer.warnings());
-            self.warnings = model
-                .warnings()
-                .iter()
-                .chain(of_renderer)
-                .cloned()
-                .chain(self.crowd.shape_warnings(&document.shape))
-                .collect();
+            self.scene.ground = floor(&self.crowds);
+            self.warnings = self.gather_warnings();
         }
-        if self.shown.as_ref().is_none_or(|shown| (&shown.0, shown.1) != (document, clip)) {
-            self.shown = Some((document.clone(), clip));
-        }
-        if let Some((index, _)) = self.picked.as_ref().filter(|_| is_rebuilt) {
-            self.pick(*index);
+        if self.shown.as_ref().is_none_or(|shown| (&shown.0, shown.1) != (&self.document, clip)) {
+            self.shown = Some((self.document.clone(), clip));
         }
         Ok(())
+    }
+
+    /// A crowd for every stage, even one that the cast leaves empty. The others play their like of the lead's clip.
+    fn cast_anew(&self) -> Result<Vec<Crowd>> {
+        let name = self.transport.clip.map(|clip| self.stages.lead().clips()[clip].name());
+        let mut models: Vec<_> =
+            self.stages.models().map(|model| (model, name.and_then(|name| clip_like(model, name)))).collect();
+        models[0].1 = self.transport.clip;
+        let mut crowds = self.document.cast.crowds(&models, &self.document.shape)?;
+        crowds.extend(self.stages.models().skip(crowds.len()).map(Crowd::new));
+        Ok(crowds)
+    }
+
+    fn gather_warnings(&self) -> Vec<Warning> {
+        let mut warnings = Vec::new();
+        for stage in &self.stages.all {
+            warnings.extend_from_slice(stage.model.warnings());
+            warnings
+                .extend_from_slice(stage.on_device.as_ref().map_or(&[], |crowd| crowd.model().warnings()));
+        }
+        warnings.extend(self.crowds[0].resolver.warnings(&self.document.shape));
+        warnings
     }
 }

@@ -2,9 +2,10 @@
 
 use super::Editor;
 use super::theme::ACCENT;
-use crate::{Capsule, CharacterShape};
+use crate::{Capsule, CharacterShape, Model};
 use egui::{Color32, Painter, Pos2, Rect, Stroke};
 use glam::{Mat4, Vec2, Vec3};
+use std::collections::BTreeMap;
 use std::f32::consts::TAU;
 
 const BONE: Color32 = Color32::from_rgb(250, 250, 255);
@@ -16,7 +17,7 @@ pub(super) struct Overlay {
     pub shows_skeleton: bool,
     pub shows_capsule: bool,
     /// Measuring one visits every vertex, so it is kept until the shape or the model changes.
-    capsule: Option<(CharacterShape, crate::stamp::Stamp, Capsule)>,
+    capsule: Option<(CharacterShape, Model, Capsule)>,
 }
 
 struct Pen<'a> {
@@ -30,6 +31,12 @@ impl Pen<'_> {
         let clip = self.clip_from_model * point.extend(1.0);
         (clip.w > 0.0 && clip.is_finite())
             .then(|| self.rect.center() + egui::vec2(clip.x, -clip.y) / clip.w * self.rect.size() / 2.0)
+    }
+
+    fn dot(&self, point: Vec3, radius: f32, color: Color32) {
+        if let Some(place) = self.place(point) {
+            self.painter.circle(place, radius, color, Stroke::new(1.0, SHADE));
+        }
     }
 
     fn line(&self, points: impl IntoIterator<Item = Vec3>, color: Color32) {
@@ -46,14 +53,15 @@ fn circle() -> impl Iterator<Item = Vec2> {
 
 impl Overlay {
     pub fn paint(&mut self, painter: &Painter, rect: Rect, editor: &Editor, shows_joint: bool) {
-        let (model, crowd) = (&editor.stage.model, &editor.crowd);
-        let Some(character) = editor.focus().and_then(|id| crowd.get(id).ok()) else { return };
-        let clip_from_model = editor.orbit.camera().clip_from_world(rect.aspect_ratio())
-            * Mat4::from(character.instance.placement(crowd.world_from_model));
+        let Some((crowd, id)) = editor.focus() else { return };
+        let Ok(instance) = crowd.instance(id) else { return };
+        let model = crowd.model();
+        let clip_from_world = editor.orbit.camera().clip_from_world(rect.aspect_ratio());
+        let clip_from_model = clip_from_world * Mat4::from(instance.placement(crowd.world_from_model));
         let pen = Pen { painter, rect, clip_from_model };
         if self.shows_capsule || editor.picked.is_some() {
             let Capsule { half_height, radius } = self.capsule(editor);
-            let floor = editor.scene.ground.filter(|_| crowd.len() == 1).unwrap_or(0.0);
+            let floor = if editor.headcount() == 1 { editor.scene.ground.unwrap_or(0.0) } else { 0.0 };
             let ring = |height: f32, radius: f32| {
                 circle().map(move |at| Vec3::new(radius * at.x, floor + height, radius * at.y))
             };
@@ -61,51 +69,52 @@ impl Overlay {
                 pen.line(ring(0.0, radius.max(0.45 * half_height)), ACCENT);
             }
             let straight = (half_height - radius).max(0.0);
-            for (side, height) in [(Vec3::X, half_height - straight), (Vec3::Z, half_height + straight)]
-                .into_iter()
-                .filter(|_| self.shows_capsule)
-            {
-                pen.line(ring(height, radius), CAPSULE);
-                pen.line(
-                    circle().map(|at| {
-                        radius * at.x * side
-                            + (floor + half_height + radius * at.y + straight.copysign(at.y)) * Vec3::Y
-                    }),
-                    CAPSULE,
-                );
-            }
-        }
-        let chosen = editor.joint.filter(|_| shows_joint || self.shows_skeleton);
-        if self.shows_skeleton || chosen.is_some() {
-            let nodes = model
-                .pose(
-                    &crowd.shapes.get(character.shape).resolved,
-                    &character.playback,
-                    editor.transport.clock,
-                )
-                .model_from_node;
-            for joint in model.joint_nodes() {
-                let parent = model.hierarchy.parents[joint].and_then(|parent| model.joint_over(parent));
-                if let Some(parent) = parent.filter(|&parent| self.shows_skeleton || Some(parent) == chosen) {
+            if self.shows_capsule {
+                for (side, height) in [(Vec3::X, half_height - straight), (Vec3::Z, half_height + straight)] {
+                    pen.line(ring(height, radius), CAPSULE);
                     pen.line(
-                        [parent, joint].map(|node| nodes[node].translation.into()),
-                        if Some(parent) == chosen { ACCENT } else { BONE },
+                        circle().map(|at| {
+                            radius * at.x * side
+                                + (floor + half_height + radius * at.y + straight.copysign(at.y)) * Vec3::Y
+                        }),
+                        CAPSULE,
                     );
                 }
             }
-            let dots = model.joint_nodes().filter(|_| self.shows_skeleton).map(|joint| (joint, 2.5, BONE));
-            for (joint, size, color) in dots.chain(chosen.map(|joint| (joint, 5.5, ACCENT))) {
-                pen.place(nodes[joint].translation.into())
-                    .map(|place| painter.circle(place, size, color, Stroke::new(1.0, SHADE)));
+        }
+        let chosen = if shows_joint || self.shows_skeleton { editor.joint } else { None };
+        if !self.shows_skeleton && chosen.is_none() {
+            return;
+        }
+        let Ok(transforms) = crowd.joint_transforms(id, editor.transport.clock) else { return };
+        let places: BTreeMap<usize, Vec3> =
+            model.joint_nodes().zip(transforms.iter().map(|joint| joint.translation.into())).collect();
+        let pen = Pen { clip_from_model: clip_from_world, ..pen };
+        for (&joint, &place) in &places {
+            let Some(parent) = model.hierarchy().parents[joint].and_then(|parent| model.joint_over(parent))
+            else {
+                continue;
+            };
+            if Some(parent) == chosen {
+                pen.line([places[&parent], place], ACCENT);
+            } else if self.shows_skeleton {
+                pen.line([places[&parent], place], BONE);
             }
+        }
+        if self.shows_skeleton {
+            places.values().for_each(|&place| pen.dot(place, 2.5, BONE));
+        }
+        if let Some(&place) = chosen.and_then(|joint| places.get(&joint)) {
+            pen.dot(place, 5.5, ACCENT);
         }
     }
 
     fn capsule(&mut self, editor: &Editor) -> Capsule {
-        let (shape, model) = (editor.shape(), &editor.stage.model);
-        self.capsule.take_if(|known| (&known.0, known.1) != (shape, model.rig_stamp));
+        let shape = editor.shape();
+        let model = &editor.stages.edited().model;
+        self.capsule.take_if(|(known_shape, known_model, _)| known_shape != shape || !known_model.is(model));
         self.capsule
-            .get_or_insert_with(|| (shape.clone(), model.rig_stamp, model.capsule(shape).unwrap_or_default()))
+            .get_or_insert_with(|| (shape.clone(), model.clone(), model.capsule(shape).unwrap_or_default()))
             .2
     }
 }

@@ -1,21 +1,40 @@
 //! The window's surface, and drawing one frame of panels and picture onto it.
 
+use super::editor::Editor;
 use super::panels::Panels;
-use super::{Editor, theme};
-use crate::render::{begin_pass, device_error, guarded, wait};
+use super::stopwatch::Stopwatch;
+use super::theme;
+use crate::render::{Inspection, LOST, begin_pass, device_error, guarded, poll};
 use crate::stamp::Stamp;
-use crate::{Gpu, Result, Scene};
+use crate::{Gpu, Result, Scene, Studio};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 use wgpu::CurrentSurfaceTexture as Acquired;
 use winit::window::Window;
+
+/// One picture is recorded while the device draws the one before. More would only delay what a drag does.
+const MOST_PICTURES_UNDER_WAY: usize = 2;
+/// How soon to look again at work that is going on elsewhere.
+const GLANCE: Duration = Duration::from_millis(4);
+const GLANCE_AT_COMPILER: Duration = Duration::from_millis(30);
+
+/// All that a picture depends on.
+#[derive(PartialEq)]
+struct Pictured {
+    crowds: Vec<Stamp>,
+    scene: Scene,
+    size: [u32; 2],
+    inspection: Option<Inspection>,
+    edited_stage: usize,
+    has_wireframe: bool,
+}
 
 pub(super) struct Screen {
     pub window: Arc<Window>,
     pub input: egui_winit::State,
     instance: wgpu::Instance,
     surface: wgpu::Surface<'static>,
-    /// Its size is zero until the surface is configured.
     configuration: wgpu::SurfaceConfiguration,
     gpu: Gpu,
     painter: egui_wgpu::Renderer,
@@ -23,7 +42,11 @@ pub(super) struct Screen {
     picture: wgpu::TextureView,
     picture_id: egui::TextureId,
     /// What the picture shows, so that it is not drawn again for a change to a panel alone.
-    pictured: Option<(Stamp, Scene)>,
+    pictured: Option<Pictured>,
+    stopwatch: Stopwatch,
+    is_lost: Arc<AtomicBool>,
+    /// Whether the surface has asked to be configured again.
+    is_stale: bool,
     title: String,
     /// When the last frame began, if the clock was running.
     last_tick: Option<Instant>,
@@ -45,15 +68,20 @@ impl Screen {
             egui_wgpu::preferred_framebuffer_format(&surface.get_capabilities(&gpu.adapter).formats)
                 .map_err(device_error)?;
         configuration.present_mode = wgpu::PresentMode::AutoVsync;
-        editor.stage.upload(&gpu)?;
+        let is_lost = Arc::new(AtomicBool::new(false));
+        let flag = Arc::clone(&is_lost);
+        gpu.device.set_device_lost_callback(move |_, _| flag.store(true, Ordering::Relaxed));
+        editor.stages.upload(&gpu)?;
+        let studio = editor.studio.insert(Studio::new(&gpu.device, &gpu.queue)?);
+        studio.waits_for_pipelines = false;
         editor.desk.gpu = Some(gpu.clone());
         let waker = Arc::downgrade(&window);
         editor.desk.start(move || waker.upgrade().iter().for_each(|window| window.request_redraw()));
 
         let context = egui::Context::default();
         theme::apply(&context);
-        let (scale, longest) =
-            (window.scale_factor() as f32, gpu.device.limits().max_texture_dimension_2d as usize);
+        let scale = window.scale_factor() as f32;
+        let longest = gpu.device.limits().max_texture_dimension_2d as usize;
         let input = egui_winit::State::new(
             context,
             egui::ViewportId::ROOT,
@@ -69,7 +97,6 @@ impl Screen {
         );
         let picture = gpu.offscreen([1, 1])?;
         let picture_id = painter.register_native_texture(&gpu.device, &picture, wgpu::FilterMode::Nearest);
-        let (panels, pictured, title, last_tick) = Default::default();
         Ok(Self {
             window,
             input,
@@ -78,22 +105,46 @@ impl Screen {
             configuration,
             gpu,
             painter,
-            panels,
+            panels: Panels::default(),
             picture,
             picture_id,
-            pictured,
-            title,
-            last_tick,
+            pictured: None,
+            stopwatch: Stopwatch::new(),
+            is_lost,
+            is_stale: true,
+            title: String::new(),
+            last_tick: None,
         })
     }
 
     /// Returns how soon it wants to draw again.
     pub fn draw(&mut self, editor: &mut Editor) -> Result<Duration> {
         let device = self.gpu.device.clone();
-        guarded(&device, || match self.acquire()? {
-            Ok(frame) => self.draw_on(frame, editor),
-            Err(retry_in) => Ok(retry_in),
-        })
+        let draw = || {
+            guarded(&device, || match self.acquire()? {
+                Ok(frame) => self.draw_on(frame, editor),
+                Err(retry_in) => Ok(retry_in),
+            })
+        };
+        // wgpu and egui panic in several places on a device that has just been lost. Whatever the cause, the work
+        // can still be rescued.
+        let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(draw));
+        if self.is_lost.load(Ordering::Relaxed) {
+            return Err(device_error(LOST));
+        }
+        outcome.unwrap_or_else(|_| Err(device_error("drawing the window panicked")))
+    }
+
+    /// Sees what the device has finished, and says how soon to look again.
+    pub fn glance(&mut self, editor: &mut Editor) -> Result<Duration> {
+        if self.stopwatch.running() > 0 {
+            poll(&self.gpu.device, wgpu::PollType::Poll)?;
+        }
+        if let Some(milliseconds) = self.stopwatch.take_milliseconds() {
+            editor.frame_ms = milliseconds;
+            self.window.request_redraw();
+        }
+        Ok(if self.stopwatch.running() > 0 { GLANCE } else { Duration::MAX })
     }
 
     /// The texture to draw on, or how long to wait for one.
@@ -103,24 +154,30 @@ impl Screen {
         if size.contains(&0) {
             return Ok(Err(Duration::MAX));
         }
-        if size != [self.configuration.width, self.configuration.height] {
+        if std::mem::take(&mut self.is_stale) || size != [self.configuration.width, self.configuration.height]
+        {
             [self.configuration.width, self.configuration.height] = size;
             self.surface.configure(&self.gpu.device, &self.configuration);
         }
         match self.surface.get_current_texture() {
-            Acquired::Success(frame) | Acquired::Suboptimal(frame) => return Ok(Ok(frame)),
+            Acquired::Success(frame) => return Ok(Ok(frame)),
+            Acquired::Suboptimal(frame) => {
+                self.is_stale = true;
+                return Ok(Ok(frame));
+            }
             Acquired::Lost => {
                 self.surface = self.instance.create_surface(Arc::clone(&self.window)).map_err(device_error)?
             }
             _ => {}
         }
-        self.configuration.width = 0;
+        self.is_stale = true;
         Ok(Err(Duration::from_millis(50)))
     }
 
     fn draw_on(&mut self, frame: wgpu::SurfaceTexture, editor: &mut Editor) -> Result<Duration> {
         let begun = Instant::now();
-        let has_motion = editor.crowd.players.iter().any(|&players| players > 0);
+        let has_motion =
+            editor.crowds.iter().flat_map(|crowd| &crowd.usage.players).any(|&players| players > 0);
         let seconds = self.last_tick.map_or(0.0, |last| (begun - last).as_secs_f32().min(0.25));
         self.last_tick = editor.transport.advance(seconds, has_motion).then_some(begun);
 
@@ -137,7 +194,7 @@ impl Screen {
 
         let Gpu { device, queue, .. } = &self.gpu.clone();
         let mut encoder = device.create_command_encoder(&Default::default());
-        let redrawn = self.update_picture(&mut encoder, editor)?;
+        let picture_wants = self.update_picture(editor, begun)?;
         for (id, changes) in std::mem::take(&mut output.textures_delta.set) {
             changes.iter().for_each(|change| self.painter.update_texture(device, queue, id, change));
         }
@@ -155,11 +212,6 @@ impl Screen {
         );
         queue.submit(uploads.into_iter().chain([encoder.finish()]));
         std::mem::take(&mut output.textures_delta.free).iter().for_each(|id| self.painter.free_texture(id));
-        // With no frames queued, a slider's change shows in the very next one, and the time is the true cost.
-        wait(device)?;
-        if redrawn {
-            editor.frame_ms = begun.elapsed().as_secs_f32() * 1000.0;
-        }
         self.window.pre_present_notify();
         queue.present(frame);
 
@@ -169,37 +221,52 @@ impl Screen {
             .map(|viewport| viewport.repaint_delay)
             .min()
             .unwrap_or(Duration::MAX);
-        // One more frame after a new picture shows its figures.
-        Ok(if self.last_tick.is_some() || redrawn { Duration::ZERO } else { asked })
+        // While the device is behind, the picture that it finishes next brings the next frame.
+        let is_behind = self.stopwatch.running() >= MOST_PICTURES_UNDER_WAY;
+        let plays_on = self.last_tick.is_some() && !is_behind && !editor.stats.is_compiling;
+        Ok(if plays_on { Duration::ZERO } else { asked.min(picture_wants) })
     }
 
-    /// Says whether it had to be drawn.
-    fn update_picture(&mut self, encoder: &mut wgpu::CommandEncoder, editor: &mut Editor) -> Result<bool> {
-        let size = editor.picture_size;
-        if size != [self.picture.texture().width(), self.picture.texture().height()] {
-            (self.picture, self.pictured) = (self.gpu.offscreen(size)?, None);
+    /// Draws the picture if it has changed. Returns how soon to try again, if it could not be drawn yet.
+    fn update_picture(&mut self, editor: &mut Editor, begun: Instant) -> Result<Duration> {
+        let wanted = Pictured {
+            crowds: editor.crowds.iter().map(|crowd| crowd.stamp).collect(),
+            scene: editor.drawn_scene(),
+            size: editor.picture_size,
+            inspection: editor.inspection,
+            edited_stage: editor.stages.edited,
+            has_wireframe: editor.has_wireframe,
+        };
+        if self.pictured.as_ref() == Some(&wanted) {
+            editor.stats.is_compiling = false;
+            return Ok(Duration::MAX);
+        }
+        if self.stopwatch.running() >= MOST_PICTURES_UNDER_WAY {
+            return Ok(Duration::MAX);
+        }
+        let fits = wanted.size == [self.picture.texture().width(), self.picture.texture().height()];
+        let target = if fits { self.picture.clone() } else { self.gpu.offscreen(wanted.size)? };
+        match editor.with_studio(|studio, crowds, scene| studio.submit(&target, crowds, scene)) {
+            Some(Ok(stats)) if stats.is_compiling => {
+                editor.stats.is_compiling = true;
+                self.pictured = None;
+                return Ok(GLANCE_AT_COMPILER);
+            }
+            Some(Ok(stats)) => editor.stats = stats,
+            Some(Err(error)) => editor.desk.problem = Some(error.to_string()),
+            None => {}
+        }
+        if !fits {
             self.painter.update_egui_texture_from_wgpu_texture(
                 &self.gpu.device,
-                &self.picture,
+                &target,
                 wgpu::FilterMode::Nearest,
                 self.picture_id,
             );
+            self.picture = target;
         }
-        let scene = editor.drawn_scene();
-        let wanted = Some((editor.crowd.stamp, scene));
-        let before = std::mem::replace(&mut self.pictured, wanted);
-        let Some(renderer) = editor.stage.renderer.as_mut().filter(|_| before != wanted) else {
-            return Ok(false);
-        };
-        if let Some(inspection) =
-            scene.inspection.filter(|&shown| editor.stage.heat.replace(shown) != Some(shown))
-        {
-            renderer.set_heat(&editor.stage.model, inspection)?;
-        }
-        match renderer.render(encoder, &self.picture, &editor.crowd, &scene) {
-            Ok(stats) => editor.stats = stats,
-            Err(error) => editor.desk.problem = Some(error.to_string()),
-        }
-        Ok(true)
+        self.stopwatch.time(&self.gpu.queue, begun);
+        self.pictured = Some(wanted);
+        Ok(Duration::MAX)
     }
 }

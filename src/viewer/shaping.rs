@@ -35,10 +35,7 @@ impl Editor {
     }
 
     pub fn slider_value(&self, slider: &Slider) -> f32 {
-        let values = self.shape().sliders.iter().filter(|set| set.name == slider.name).map(|set| set.value);
-        values
-            .reduce(|sum, value| sum + value)
-            .map_or(slider.default, |sum| sum.clamp(slider.min, slider.max))
+        self.shape().value_of(slider)
     }
 
     /// A joint's scale and length.
@@ -48,24 +45,27 @@ impl Editor {
     }
 
     pub fn set_slider(&mut self, index: usize, value: f32) {
-        let name = &self.stage.sliders[index].name;
-        let both = (0..self.stage.sliders.len())
-            .filter(|&other| self.goes_with(name, &self.stage.sliders[other].name));
+        let name = &self.stages.edited().sliders[index].name;
+        let both = (0..self.stages.edited().sliders.len())
+            .filter(|&other| self.goes_with(name, &self.stages.edited().sliders[other].name));
         both.collect::<Vec<_>>().into_iter().for_each(|index| self.set_one_slider(index, value));
     }
 
     pub fn set_one_slider(&mut self, index: usize, value: f32) {
-        let Slider { name, default, .. } = self.stage.sliders[index].clone();
+        let Slider { name, default, .. } = self.stages.edited().sliders[index].clone();
         let sliders = &mut self.shape_mut().sliders;
         sliders.retain(|set| set.name != name);
         // In order, so that the same settings are the same shape however they were reached.
         let place = sliders.iter().position(|set| set.name > name).unwrap_or(sliders.len());
-        sliders.splice(place..place, (value != default).then_some(crate::ShapeSlider { name, value }));
+        if value != default {
+            sliders.insert(place, crate::ShapeSlider { name, value });
+        }
     }
 
     pub fn set_proportion(&mut self, joint: &str, scale: f32, length: f32) {
         let both: Vec<String> = self
-            .stage
+            .stages
+            .edited()
             .model
             .joints()
             .into_iter()
@@ -86,24 +86,26 @@ impl Editor {
 
     /// Takes another's sliders and proportions, and keeps the options.
     pub fn adopt(&mut self, other: CharacterShape) {
-        let other = Resolver::new(&self.stage.model).respelled(other);
+        let other = Resolver::new(&self.stages.edited().model).respelled(other);
         let shape = self.shape_mut();
-        (shape.sliders, shape.proportions) = (other.sliders, other.proportions);
+        shape.sliders = other.sliders;
+        shape.proportions = other.proportions;
     }
 
     pub fn randomise(&mut self, seed: u64, is_locked: impl Fn(&str) -> bool) {
-        let varied = Traits::new(&self.stage.model, CharacterShape::default())
+        let varied = Traits::new(&self.stages.edited().model, CharacterShape::default())
             .vary(RANDOM_AMOUNT, &mut Random::new(seed));
         let locked: Vec<(usize, f32)> = self
-            .stage
+            .stages
+            .edited()
             .sliders
             .iter()
             .enumerate()
             .filter(|(_, slider)| is_locked(&slider.name))
             .map(|(index, slider)| (index, self.slider_value(slider)))
             .collect();
-        for index in 0..self.stage.sliders.len() {
-            let slider = &self.stage.sliders[index];
+        for index in 0..self.stages.edited().sliders.len() {
+            let slider = &self.stages.edited().sliders[index];
             let value = varied
                 .sliders
                 .iter()

@@ -1,5 +1,6 @@
 //! The viewer's clock, and the clip that it plays.
 
+use crate::subject::clip_like;
 use crate::{Model, Playback};
 
 const FADE_SECONDS: f32 = 0.3;
@@ -10,7 +11,7 @@ pub(crate) struct Transport {
     pub clock: f32,
     pub playing: bool,
     pub speed: f32,
-    /// What played before, while it fades out.
+    /// What played before, while it fades out. It may be in a fade of its own.
     fading: Option<Playback>,
 }
 
@@ -21,10 +22,9 @@ impl Transport {
 
     /// A walk shows a shape best, and an idle next.
     pub fn first_clip(model: &Model) -> Option<usize> {
-        let names = || model.clips().iter().map(|clip| clip.name().to_lowercase()).enumerate();
-        let plainest =
-            |word| names().filter(|(_, name)| name.contains(word)).min_by_key(|(_, name)| name.len());
-        plainest("walk").or_else(|| plainest("idle")).or_else(|| names().next()).map(|(clip, _)| clip)
+        clip_like(model, "walk")
+            .or_else(|| clip_like(model, "idle"))
+            .or((!model.clips().is_empty()).then_some(0))
     }
 
     /// With no clip chosen it is clip 0's, which a crowd plays.
@@ -38,14 +38,16 @@ impl Transport {
     }
 
     pub fn choose(&mut self, clip: Option<usize>) {
-        self.fading = self
-            .playing
-            .then(|| self.clip.map_or(Playback::default(), Playback::clip).with_phase(self.clock));
-        (self.clip, self.clock) = (clip, 0.0);
+        // The clock starts again, so all that went before is moved back.
+        self.fading = self.playing.then(|| self.playback().moved_back(self.clock));
+        self.clip = clip;
+        self.clock = 0.0;
     }
 
     pub fn scrub(&mut self, time: f32) {
-        (self.clock, self.playing, self.fading) = (time, false, None);
+        self.clock = time;
+        self.playing = false;
+        self.fading = None;
     }
 
     /// Pauses, and moves by whole frames.
@@ -56,14 +58,18 @@ impl Transport {
 
     /// The moment in the clip.
     pub fn time(&self, model: &Model) -> f32 {
-        model.clips().get(self.clip.unwrap_or(0)).map_or(0.0, |clip| clip.wrapped(self.clock))
+        model
+            .clips()
+            .get(self.clip.unwrap_or(0))
+            .map_or(0.0, |clip| Playback::clip(0).current.time(self.clock, clip.duration()))
     }
 
     /// Goes on with the same clip in a model whose clips may be others.
     pub fn keep_by_name(&mut self, old: &Model, new: &Model) {
         let same =
             |clip: usize| new.clips().iter().position(|other| other.name() == old.clips()[clip].name());
-        (self.clip, self.fading) = (self.clip.and_then(same), None);
+        self.clip = self.clip.and_then(same);
+        self.fading = None;
     }
 
     /// Says whether the clock ran. `has_motion` is whether anyone plays a clip.
@@ -71,8 +77,21 @@ impl Transport {
         let runs = self.playing && (has_motion || self.fading.is_some());
         if runs {
             self.clock += self.speed * seconds;
-            self.fading.take_if(|_| self.clock > FADE_SECONDS);
+            if self.clock > FADE_SECONDS {
+                self.fading = None;
+            }
         }
         runs
+    }
+}
+
+impl Playback {
+    /// The same motion, for a clock that shows this much less.
+    fn moved_back(mut self, seconds: f32) -> Self {
+        for fade in self.fades.iter_mut().flatten() {
+            fade.start -= seconds;
+            fade.from.phase += fade.from.speed * seconds;
+        }
+        self.starting_at(-seconds)
     }
 }

@@ -25,7 +25,8 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, picture: egui::TextureId) -
         egui::Color32::from_black_alpha(150),
     );
 
-    let (orbit, drag) = (&mut editor.orbit, response.drag_delta());
+    let orbit = &mut editor.orbit;
+    let drag = response.drag_delta();
     if response.dragged_by(PointerButton::Primary) && !ui.input(|input| input.modifiers.shift) {
         orbit.yaw -= DEGREES_A_POINT * drag.x;
         orbit.pitch = (orbit.pitch + DEGREES_A_POINT * drag.y).clamp(-90.0, 90.0);
@@ -46,5 +47,6 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, picture: egui::TextureId) -
         let offset = (pointer - rect.center()) / rect.height().max(1.0) * 2.0 * orbit.camera().slopes(1.0).y;
         orbit.turn() * Vec3::new(offset.x, -offset.y, -1.0).normalize()
     };
-    (rect, response.interact_pointer_pos().filter(|_| response.clicked()).map(ray))
+    let click = if response.clicked() { response.interact_pointer_pos() } else { None };
+    (rect, click.map(ray))
 }

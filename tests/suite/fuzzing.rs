@@ -159,7 +159,7 @@ fn exercise(model: &Model, shape: &CharacterShape, draws: bool) {
     let Ok((model, shape)) = model.adapted_to(shape) else { return };
     drop(model.posed_vertices(&shape, Playback::clip(1), 0.5));
     if let Ok((glb, _)) = model.bake(&shape, &["b*"]).and_then(|baked| baked.to_glb()) {
-        drop(Model::from_gltf(&glb));
+        Model::from_gltf(&glb).expect("what we write must open");
     }
     let mut options = SubmeshOptions::default();
     (options.normals, options.colors, options.vertex_groups) = (true, true, true);

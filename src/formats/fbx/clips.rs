@@ -17,7 +17,9 @@ pub(super) fn read(
         let name = name_of(&stack.element, "clip");
         let clip =
             clip(scene, stack, morphs, name.clone()).map_err(|error| error.at(format!("take {name:?}")))?;
-        contents.clips.extend((!clip.tracks.is_empty()).then_some(clip));
+        if !clip.tracks.is_empty() {
+            contents.clips.push(clip);
+        }
     }
     Ok(())
 }
@@ -113,7 +115,9 @@ fn weights(node: usize, morphs: &[Morph], curves: &FxHashMap<u32, Track>) -> Opt
             .flat_map(|step| [(step, morph.stop), (step, 0.0)])
         {
             let share = (stop - values[0]) / (values[1] - values[0]);
-            times.extend((share > 0.0 && share < 1.0).then(|| span[0] + share * (span[1] - span[0])));
+            if share > 0.0 && share < 1.0 {
+                times.push(span[0] + share * (span[1] - span[0]));
+            }
         }
     }
     times.sort_by(f32::total_cmp);

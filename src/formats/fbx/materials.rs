@@ -35,7 +35,8 @@ pub(super) fn libraries(obj: &str, path: &Path, contents: &mut Contents) -> Stri
 
 /// A file that the model names: where it says, or else by its name alone in the usual folders beside the model.
 fn find(model: &Path, stored: &str) -> Option<PathBuf> {
-    let (folder, stored) = (folder_of(model), stored.replace('\\', "/"));
+    let folder = folder_of(model);
+    let stored = stored.replace('\\', "/");
     let name = stored.rsplit('/').next()?;
     let within = |folder: PathBuf| {
         let mut entries = std::fs::read_dir(folder).ok()?.flatten();
@@ -97,8 +98,8 @@ fn color(map: &ufbx::MaterialMap, otherwise: f32) -> Vec3 {
 impl Reader<'_> {
     /// `user` is a mesh that has it, which says what its textures' UV sets are called.
     fn material(&mut self, source: &ufbx::Material, user: Option<&ufbx::Mesh>) -> Result<Material> {
-        let (pbr, mut material) =
-            (&source.pbr, Material { name: name_of(&source.element, "material"), ..Material::fallback() });
+        let pbr = &source.pbr;
+        let mut material = Material { name: name_of(&source.element, "material"), ..Material::fallback() };
         for (map, from) in [
             (Map::BaseColor, &pbr.base_color),
             (Map::Normal, &pbr.normal_map),
@@ -118,8 +119,8 @@ impl Reader<'_> {
             color(&pbr.emission_color, 0.0)
         };
         let opacity = if self.ignores_opacity { 1.0 } else { number(&pbr.opacity, 1.0) };
-        (material.base_color, material.emissive) =
-            (base.extend(opacity), glow * number(&pbr.emission_factor, 1.0));
+        material.base_color = base.extend(opacity);
+        material.emissive = glow * number(&pbr.emission_factor, 1.0);
         // Beside a texture, vertex colours are mostly masks for some shader.
         material.vertex_color_is_base_color = !is_textured;
         (material.metallic, material.roughness) = match source.features.pbr.enabled {
@@ -172,8 +173,8 @@ impl Reader<'_> {
         }
         let uv_set =
             user.and_then(|mesh| mesh.uv_sets.iter().position(|set| *set.name == *file.uv_set)).unwrap_or(0);
-        let (m, flip) =
-            (&file.uv_to_texture, Affine2::from_scale_angle_translation(Vec2::new(1.0, -1.0), 0.0, Vec2::Y));
+        let m = &file.uv_to_texture;
+        let flip = Affine2::from_scale_angle_translation(Vec2::new(1.0, -1.0), 0.0, Vec2::Y);
         let moved =
             flip * Affine2::from_cols_array(
                 &[m.m00, m.m10, m.m01, m.m11, m.m03, m.m13].map(|number| number as f32),

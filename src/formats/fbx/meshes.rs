@@ -60,7 +60,8 @@ pub(super) fn read<'a>(
     scene: &'a ufbx::Scene,
     contents: &mut Contents,
 ) -> Result<Vec<(usize, Vec<Morph<'a>>)>> {
-    let (mut groups, mut all_morphs) = (FxHashMap::default(), Vec::new());
+    let mut groups = FxHashMap::default();
+    let mut all_morphs = Vec::new();
     let fallback = contents.materials.len() as u32;
     let mut users: Vec<_> = scene
         .nodes
@@ -146,11 +147,9 @@ fn group(name: String, mesh: Mesh, morphs: &[Morph]) -> MeshGroup {
         } else {
             format!("{slider}@{}", (100.0 * morph.stop).round())
         });
-        group.drivers.extend((morph.stops() != [0.0, 1.0]).then(|| Driver {
-            slider,
-            target,
-            ramp: morph.ramp(),
-        }));
+        if morph.stops() != [0.0, 1.0] {
+            group.drivers.push(Driver { slider, target, ramp: morph.ramp() });
+        }
     }
     group
 }
@@ -204,10 +203,8 @@ impl<'a> Source<'a> {
             (face.index_begin..face.index_begin + face.num_indices)
                 .filter_map(|corner| self.kept_as[mesh.vertex_indices[corner as usize] as usize])
         };
-        let (uv_sets, normals) = (
-            || mesh.uv_sets.iter().filter(|set| set.vertex_uv.exists).take(MOST_UV_SETS),
-            &mesh.vertex_normal,
-        );
+        let uv_sets = || mesh.uv_sets.iter().filter(|set| set.vertex_uv.exists).take(MOST_UV_SETS);
+        let normals = &mesh.vertex_normal;
         let color_sets = || mesh.color_sets.iter().filter(|set| set.vertex_color.exists);
         let is_obj = scene.metadata.file_format == ufbx::FileFormat::Obj;
         let named = |kind: &str, (index, name): (usize, &str)| match (name, index) {

@@ -30,7 +30,8 @@ pub(super) fn read_fbx(bytes: &[u8], path: &Path) -> Result<Model> {
 }
 
 pub(super) fn read_obj(bytes: &[u8], path: &Path) -> Result<Model> {
-    let (text, mut contents) = (encoding_rs::UTF_8.decode(bytes).0, Contents::default());
+    let text = encoding_rs::UTF_8.decode(bytes).0;
+    let mut contents = Contents::default();
     let library = materials::libraries(&text, path, &mut contents);
     let options = ufbx::LoadOpts {
         file_format: ufbx::FileFormat::Obj,
@@ -73,9 +74,9 @@ fn convert(scene: &ufbx::Scene, path: &Path, mut contents: Contents) -> Result<M
         (scene.cache_deformers.len(), "vertex caches"),
         (scene.constraints.len(), "constraints"),
     ] {
-        contents
-            .warnings
-            .extend((count > 0).then(|| Warning::repaired("the scene", format!("its {what} are ignored"))));
+        if count > 0 {
+            contents.warnings.push(Warning::repaired("the scene", format!("its {what} are ignored")));
+        }
     }
     contents.roots = vec![scene.root_node.element.typed_id as usize];
     contents.nodes = scene.nodes.iter().map(|source| node(source)).collect();

@@ -36,10 +36,8 @@ pub(super) fn read(scene: &ufbx::Scene, contents: &mut Contents) -> Result<()> {
                 .for_each(drop);
         }
         if let Some(first) = skin.clusters.first() {
-            let (bound_at, now_at) = (
-                affine(&first.bind_to_world) * affine(&first.mesh_node_to_bone),
-                affine(&node.node_to_world),
-            );
+            let bound_at = affine(&first.bind_to_world) * affine(&first.mesh_node_to_bone);
+            let now_at = affine(&node.node_to_world);
             let tolerance = 1e-4 * bound_at.to_cols_array().into_iter().map(f32::abs).fold(0.0, f32::max);
             let moves = !bound_at.abs_diff_eq(now_at, tolerance)
                 || hierarchy.chain(index).any(|above| is_animated[above] && !is_shared[above]);
@@ -97,7 +95,8 @@ fn copy_skeleton(
         rest: Transform::nearest_to(node_from_bound),
         ..Node::default()
     };
-    let (binding, mut copies) = (add_child(contents, mesh_node, binding), FxHashMap::default());
+    let binding = add_child(contents, mesh_node, binding);
+    let mut copies = FxHashMap::default();
     for &node in hierarchy.parents_first.iter().filter(|&&node| wanted[node]) {
         let copy = Node {
             name: contents.nodes[node].name.clone(),

@@ -75,7 +75,8 @@ impl Buffer {
 
     /// States the accessor's least and greatest values.
     pub fn bounded(&mut self, accessor: usize, least: &[f32], most: &[f32]) -> usize {
-        (self.accessors[accessor]["min"], self.accessors[accessor]["max"]) = (least.into(), most.into());
+        self.accessors[accessor]["min"] = least.into();
+        self.accessors[accessor]["max"] = most.into();
         accessor
     }
 
@@ -99,8 +100,10 @@ impl Buffer {
         rows.resize(rows.len().max(1), 0);
         values.resize(rows.len(), Vec3::ZERO);
         let sparse = json!({"count": rows.len(), "indices": self.narrowed(&rows, Use::Other), "values": {"bufferView": self.view(&values, Use::Other)}});
-        let extent =
-            crate::mesh::Extent::of(values.into_iter().chain((rows.len() < count).then_some(Vec3::ZERO)));
+        if rows.len() < count {
+            values.push(Vec3::ZERO);
+        }
+        let extent = crate::mesh::Extent::of(values);
         let accessor = self.accessor(json!({"componentType": FLOAT, "sparse": sparse}), 3 * count, 3);
         self.bounded(accessor, extent.min.as_ref(), extent.max.as_ref())
     }

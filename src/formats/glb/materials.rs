@@ -9,18 +9,25 @@ use serde_json::{Value, json};
 /// How many of the model's materials are written. One past these stands for a glTF's having none.
 pub(super) fn count(model: &Model) -> u32 {
     let listed = |source: &Value| source["materials"].as_array().map_or(0, Vec::len);
-    model.contents.source.as_deref().map_or(model.materials().len(), listed) as u32
+    model.file().source.as_deref().map_or(model.materials().len(), listed) as u32
 }
 
 pub(super) fn write(model: &Model, root: &mut Value, buffer: &mut Buffer) -> Result<()> {
-    if model.contents.source.is_none() {
-        let (mut textures, mut samplers) = (Vec::new(), Vec::new());
+    if model.file().source.is_none() {
+        let mut textures = Vec::new();
+        let mut samplers = Vec::new();
         root["materials"] =
             model.materials().iter().map(|source| material(source, &mut textures, &mut samplers)).collect();
-        (root["textures"], root["samplers"]) = (textures.into(), samplers.into());
+        root["textures"] = textures.into();
+        root["samplers"] = samplers.into();
+    }
+    for (index, own) in model.materials().iter().enumerate().filter(|(_, own)| own.is_edited) {
+        if let Some(entry) = root["materials"].get_mut(index) {
+            write_factors(own, entry);
+        }
     }
     let mut written = Vec::new();
-    for (index, image) in model.contents.images.iter().enumerate() {
+    for (index, image) in model.images().iter().enumerate() {
         let mut entry = root["images"][index].clone();
         // One that could not be read keeps its reference, in case it turns up.
         let fields = super::object(&mut entry);
@@ -31,8 +38,8 @@ pub(super) fn write(model: &Model, root: &mut Value, buffer: &mut Buffer) -> Res
                     .map_err(|error| error.at(format!("image {:?}", image.name)))?;
                 fields.remove("uri");
                 fields.entry("name").or_insert(image.name.clone().into());
-                (entry["mimeType"], entry["bufferView"]) =
-                    (mime.into(), buffer.view(&bytes, Use::Other).into());
+                entry["mimeType"] = mime.into();
+                entry["bufferView"] = buffer.view(&bytes, Use::Other).into();
             }
             None => drop(fields.entry("uri").or_insert(format!("image_{index}").into())),
         }
@@ -59,9 +66,6 @@ fn material(material: &Material, textures: &mut Vec<Value>, samplers: &mut Vec<V
     let mut entry = json!({
         "name": material.name,
         "pbrMetallicRoughness": {
-            "baseColorFactor": material.base_color.to_array(),
-            "metallicFactor": material.metallic,
-            "roughnessFactor": material.roughness,
             "baseColorTexture": reference(Map::BaseColor),
         },
         "normalTexture": reference(Map::Normal),
@@ -70,10 +74,18 @@ fn material(material: &Material, textures: &mut Vec<Value>, samplers: &mut Vec<V
         "emissiveFactor": material.emissive.min(glam::Vec3::ONE).to_array(),
         "doubleSided": material.double_sided,
     });
+    write_factors(material, &mut entry);
+    entry
+}
+
+fn write_factors(material: &Material, entry: &mut Value) {
+    let pbr = super::object(&mut entry["pbrMetallicRoughness"]);
+    pbr.insert("baseColorFactor".to_owned(), json!(material.base_color.to_array()));
+    pbr.insert("metallicFactor".to_owned(), material.metallic.into());
+    pbr.insert("roughnessFactor".to_owned(), material.roughness.into());
     match material.alpha {
         Alpha::Opaque => {}
         Alpha::Mask { cutoff } => (entry["alphaMode"], entry["alphaCutoff"]) = ("MASK".into(), cutoff.into()),
         Alpha::Blend => entry["alphaMode"] = "BLEND".into(),
     }
-    entry
 }

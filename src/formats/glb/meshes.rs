@@ -33,8 +33,8 @@ pub(super) fn mesh(model: &Model, group: &MeshGroup, weights: &[f32], buffer: &m
                 submesh.faces.iter().filter(|face| face.len() == corners).flatten().copied().collect();
             if !indices.is_empty() {
                 let mut primitive = shared.clone();
-                (primitive["indices"], primitive["mode"]) =
-                    (buffer.integers(&indices, 1, Use::Indices).into(), mode.into());
+                primitive["indices"] = buffer.integers(&indices, 1, Use::Indices).into();
+                primitive["mode"] = mode.into();
                 primitives.push(primitive);
             }
         }
@@ -66,7 +66,7 @@ fn vertices(mesh: &Mesh, buffer: &mut Buffer) -> Value {
         let normals: Vec<Vec3> = normals.values().iter().map(|&normal| unit(normal, Vec3::Y)).collect();
         add("NORMAL".to_owned(), cast_slice(&normals), 3);
     }
-    let tangents = mesh.tangents.as_ref().filter(|_| mesh.normals.is_some());
+    let tangents = if mesh.normals.is_some() { mesh.tangents.as_ref() } else { None };
     if let Some(tangents) = tangents {
         let tangents: Vec<Vec4> = tangents
             .values()

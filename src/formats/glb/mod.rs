@@ -24,125 +24,119 @@ const DECODED: [&str; 6] = [
     "EXT_texture_webp",
 ];
 
-impl Model {
-    /// The model as a self-contained `.glb` file, with a warning for each thing that it cannot carry.
-    pub fn to_glb(&self) -> Result<(Vec<u8>, Vec<Warning>)> {
-        let contents = &self.contents;
-        let is_finite = contents
-            .meshes
-            .iter()
-            .flat_map(|group| &group.meshes)
-            .flat_map(|mesh| &mesh.positions)
-            .all(|position| position.is_finite());
-        let is_finite = is_finite
-            && contents
-                .skins
-                .iter()
-                .flat_map(|skin| &skin.joints)
-                .all(|bone| bone.node_from_mesh.is_finite());
-        require!(is_finite, "the shaped model is too large or too small to be written as numbers");
-        let mut root = contents.source.as_deref().cloned().unwrap_or_else(|| json!({}));
-        let used_before = std::mem::take(&mut root["extensionsUsed"]);
-        let buffer = &mut Buffer::default();
-        object(&mut root["extensions"]).retain(|name, _| PORTABLE.contains(&name.as_str()));
-        root["asset"] = json!({
-            "version": "2.0",
-            "generator": concat!("Shapewright ", env!("CARGO_PKG_VERSION")),
-            "copyright": root["asset"]["copyright"],
-            "extras": root["asset"]["extras"],
+pub(crate) fn to_glb(model: &Model) -> Result<(Vec<u8>, Vec<Warning>)> {
+    let contents = model.file();
+    let is_finite = contents
+        .meshes
+        .iter()
+        .flat_map(|group| &group.meshes)
+        .flat_map(|mesh| &mesh.positions)
+        .all(|position| position.is_finite());
+    let is_finite = is_finite
+        && contents.skins.iter().flat_map(|skin| &skin.joints).all(|bone| bone.node_from_mesh.is_finite());
+    require!(is_finite, "the shaped model is too large or too small to be written as numbers");
+    let mut root = contents.source.as_deref().cloned().unwrap_or_else(|| json!({}));
+    let used_before = std::mem::take(&mut root["extensionsUsed"]);
+    let buffer = &mut Buffer::default();
+    object(&mut root["extensions"]).retain(|name, _| PORTABLE.contains(&name.as_str()));
+    root["asset"] = json!({
+        "version": "2.0",
+        "generator": concat!("Shapewright ", env!("CARGO_PKG_VERSION")),
+        "copyright": root["asset"]["copyright"],
+        "extras": root["asset"]["extras"],
+    });
+    materials::write(model, &mut root, buffer)?;
+    write_nodes(model, &mut root, buffer);
+    write_scene(model, &mut root);
+    root["skins"] = contents
+        .skins
+        .iter()
+        .enumerate()
+        .map(|(index, skin)| rig::skin(root["skins"][index].clone(), skin, buffer))
+        .collect();
+    let has_mesh = |node: usize| !root["nodes"][node]["mesh"].is_null();
+    root["animations"] = contents.clips.iter().filter_map(|clip| rig::clip(clip, has_mesh, buffer)).collect();
+    root["accessors"] = std::mem::take(&mut buffer.accessors).into();
+    root["bufferViews"] = std::mem::take(&mut buffer.views).into();
+    if !buffer.bytes.is_empty() {
+        root["buffers"] = json!([{"byteLength": buffer.bytes.len()}]);
+    }
+
+    let mut used = BTreeSet::new();
+    tidy(&mut root, &mut used);
+    let lost = used_before.as_array().into_iter().flatten().filter_map(Value::as_str);
+    let lost = lost
+        .filter(|name| !used.contains(*name) && !DECODED.contains(name))
+        .map(|name| format!("the extension {name:?}"));
+    let warnings = lost
+        .chain(contents.uncarried.iter().cloned())
+        .chain(lost_drivers(model))
+        .map(Warning::NotCarried)
+        .collect();
+    if !used.is_empty() {
+        root["extensionsUsed"] = used.into_iter().collect();
+    }
+    Ok((container(&root, &buffer.bytes)?, warnings))
+}
+
+fn write_nodes(model: &Model, root: &mut Value, buffer: &mut Buffer) {
+    let mut meshes = Vec::new();
+    let mut written = FxHashMap::default();
+    let mut users: Vec<_> = model.mesh_nodes().collect();
+    users.sort_by_key(|&(node, _)| model.nodes()[node].mesh);
+    for (index, group) in users {
+        let node = &model.nodes()[index];
+        written.entry(node.mesh).or_insert_with(|| {
+            meshes.push(meshes::mesh(model, group, &node.default_weights, buffer)?);
+            Some((meshes.len() - 1, &node.default_weights))
         });
-        materials::write(self, &mut root, buffer)?;
-        self.write_nodes(&mut root, buffer);
-        self.write_scene(&mut root);
-        root["skins"] = contents
-            .skins
-            .iter()
-            .enumerate()
-            .map(|(index, skin)| rig::skin(root["skins"][index].clone(), skin, buffer))
-            .collect();
-        let has_mesh = |node: usize| !root["nodes"][node]["mesh"].is_null();
-        root["animations"] =
-            contents.clips.iter().filter_map(|clip| rig::clip(clip, has_mesh, buffer)).collect();
-        root["accessors"] = std::mem::take(&mut buffer.accessors).into();
-        root["bufferViews"] = std::mem::take(&mut buffer.views).into();
-        root["buffers"] = (!buffer.bytes.is_empty())
-            .then(|| json!({"byteLength": buffer.bytes.len()}))
-            .into_iter()
-            .collect();
-
-        let mut used = BTreeSet::new();
-        tidy(&mut root, &mut used);
-        let lost = used_before.as_array().into_iter().flatten().filter_map(Value::as_str);
-        let lost = lost
-            .filter(|name| !used.contains(*name) && !DECODED.contains(name))
-            .map(|name| format!("the extension {name:?}"));
-        let warnings = lost
-            .chain(contents.uncarried.iter().cloned())
-            .chain(self.lost_drivers())
-            .map(Warning::NotCarried)
-            .collect();
-        if !used.is_empty() {
-            root["extensionsUsed"] = used.into_iter().collect();
+    }
+    let nodes = model.nodes().iter().enumerate().map(|(index, node)| {
+        let mesh = written.get(&node.shown_mesh()).copied().flatten();
+        let mut entry = rig::node(root["nodes"][index].clone(), node, mesh.map(|mesh| mesh.0), buffer);
+        if mesh.is_some_and(|mesh| *mesh.1 != node.default_weights) {
+            entry["weights"] = node.default_weights.clone().into();
         }
-        Ok((container(&root, &buffer.bytes)?, warnings))
-    }
+        entry
+    });
+    root["nodes"] = nodes.collect();
+    root["meshes"] = meshes.into();
+}
 
-    fn write_nodes(&self, root: &mut Value, buffer: &mut Buffer) {
-        let (mut meshes, mut written) = (Vec::new(), FxHashMap::default());
-        let mut users: Vec<_> = self.mesh_nodes().collect();
-        users.sort_by_key(|&(node, _)| self.contents.nodes[node].mesh);
-        for (index, group) in users {
-            let node = &self.contents.nodes[index];
-            written.entry(node.mesh).or_insert_with(|| {
-                meshes.push(meshes::mesh(self, group, &node.default_weights, buffer)?);
-                Some((meshes.len() - 1, &node.default_weights))
-            });
-        }
-        let nodes = self.contents.nodes.iter().enumerate().map(|(index, node)| {
-            let mesh = written.get(&node.mesh).copied().flatten();
-            let mut entry = rig::node(root["nodes"][index].clone(), node, mesh.map(|mesh| mesh.0), buffer);
-            if mesh.is_some_and(|mesh| *mesh.1 != node.default_weights) {
-                entry["weights"] = node.default_weights.clone().into();
-            }
-            entry
-        });
-        (root["nodes"], root["meshes"]) = (nodes.collect(), meshes.into());
+fn write_scene(model: &Model, root: &mut Value) {
+    if root["scenes"][0].is_null() {
+        let tops =
+            model.file().roots.iter().copied().filter(|&node| model.hierarchy().parents[node].is_none());
+        root["scenes"] = json!([{"nodes": tops.collect::<Value>()}]);
+        root["scene"] = 0.into();
     }
+    let scene = root["scene"].as_u64().unwrap_or(0) as usize;
+    root["scene"] = scene.into();
+    let live: BTreeSet<String> = model.sliders().into_iter().map(|slider| slider.name).collect();
+    let groups = model
+        .slider_groups()
+        .iter()
+        .map(|(group, names)| (group, names.iter().filter(|name| live.contains(*name)).collect::<Vec<_>>()));
+    let groups: Map<_, _> = groups
+        .filter(|(_, names)| !names.is_empty())
+        .map(|(group, names)| (group.clone(), json!(names)))
+        .collect();
+    let extras = object(&mut root["scenes"][scene]["extras"]);
+    extras.remove("sliderGroups");
+    if !groups.is_empty() {
+        extras.insert("sliderGroups".to_owned(), groups.into());
+    }
+    extras.extend(model.file().capsule.map(|capsule| ("capsule".to_owned(), json!(capsule))));
+}
 
-    fn write_scene(&self, root: &mut Value) {
-        if root["scenes"][0].is_null() {
-            let tops =
-                self.contents.roots.iter().copied().filter(|&node| self.hierarchy.parents[node].is_none());
-            (root["scenes"], root["scene"]) = (json!([{"nodes": tops.collect::<Value>()}]), 0.into());
-        }
-        let scene = root["scene"].as_u64().unwrap_or(0) as usize;
-        root["scene"] = scene.into();
-        let live: BTreeSet<String> = self.sliders().into_iter().map(|slider| slider.name).collect();
-        let groups = self.contents.slider_groups.iter().map(|(group, names)| {
-            (group, names.iter().filter(|name| live.contains(*name)).collect::<Vec<_>>())
-        });
-        let groups: Map<_, _> = groups
-            .filter(|(_, names)| !names.is_empty())
-            .map(|(group, names)| (group.clone(), json!(names)))
-            .collect();
-        let extras = object(&mut root["scenes"][scene]["extras"]);
-        extras.remove("sliderGroups");
-        extras.extend((!groups.is_empty()).then(|| ("sliderGroups".to_owned(), groups.into())));
-        extras.extend(self.contents.capsule.map(|capsule| ("capsule".to_owned(), json!(capsule))));
-    }
-
-    fn lost_drivers(&self) -> Option<String> {
-        let names: BTreeSet<&str> = self
-            .mesh_nodes()
-            .flat_map(|(_, mesh)| &mesh.drivers)
-            .map(|driver| driver.slider.as_str())
-            .collect();
-        let first = names.first()?;
-        Some(format!(
-            "how {} sliders such as {first:?} drive their targets, which keep their own names,",
-            names.len()
-        ))
-    }
+fn lost_drivers(model: &Model) -> Option<String> {
+    let names: BTreeSet<&str> =
+        model.mesh_nodes().flat_map(|(_, mesh)| &mesh.drivers).map(|driver| driver.slider.as_str()).collect();
+    let first = names.first()?;
+    Some(format!(
+        "how {} sliders such as {first:?} drive their targets, which keep their own names,",
+        names.len()
+    ))
 }
 
 /// The value as an object, in place of anything else that it was.
@@ -166,7 +160,9 @@ fn tidy(value: &mut Value, extensions: &mut BTreeSet<String>) {
             }
             match field {
                 Value::Object(inner) if key == "extensions" || key == "extras" => {
-                    extensions.extend(inner.keys().filter(|_| key == "extensions").cloned());
+                    if key == "extensions" {
+                        extensions.extend(inner.keys().cloned());
+                    }
                     !inner.is_empty()
                 }
                 Value::Array(items) => !items.is_empty(),

@@ -10,7 +10,8 @@ const INSTANCING: &str = "EXT_mesh_gpu_instancing";
 
 /// `entry` is the source's, whose camera, light and extras stay.
 pub(super) fn node(mut entry: Value, node: &Node, mesh: Option<usize>, buffer: &mut Buffer) -> Value {
-    let (Transform { translation, rotation, scale }, usual) = (node.rest, Transform::default());
+    let Transform { translation, rotation, scale } = node.rest;
+    let usual = Transform::default();
     let own = json!({
         "name": node.name,
         "children": node.children,
@@ -59,7 +60,8 @@ pub(super) fn clip(clip: &Clip, has_mesh: impl Fn(usize) -> bool, buffer: &mut B
     if tracks.iter().all(|track| track.times.last() < Some(&clip.duration)) {
         tracks.first_mut()?.hold_until(clip.duration);
     }
-    let (mut samplers, mut channels) = (Vec::new(), Vec::new());
+    let mut samplers = Vec::new();
+    let mut channels = Vec::new();
     for mut track in tracks {
         let (path, width) = match track.property {
             Property::Translation => ("translation", 3),

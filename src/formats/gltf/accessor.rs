@@ -80,19 +80,20 @@ impl Document<'_> {
             require!(width == wanted, "its elements have {width} numbers, where {wanted} are needed");
             limits::ACCESSOR_NUMBERS.check(accessor.count.0.saturating_mul(width as u64))?;
             let count = accessor.count.0 as usize;
-            let stored = accessor
-                .sparse
-                .as_ref()
-                .filter(|_| accessor.buffer_view.is_none())
-                .map(|sparse| sparse.count.0.min(accessor.count.0));
-            self.spend(4 * width as u64 * stored.unwrap_or(accessor.count.0))?;
+            let stored = match (&accessor.sparse, accessor.buffer_view) {
+                (Some(sparse), None) => sparse.count.0.min(accessor.count.0),
+                _ => accessor.count.0,
+            };
+            self.spend(4 * width as u64 * stored)?;
             let layout = Layout { component, normalized: accessor.normalized, width };
             let offset = accessor.byte_offset.map_or(0, |offset| offset.0);
             let dense =
                 accessor.buffer_view.map(|view| self.numbers(view, offset, count, layout)).transpose()?;
             let mut table = Table { count, width, dense, sparse_rows: Vec::new(), sparse_values: Vec::new() };
             if let Some(sparse) = &accessor.sparse {
-                let (rows, values, changed) = (&sparse.indices, &sparse.values, sparse.count.0);
+                let rows = &sparse.indices;
+                let values = &sparse.values;
+                let changed = sparse.count.0;
                 require!(changed <= count as u64, "it has {changed} sparse values for {count} elements");
                 let component = valid(&rows.component_type, "sparse componentType")?.0;
                 let row_layout = Layout { component, normalized: false, width: 1 };
@@ -133,7 +134,7 @@ impl Document<'_> {
         );
 
         let elements = bytes[offset as usize..end as usize].chunks(stride).map(|element| &element[..size]);
-        let scale = full_scale(layout.component).filter(|_| layout.normalized);
+        let scale = if layout.normalized { full_scale(layout.component) } else { None };
         match layout.component {
             ComponentType::I8 => decode(elements, scale, |bytes| i8::from_le_bytes(bytes).into()),
             ComponentType::U8 => decode(elements, scale, |bytes| u8::from_le_bytes(bytes).into()),

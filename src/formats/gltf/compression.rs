@@ -122,7 +122,8 @@ impl Document<'_> {
             let full_scale =
                 super::accessor::full_scale(super::valid(&accessor.component_type, "componentType")?.0);
             if let Some(full_scale) = full_scale
-                .filter(|_| accessor.normalized && attribute.data_type() != draco_core::DataType::Float32)
+                && accessor.normalized
+                && attribute.data_type() != draco_core::DataType::Float32
             {
                 numbers.iter_mut().for_each(|number| *number = (*number / full_scale as f32).max(-1.0));
             }

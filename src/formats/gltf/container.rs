@@ -42,7 +42,8 @@ impl<'a> Document<'a> {
     pub fn open(bytes: &'a [u8], folder: Option<&'a Path>) -> Result<Self> {
         let (json, binary) = if bytes.starts_with(b"glTF") { split_glb(bytes)? } else { (bytes, None) };
         let mut value = parse(json)?;
-        let (uncarried, source) = (source::uncarried(&value), source::copied(&mut value));
+        let uncarried = source::uncarried(&value);
+        let source = source::copied(&mut value);
         let (buffers, side_files, decoded) = Default::default();
         let mut document =
             Self { root: typed(value)?, source, uncarried, buffers, side_files, folder, decoded };
@@ -53,7 +54,8 @@ impl<'a> Document<'a> {
                     document.fetch(uri, true).map_err(|error| error.at(format!("buffer {index}")))?,
                 ),
                 // Only the first may be the binary chunk; the others stand in for compressed data.
-                None => Cow::Borrowed(binary.filter(|_| index == 0).unwrap_or_default()),
+                None if index == 0 => Cow::Borrowed(binary.unwrap_or_default()),
+                None => Cow::default(),
             };
             document.buffers.push(bytes);
         }

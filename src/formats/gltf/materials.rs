@@ -67,8 +67,10 @@ fn material(
     source: &gltf_json::Material,
     index: usize,
 ) -> Result<Material> {
-    let (pbr, extensions) = (&source.pbr_metallic_roughness, source.extensions.as_ref());
-    let (normal, occlusion) = (source.normal_texture.as_ref(), source.occlusion_texture.as_ref());
+    let pbr = &source.pbr_metallic_roughness;
+    let extensions = source.extensions.as_ref();
+    let normal = source.normal_texture.as_ref();
+    let occlusion = source.occlusion_texture.as_ref();
     let unlit = extensions.is_some_and(|all| all.unlit.is_some());
     let references = [
         pbr.base_color_texture.as_ref().map(Reference::of),

@@ -20,7 +20,7 @@ use gltf_json::validation::Checked;
 use std::path::Path;
 
 /// `folder` is where the files that it refers to are.
-pub(super) fn read(bytes: &[u8], folder: Option<&Path>) -> Result<Model> {
+pub(crate) fn read(bytes: &[u8], folder: Option<&Path>) -> Result<Model> {
     let document = Document::open(bytes, folder)?;
     let mut contents = Contents::default();
     materials::read(&document, &mut contents)?;

@@ -34,6 +34,7 @@ pub(super) fn read(document: &Document, contents: &mut Contents) -> Result<()> {
             skin: node.skin.map(|skin| skin.value()),
             default_weights: node.weights.clone().or_else(mesh_weights).unwrap_or_default(),
             copies,
+            is_hidden: false,
         });
     }
     for (index, source) in root.skins.iter().enumerate() {
@@ -53,7 +54,8 @@ fn unit(rotation: Vec4) -> Quat {
 fn skin(document: &Document, skin: &gltf_json::Skin) -> Result<Skin> {
     let matrices =
         skin.inverse_bind_matrices.map(|accessor| document.vectors::<16, [f32; 16]>(accessor)).transpose()?;
-    let (count, joints) = (matrices.as_ref().map_or(usize::MAX, Vec::len), skin.joints.len());
+    let count = matrices.as_ref().map_or(usize::MAX, Vec::len);
+    let joints = skin.joints.len();
     require!(count >= joints, "it has {count} inverse bind matrices for {joints} joints");
     let bone = |(joint, node): (usize, &Index<gltf_json::Node>)| Bone {
         node: node.value(),

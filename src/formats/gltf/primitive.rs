@@ -43,7 +43,9 @@ pub(super) fn read(
         blend_shapes.push(listed.map_or(Ok(Vec::new()), |target| source.deltas(target))?);
         crate::limits::DELTAS.check(blend_shapes.items.len())?;
     }
-    repairs.extend(source_of(primitive, Semantic::TexCoords(MOST_UV_SETS as u32)).map(|_| TOO_MANY_UV_SETS));
+    if source_of(primitive, Semantic::TexCoords(MOST_UV_SETS as u32)).is_some() {
+        repairs.insert(TOO_MANY_UV_SETS);
+    }
     let sets = |semantic: fn(u32) -> Semantic, most| {
         (0..most).map_while(move |set| source_of(primitive, semantic(set)))
     };
@@ -103,7 +105,8 @@ struct Source<'a> {
 
 impl Source<'_> {
     fn by_vertex(&self, accessor: Index<Accessor>) -> Result<Index<Accessor>> {
-        let (count, wanted) = (self.document.accessor(accessor)?.count.0, self.kept_as.len());
+        let count = self.document.accessor(accessor)?.count.0;
+        let wanted = self.kept_as.len();
         require!(count == wanted as u64, "accessor {accessor} has {count} elements for {wanted} vertices");
         Ok(accessor)
     }
@@ -164,7 +167,8 @@ impl Source<'_> {
             ));
         }
         let Some((first_joints, _)) = sets.first() else { return Ok(None) };
-        let (mut all, mut own) = (Lists::default(), Vec::new());
+        let mut all = Lists::default();
+        let mut own = Vec::new();
         for vertex in 0..first_joints.len() {
             let listed =
                 sets.iter().flat_map(|(joints, weights)| joints[vertex].into_iter().zip(weights[vertex]));

@@ -28,7 +28,9 @@ pub(super) fn check(root: &Root) -> Result<()> {
     limits::NODES.check(nodes)?;
     limits::JOINT_USES.check(joints)?;
 
-    let (mut vertices, mut corners, mut targets) = (0, 0, 0);
+    let mut vertices = 0;
+    let mut corners = 0;
+    let mut targets = 0;
     for (mesh, uses) in root.meshes.iter().zip(uses) {
         let most = mesh
             .primitives

@@ -13,7 +13,8 @@ fn items(value: &Value) -> impl Iterator<Item = &Value> {
 }
 
 pub(super) fn read(source: &Value, contents: &mut Contents) {
-    let (old, new) = (&source["extensions"]["VRM"], &source["extensions"]["VRMC_vrm"]);
+    let old = &source["extensions"]["VRM"];
+    let new = &source["extensions"]["VRMC_vrm"];
     contents.faces_backward = old.is_object() && !new.is_object();
     let mut names = Vec::new();
     for (name, binds) in expressions(old, new, contents) {
@@ -33,7 +34,9 @@ pub(super) fn read(source: &Value, contents: &mut Contents) {
         }
         names.push(slider);
     }
-    contents.slider_groups.extend((!names.is_empty()).then(|| ("Expression".to_owned(), names)));
+    if !names.is_empty() {
+        contents.slider_groups.push(("Expression".to_owned(), names));
+    }
     let groups = ["preset", "custom"]
         .into_iter()
         .filter_map(|kind| new["expressions"][kind].as_object())
@@ -52,7 +55,9 @@ pub(super) fn read(source: &Value, contents: &mut Contents) {
         if source["materials"][index]["extensions"]["VRMC_materials_mtoon"].is_object()
             || old["materialProperties"][index]["shader"] == "VRM/MToon"
         {
-            (material.unlit, material.metallic, material.roughness) = (false, 0.0, 1.0);
+            material.unlit = false;
+            material.metallic = 0.0;
+            material.roughness = 1.0;
             if material.texture(Map::Emissive).is_none() {
                 material.emissive = TOON_GLOW * material.base_color.truncate();
                 material.textures[Map::Emissive as usize] = material.textures[Map::BaseColor as usize];

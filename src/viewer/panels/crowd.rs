@@ -8,7 +8,8 @@ use egui::{DragValue, Ui};
 const LARGEST: f32 = 100_000.0;
 
 pub(super) fn show(ui: &mut Ui, editor: &mut Editor) {
-    let (before, count) = (editor.document.variety.clone(), editor.crowd.len());
+    let before = editor.document.variety.clone();
+    let count = editor.headcount();
     let size = Row::new("size", 1.0..=LARGEST, 1.0).logarithmic().decimals(0).show(ui, count as f32);
     ui.add_enabled_ui(count > 1, |ui| {
         let variety = &mut editor.document.variety;
@@ -34,7 +35,9 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor) {
     };
     super::heading(ui, "ModelInstance");
     let changed = instance(ui, before, editor.orbit.distance / 1000.0);
-    if let Some(person) = (changed != before).then(|| editor.person_mut()).flatten() {
+    if changed != before
+        && let Some(person) = editor.person_mut()
+    {
         person.instance = changed;
     }
 }

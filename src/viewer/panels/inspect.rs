@@ -11,15 +11,18 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, overlay: &mut Overlay, slid
     ui.horizontal(|ui| {
         ui.checkbox(&mut overlay.shows_skeleton, "Skeleton");
         ui.checkbox(&mut overlay.shows_capsule, "Capsule");
-        ui.checkbox(&mut editor.scene.wireframe, "Wireframe");
+        ui.checkbox(&mut editor.has_wireframe, "Wireframe");
     });
     heading(ui, "Colour by");
     colours(ui, editor, slider);
 
     heading(ui, "Parts");
-    let plain = &editor.files.plain;
-    let names: BTreeSet<&String> =
-        plain.drawn_nodes().map(|(node, _)| &plain.contents.nodes[node].name).collect();
+    let names: BTreeSet<&String> = editor
+        .files
+        .plain
+        .iter()
+        .flat_map(|plain| plain.drawn_nodes().map(|(node, _)| &plain.nodes()[node].name))
+        .collect();
     ui.columns(2, |columns| {
         let rows = names.len().div_ceil(2);
         for (index, name) in names.into_iter().enumerate() {
@@ -44,7 +47,7 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, overlay: &mut Overlay, slid
     table(ui, "cost", figures);
 
     heading(ui, "Submeshes");
-    let rows = editor.stage.renderer.iter().flat_map(|renderer| renderer.submesh_sizes());
+    let rows = editor.stages.edited().on_device.iter().flat_map(|crowd| crowd.model().submesh_sizes());
     let rows = rows.map(|(material, vertices, triangles)| {
         [material.to_owned(), vertices.to_string(), triangles.to_string()]
     });
@@ -56,7 +59,7 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, overlay: &mut Overlay, slid
 }
 
 fn colours(ui: &mut Ui, editor: &mut Editor, slider: &mut Option<String>) {
-    let inspection = &mut editor.scene.inspection;
+    let inspection = &mut editor.inspection;
     ui.horizontal_wrapped(|ui| {
         for (name, choice) in [
             ("Material", None),
@@ -77,7 +80,7 @@ fn colours(ui: &mut Ui, editor: &mut Editor, slider: &mut Option<String>) {
             }
         }
     });
-    let model = &editor.stage.model;
+    let model = &editor.stages.edited().model;
     let list = |name: &'static str, chosen: Option<&String>| {
         ComboBox::from_label(name)
             .width(200.0)
@@ -87,13 +90,9 @@ fn colours(ui: &mut Ui, editor: &mut Editor, slider: &mut Option<String>) {
     };
     match inspection {
         Some(Inspection::Weights(_)) => {
-            list("Joint", editor.joint.map(|joint| &model.contents.nodes[joint].name)).show_ui(ui, |ui| {
+            list("Joint", editor.joint.map(|joint| &model.nodes()[joint].name)).show_ui(ui, |ui| {
                 model.joint_nodes().for_each(|joint| {
-                    drop(ui.selectable_value(
-                        &mut editor.joint,
-                        Some(joint),
-                        &model.contents.nodes[joint].name,
-                    ))
+                    drop(ui.selectable_value(&mut editor.joint, Some(joint), &model.nodes()[joint].name))
                 });
             });
             ui.weak("Or click the character. Blue is no weight, and red is all.");
@@ -101,7 +100,8 @@ fn colours(ui: &mut Ui, editor: &mut Editor, slider: &mut Option<String>) {
         Some(Inspection::Reach(_)) => {
             list("Slider", slider.clone().as_ref()).show_ui(ui, |ui| {
                 editor
-                    .stage
+                    .stages
+                    .edited()
                     .sliders
                     .iter()
                     .for_each(|one| drop(ui.selectable_value(slider, Some(one.name.clone()), &one.name)));

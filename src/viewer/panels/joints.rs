@@ -3,7 +3,7 @@
 use super::row::Row;
 use crate::Model;
 use crate::mesh::Extent;
-use crate::stamp::Stamp;
+use crate::shape::rest_vertices;
 use crate::viewer::Editor;
 use crate::viewer::theme::ACCENT;
 use egui::{RichText, ScrollArea, Ui};
@@ -21,7 +21,7 @@ pub(super) struct State {
 }
 
 struct Tree {
-    model: Stamp,
+    model: Model,
     /// Each joint's node and depth.
     joints: Vec<(usize, usize)>,
     longest: f32,
@@ -30,19 +30,21 @@ struct Tree {
 impl State {
     /// Brings the chosen joint into sight.
     pub fn reveal(&mut self) {
-        (self.search, self.wants_scrolling) = (String::new(), true);
+        self.search = String::new();
+        self.wants_scrolling = true;
     }
 }
 
 pub(super) fn show(ui: &mut Ui, editor: &mut Editor, state: &mut State) {
-    state.tree.take_if(|tree| tree.model != editor.stage.model.rig_stamp);
-    let Tree { joints, longest, .. } = state.tree.get_or_insert_with(|| Tree::new(&editor.stage.model));
+    state.tree.take_if(|tree| !tree.model.is(&editor.stages.edited().model));
+    let Tree { joints, longest, .. } =
+        state.tree.get_or_insert_with(|| Tree::new(&editor.stages.edited().model));
     let Some(&(first, _)) = joints.first() else {
         ui.label("This model has no skeleton.");
         return;
     };
     let chosen = *editor.joint.get_or_insert(first);
-    let name = editor.stage.model.contents.nodes[chosen].name.clone();
+    let name = editor.stages.edited().model.nodes()[chosen].name.clone();
     let (scale, length) = editor.proportion(&name);
     ui.add(egui::Label::new(RichText::new(&name).strong()).truncate());
     let new_scale = Row::new("scale", 0.25..=4.0, 1.0).logarithmic().show(ui, scale);
@@ -67,16 +69,15 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, state: &mut State) {
     ui.separator();
 
     let matches = super::search(ui, &mut state.search, "Search joints, or click the character");
-    let nodes = &editor.stage.model.contents.nodes;
+    let nodes = &editor.stages.edited().model.nodes();
     let listed: Vec<(usize, usize)> =
         joints.iter().copied().filter(|&(node, _)| matches(&nodes[node].name)).collect();
     ui.spacing_mut().item_spacing.y = 1.0;
-    let (mut area, height, mut clicked) =
-        (ScrollArea::vertical().auto_shrink(false), ui.spacing().interact_size.y, None);
-    if let Some(row) = listed
-        .iter()
-        .position(|&(node, _)| node == chosen)
-        .filter(|_| std::mem::take(&mut state.wants_scrolling))
+    let mut area = ScrollArea::vertical().auto_shrink(false);
+    let height = ui.spacing().interact_size.y;
+    let mut clicked = None;
+    if let Some(row) = listed.iter().position(|&(node, _)| node == chosen)
+        && std::mem::take(&mut state.wants_scrolling)
     {
         area =
             area.vertical_scroll_offset((row as f32 * (height + 1.0) - ui.available_height() / 2.0).max(0.0));
@@ -91,11 +92,9 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, state: &mut State) {
             };
             ui.horizontal(|ui| {
                 ui.add_space(INDENT * DEEPEST_INDENT.min(depth) as f32);
-                clicked = ui
-                    .add(egui::Button::selectable(node == chosen, text).truncate())
-                    .clicked()
-                    .then_some(node)
-                    .or(clicked);
+                if ui.add(egui::Button::selectable(node == chosen, text).truncate()).clicked() {
+                    clicked = Some(node);
+                }
             });
         }
     });
@@ -104,23 +103,25 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, state: &mut State) {
 
 impl Tree {
     fn new(model: &Model) -> Self {
-        let nodes = &model.contents.nodes;
-        let roots = (0..nodes.len()).rev().filter(|&node| model.hierarchy.parents[node].is_none());
+        let nodes = model.nodes();
+        let roots = (0..nodes.len()).rev().filter(|&node| model.hierarchy().parents[node].is_none());
         let (mut waiting, mut joints): (Vec<_>, _) = (roots.map(|root| (root, 0)).collect(), Vec::new());
         while let Some((node, depth)) = waiting.pop() {
-            joints.extend(model.is_joint[node].then_some((node, depth)));
+            if model.is_joint(node) {
+                joints.push((node, depth));
+            }
             waiting.extend(
                 nodes[node]
                     .children
                     .iter()
                     .rev()
-                    .map(|&child| (child, depth + usize::from(model.is_joint[node]))),
+                    .map(|&child| (child, depth + usize::from(model.is_joint(node)))),
             );
         }
         Self {
-            model: model.rig_stamp,
+            model: model.clone(),
             joints,
-            longest: (LENGTH_REACH * Extent::of(model.rest_vertices()).size().max_element()).clamp(1e-3, 1e9),
+            longest: (LENGTH_REACH * Extent::of(rest_vertices(model)).size().max_element()).clamp(1e-3, 1e9),
         }
     }
 }

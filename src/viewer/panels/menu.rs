@@ -1,8 +1,8 @@
 //! The menu bar, the shortcuts that it shows, dropped files, and what is going on.
 
 use crate::viewer::Editor;
-use crate::viewer::commands::{Command, Purpose};
 use crate::viewer::overlay::Overlay;
+use crate::viewer::requests::{Command, Purpose};
 use egui::{Button, Key, KeyboardShortcut, Modifiers, RichText, Ui};
 
 const SHIFTED: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
@@ -76,7 +76,7 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, overlay: &mut Overlay) {
             items(ui, editor, &view_items(), &mut chosen);
             ui.separator();
             ui.checkbox(&mut overlay.shows_skeleton, "Show the skeleton");
-            ui.checkbox(&mut editor.scene.wireframe, "Show the wireframe");
+            ui.checkbox(&mut editor.has_wireframe, "Show the wireframe");
         });
         ui.add_space(12.0);
         ui.label(RichText::new(editor.name()).strong());
@@ -84,6 +84,9 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, overlay: &mut Overlay) {
             if let Some(activity) = editor.desk.activity() {
                 ui.spinner();
                 ui.label(format!("{activity}…"));
+            } else if editor.stats.is_compiling {
+                ui.spinner();
+                ui.label("Compiling shaders…");
             } else if let Some(notice) = &editor.desk.notice {
                 ui.add(egui::Label::new(RichText::new(notice).weak()).truncate());
             }
@@ -95,7 +98,7 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, overlay: &mut Overlay) {
         Some(Action::ResetAll) => editor.adopt(Default::default()),
         Some(Action::Frame) => editor.wants_framing = true,
         Some(Action::Play) => editor.transport.playing ^= true,
-        Some(Action::Step(frames)) => editor.transport.step(&editor.stage.model, frames),
+        Some(Action::Step(frames)) => editor.transport.step(editor.stages.lead(), frames),
         None => {}
     }
 }
@@ -116,11 +119,14 @@ fn items(ui: &mut Ui, editor: &Editor, items: &[Item], chosen: &mut Option<Actio
 }
 
 fn pressed(ui: &Ui, editor: &Editor) -> Option<Action> {
-    let redo = ("", Some((Modifiers::COMMAND, Key::Y)), Action::Run(Command::Redo));
-    let others =
-        edit_items().into_iter().chain([redo]).chain(view_items()).filter(|_| !ui.ctx().text_edit_focused());
-    let mut all: Vec<Item> =
-        file_items().into_iter().chain(others).filter(|_| editor.desk.question.is_none()).collect();
+    if editor.desk.question.is_some() {
+        return None;
+    }
+    let mut all = file_items().to_vec();
+    if !ui.ctx().text_edit_focused() {
+        let redo = ("", Some((Modifiers::COMMAND, Key::Y)), Action::Run(Command::Redo));
+        all.extend(edit_items().into_iter().chain([redo]).chain(view_items()));
+    }
     // A shortcut without Shift also answers to one with it, so those with go first.
     all.sort_by_key(|(_, keys, _)| !keys.is_some_and(|keys| keys.0.shift));
     let is_pressed = |(modifiers, key)| ui.input_mut(|input| input.consume_key(modifiers, key));

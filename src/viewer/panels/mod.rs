@@ -13,9 +13,10 @@ mod tests;
 mod timeline;
 
 use super::overlay::Overlay;
-use super::{Editor, picking, viewport};
-use crate::crowd::Cast;
+use super::{Editor, viewport};
+use crate::Hit;
 use crate::render::Inspection;
+use crate::subject::Cast;
 use egui::{CentralPanel, Frame, Margin, Panel, RichText, ScrollArea, Ui};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -52,20 +53,22 @@ impl Panels {
         Panel::bottom("timeline").frame(frame).resizable(false).show(ui, |ui| timeline::show(ui, editor));
         CentralPanel::no_frame().show(ui, |ui| {
             let (rect, clicked) = viewport::show(ui, editor, picture);
-            clicked.into_iter().for_each(|ray| self.pick(editor, ray));
+            if let Some(direction) = clicked {
+                self.pick(editor, direction);
+            }
             editor.picture_size = [rect.width(), rect.height()]
                 .map(|side| ((side * ui.pixels_per_point()).round() as u32).max(1));
             questions::show(ui.ctx(), editor);
+            editor.poll();
             editor.settle(ui.input(|input| input.pointer.any_down()));
             self.overlay.paint(&ui.painter_at(rect), rect, editor, self.tab == Tab::Joints);
         });
         // The heat maps follow whichever joint and slider were last touched.
-        let touched = self
-            .sliders
-            .touched
-            .as_ref()
-            .and_then(|name| editor.stage.sliders.iter().position(|slider| slider.name == *name));
-        match &mut editor.scene.inspection {
+        let touched =
+            self.sliders.touched.as_ref().and_then(|name| {
+                editor.stages.edited().sliders.iter().position(|slider| slider.name == *name)
+            });
+        match &mut editor.inspection {
             Some(Inspection::Weights(joint)) => *joint = editor.joint,
             Some(Inspection::Reach(slider)) => *slider = touched,
             _ => {}
@@ -73,21 +76,14 @@ impl Panels {
     }
 
     fn pick(&mut self, editor: &mut Editor, direction: glam::Vec3) {
-        let hit = picking::cast(
-            &editor.stage.model,
-            &editor.crowd,
-            editor.transport.clock,
-            editor.orbit.camera().eye,
-            direction,
-        );
         let picked = editor.picked.as_ref().map(|picked| picked.0);
-        match hit {
-            None => editor.picked = None,
-            Some(hit) if editor.document.cast != Cast::One && picked != Some(hit.character) => {
-                editor.pick(hit.character)
+        match editor.cast_ray(direction) {
+            None => editor.unpick(),
+            Some((index, _)) if editor.document.cast != Cast::One && picked != Some(index) => {
+                editor.pick(index)
             }
-            Some(picking::Hit { joint: Some(joint), .. }) => {
-                editor.joint = Some(joint);
+            Some((_, Hit { joint: Some(joint), .. })) => {
+                editor.joint = editor.stages.edited().model.joint_nodes().nth(joint);
                 self.joints.reveal();
                 if self.tab != Tab::Inspect {
                     self.tab = Tab::Joints;
@@ -138,7 +134,7 @@ fn messages(ui: &mut Ui, editor: &mut Editor) {
         ui.horizontal(|ui| {
             ui.colored_label(super::theme::ACCENT, format!("Editing character {} alone", index + 1));
             if ui.button("Back to everyone").clicked() {
-                editor.picked = None;
+                editor.unpick();
             }
         });
         ui.separator();

@@ -20,7 +20,8 @@ pub(super) fn show(ui: &mut egui::Ui, editor: &mut Editor) {
     super::heading(ui, "Picture");
     let scene = &mut editor.scene;
     scene.exposure = Row::new("exposure", -3.0..=3.0, 0.0).show(ui, scene.exposure).unwrap_or(scene.exposure);
-    let (mut studio, mut levels) = (scene.lighting == Lighting::Studio, scene.detail_tolerance > 0.0);
+    let mut studio = scene.lighting == Lighting::Studio;
+    let mut levels = scene.detail_tolerance > 0.0;
     ui.checkbox(&mut studio, "Studio light");
     ui.checkbox(&mut scene.shadows, "Shadows");
     ui.checkbox(&mut scene.msaa, "Smooth edges (4× MSAA)");

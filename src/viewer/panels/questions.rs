@@ -2,8 +2,7 @@
 
 use crate::Slider;
 use crate::viewer::Editor;
-use crate::viewer::commands::{Command, Purpose};
-use crate::viewer::desk::Question;
+use crate::viewer::requests::{Command, Purpose, Question};
 use egui::{Key, Modal, Ui};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -35,7 +34,8 @@ pub(super) fn show(context: &egui::Context, editor: &mut Editor) {
 fn buttons<const N: usize>(ui: &mut Ui, names: [&str; N]) -> Option<[bool; N]> {
     ui.add_space(8.0);
     ui.horizontal(|ui| {
-        Some(names.map(|name| ui.button(name).clicked())).filter(|_| !ui.button("Cancel").clicked())
+        let pressed = names.map(|name| ui.button(name).clicked());
+        if ui.button("Cancel").clicked() { None } else { Some(pressed) }
     })
     .inner
 }
@@ -88,14 +88,16 @@ fn keep(ui: &mut Ui, editor: &mut Editor, kept: &mut BTreeSet<String>) -> Option
         .max_height(0.55 * ui.ctx().content_rect().height())
         .auto_shrink([false, true])
         .show(ui, |ui| {
-            for (group, members) in super::sliders::grouped(&editor.stage.sliders, |_| true) {
+            for (group, members) in super::sliders::grouped(&editor.stages.edited().sliders, |_| true) {
                 let members: Vec<&Slider> =
-                    members.into_iter().map(|index| &editor.stage.sliders[index]).collect();
+                    members.into_iter().map(|index| &editor.stages.edited().sliders[index]).collect();
                 let mut choose = |ui: &mut Ui, text: egui::RichText, sliders: &[&Slider]| {
                     let mut is_kept = sliders.iter().all(|slider| kept.contains(&slider.name));
                     if ui.checkbox(&mut is_kept, text).changed() {
                         kept.retain(|name| sliders.iter().all(|slider| slider.name != *name));
-                        kept.extend(sliders.iter().filter(|_| is_kept).map(|slider| slider.name.clone()));
+                        if is_kept {
+                            kept.extend(sliders.iter().map(|slider| slider.name.clone()));
+                        }
                     }
                 };
                 ui.separator();

@@ -42,7 +42,8 @@ impl<'a> Row<'a> {
     pub fn show(self, ui: &mut Ui, before: f32) -> Option<f32> {
         let mut value = before;
         ui.horizontal(|ui| {
-            let (height, name_width) = (ui.spacing().interact_size.y, (0.4 * ui.available_width()).round());
+            let height = ui.spacing().interact_size.y;
+            let name_width = (0.4 * ui.available_width()).round();
             let text = egui::RichText::new(&self.label);
             let label = Label::new(if before == self.usual { text } else { text.strong() })
                 .truncate()
@@ -88,7 +89,8 @@ impl<'a> Row<'a> {
         let x = |value: f32| {
             egui::remap_clamp(scaled(value), ends.clone(), track.left() + radius..=track.right() - radius)
         };
-        let (from, to) = (x(self.usual), x(value));
+        let from = x(self.usual);
+        let to = x(value);
         if (to - from).abs() > radius {
             let rim = to - radius.copysign(to - from);
             ui.painter().hline(from.min(rim)..=from.max(rim), track.center().y, (4.0, ACCENT));

@@ -22,9 +22,9 @@ pub(super) struct State {
 }
 
 pub(super) fn show(ui: &mut Ui, editor: &mut Editor, state: &mut State) {
-    if editor.stage.sliders.is_empty() {
+    if editor.stages.edited().sliders.is_empty() {
         ui.label("This model has no morph targets.");
-        if !editor.stage.model.is_joint.contains(&true) {
+        if !editor.stages.edited().model.has_joints() {
             ui.label("It has no skeleton to make any from, either.");
         } else if ui
             .add_enabled(!editor.document.shape.synthesize, Button::new("Make sliders from its skeleton"))
@@ -35,16 +35,15 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, state: &mut State) {
         return;
     }
     let mut preset = None;
-    if !editor.files.presets.is_empty() {
+    // The presets are the lead's.
+    if !editor.files.presets.is_empty() && editor.stages.edited == 0 {
         ui.horizontal_wrapped(|ui| {
             for (name, shape) in &editor.files.presets {
                 let is_current = (&shape.sliders, &shape.proportions)
                     == (&editor.shape().sliders, &editor.shape().proportions);
-                preset = ui
-                    .add(Button::new(name).selected(is_current))
-                    .clicked()
-                    .then(|| shape.clone())
-                    .or(preset.take());
+                if ui.add(Button::new(name).selected(is_current)).clicked() {
+                    preset = Some(shape.clone());
+                }
             }
         });
     }
@@ -54,16 +53,17 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, state: &mut State) {
             editor.randomise(state.throws, |name| state.locked.contains(name));
         }
         let is_shaped = !editor.shape().sliders.is_empty() || !editor.shape().proportions.is_empty();
-        preset = ui
-            .add_enabled(is_shaped, Button::new("Reset all"))
-            .clicked()
-            .then(Default::default)
-            .or(preset.take());
+        if ui.add_enabled(is_shaped, Button::new("Reset all")).clicked() {
+            preset = Some(Default::default());
+        }
         ui.checkbox(&mut editor.is_mirrored, "Mirror")
             .on_hover_text("A change to a left or a right slider goes to both");
     });
-    preset.into_iter().for_each(|shape| editor.adopt(shape));
-    let groups = grouped(&editor.stage.sliders, super::search(ui, &mut state.search, "Search sliders"));
+    if let Some(shape) = preset {
+        editor.adopt(shape);
+    }
+    let groups =
+        grouped(&editor.stages.edited().sliders, super::search(ui, &mut state.search, "Search sliders"));
     if groups.is_empty() {
         ui.weak("No slider has that in its name.");
     }
@@ -112,16 +112,21 @@ fn group(ui: &mut Ui, editor: &mut Editor, state: &mut State, name: &str, member
     let header = fold.show_header(ui, |ui| {
         ui.label(RichText::new(name).strong());
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            lock(ui, state, name, members.iter().map(|&index| &editor.stage.sliders[index].name));
+            lock(ui, state, name, members.iter().map(|&index| &editor.stages.edited().sliders[index].name));
             let is_changed = members
                 .iter()
-                .map(|&index| &editor.stage.sliders[index])
+                .map(|&index| &editor.stages.edited().sliders[index])
                 .any(|slider| editor.slider_value(slider) != slider.default);
-            let reset = is_changed
-                .then(|| ui.small_button("Reset"))
-                .inspect(|button| super::named(button, &format!("Reset {name}")));
-            for &index in members.iter().filter(|_| reset.as_ref().is_some_and(egui::Response::clicked)) {
-                editor.set_one_slider(index, editor.stage.sliders[index].default);
+            if !is_changed {
+                return;
+            }
+            let reset = ui.small_button("Reset");
+            super::named(&reset, &format!("Reset {name}"));
+            if !reset.clicked() {
+                return;
+            }
+            for &index in members {
+                editor.set_one_slider(index, editor.stages.edited().sliders[index].default);
             }
         });
     });
@@ -131,7 +136,7 @@ fn group(ui: &mut Ui, editor: &mut Editor, state: &mut State, name: &str, member
 fn row(ui: &mut Ui, editor: &mut Editor, state: &mut State, heading: &str, index: usize) {
     let size = egui::vec2(ui.available_width(), ui.spacing().interact_size.y);
     let place = egui::Rect::from_min_size(ui.cursor().min, size);
-    let slider = &editor.stage.sliders[index];
+    let slider = &editor.stages.edited().sliders[index];
     if ui.rect_contains_pointer(place) {
         state.touched = Some(slider.name.clone());
     }
@@ -153,7 +158,9 @@ fn row(ui: &mut Ui, editor: &mut Editor, state: &mut State, heading: &str, index
             }
         },
     );
-    changed.into_iter().for_each(|value| editor.set_slider(index, value));
+    if let Some(value) = changed {
+        editor.set_slider(index, value);
+    }
 }
 
 fn lock<'a>(ui: &mut Ui, state: &mut State, what: &str, names: impl Iterator<Item = &'a String> + Clone) {

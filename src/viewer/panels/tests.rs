@@ -1,11 +1,10 @@
 //! Each panel, driven by its labels with no window and no device.
 
 use super::{Panels, Tab};
-use crate::crowd::Cast;
 use crate::render::Inspection;
-use crate::subject::Sources;
-use crate::viewer::commands::{Command, Purpose};
+use crate::subject::{Cast, Sources};
 use crate::viewer::desk::Desk;
+use crate::viewer::requests::{Command, Purpose};
 use crate::viewer::{Editor, Opened, theme};
 use crate::{CharacterShape, Model};
 use egui::accesskit::Role;
@@ -106,8 +105,9 @@ impl Bench {
     }
 
     fn value(&self, name: &str) -> f32 {
-        self.editor()
-            .slider_value(self.editor().stage.sliders.iter().find(|slider| slider.name == name).unwrap())
+        self.editor().slider_value(
+            self.editor().stages.edited().sliders.iter().find(|slider| slider.name == name).unwrap(),
+        )
     }
 }
 
@@ -159,8 +159,9 @@ fn a_click_on_the_character_picks_a_joint_whose_edits_are_mirrored() {
     bench.0.state_mut().1.transport = crate::viewer::transport::Transport::new(None);
     bench.settle();
     bench.click_at(glam::vec3(0.0, 1.5, 0.0));
-    let chosen =
-        |bench: &Bench| bench.editor().stage.model.contents.nodes[bench.editor().joint.unwrap()].name.clone();
+    let chosen = |bench: &Bench| {
+        bench.editor().stages.edited().model.nodes()[bench.editor().joint.unwrap()].name.clone()
+    };
     assert_eq!((chosen(&bench).as_str(), bench.0.state().0.tab), ("head", Tab::Joints));
     bench.enter("Search joints, or click the character", "thigh");
     bench.click("thigh_r");
@@ -188,7 +189,7 @@ fn a_model_with_no_targets_offers_synthesis_and_options_are_edits() {
             && bench.editor().warnings.is_empty()
     );
     (0..3).for_each(|_| bench.press(Modifiers::COMMAND, Key::Z));
-    assert!(bench.editor().stage.sliders.is_empty());
+    assert!(bench.editor().stages.edited().sliders.is_empty());
 }
 
 #[test]
@@ -197,7 +198,10 @@ fn one_character_of_a_crowd_is_edited_alone() {
     bench.click("Crowd");
     bench.enter("size value", "4");
     let place = |bench: &Bench, index| {
-        bench.editor().crowd.instance(bench.editor().crowd.ids().nth(index).unwrap()).unwrap().position
+        bench.editor().crowds[0]
+            .instance(bench.editor().crowds[0].ids().nth(index).unwrap())
+            .unwrap()
+            .position
     };
     let (first, second) = (place(&bench, 0), place(&bench, 1));
     bench.click_at(second + 1.1 * glam::Vec3::Y);
@@ -219,11 +223,9 @@ fn the_timeline_pauses_steps_and_cross_fades() {
     bench.click("Play");
     bench.click("Clip");
     bench.click("run");
-    let playback = bench.editor().crowd.playback(bench.editor().focus().unwrap()).unwrap();
-    assert_eq!(
-        (playback.previous.clip, playback.current.clip, playback.fade_seconds > 0.0),
-        (Some(0), Some(2), true)
-    );
+    let playback = bench.editor().focus().and_then(|(crowd, id)| crowd.playback(id).ok()).unwrap();
+    let fade = playback.fades[0].unwrap();
+    assert_eq!((fade.from.clip(), playback.current.clip(), fade.seconds > 0.0), (Some(0), Some(2), true));
 }
 
 #[test]
@@ -236,10 +238,10 @@ fn inspecting_hides_parts_and_follows_the_chosen_slider() {
         .for_each(|label| bench.click(label));
     let (panels, editor) = bench.0.state();
     assert_eq!(
-        (editor.stage.model.drawn_nodes().count(), editor.scene.inspection),
+        (editor.stages.edited().model.drawn_nodes().count(), editor.inspection),
         (9, Some(Inspection::Reach(Some(2))))
     );
-    assert!(panels.overlay.shows_skeleton && panels.overlay.shows_capsule && editor.scene.wireframe);
+    assert!(panels.overlay.shows_skeleton && panels.overlay.shows_capsule && editor.has_wireframe);
 }
 
 #[test]
@@ -324,7 +326,7 @@ fn a_dropped_file_opens_and_reloads_when_it_changes_keeping_shape_and_camera() {
     bench.drag(pos2(900.0, 200.0), &[20.0, 60.0]);
     let camera = bench.editor().orbit;
     std::fs::copy(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/figure.glb"), model).unwrap();
-    bench.wait_until(|editor| !editor.stage.sliders.is_empty());
+    bench.wait_until(|editor| !editor.stages.edited().sliders.is_empty());
     assert_eq!(
         (bench.value("weight"), bench.editor().orbit, bench.editor().warnings.len()),
         (0.5, camera, 0)
@@ -376,7 +378,7 @@ fn a_shape_file_that_comes_to_name_another_model_opens_it() {
     std::fs::write(&path, "{}").unwrap();
     let mut bench = Bench::open(Some(&path));
     std::fs::write(&path, r#"{"target": "人形.glb"}"#).unwrap();
-    bench.wait_until(|editor| editor.files.model_path.as_ref() == Some(&model));
+    bench.wait_until(|editor| editor.files.model_path() == Some(&model));
 }
 
 #[test]
@@ -408,4 +410,42 @@ fn a_character_edited_alone_follows_the_options_and_is_asked_about() {
     assert!(!document.shape_of(1, &document.people[&1]).refit);
     bench.press(Modifiers::COMMAND, Key::Q);
     bench.0.get_by_label_contains("edited alone are not part");
+}
+
+#[test]
+fn a_lineup_of_two_models_edits_and_bakes_whoever_is_clicked() {
+    let folder = tempfile::tempdir().unwrap();
+    plain_model(folder.path());
+    let lineup = [("figure.json", "builtin:figure"), ("doll.json", "人形.glb")].map(|(name, target)| {
+        std::fs::write(folder.path().join(name), format!(r#"{{"target": "{target}"}}"#)).unwrap();
+        folder.path().join(name)
+    });
+    let (subject, line) = Sources::default().open(&lineup).unwrap();
+    let opened =
+        Opened::new(subject, &Sources::default(), Cast::Lineup(line), Default::default(), None).unwrap();
+    let mut bench = Bench::open(None);
+    bench.0.state_mut().1.replace(opened);
+    bench.settle();
+    let doll = &bench.editor().crowds[1];
+    let id = doll.ids().next().unwrap();
+    assert_eq!(doll.playback(id).unwrap(), crate::Playback::clip(0));
+    bench.click_at(doll.instance(id).unwrap().position + 1.1 * glam::Vec3::Y);
+    bench.0.get_by_label("This model has no morph targets.");
+    bench.click("Joints");
+    bench.enter("scale value", "2");
+    let path = folder.path().join("out.glb");
+    bench.0.state_mut().1.answer(Purpose::Export, path.clone());
+    bench.settle();
+    let baked = Model::open(path).unwrap();
+    assert!(baked.sliders().is_empty() && baked.capsule(&Default::default()).unwrap().half_height > 1.4);
+    bench.click("Back to everyone");
+    assert_eq!(bench.value("weight"), 0.0);
+}
+
+#[test]
+fn a_shape_saved_for_the_figure_names_it() {
+    let (folder, mut bench) = (tempfile::tempdir().unwrap(), Bench::open(None));
+    let path = folder.path().join("mine.json");
+    bench.0.state_mut().1.answer(Purpose::Save, path.clone());
+    assert_eq!(CharacterShape::open(path).unwrap().target, Some("builtin:figure".into()));
 }

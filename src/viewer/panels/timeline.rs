@@ -1,13 +1,14 @@
 //! The clip, playing and scrubbing it, and the frame time.
 
-use crate::crowd::Cast;
+use crate::subject::Cast;
 use crate::viewer::Editor;
 use egui::{Align, Button, ComboBox, DragValue, Layout, Slider, Ui};
 
 pub(super) fn show(ui: &mut Ui, editor: &mut Editor) {
-    let (clips, transport) = (editor.stage.model.clips(), &mut editor.transport);
+    let clips = editor.stages.lead().clips();
+    let transport = &mut editor.transport;
     let is_crowd =
-        matches!(editor.document.cast, Cast::Varied { .. }) && !editor.files.plain.clips().is_empty();
+        matches!(editor.document.cast, Cast::Varied { .. }) && !editor.files.plain[0].clips().is_empty();
     let name = |clip: Option<usize>| {
         clip.map_or(if is_crowd { "Mixed" } else { "Rest pose" }, |clip| clips[clip].name())
     };
@@ -33,7 +34,7 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor) {
             let button = ui.add_enabled(moves, Button::new(sign)).on_hover_text(name);
             super::named(&button, name);
             if button.clicked() {
-                transport.step(&editor.stage.model, frames);
+                transport.step(editor.stages.lead(), frames);
             }
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
@@ -54,8 +55,8 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor) {
                     .suffix("×"),
             )
             .on_hover_text("Speed");
-            let duration = transport.duration(&editor.stage.model);
-            let mut time = transport.time(&editor.stage.model);
+            let duration = transport.duration(editor.stages.lead());
+            let mut time = transport.time(editor.stages.lead());
             let label = ui.add_sized([52.0, 20.0], egui::Label::new(format!("{time:.2} s")));
             ui.spacing_mut().slider_width = ui.available_width().max(40.0);
             let slider =

@@ -1,10 +1,13 @@
 //! What the tests share: a device, small models of our own, and comparisons.
 
+mod folder;
 mod gltf;
+pub mod host;
 mod models;
 
+pub use folder::{Folder, text};
 pub use gltf::Gltf;
-pub use models::{arm, quad_file};
+pub use models::{arm, card, quad_file};
 use shapewright::glam::Vec3;
 use shapewright::{
     Background, Camera, CharacterShape, Crowd, Gpu, Lighting, Model, ModelInstance, Picture, Playback,

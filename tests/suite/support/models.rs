@@ -50,3 +50,13 @@ pub fn arm() -> Gltf {
     file.clip(2, "rotation", "LINEAR", &[[0.0], [1.0]], &[[0.0, 0.0, 0.0, 1.0], [0.0, 0.0, half, half]]);
     file
 }
+
+/// The square in one flat colour, blended unless that is opaque.
+pub fn card(color: [f32; 4]) -> shapewright::Model {
+    let mode = if color[3] < 1.0 { "BLEND" } else { "OPAQUE" };
+    let unlit = json!({"KHR_materials_unlit": {}});
+    quad_file(
+        json!({"alphaMode": mode, "pbrMetallicRoughness": {"baseColorFactor": color}, "extensions": unlit}),
+    )
+    .model()
+}

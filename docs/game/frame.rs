@@ -1,0 +1,119 @@
+//! One frame: the game's two passes, with the characters drawn into each.
+
+use crate::Result;
+use crate::town::Town;
+use crate::world::{self, DEPTH, SAMPLES, SHADOW_SIDE, TO_SUN, World};
+use shapewright::glam::camera::rh::{proj::directx, view};
+use shapewright::glam::{Mat4, Vec2, Vec3, vec3};
+use shapewright::{
+    Attachments, DepthDirection, GpuCrowd, GpuModel, Phase, RendererOptions, ShadowMap, View, wgpu,
+};
+
+const EYE: Vec3 = vec3(2.5, 3.6, 11.5);
+const SKY: wgpu::Color = wgpu::Color { r: 0.45, g: 0.62, b: 0.85, a: 1.0 };
+
+pub struct Frame {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    world: World,
+    /// One for each of the town's crowds.
+    crowds: Vec<GpuCrowd>,
+    eye: View,
+    sun: View,
+    /// Multisampled colour and depth, at the target's size.
+    attachments: Option<[wgpu::TextureView; 2]>,
+}
+
+impl Frame {
+    pub fn new(
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        format: wgpu::TextureFormat,
+        town: &Town,
+    ) -> Result<Self> {
+        let world = World::new(device, format);
+        let options = RendererOptions::for_device(device);
+        let mut crowds = Vec::new();
+        for crowd in town.crowds() {
+            crowds.push(GpuCrowd::new(&GpuModel::new(device, queue, crowd.model(), &options)?)?);
+        }
+
+        let mut sun = View::new(device, queue, Attachments::depth_only(DEPTH, DepthDirection::Forward))?;
+        sun.clip_from_world = directx::orthographic(-11.0, 11.0, -11.0, 11.0, 0.0, 40.0)
+            * view::look_at_mat4(20.0 * TO_SUN.normalize(), Vec3::ZERO, Vec3::Y);
+        sun.size = [SHADOW_SIDE; 2];
+
+        let attachments = Attachments::new(format, DEPTH, DepthDirection::Forward).with_samples(SAMPLES);
+        let mut eye = View::new(device, queue, attachments)?;
+        eye.light.to_sun = TO_SUN;
+        eye.light.sun = world::SUN;
+        eye.light.ambient = world::AMBIENT;
+        eye.shadow = Some(ShadowMap::new(&world.shadow_map, sun.clip_from_world, DepthDirection::Forward));
+        Ok(Self { device: device.clone(), queue: queue.clone(), world, crowds, eye, sun, attachments: None })
+    }
+
+    pub fn draw(&mut self, target: &wgpu::TextureView, town: &Town, now: f32) -> Result<()> {
+        let size = [target.texture().width(), target.texture().height()];
+        if self.eye.size != size {
+            self.attachments = None;
+        }
+        let [color, depth] = &*self.attachments.get_or_insert_with(|| {
+            [target.texture().format(), DEPTH].map(|format| {
+                world::attachment(&self.device, size, format, SAMPLES, wgpu::TextureUsages::empty())
+            })
+        });
+        self.eye.size = size;
+        self.eye.clip_from_world = camera(size[0] as f32 / size[1] as f32);
+        self.world.aim(&self.queue, self.eye.clip_from_world, self.sun.clip_from_world);
+
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        let mut crowds: Vec<_> = self.crowds.iter_mut().zip(town.crowds()).collect();
+        shapewright::prepare(&mut encoder, &mut crowds, &mut [&mut self.eye, &mut self.sun], now)?;
+
+        let mut pass = begin(&mut encoder, &[], &self.world.shadow_map);
+        self.world.draw_depth(&mut pass);
+        self.sun.draw(&mut pass, Phase::Depth)?;
+        drop(pass);
+
+        let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(SKY), store: wgpu::StoreOp::Discard };
+        let color = wgpu::RenderPassColorAttachment {
+            view: color,
+            depth_slice: None,
+            resolve_target: Some(target),
+            ops,
+        };
+        let mut pass = begin(&mut encoder, &[Some(color)], depth);
+        self.world.draw(&mut pass);
+        self.eye.draw(&mut pass, Phase::Opaque)?;
+        self.eye.draw(&mut pass, Phase::Blended)?;
+        drop(pass);
+        self.queue.submit([encoder.finish()]);
+        Ok(())
+    }
+
+    /// The start and direction of the ray through a pixel.
+    pub fn ray(&self, pixel: Vec2) -> (Vec3, Vec3) {
+        let clip = 2.0 * pixel / Vec2::from(self.eye.size.map(|side| side as f32)) - 1.0;
+        (EYE, self.eye.clip_from_world.inverse().project_point3(vec3(clip.x, -clip.y, 0.5)) - EYE)
+    }
+}
+
+fn camera(aspect: f32) -> Mat4 {
+    directx::perspective(34f32.to_radians(), aspect, 0.3, 300.0)
+        * view::look_at_mat4(EYE, vec3(0.0, 0.5, 1.5), Vec3::Y)
+}
+
+fn begin<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    color_attachments: &[Option<wgpu::RenderPassColorAttachment>],
+    depth: &wgpu::TextureView,
+) -> wgpu::RenderPass<'a> {
+    let depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Clear(1.0), store: wgpu::StoreOp::Store });
+    let depth_stencil_attachment =
+        Some(wgpu::RenderPassDepthStencilAttachment { view: depth, depth_ops, stencil_ops: None });
+    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        color_attachments,
+        depth_stencil_attachment,
+        ..Default::default()
+    })
+}

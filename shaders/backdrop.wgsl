@@ -1,0 +1,11 @@
+// What the studio puts behind and beneath the characters.
+
+// `GpuBackdrop`
+struct Backdrop {
+    background: vec4f,
+    viewport: vec2f,
+    exposure: f32,
+    ground: f32,
+}
+
+@group(1) @binding(0) var<uniform> backdrop: Backdrop;

@@ -1,0 +1,11 @@
+// Small functions that need no bindings.
+
+// From 0 to 1, and unlike its neighbours': Jimenez's interleaved gradient noise.
+fn dither(pixel: vec2f) -> f32 {
+    return fract(52.982919 * fract(dot(pixel, vec2f(0.06711056, 0.00583715))));
+}
+
+fn unit_or(vector: vec3f, otherwise: vec3f) -> vec3f {
+    let square = dot(vector, vector);
+    return select(otherwise, vector * inverseSqrt(square), square > 1e-30);
+}

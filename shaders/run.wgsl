@@ -1,0 +1,14 @@
+// The characters that one dispatch poses.
+
+// `GpuRun`
+struct Run {
+    first: u32,
+    count: u32,
+    nodes: u32,
+    bones: u32,
+    // Zero when no playing clip drives a morph.
+    live_channels: u32,
+    clock: f32,
+}
+
+@group(0) @binding(0) var<uniform> run: Run;

@@ -1,0 +1,157 @@
+//! What a game asks of its characters: where their joints are, and what a ray hits. None of it needs a GPU.
+
+use super::{Character, CharacterId, Crowd};
+use crate::Result;
+use crate::error::require;
+use crate::mesh::{Extent, Lists};
+use crate::shape::cofactor;
+use glam::{Affine3A, Vec3};
+
+/// Where a ray first meets a character.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// Who was hit.
+    pub character: CharacterId,
+    /// How far along the ray, in the world's units.
+    pub distance: f32,
+    /// Where, in the world.
+    pub position: Vec3,
+    /// The surface's unit normal there, in the world.
+    pub normal: Vec3,
+    /// The name of the mesh node.
+    pub part: String,
+    /// The joint that carries the place most, as an index into [`Model::joints`](crate::Model::joints).
+    pub joint: Option<usize>,
+}
+
+#[derive(Clone, Copy)]
+struct Ray {
+    origin: Vec3,
+    /// A unit vector.
+    direction: Vec3,
+}
+
+impl Crowd {
+    /// From a joint's space to the world when the clock shows `time`, under the character's shape, playback
+    /// and instance. If several joints share the name, it is the first.
+    pub fn joint_transform(&self, id: CharacterId, joint: &str, time: f32) -> Result<Affine3A> {
+        let node = self.resolver.joint_nodes(joint)?[0];
+        Ok(self.node_transforms(id, time)?[node])
+    }
+
+    /// The same for every joint, in the order of [`Model::joints`](crate::Model::joints).
+    pub fn joint_transforms(&self, id: CharacterId, time: f32) -> Result<Vec<Affine3A>> {
+        let nodes = self.node_transforms(id, time)?;
+        Ok(self.model().joint_nodes().map(|node| nodes[node]).collect())
+    }
+
+    fn node_transforms(&self, id: CharacterId, time: f32) -> Result<Vec<Affine3A>> {
+        require!(time.is_finite(), "the time must be finite");
+        let character = self.get(id)?;
+        let placement = character.instance.placement(self.world_from_model);
+        Ok(self.pose(character, time).model_from_node.into_iter().map(|node| placement * node).collect())
+    }
+
+    /// The nearest triangle, from either side, that a ray meets among the characters as they are posed at
+    /// `time`. It does not look through transparent texels.
+    pub fn cast_ray(&self, origin: Vec3, direction: Vec3, time: f32) -> Option<Hit> {
+        let ray = Ray { origin, direction: direction.try_normalize()? };
+        let mut candidates = Vec::new();
+        for (slot, character) in self.characters() {
+            let offset = character.bound.center - origin;
+            let along = offset.dot(ray.direction);
+            let radius = character.bound.radius;
+            if along > -radius && offset.reject_from_normalized(ray.direction).length() <= radius {
+                candidates.push((along - radius, CharacterId { slot, birth: character.birth }, character));
+            }
+        }
+        candidates.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut nearest: Option<Hit> = None;
+        for (soonest, id, character) in candidates {
+            let reach = nearest.as_ref().map_or(f32::INFINITY, |hit| hit.distance);
+            if soonest > reach {
+                break;
+            }
+            nearest = self.hit(id, character, ray, reach, time).or(nearest);
+        }
+        nearest
+    }
+
+    /// Where the ray meets one character, if that is nearer than `reach`.
+    fn hit(
+        &self,
+        id: CharacterId,
+        character: &Character,
+        ray: Ray,
+        mut reach: f32,
+        time: f32,
+    ) -> Option<Hit> {
+        let model = self.model();
+        let pose = self.pose(character, time);
+        let placement = character.instance.placement(self.world_from_model);
+        let shape = self.shapes.get(character.shape);
+        let corners = self.bounds.of_pose(&shape.resolved, &pose, shape.bound.growth).corners();
+        if !ray.touches(Extent::of(corners.map(|corner| placement.transform_point3(corner)))) {
+            return None;
+        }
+        let mut nearest = None;
+        for part in model.parts() {
+            let palette = part.palette(&pose.model_from_bound);
+            for mesh in &part.group.meshes {
+                let positions = pose.positions(model, &part, &palette, mesh);
+                let mut faces = Lists::default();
+                for face in 0..mesh.faces.len() {
+                    mesh.push_corners(face, 3, &mut faces);
+                }
+                for corners in faces.iter().filter_map(|face| <[u32; 3]>::try_from(face).ok()) {
+                    let vertices = corners.map(|corner| mesh.faces.items[corner as usize] as usize);
+                    let [a, b, c] = vertices.map(|vertex| placement.transform_point3(positions[vertex]));
+                    let Some((distance, shares)) = ray.crossing([a, b, c]) else { continue };
+                    if distance >= reach {
+                        continue;
+                    }
+                    reach = distance;
+                    let normal = |corner: usize| {
+                        let normal = pose.normal(model, &part, &palette, mesh, corners[corner] as usize)?;
+                        Some(shares[corner] * (cofactor(placement.matrix3) * normal).normalize_or_zero())
+                    };
+                    let smooth = (0..3).map(normal).sum::<Option<Vec3>>().and_then(Vec3::try_normalize);
+                    let flat = (b - a).cross(c - a).normalize_or(-ray.direction);
+                    let carrier = part.heaviest_node(mesh, vertices[shares.max_position()]);
+                    let joint = carrier.and_then(|node| model.joint_over(node));
+                    nearest = Some(Hit {
+                        character: id,
+                        distance,
+                        position: ray.origin + distance * ray.direction,
+                        normal: smooth.unwrap_or(-flat.dot(ray.direction).signum() * flat),
+                        part: model.nodes()[part.node].name.clone(),
+                        joint: model.joint_nodes().position(|node| Some(node) == joint),
+                    });
+                }
+            }
+        }
+        nearest
+    }
+}
+
+impl Ray {
+    fn touches(self, extent: Extent) -> bool {
+        let [low, high] = [extent.min, extent.max].map(|side| (side - self.origin) / self.direction);
+        let enters = low.min(high).max_element().max(0.0);
+        let leaves = low.max(high).min_element();
+        // A ray that lies in one of the box's sides gives no number, and counts as touching.
+        enters <= leaves || low.is_nan() || high.is_nan()
+    }
+
+    /// How far along it a triangle is, and each corner's share of that place.
+    fn crossing(self, corners: [Vec3; 3]) -> Option<(f32, Vec3)> {
+        let [a, b, c] = corners.map(|corner| corner - self.origin);
+        let volume = |from: Vec3, to: Vec3| (to - from).cross(-from).dot(self.direction);
+        let volumes = Vec3::new(volume(b, c), volume(c, a), volume(a, b));
+        let shares = volumes / volumes.element_sum();
+        let distance = (shares.x * a + shares.y * b + shares.z * c).dot(self.direction);
+        (shares.cmpge(Vec3::ZERO).all() && distance > 0.0 && distance.is_finite())
+            .then_some((distance, shares))
+    }
+}

@@ -1,0 +1,115 @@
+//! How one shape is varied into many.
+
+use crate::mesh::Extent;
+use crate::random::Random;
+use crate::shape::{node_loads, weighted_joints};
+use crate::{CharacterShape, JointProportion, Model, Slider};
+use glam::Vec3;
+
+/// A model with hundreds of sliders turns to mush if they all move.
+const MOST_SLIDERS: usize = 32;
+const FEATURE_CHANCE: f32 = 0.2;
+const MOST_LIMBS: usize = 10;
+
+/// What may differ from one character's shape to the next.
+#[derive(Debug)]
+pub(crate) struct Traits {
+    usual: CharacterShape,
+    /// With the usual value in `default`.
+    sliders: Vec<Slider>,
+    limbs: Vec<Limb>,
+}
+
+/// A joint and its mirror image, which change together.
+#[derive(Debug)]
+struct Limb {
+    joints: Vec<String>,
+    /// To its only child, or zero.
+    length: f32,
+}
+
+impl Traits {
+    pub fn new(model: &Model, usual: CharacterShape) -> Self {
+        let live = model.live_channels();
+        let is_driven =
+            |slider: &Slider| slider.channels.iter().any(|channel| live.binary_search(channel).is_ok());
+        let mut sliders = model.sliders();
+        let is_mood = |slider: &Slider| {
+            slider.group.as_ref().is_some_and(|group| group.eq_ignore_ascii_case("expression"))
+        };
+        sliders.retain(|slider| !is_driven(slider) && !slider.is_covered && !is_mood(slider));
+        for slider in &mut sliders {
+            slider.default = usual.value_of(slider);
+        }
+        Self { usual, sliders, limbs: limbs(model) }
+    }
+
+    pub fn vary(&self, amount: f32, random: &mut Random) -> CharacterShape {
+        let mut shape = self.usual.clone();
+        if amount == 0.0 {
+            return shape;
+        }
+        for slider in &self.sliders {
+            if random.below(self.sliders.len()) < MOST_SLIDERS {
+                let reach = (1.5 * amount).min(1.0);
+                // A slider with one side is more often a thing that someone has, such as a beard, or has not.
+                let change = match slider.min + slider.max {
+                    0.0 => reach * (2.0 * random.unit() - 1.0),
+                    side if random.unit() < FEATURE_CHANCE => {
+                        side * (2.0 * amount).min(1.0) * (1.0 - 0.2 * random.unit())
+                    }
+                    _ => continue,
+                };
+                shape.set_slider(&slider.name, (slider.default + change).clamp(slider.min, slider.max));
+            }
+        }
+        for limb in &self.limbs {
+            let scale = 1.0 + 0.07 * amount * random.spread();
+            let length = 0.14 * amount * random.spread() * limb.length;
+            shape.proportions.extend(limb.joints.iter().map(|joint| JointProportion {
+                joint: joint.clone(),
+                scale,
+                length,
+            }));
+        }
+        shape
+    }
+}
+
+/// The longest bones and the heaviest tips, such as a head. A joint off to one side counts only if it has
+/// a mirror image, so that nobody limps.
+fn limbs(model: &Model) -> Vec<Limb> {
+    let nodes = model.nodes();
+    let at_rest = model.at_rest();
+    let place = |node: usize| Vec3::from(at_rest[node].translation);
+    let loads = node_loads(model);
+    let mut joints = weighted_joints(model);
+    let extent = Extent::of(joints.iter().map(|&joint| place(joint)));
+    let middle = extent.center().x;
+    let near = 0.01 * extent.size().length();
+    let length = |joint: usize| match nodes[joint].children[..] {
+        [only] => place(joint).distance(place(only)),
+        _ => 0.0,
+    };
+    let total: f32 = loads.iter().sum();
+    let importance = |joint: usize| length(joint) / extent.size().length() + loads[joint] / total;
+    joints.sort_by(|&a, &b| importance(b).total_cmp(&importance(a)));
+    joints.truncate(4 * MOST_LIMBS);
+    let limb = |&joint: &usize| {
+        let mirrored = place(joint).with_x(2.0 * middle - place(joint).x);
+        let mut members = vec![joint];
+        if mirrored.distance(place(joint)) > 2.0 * near {
+            let twin = joints.iter().copied().find(|&other| place(other).distance(mirrored) < near);
+            // A pair is listed once, from its left.
+            if place(joint).x <= middle {
+                return None;
+            }
+            members.push(twin?);
+        }
+        Some(Limb {
+            joints: members.into_iter().map(|node| nodes[node].name.clone()).collect(),
+            length: length(joint),
+        })
+    };
+    joints.iter().filter_map(limb).take(MOST_LIMBS).collect()
+}

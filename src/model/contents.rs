@@ -1,0 +1,63 @@
+//! What a loader or an edit hands over to be checked.
+
+use super::material::{Image, Material};
+use super::reach::Driver;
+use crate::Warning;
+use crate::mesh::Mesh;
+use crate::rig::{Clip, Node, Skin};
+use serde::{Deserialize, Serialize};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Contents {
+    pub nodes: Vec<Node>,
+    /// The default scene's top nodes.
+    pub roots: Vec<usize>,
+    pub meshes: Vec<Arc<MeshGroup>>,
+    pub skins: Vec<Skin>,
+    pub clips: Vec<Clip>,
+    pub materials: Vec<Material>,
+    /// `None` where an image could not be read. No material uses such a one.
+    pub images: Vec<Option<Image>>,
+    pub capsule: Option<Capsule>,
+    /// Slider names under a heading each.
+    pub slider_groups: Vec<(String, Vec<String>)>,
+    pub warnings: Vec<Warning>,
+    /// Whether it faces -Z, as VRM 0.x does.
+    pub faces_backward: bool,
+    pub adaptations: Adaptations,
+    /// A glTF source's JSON, less its geometry and clips, for what writing copies unread.
+    pub source: Option<Arc<serde_json::Value>>,
+    /// What the file had that is not kept, and so cannot be written.
+    pub uncarried: Vec<String>,
+    /// The buffers, images and material libraries that were read beside it.
+    pub side_files: Vec<PathBuf>,
+}
+
+/// What a node draws: meshes that share their morph targets but may differ in attributes.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct MeshGroup {
+    pub name: String,
+    pub target_names: Vec<String>,
+    pub drivers: Vec<Driver>,
+    pub meshes: Vec<Mesh>,
+    pub extras: serde_json::Value,
+}
+
+/// Which of a shape's options a model has been through, so that none is applied twice.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Adaptations {
+    pub synthesize: bool,
+    pub transfer: bool,
+    pub pair: bool,
+}
+
+/// An upright collision capsule, in metres.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Capsule {
+    /// Half its whole height, caps included.
+    pub half_height: f32,
+    /// Its radius.
+    pub radius: f32,
+}

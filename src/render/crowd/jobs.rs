@@ -1,0 +1,92 @@
+//! Shapes packed for `shape.wgsl`, which describes the layout.
+
+use super::cache::Job;
+use crate::crowd::Shapes;
+use crate::render::model::{Header, NodeHeader};
+use crate::shape::ResolvedShape;
+use std::ops::Range;
+
+/// A binding's offset is a multiple of 256 bytes.
+const ALIGNMENT: usize = 64;
+const PREAMBLE: usize = 4;
+
+/// The jobs of one dispatch.
+#[derive(Clone)]
+pub(super) struct ShapeDispatch {
+    pub words: Range<usize>,
+    pub invocations: u32,
+    pub shapes: usize,
+}
+
+/// Appends the jobs to `words`, in dispatches of one level and of about `most_words` each.
+pub(super) fn pack(
+    header: Header,
+    shapes: &Shapes,
+    mut jobs: Vec<Job>,
+    most_words: usize,
+    words: &mut Vec<u32>,
+) -> Vec<ShapeDispatch> {
+    let mut dispatches = Vec::new();
+    jobs.sort_by_key(|job| job.level);
+    for same_level in jobs.chunk_by(|a, b| a.level == b.level) {
+        let level = same_level[0].level;
+        let header_length = header.length(level);
+        let slots = header.rig.level(level).slots;
+        let mut waiting = same_level.iter().peekable();
+        while waiting.peek().is_some() {
+            let start = words.len().next_multiple_of(ALIGNMENT);
+            // Offsets count from the end of the preamble.
+            let body = start + PREAMBLE;
+            words.resize(body, 0);
+            let mut directory = Vec::new();
+            while let Some(job) = waiting
+                .next_if(|_| directory.is_empty() || words.len() - start + directory.len() < most_words)
+            {
+                directory.extend([job.address, (words.len() - body) as u32]);
+                write_record(header, level, &shapes.get(job.shape).resolved, body, words);
+            }
+            let count = directory.len() as u32 / 2;
+            let preamble = [count, header_length, slots, (words.len() - body) as u32];
+            words[start..body].copy_from_slice(&preamble);
+            words.extend(directory);
+            dispatches.push(ShapeDispatch {
+                words: start..words.len(),
+                invocations: count * (header_length + slots),
+                shapes: count as usize,
+            });
+        }
+    }
+    dispatches
+}
+
+fn write_record(header: Header, level: u8, shape: &ResolvedShape, body: usize, words: &mut Vec<u32>) {
+    let rig = header.rig;
+    let nodes = rig.level(level).nodes;
+    let numbers_a_node = 2 * header.node_pairs();
+    let mut changed: Vec<u32> = shape
+        .nodes
+        .iter()
+        .map(|change| change.node)
+        .chain(shape.shifts.iter().map(|shift| shift.0))
+        .collect();
+    changed.retain(|&node| rig.node_places[node as usize] < nodes);
+    changed.sort_unstable_by_key(|&node| rig.node_places[node as usize]);
+    changed.dedup();
+    let changes = changed.into_iter().flat_map(|node| {
+        let first = rig.channels + numbers_a_node * rig.node_places[node as usize];
+        NodeHeader::changes(shape, node as usize).map(move |(place, number)| (first + place, number))
+    });
+
+    // The header's last row may hold a spare pair.
+    let blocks = (rig.channels + numbers_a_node * nodes + 2).div_ceil(32) as usize;
+    let record = words.len();
+    words.resize(record + 2 * blocks, 0);
+    for (key, value) in shape.weights.iter().copied().chain(changes) {
+        let block = record + 2 * (key as usize / 32);
+        if words[block] == 0 {
+            words[block + 1] = (words.len() - body) as u32;
+        }
+        words[block] |= 1 << (key % 32);
+        words.push(value.to_bits());
+    }
+}

@@ -1,0 +1,281 @@
+//! A crowd on a device, and the compute half of its frame: gathering, shaping and posing.
+
+mod cache;
+mod jobs;
+mod plan;
+mod residents;
+mod stores;
+
+use super::device::{ROW_BYTES, Recorder, Rows, bindings};
+use super::model::{GpuModel, Header, KernelFlags, Kernels, Member, dispatch};
+use super::stats::FrameStats;
+use crate::error::require;
+use crate::model::Alpha;
+use crate::sight::{Selection, Sight};
+use crate::stamp::Stamp;
+use crate::{Crowd, Result};
+use cache::Cache;
+use jobs::ShapeDispatch;
+use plan::{Plan, Planner, Room};
+#[cfg(test)]
+pub(super) use residents::{GpuCharacter, GpuFade, GpuPlayhead};
+use std::sync::Arc;
+use stores::{Bindings, Stores};
+pub(super) use stores::{GpuPlacement, GpuRun};
+
+/// What a device keeps for one [`Crowd`]: its records, its cache of shapes and its posed joints.
+///
+/// Give it to [`prepare`](crate::prepare()) or a [`Studio`](crate::Studio) with its crowd in every frame.
+pub struct GpuCrowd {
+    pub(super) model: GpuModel,
+    pub(super) plan: Plan,
+    pub(super) stores: Stores,
+    pub(super) bindings: Bindings,
+    /// Replaced whenever draws that were made from the plan stop holding. Views keep it weakly.
+    pub(super) lease: Arc<()>,
+    /// What the plan was made for.
+    planned: Option<(Stamp, Vec<Sight>, Residence)>,
+    /// How many of the plan's members are posed. Those after them are copies, in the order of blending.
+    posed_members: usize,
+    uploaded_members: Vec<Member>,
+    kernels: Option<Kernels>,
+    cache: Cache,
+    /// Whether cached shapes have room for shifts.
+    has_shifts: bool,
+    scratch_rows: u32,
+    /// The batch whose palettes are in the scratch memory.
+    posed_batch: Option<usize>,
+}
+
+/// What happens when a crowd's palettes and uncached shapes outgrow the scratch memory.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Residence {
+    /// The memory grows, since nothing can be posed in the middle of someone else's pass.
+    Whole,
+    InBatches,
+}
+
+impl GpuCrowd {
+    /// For any crowd of this model. It takes memory only as it needs it.
+    pub fn new(model: &GpuModel) -> Result<Self> {
+        let shared = &*model.shared;
+        let context = &shared.context;
+        // The cache and the scratch for shapes share one texture.
+        let most_rows = Rows::most(context);
+        let binding_rows = context.largest_buffer(wgpu::BufferUsages::STORAGE) / ROW_BYTES;
+        let scratch_rows =
+            (shared.options.scratch_bytes / ROW_BYTES).min(binding_rows).min(most_rows / 4) as u32;
+        let largest_entry = Header { rig: &shared.rig, has_shifts: true }.entry_length(0);
+        let spare_rows = most_rows.saturating_sub(scratch_rows.max(largest_entry).into());
+        let cache_rows = (shared.options.cache_bytes / ROW_BYTES).min(spare_rows) as u32;
+        let stores = Stores::new(context)?;
+        Ok(Self {
+            model: model.clone(),
+            plan: Plan::default(),
+            bindings: stores.bind(context, &shared.buffers),
+            stores,
+            lease: Arc::default(),
+            planned: None,
+            posed_members: 0,
+            uploaded_members: Vec::new(),
+            kernels: None,
+            cache: Cache::new(shared.rig.levels.len(), cache_rows),
+            has_shifts: false,
+            scratch_rows,
+            posed_batch: None,
+        })
+    }
+
+    /// The model that it draws.
+    pub fn model(&self) -> &GpuModel {
+        &self.model
+    }
+
+    pub(super) fn flags(&self, crowd: &Crowd) -> Result<KernelFlags> {
+        let shared = &*self.model.shared;
+        require!(
+            crowd.model().covers(&shared.source),
+            "the crowd was made for another model than the renderer, or for one that hid more parts"
+        );
+        let mut clips = shared.rig.clips.iter().zip(&crowd.usage.players);
+        Ok(KernelFlags {
+            has_shifts: self.has_shifts || crowd.shapes.has_shifts,
+            is_fading: crowd.usage.fading > 0,
+            is_live: clips.any(|(clip, &players)| clip.drives_morphs && players > 0),
+        })
+    }
+
+    /// Says whether the kernels for these flags are ready, which they are if it `waits`.
+    pub(super) fn compile(&mut self, flags: KernelFlags, waits: bool) -> Result<bool> {
+        if self.kernels.as_ref().is_none_or(|kernels| kernels.flags != flags) {
+            self.kernels = self.model.shared.kernels(flags, waits)?;
+        }
+        Ok(self.kernels.is_some())
+    }
+
+    /// Selects and plans, unless the last plan still holds. A new plan must then be uploaded.
+    pub(super) fn replan(&mut self, crowd: &Crowd, sights: &[Sight], residence: Residence) -> Result<()> {
+        if self
+            .planned
+            .as_ref()
+            .is_some_and(|old| (old.0, &old.1[..], old.2) == (crowd.stamp, sights, residence))
+        {
+            return Ok(());
+        }
+        let flags = self.flags(crowd)?;
+        if flags.has_shifts != self.has_shifts {
+            self.has_shifts = true;
+            self.cache.clear();
+        }
+        let shared = &*self.model.shared;
+        let errors: Vec<f32> = shared.rig.levels.iter().map(|level| level.error).collect();
+        let blends = shared.submeshes.iter().any(|submesh| submesh.look.material.alpha == Alpha::Blend);
+        let batch = if residence == Residence::Whole { u64::MAX } else { self.scratch_rows.into() };
+        let planner = Planner {
+            header: Header { rig: &shared.rig, has_shifts: self.has_shifts },
+            crowd,
+            cache: &mut self.cache,
+            room: Room { batch, scratch: self.scratch_rows },
+            live_channels: if flags.is_live { shared.rig.live_channels } else { 0 },
+            blending_lens: sights.iter().find(|sight| blends && sight.has_color).map(|sight| sight.lens),
+        };
+        self.plan = planner.plan(Selection::new(crowd, sights, &errors));
+        self.planned = Some((crowd.stamp, sights.to_vec(), residence));
+        self.posed_members = self.plan.members.len();
+        self.lease = Arc::default();
+        Ok(())
+    }
+
+    /// Makes way for a new order of blending.
+    pub(super) fn drop_copies(&mut self) {
+        self.plan.members.truncate(self.posed_members);
+        self.lease = Arc::default();
+    }
+
+    /// For when work that was planned will not run.
+    pub(super) fn forget(&mut self) {
+        self.cache.clear();
+        self.plan = Plan::default();
+        self.planned = None;
+        self.posed_members = 0;
+        self.uploaded_members.clear();
+        self.lease = Arc::default();
+        self.bindings = self.stores.bind(&self.model.shared.context, &self.model.shared.buffers);
+    }
+
+    /// Uploads what differs from the last plan, and shapes whoever enters the cache.
+    pub(super) fn upload(
+        &mut self,
+        recorder: &mut Recorder,
+        crowd: &Crowd,
+        stats: &mut FrameStats,
+    ) -> Result<()> {
+        let shared = Arc::clone(&self.model.shared);
+        let context = &shared.context;
+        if self.stores.residents.make_room(context, crowd)?
+            | self.stores.make_room(context, recorder.encoder, &self.plan)?
+        {
+            self.uploaded_members.clear();
+            self.bindings = self.stores.bind(context, &shared.buffers);
+        }
+        let Stores { residents, members, instances, .. } = &mut self.stores;
+        let changed = residents.update(context, &shared.rig, crowd)
+            + members.write_changes(context, &self.uploaded_members, &self.plan.members);
+        self.uploaded_members.clone_from(&self.plan.members);
+        if let Some(kernels) = &self.kernels
+            && changed > 0
+            && !self.plan.members.is_empty()
+        {
+            let resources = [
+                ("characters", residents.characters.whole()),
+                ("members", members.window(0, size_of_val(&self.plan.members[..]) as u64)),
+                ("instances", instances.whole()),
+            ];
+            let mut pass = begin(recorder, "gather");
+            pass.set_bind_group(0, &bindings::GATHER.bind(context, resources), &[]);
+            dispatch(context, &mut pass, &kernels.gather, self.plan.members.len() as u32);
+        }
+        self.stores.placement.write(context, 0, &[GpuPlacement::new(crowd.world_from_model)]);
+        stats.uploaded_bytes +=
+            changed + self.stores.jobs.write(context, 0, &std::mem::take(&mut self.plan.job_words));
+        for jobs in std::mem::take(&mut self.plan.fills) {
+            self.shape(recorder, &jobs, stats);
+        }
+        Ok(())
+    }
+
+    pub(super) fn set_clock(&mut self, clock: f32) {
+        let shared = &*self.model.shared;
+        let run = |run: &plan::Run| GpuRun {
+            first: run.members.start,
+            count: run.members.len() as u32,
+            nodes: shared.rig.level(run.level).nodes,
+            bones: shared.rig.level(run.level).bones,
+            live_channels: self.plan.live_channels,
+            clock,
+            padding: Default::default(),
+        };
+        self.stores.runs.write(&shared.context, 0, &self.plan.runs.iter().map(run).collect::<Vec<_>>());
+        self.posed_batch = None;
+    }
+
+    pub(super) fn is_posed(&self, batch: usize) -> bool {
+        self.posed_batch == Some(batch)
+    }
+
+    /// Leaves a batch's shapes and palettes ready to draw with.
+    pub(super) fn pose(&mut self, recorder: &mut Recorder, index: usize, stats: &mut FrameStats) {
+        let (Some(batch), Some(kernels)) = (self.plan.batches.get(index), &self.kernels) else { return };
+        if self.posed_batch.replace(index) == Some(index) {
+            return;
+        }
+        for jobs in &batch.shaping {
+            self.shape(recorder, jobs, stats);
+        }
+        let shared = &*self.model.shared;
+        let mut pass = begin(recorder, "pose");
+        let mut work = 0;
+        for (run, index) in self.plan.runs[batch.runs.clone()].iter().zip(batch.runs.clone()) {
+            let count = run.members.len() as u32;
+            let level = shared.rig.level(run.level);
+            let offset = [(index * size_of::<GpuRun>()) as u32];
+            pass.set_bind_group(0, &self.bindings.pose, &offset);
+            dispatch(
+                &shared.context,
+                &mut pass,
+                &kernels.pose,
+                count * (level.nodes + self.plan.live_channels),
+            );
+            pass.set_bind_group(0, &self.bindings.palette, &offset);
+            dispatch(&shared.context, &mut pass, &kernels.palette, count * level.bones);
+            work += u64::from(count * (level.nodes + level.bones));
+        }
+        drop(pass);
+        recorder.spend(work);
+    }
+
+    fn shape(&self, recorder: &mut Recorder, jobs: &ShapeDispatch, stats: &mut FrameStats) {
+        let Some(kernels) = &self.kernels else { return };
+        let shared = &*self.model.shared;
+        let resources = [
+            ("jobs", self.stores.jobs.window(4 * jobs.words.start as u64, 4 * jobs.words.len() as u64)),
+            ("deltas", shared.buffers.deltas.whole()),
+            ("slot_ranges", shared.buffers.slot_ranges.whole()),
+            ("default_weights", shared.buffers.default_weights.whole()),
+            ("live_channels", shared.buffers.live_channels.whole()),
+            ("cache", self.stores.shapes.whole()),
+        ];
+        let mut pass = begin(recorder, "shape");
+        pass.set_bind_group(0, &bindings::SHAPE.bind(&shared.context, resources), &[]);
+        dispatch(&shared.context, &mut pass, &kernels.shape, jobs.invocations);
+        drop(pass);
+        recorder.spend(jobs.invocations.into());
+        stats.shaped += jobs.shapes;
+    }
+}
+
+fn begin<'a>(recorder: &'a mut Recorder, label: &str) -> wgpu::ComputePass<'a> {
+    recorder
+        .encoder
+        .begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes: None })
+}

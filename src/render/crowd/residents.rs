@@ -1,0 +1,135 @@
+//! The characters' records on the GPU. Only those that changed are uploaded.
+
+use crate::crowd::Character;
+use crate::render::device::{Buffer, Context, spans};
+use crate::render::model::{EARLIER_FADES, PLAYS_ONCE, Rig};
+use crate::shape::{Fade, Playhead};
+use crate::stamp::Stamp;
+use crate::{Crowd, ModelInstance, Result};
+use bytemuck::{Pod, Zeroable};
+
+/// `Playhead` in `character.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct GpuPlayhead {
+    pub row: u32,
+    pub duration: f32,
+    pub phase: f32,
+    pub speed: f32,
+}
+
+/// `Fade` in `character.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct GpuFade {
+    pub previous: GpuPlayhead,
+    pub start: f32,
+    pub seconds: f32,
+}
+
+/// `Character` in `character.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct GpuCharacter {
+    pub instance: ModelInstance,
+    pub current: GpuPlayhead,
+    pub latest_fade: GpuFade,
+    pub fade_count: u32,
+    padding: u32,
+}
+
+pub(super) struct Residents {
+    pub characters: Buffer,
+    /// It has room for everyone only once someone has had two fades.
+    pub earlier_fades: Buffer,
+    /// Of what the buffers hold for each slot.
+    stamps: Vec<Stamp>,
+    crowd_stamp: Stamp,
+}
+
+impl Residents {
+    pub fn new(context: &Context) -> Result<Self> {
+        let storage = |label| Buffer::new(context, label, wgpu::BufferUsages::STORAGE, 0);
+        Ok(Self {
+            characters: storage("bytes of characters")?,
+            earlier_fades: storage("bytes of fades")?,
+            stamps: Vec::new(),
+            crowd_stamp: Stamp::NEVER,
+        })
+    }
+
+    /// Says whether a buffer was replaced.
+    pub fn make_room(&mut self, context: &Context, crowd: &Crowd) -> Result<bool> {
+        let slots = crowd.slots.len();
+        let fades = if crowd.usage.interrupted > 0 { EARLIER_FADES * slots } else { 0 };
+        let stamps = std::mem::take(&mut self.stamps);
+        let grew = self.characters.reserve(context, (slots * size_of::<GpuCharacter>()) as u64)?
+            | self.earlier_fades.reserve(context, (fades * size_of::<GpuFade>()) as u64)?;
+        if !grew {
+            self.stamps = stamps;
+        }
+        Ok(grew)
+    }
+
+    /// Returns the bytes uploaded.
+    pub fn update(&mut self, context: &Context, rig: &Rig, crowd: &Crowd) -> u64 {
+        if self.crowd_stamp == crowd.stamp && self.stamps.len() == crowd.slots.len() {
+            return 0;
+        }
+        self.crowd_stamp = crowd.stamp;
+        self.stamps.resize(crowd.slots.len(), Stamp::NEVER);
+        let mut changed = Vec::new();
+        for (slot, (known, character)) in self.stamps.iter_mut().zip(&crowd.slots).enumerate() {
+            // A hole's record may be written over, so whoever comes back to it is uploaded again.
+            let stamp = character.as_ref().map_or(Stamp::NEVER, |character| character.stamp);
+            if *known != stamp && character.is_some() {
+                changed.push(slot);
+            }
+            *known = stamp;
+        }
+        let fades =
+            |slot: usize| crowd.slots[slot].as_ref().map(|one| one.playback.fades).unwrap_or_default();
+        let mut bytes = 0;
+        for span in spans(changed.iter().copied()) {
+            let record =
+                |slot: &Option<Character>| slot.as_ref().map_or(Zeroable::zeroed(), |one| record(rig, one));
+            let records: Vec<GpuCharacter> = crowd.slots[span.clone()].iter().map(record).collect();
+            bytes += self.characters.write(context, span.start, &records);
+        }
+        for span in spans(changed.into_iter().filter(|&slot| fades(slot)[1].is_some())) {
+            let earlier = span.clone().flat_map(|slot| fades(slot).into_iter().skip(1));
+            let records: Vec<GpuFade> = earlier.map(|one| fade(rig, one)).collect();
+            bytes += self.earlier_fades.write(context, EARLIER_FADES * span.start, &records);
+        }
+        bytes
+    }
+}
+
+fn record(rig: &Rig, Character { instance, playback, .. }: &Character) -> GpuCharacter {
+    GpuCharacter {
+        instance: *instance,
+        current: playhead(rig, playback.current),
+        latest_fade: fade(rig, playback.fades[0]),
+        fade_count: playback.fades.iter().flatten().count() as u32,
+        padding: 0,
+    }
+}
+
+fn fade(rig: &Rig, fade: Option<Fade>) -> GpuFade {
+    fade.map_or(GpuFade::zeroed(), |Fade { from, start, seconds }| GpuFade {
+        previous: playhead(rig, from),
+        start,
+        seconds,
+    })
+}
+
+fn playhead(rig: &Rig, playhead: Playhead) -> GpuPlayhead {
+    let clip = playhead.clip().map(|clip| &rig.clips[clip]);
+    let once = if playhead.is_once { PLAYS_ONCE } else { 0 };
+    GpuPlayhead {
+        row: clip.map_or(0, |clip| clip.row) | once,
+        duration: clip.map_or(0.0, |clip| clip.duration),
+        phase: playhead.phase,
+        speed: playhead.speed,
+    }
+}

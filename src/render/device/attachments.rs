@@ -1,0 +1,73 @@
+//! Textures to draw into, and reading them back.
+
+use super::buffers::Buffer;
+use super::context::{Context, within_device_limit};
+use super::gpu::{device_error, wait};
+use super::textures::{descriptor, extent};
+use crate::error::require;
+use crate::{Result, limits};
+
+/// Pictures are read back in bands of about this many bytes.
+const BAND_BYTES: u32 = 64 << 20;
+
+impl Context {
+    /// A texture to draw into and then read.
+    pub fn attachment(
+        &self,
+        label: &str,
+        size: [u32; 2],
+        format: wgpu::TextureFormat,
+        sample_count: u32,
+    ) -> Result<wgpu::TextureView> {
+        let longest = size[0].max(size[1]);
+        require!(!size.contains(&0), "a picture needs at least one pixel each way");
+        limits::PIXELS_A_SIDE.check(longest)?;
+        within_device_limit("pixels a side", longest.into(), self.limits.max_texture_dimension_2d.into())?;
+        let mut usage = wgpu::TextureUsages::RENDER_ATTACHMENT;
+        usage.set(wgpu::TextureUsages::COPY_SRC, sample_count == 1 && !format.is_depth_stencil_format());
+        usage.set(wgpu::TextureUsages::TEXTURE_BINDING, sample_count == 1 || !self.is_opengl);
+        let described =
+            wgpu::TextureDescriptor { sample_count, usage, ..descriptor(label, extent(size), format, usage) };
+        Ok(self.device.create_texture(&described).create_view(&Default::default()))
+    }
+
+    /// A target whose bytes are sRGB.
+    pub fn offscreen(&self, size: [u32; 2]) -> Result<wgpu::TextureView> {
+        self.attachment("picture", size, wgpu::TextureFormat::Rgba8Unorm, 1)
+    }
+
+    pub fn download(&self, texture: &wgpu::Texture) -> Result<Vec<u8>> {
+        let row = texture.width() * texture.format().block_copy_size(None).unwrap_or(0);
+        let stride = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let band = (BAND_BYTES / stride).min(texture.height());
+        let buffer =
+            Buffer::new(self, "bytes to read back", wgpu::BufferUsages::MAP_READ, (band * stride).into())?
+                .raw;
+        let mut bytes = Vec::with_capacity(row as usize * texture.height() as usize);
+        for y in (0..texture.height()).step_by(band as usize) {
+            let rows = band.min(texture.height() - y);
+            let mut encoder = self.device.create_command_encoder(&Default::default());
+            let from = wgpu::TexelCopyTextureInfo {
+                origin: wgpu::Origin3d { x: 0, y, z: 0 },
+                ..texture.as_image_copy()
+            };
+            let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride), ..Default::default() };
+            encoder.copy_texture_to_buffer(
+                from,
+                wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+                extent([texture.width(), rows]),
+            );
+            self.queue.submit([encoder.finish()]);
+            // A failure to map shows when the range is asked for.
+            buffer.map_async(wgpu::MapMode::Read, .., drop);
+            wait(&self.device)?;
+            for line in
+                buffer.get_mapped_range(..).map_err(device_error)?.chunks(stride as usize).take(rows as usize)
+            {
+                bytes.extend_from_slice(&line[..row as usize]);
+            }
+            buffer.unmap();
+        }
+        Ok(bytes)
+    }
+}

@@ -1,0 +1,164 @@
+//! Every bind group, by the names that the shaders give its bindings. A test holds the shaders to it.
+
+use super::context::Context;
+use super::rows;
+use wgpu::{
+    BindingResource, BindingType, BufferBindingType, ShaderStages as Stages, TextureSampleType as Sample,
+};
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Group {
+    pub label: &'static str,
+    /// Numbered in this order.
+    pub bindings: &'static [(&'static str, Stages, BindingType)],
+}
+
+const fn buffer(ty: BufferBindingType, has_dynamic_offset: bool) -> BindingType {
+    BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None }
+}
+
+const fn texture(sample_type: Sample, multisampled: bool) -> BindingType {
+    BindingType::Texture { sample_type, view_dimension: wgpu::TextureViewDimension::D2, multisampled }
+}
+
+const UNIFORM: BindingType = buffer(BufferBindingType::Uniform, false);
+const UNIFORM_AT_OFFSET: BindingType = buffer(BufferBindingType::Uniform, true);
+const READ: BindingType = buffer(BufferBindingType::Storage { read_only: true }, false);
+const WRITE: BindingType = buffer(BufferBindingType::Storage { read_only: false }, false);
+const READ_ROWS: BindingType = texture(Sample::Uint, false);
+const WRITE_ROWS: BindingType = BindingType::StorageTexture {
+    access: wgpu::StorageTextureAccess::WriteOnly,
+    format: rows::FORMAT,
+    view_dimension: wgpu::TextureViewDimension::D2,
+};
+const FILTERED: BindingType = texture(Sample::Float { filterable: true }, false);
+const UNFILTERED: BindingType = texture(Sample::Float { filterable: false }, false);
+const CUBE: BindingType = BindingType::Texture {
+    sample_type: Sample::Float { filterable: true },
+    view_dimension: wgpu::TextureViewDimension::Cube,
+    multisampled: false,
+};
+const SAMPLER: BindingType = BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
+const COMPARER: BindingType = BindingType::Sampler(wgpu::SamplerBindingType::Comparison);
+
+macro_rules! groups {
+    ($($group:ident { $($name:ident: $stages:ident $kind:expr),* $(,)? })*) => {
+        $(pub(crate) const $group: &Group =
+            &Group { label: stringify!($group), bindings: &[$((stringify!($name), Stages::$stages, $kind)),*] };)*
+    };
+}
+
+groups! {
+    VIEW {
+        frame: VERTEX_FRAGMENT UNIFORM,
+        shadow_map: FRAGMENT texture(Sample::Depth, false),
+        shadow_comparer: FRAGMENT COMPARER,
+        shadow_depths: FRAGMENT UNFILTERED,
+        studio: FRAGMENT CUBE,
+        studio_sampler: FRAGMENT SAMPLER,
+    }
+    MATERIAL {
+        material: VERTEX_FRAGMENT UNIFORM,
+        base_color_map: FRAGMENT FILTERED,
+        base_color_sampler: FRAGMENT SAMPLER,
+        metallic_roughness_map: FRAGMENT FILTERED,
+        metallic_roughness_sampler: FRAGMENT SAMPLER,
+        normal_map: FRAGMENT FILTERED,
+        normal_sampler: FRAGMENT SAMPLER,
+        occlusion_map: FRAGMENT FILTERED,
+        occlusion_sampler: FRAGMENT SAMPLER,
+        emissive_map: FRAGMENT FILTERED,
+        emissive_sampler: FRAGMENT SAMPLER,
+    }
+    CROWD {
+        placement: VERTEX UNIFORM,
+        palettes: VERTEX READ_ROWS,
+        cache: VERTEX READ_ROWS,
+        deltas: VERTEX READ_ROWS,
+        extra_influences: VERTEX READ,
+        heat: VERTEX READ,
+        slot_ranges: VERTEX READ,
+    }
+    GATHER {
+        characters: COMPUTE READ,
+        members: COMPUTE READ,
+        instances: COMPUTE WRITE,
+    }
+    SHAPE {
+        jobs: COMPUTE READ,
+        deltas: COMPUTE READ_ROWS,
+        slot_ranges: COMPUTE READ,
+        default_weights: COMPUTE READ,
+        live_channels: COMPUTE READ,
+        cache: COMPUTE WRITE_ROWS,
+    }
+    POSE {
+        run: COMPUTE UNIFORM_AT_OFFSET,
+        tracks: COMPUTE READ,
+        keys: COMPUTE READ,
+        nodes: COMPUTE READ,
+        characters: COMPUTE READ,
+        members: COMPUTE READ,
+        cache: COMPUTE READ_ROWS,
+        locals: COMPUTE WRITE,
+        palettes: COMPUTE WRITE_ROWS,
+        earlier_fades: COMPUTE READ,
+    }
+    PALETTE {
+        run: COMPUTE UNIFORM_AT_OFFSET,
+        nodes: COMPUTE READ,
+        bones: COMPUTE READ,
+        members: COMPUTE READ,
+        locals: COMPUTE READ,
+        cache: COMPUTE READ_ROWS,
+        palettes: COMPUTE WRITE_ROWS,
+    }
+    BACKDROP { backdrop: FRAGMENT UNIFORM }
+    FINISH {
+        scene: FRAGMENT UNFILTERED,
+        ground: FRAGMENT FILTERED,
+        ground_sampler: FRAGMENT SAMPLER,
+    }
+    FINISH_SAMPLES {
+        scene: FRAGMENT texture(Sample::Float { filterable: false }, true),
+        ground: FRAGMENT FILTERED,
+        ground_sampler: FRAGMENT SAMPLER,
+    }
+    READBACK { window: VERTEX UNIFORM }
+}
+
+impl Group {
+    /// wgpu shares equal layouts, so this is cheap.
+    pub fn layout(&self, context: &Context) -> wgpu::BindGroupLayout {
+        let entry = |(binding, &(_, visibility, ty))| wgpu::BindGroupLayoutEntry {
+            binding,
+            visibility,
+            ty,
+            count: None,
+        };
+        let entries: Vec<_> = (0..).zip(self.bindings).map(entry).collect();
+        context.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+            label: Some(self.label),
+            entries: &entries,
+        })
+    }
+
+    /// A name that the group lacks gets a number that it lacks, which the device reports.
+    pub fn bind<'a>(
+        &self,
+        context: &Context,
+        resources: impl IntoIterator<Item = (&'a str, BindingResource<'a>)>,
+    ) -> wgpu::BindGroup {
+        let entry = |(name, resource)| {
+            let number =
+                self.bindings.iter().position(|binding| binding.0 == name).unwrap_or(self.bindings.len());
+            wgpu::BindGroupEntry { binding: number as u32, resource }
+        };
+        let entries: Vec<_> = resources.into_iter().map(entry).collect();
+        context.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: Some(self.label),
+            layout: &self.layout(context),
+            entries: &entries,
+        })
+    }
+}

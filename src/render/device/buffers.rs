@@ -1,0 +1,115 @@
+//! Buffers that are filled once or grow on demand.
+
+use super::context::{Context, within_device_limit};
+use crate::Result;
+use bytemuck::Pod;
+use std::ops::Range;
+use std::sync::atomic::Ordering;
+use wgpu::BufferUsages as Usage;
+
+/// No binding may be empty, or shorter than one element of its array.
+const SMALLEST: u64 = 256;
+
+/// Changes with no more than this many items between them go in one upload.
+const WIDEST_GAP: usize = 16;
+/// Each upload has a cost of its own, so past this many the rest go in one.
+const MOST_UPLOADS: usize = 256;
+
+pub(crate) struct Buffer {
+    pub raw: wgpu::Buffer,
+    /// It says what the bytes are, in an error about a limit too.
+    label: &'static str,
+    largest: u64,
+}
+
+impl Buffer {
+    pub fn new(context: &Context, label: &'static str, usage: Usage, bytes: u64) -> Result<Self> {
+        Self::with_limit(context, label, usage, bytes, context.largest_buffer(usage))
+    }
+
+    /// Lets it outgrow a binding.
+    pub fn bound_in_windows(self, context: &Context) -> Self {
+        Self { largest: context.largest_buffer(Usage::empty()), ..self }
+    }
+
+    fn with_limit(
+        context: &Context,
+        label: &'static str,
+        usage: Usage,
+        bytes: u64,
+        largest: u64,
+    ) -> Result<Self> {
+        within_device_limit(label, bytes, largest)?;
+        let size = bytes.max(SMALLEST);
+        let usage = usage | Usage::COPY_DST;
+        let raw = context.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some(label),
+            size,
+            usage,
+            mapped_at_creation: false,
+        });
+        if usage.intersects(Usage::VERTEX | Usage::INDEX) {
+            context.geometry_buffers.fetch_add(1, Ordering::Relaxed);
+        }
+        Ok(Self { raw, label, largest })
+    }
+
+    pub fn filled<T: Pod>(context: &Context, label: &'static str, usage: Usage, items: &[T]) -> Result<Self> {
+        let buffer = Self::new(context, label, usage, size_of_val(items) as u64)?;
+        buffer.write(context, 0, items);
+        Ok(buffer)
+    }
+
+    /// Returns the bytes written.
+    pub fn write<T: Pod>(&self, context: &Context, first: usize, items: &[T]) -> u64 {
+        if !items.is_empty() {
+            context.queue.write_buffer(
+                &self.raw,
+                (first * size_of::<T>()) as u64,
+                bytemuck::cast_slice(items),
+            );
+        }
+        size_of_val(items) as u64
+    }
+
+    /// Makes room for `bytes`. Says whether that took a new, empty buffer.
+    pub fn reserve(&mut self, context: &Context, bytes: u64) -> Result<bool> {
+        if bytes <= self.raw.size() {
+            return Ok(false);
+        }
+        let roomy = (bytes + bytes / 4).min(self.largest) / SMALLEST * SMALLEST;
+        *self = Self::with_limit(context, self.label, self.raw.usage(), roomy.max(bytes), self.largest)?;
+        Ok(true)
+    }
+
+    /// Writes those items that are not as they were. Returns the bytes written.
+    pub fn write_changes<T: Pod + PartialEq>(&self, context: &Context, before: &[T], items: &[T]) -> u64 {
+        let changed = (0..items.len()).filter(|&index| before.get(index) != Some(&items[index]));
+        spans(changed).into_iter().map(|span| self.write(context, span.start, &items[span])).sum()
+    }
+
+    pub fn whole(&self) -> wgpu::BindingResource<'_> {
+        self.raw.as_entire_binding()
+    }
+
+    pub fn window(&self, offset: u64, bytes: u64) -> wgpu::BindingResource<'_> {
+        wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+            buffer: &self.raw,
+            offset,
+            size: bytes.try_into().ok(),
+        })
+    }
+}
+
+/// Ranges that cover these rising indices, each worth one upload.
+pub(crate) fn spans(indices: impl Iterator<Item = usize>) -> Vec<Range<usize>> {
+    let mut spans: Vec<Range<usize>> = Vec::new();
+    for index in indices {
+        let is_full = spans.len() == MOST_UPLOADS;
+        match spans.last_mut() {
+            Some(last) if is_full || index - last.end < WIDEST_GAP => last.end = index + 1,
+            _ => spans.push(index..index + 1),
+        }
+    }
+    spans
+}

@@ -1,0 +1,42 @@
+//! A device with its queue and its limits.
+
+use crate::{Error, Result};
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+
+#[derive(Clone)]
+pub(crate) struct Context {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub limits: Arc<wgpu::Limits>,
+    /// There, shaders cannot read a multisampled texture, and only one thread can work at a time.
+    pub is_opengl: bool,
+    /// How many vertex and index buffers have been made through it and its clones.
+    pub geometry_buffers: Arc<AtomicUsize>,
+}
+
+impl Context {
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        Self {
+            device: device.clone(),
+            queue: queue.clone(),
+            limits: Arc::new(device.limits()),
+            is_opengl: device.adapter_info().backend == wgpu::Backend::Gl,
+            geometry_buffers: Arc::default(),
+        }
+    }
+
+    pub fn largest_buffer(&self, usage: wgpu::BufferUsages) -> u64 {
+        let bound = if usage.contains(wgpu::BufferUsages::STORAGE) {
+            self.limits.max_storage_buffer_binding_size
+        } else {
+            u64::MAX
+        };
+        // Shaders count in 32 bits.
+        self.limits.max_buffer_size.min(bound).min(u32::MAX.into())
+    }
+}
+
+pub(crate) fn within_device_limit(what: &'static str, found: u64, limit: u64) -> Result<()> {
+    if found > limit { Err(Error::DeviceLimit { what, found, limit }) } else { Ok(()) }
+}

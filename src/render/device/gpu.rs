@@ -1,0 +1,128 @@
+//! Finding a device, and turning its failures into errors.
+
+use crate::{Error, Result};
+
+pub(crate) const LOST: &str = "it was lost, as happens when its driver restarts or it is unplugged";
+
+/// A graphics device, for a program that has none of its own.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Gpu {
+    /// What the device runs on.
+    pub adapter: wgpu::Adapter,
+    /// The device, with the largest buffers and textures that the adapter allows.
+    pub device: wgpu::Device,
+    /// Its queue.
+    pub queue: wgpu::Queue,
+}
+
+impl Gpu {
+    /// The fastest adapter. It needs no display. `WGPU_BACKEND` narrows the choice.
+    pub fn new() -> Result<Self> {
+        Self::named(None)
+    }
+
+    pub(crate) fn named(name: Option<&str>) -> Result<Self> {
+        Self::for_surface(
+            &wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env()),
+            None,
+            name,
+        )
+    }
+
+    /// `name` is any part of an adapter's name, or its number.
+    pub(crate) fn for_surface(
+        instance: &wgpu::Instance,
+        surface: Option<&wgpu::Surface>,
+        name: Option<&str>,
+    ) -> Result<Self> {
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::from_env()
+                .unwrap_or(wgpu::PowerPreference::HighPerformance),
+            compatible_surface: surface,
+            ..Default::default()
+        };
+        let adapter = match name {
+            Some(name) => find_adapter(instance, name)?,
+            None => pollster::block_on(instance.request_adapter(&options)).map_err(|_| Error::NoAdapter)?,
+        };
+        let needs = wgpu::DownlevelFlags::COMPUTE_SHADERS | wgpu::DownlevelFlags::VERTEX_STORAGE;
+        let lacks = needs - adapter.get_downlevel_capabilities().flags;
+        if !lacks.is_empty() {
+            let what = if lacks.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS) {
+                "compute shaders"
+            } else {
+                "storage buffers in vertex shaders"
+            };
+            return Err(Error::Device(format!(
+                "{} has no {what}; choose another with --adapter or WGPU_BACKEND",
+                adapter.get_info().name
+            )));
+        }
+        let offered = adapter.limits();
+        let required_limits = wgpu::Limits {
+            max_buffer_size: offered.max_buffer_size,
+            max_storage_buffer_binding_size: offered.max_storage_buffer_binding_size,
+            ..wgpu::Limits::default().using_resolution(offered.clone()).or_worse_values_from(&offered)
+        };
+        let descriptor = wgpu::DeviceDescriptor {
+            label: Some("shapewright"),
+            required_limits,
+            required_features: adapter.features() & wgpu::Features::POLYGON_MODE_LINE,
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        };
+        let (device, queue) =
+            pollster::block_on(adapter.request_device(&descriptor)).map_err(device_error)?;
+        Ok(Self { adapter, device, queue })
+    }
+}
+
+fn find_adapter(instance: &wgpu::Instance, name: &str) -> Result<wgpu::Adapter> {
+    let adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+    let known: Vec<String> = adapters
+        .iter()
+        .map(wgpu::Adapter::get_info)
+        .map(|info| format!("{} on {}", info.name, info.backend))
+        .collect();
+    let by_name = || known.iter().position(|known| known.to_lowercase().contains(&name.to_lowercase()));
+    let found = name
+        .parse()
+        .ok()
+        .filter(|&index| index < known.len())
+        .or_else(by_name)
+        .map(|index| adapters[index].clone());
+    found.ok_or_else(|| {
+        if known.is_empty() {
+            Error::NoAdapter
+        } else {
+            crate::error::invalid!("there is no adapter {name:?}; there are {known:?}")
+        }
+    })
+}
+
+pub(crate) fn device_error(error: impl std::fmt::Display) -> Error {
+    Error::Device(error.to_string())
+}
+
+/// Runs `work`, and returns what the device complains of in place of wgpu's panic.
+pub(crate) fn guarded<T>(device: &wgpu::Device, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+    let scopes = [Validation, Internal, OutOfMemory].map(|filter| device.push_error_scope(filter));
+    let result = work();
+    let complaints: Vec<_> =
+        scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+    complaints.first().map_or(result, |complaint| Err(device_error(complaint)))
+}
+
+pub(crate) fn wait(device: &wgpu::Device) -> Result<()> {
+    poll(device, wgpu::PollType::wait_indefinitely())
+}
+
+/// wgpu has no way but a panic to say that the device was lost during a poll.
+pub(crate) fn poll(device: &wgpu::Device, kind: wgpu::PollType) -> Result<()> {
+    match std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| device.poll(kind))) {
+        Ok(outcome) => outcome.map(drop).map_err(device_error),
+        Err(_) => Err(device_error(LOST)),
+    }
+}

@@ -1,0 +1,76 @@
+//! Recording a frame, in as many submissions as keep each one short.
+
+use super::context::Context;
+
+/// Systems reset a device that spends about two seconds on one submission. This much work, counted in
+/// triangles, pixels or invocations, takes a weak GPU a small part of that.
+const WORK_A_SUBMISSION: u64 = 1 << 25;
+
+pub(crate) struct Recorder<'a> {
+    pub encoder: &'a mut wgpu::CommandEncoder,
+    /// The work after which it submits.
+    pub budget: u64,
+    pub submissions: usize,
+    context: &'a Context,
+    work: u64,
+}
+
+impl<'a> Recorder<'a> {
+    /// For someone else's encoder, which only they may submit.
+    pub fn unbroken(context: &'a Context, encoder: &'a mut wgpu::CommandEncoder) -> Self {
+        Self { encoder, budget: u64::MAX, submissions: 0, context, work: 0 }
+    }
+
+    pub fn submitting(context: &'a Context, encoder: &'a mut wgpu::CommandEncoder) -> Self {
+        Self { budget: WORK_A_SUBMISSION, ..Self::unbroken(context, encoder) }
+    }
+
+    /// Counts work that has been recorded.
+    pub fn spend(&mut self, work: u64) {
+        self.work = self.work.saturating_add(work);
+        if self.work > self.budget {
+            self.submit();
+        }
+    }
+
+    pub fn submit(&mut self) {
+        let next = self.context.device.create_command_encoder(&Default::default());
+        self.context.queue.submit([std::mem::replace(self.encoder, next).finish()]);
+        self.submissions += 1;
+        self.work = 0;
+    }
+}
+
+/// Begins a pass that clears its targets to zero, or else keeps what they hold.
+pub(crate) fn begin_pass<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    label: &str,
+    color: Option<&wgpu::TextureView>,
+    depth: Option<&wgpu::TextureView>,
+    clear: bool,
+) -> wgpu::RenderPass<'a> {
+    fn operations<T: Default>(clear: bool) -> wgpu::Operations<T> {
+        wgpu::Operations {
+            load: if clear { wgpu::LoadOp::Clear(T::default()) } else { wgpu::LoadOp::Load },
+            store: wgpu::StoreOp::Store,
+        }
+    }
+    let color = color.map(|view| {
+        Some(wgpu::RenderPassColorAttachment {
+            view,
+            depth_slice: None,
+            resolve_target: None,
+            ops: operations(clear),
+        })
+    });
+    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        label: Some(label),
+        color_attachments: color.as_slice(),
+        depth_stencil_attachment: depth.map(|view| wgpu::RenderPassDepthStencilAttachment {
+            view,
+            depth_ops: Some(operations(clear)),
+            stencil_ops: None,
+        }),
+        ..Default::default()
+    })
+}

@@ -1,0 +1,73 @@
+//! The compute pipelines.
+
+use super::header::Header;
+use super::rig::Rig;
+use crate::render::device::{ComputeKey, Context, Flag, Shader, bindings};
+use crate::shape::MOST_FADES;
+
+const WORKGROUP: u32 = 64;
+/// Set in `GpuPlayhead::row`.
+pub(crate) const PLAYS_ONCE: u32 = 1 << 31;
+/// Each character's room for the fades that its latest one interrupted.
+pub(crate) const EARLIER_FADES: usize = MOST_FADES - 1;
+
+/// What a crowd uses. The rest is compiled out.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct KernelFlags {
+    pub has_shifts: bool,
+    pub is_fading: bool,
+    /// Whether a playing clip drives morphs.
+    pub is_live: bool,
+}
+
+#[derive(Clone)]
+pub(crate) struct Kernels {
+    pub flags: KernelFlags,
+    pub gather: wgpu::ComputePipeline,
+    pub shape: wgpu::ComputePipeline,
+    pub pose: wgpu::ComputePipeline,
+    pub palette: wgpu::ComputePipeline,
+}
+
+/// In the order of `Kernels`.
+pub(crate) fn keys(rig: &Rig, flags: KernelFlags) -> [ComputeKey; 4] {
+    let kernel = |file| Shader::new(file).constants([("WORKGROUP", WORKGROUP)]);
+    let with_cache = |file| {
+        let header = Header { rig, has_shifts: flags.has_shifts };
+        kernel(file)
+            .flags([(Flag::SHIFTS, flags.has_shifts)])
+            .constants(header.constants())
+            .constants([("LIVE_CHANNELS", rig.live_channels)])
+    };
+    let shape = with_cache("shape")
+        .flags([(Flag::DEFAULT_WEIGHTS, rig.has_default_weights)])
+        .constants(rig.morph_constants())
+        .constants([("CHANNELS", rig.channels)]);
+    let pose =
+        with_cache("pose").flags([(Flag::FADING, flags.is_fading), (Flag::LIVE, flags.is_live)]).constants([
+            ("NODES", rig.levels[0].nodes),
+            ("PLAYS_ONCE", PLAYS_ONCE),
+            ("EARLIER_FADES", EARLIER_FADES as u32),
+        ]);
+    [
+        ComputeKey { shader: kernel("gather"), group: bindings::GATHER },
+        ComputeKey { shader: shape, group: bindings::SHAPE },
+        ComputeKey { shader: pose, group: bindings::POSE },
+        ComputeKey { shader: with_cache("palette"), group: bindings::PALETTE },
+    ]
+}
+
+/// The bind group must be set already.
+pub(crate) fn dispatch(
+    context: &Context,
+    pass: &mut wgpu::ComputePass,
+    kernel: &wgpu::ComputePipeline,
+    invocations: u32,
+) {
+    let groups = invocations.div_ceil(WORKGROUP);
+    if groups > 0 {
+        let rows = groups.div_ceil(context.limits.max_compute_workgroups_per_dimension);
+        pass.set_pipeline(kernel);
+        pass.dispatch_workgroups(groups.div_ceil(rows), rows, 1);
+    }
+}

@@ -1,0 +1,127 @@
+//! A model on a device: its buffers, its textures, and the pipelines that draw it.
+
+mod header;
+mod kernels;
+mod pipelines;
+mod rig;
+mod style;
+mod submeshes;
+mod variants;
+
+use super::device::{Compiler, ComputeKey, Context, RenderKey, guarded};
+use super::options::RendererOptions;
+use crate::prepare::{Geometry, Prepared};
+use crate::{Model, Result, Warning};
+pub(super) use header::{Header, NodeHeader};
+pub(super) use kernels::{EARLIER_FADES, KernelFlags, Kernels, PLAYS_ONCE, dispatch};
+pub(super) use pipelines::{Coat, Coats};
+pub(super) use rig::{Rig, RigBuffers};
+use rustc_hash::FxHashMap;
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex, PoisonError};
+pub use style::{Attachments, HostShader, Lighting};
+pub(super) use style::{Member, READBACK_FORMAT, STUDIO_LEVELS, Shading, Style};
+pub(super) use submeshes::GpuSubmesh;
+#[cfg(test)]
+pub(super) use {
+    kernels::keys as kernel_keys,
+    pipelines::key as pipeline_key,
+    submeshes::{GpuMaterial, Look},
+};
+
+/// A [`Model`] on a device: a vertex and an index buffer for each material, its deltas, tracks and textures.
+///
+/// It never changes. A clone shares all of it, for any number of crowds and threads.
+#[derive(Clone)]
+pub struct GpuModel {
+    pub(super) shared: Arc<Shared>,
+}
+
+pub(super) struct Shared {
+    pub context: Context,
+    pub source: Model,
+    pub options: RendererOptions,
+    pub rig: Rig,
+    pub buffers: RigBuffers,
+    pub submeshes: Vec<GpuSubmesh>,
+    pub mesh_buffers: usize,
+    pub bytes: u64,
+    warnings: Vec<Warning>,
+    kernels: Compiler<ComputeKey>,
+    pipelines: Compiler<RenderKey>,
+    coats: Mutex<FxHashMap<Style, Arc<Coats>>>,
+}
+
+impl GpuModel {
+    /// Puts a model on a device, which needs no more than wgpu's default limits.
+    pub fn new(
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        model: &Model,
+        options: &RendererOptions,
+    ) -> Result<Self> {
+        RigBuffers::check_room(&Context::new(device, queue), model)?;
+        Self::with_geometry(device, queue, model, Geometry::new(model), options)
+    }
+
+    pub(crate) fn with_geometry(
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        model: &Model,
+        geometry: Geometry,
+        options: &RendererOptions,
+    ) -> Result<Self> {
+        let context = Context::new(device, queue);
+        let prepared = Prepared::new(model, geometry, options.detail_levels)?;
+        guarded(device, || {
+            let mut warnings = Vec::new();
+            let buffers = RigBuffers::new(&context, model, &prepared)?;
+            let rig = Rig::new(model, &prepared, buffers.deltas.across());
+            let (submeshes, bytes) = submeshes::upload(&context, model, prepared.submeshes, &mut warnings)?;
+            let shared = Shared {
+                source: model.clone(),
+                options: options.clone(),
+                mesh_buffers: context.geometry_buffers.load(Ordering::Relaxed),
+                bytes: bytes + buffers.bytes(),
+                context,
+                rig,
+                buffers,
+                submeshes,
+                warnings,
+                kernels: Compiler::default(),
+                pipelines: Compiler::default(),
+                coats: Mutex::default(),
+            };
+            Ok(Self { shared: Arc::new(shared) })
+        })
+    }
+
+    /// The textures that could not be decoded, or were scaled down.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.shared.warnings
+    }
+}
+
+impl Shared {
+    /// Unless it `waits`, it is `None` while they are being compiled.
+    pub fn kernels(&self, flags: KernelFlags, waits: bool) -> Result<Option<Kernels>> {
+        let pipelines = self.kernels.pipelines(&self.context, &kernels::keys(&self.rig, flags), waits)?;
+        let kernels =
+            |[gather, shape, pose, palette]: [_; 4]| Kernels { flags, gather, shape, pose, palette };
+        Ok(pipelines.and_then(|all| all.try_into().ok()).map(kernels))
+    }
+
+    /// Likewise.
+    pub fn coats(&self, style: &Style, waits: bool) -> Result<Option<Arc<Coats>>> {
+        let known = || self.coats.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(coats) = known().get(style) {
+            return Ok(Some(Arc::clone(coats)));
+        }
+        let (uses, keys): (Vec<_>, Vec<_>) =
+            pipelines::keys(&self.rig, &self.submeshes, style).into_iter().unzip();
+        let Some(pipelines) = self.pipelines.pipelines(&self.context, &keys, waits)? else { return Ok(None) };
+        let coats = Arc::new(uses.into_iter().zip(pipelines).collect());
+        known().insert(style.clone(), Arc::clone(&coats));
+        Ok(Some(coats))
+    }
+}

@@ -1,0 +1,91 @@
+//! The shader that a submesh needs in a style. What it does not use is compiled out.
+
+use super::rig::Rig;
+use super::style::{Lighting, STUDIO_LEVELS, Shading, Style};
+use super::submeshes::Look;
+use crate::model::{Alpha, Map};
+use crate::prepare::{FaceKind, VertexLayout};
+use crate::render::device::{Flag, Shader, textures};
+
+/// A map's flag, and the constant that says which coordinates it reads.
+fn names_of(map: Map) -> (Flag, &'static str) {
+    match map {
+        Map::BaseColor => (Flag::BASE_COLOR_MAP, "BASE_COLOR_UV"),
+        Map::MetallicRoughness => (Flag::METALLIC_ROUGHNESS_MAP, "METALLIC_ROUGHNESS_UV"),
+        Map::Normal => (Flag::NORMAL_MAP, "NORMAL_UV"),
+        Map::Occlusion => (Flag::OCCLUSION_MAP, "OCCLUSION_UV"),
+        Map::Emissive => (Flag::EMISSIVE_MAP, "EMISSIVE_UV"),
+    }
+}
+
+/// The stored layout, less what the style does not read.
+pub(super) fn inputs(look: &Look, style: &Style) -> VertexLayout {
+    let layout = VertexLayout { live: look.layout.live && style.is_live, ..look.layout };
+    let unlit = VertexLayout { normal: false, tangent: false, ..layout };
+    match style.shading {
+        Shading::Lit { .. } | Shading::Host(_) => layout,
+        Shading::Inspect(_) => VertexLayout { normal: layout.normal, color: false, uvs: 0, ..unlit },
+        Shading::Depth if look.material.alpha != Alpha::Opaque => unlit,
+        Shading::Depth | Shading::ReadBack => VertexLayout { color: false, uvs: 0, ..unlit },
+    }
+}
+
+pub(super) fn shader(rig: &Rig, look: &Look, style: &Style, faces: FaceKind) -> Shader {
+    let inputs = inputs(look, style);
+    let material = &look.material;
+    let is_surface = faces == FaceKind::Triangles;
+    let mut shader = match &style.shading {
+        Shading::Depth => Shader::new("cast").flags([(Flag::OPAQUE, material.alpha == Alpha::Opaque)]),
+        Shading::ReadBack => Shader::new("readback"),
+        Shading::Inspect(flag) => Shader::new("inspect")
+            .flags([(*flag, true)])
+            .constants([("LEVEL_COUNT", rig.levels.len() as u32)]),
+        Shading::Host(host) => {
+            let mut shader = Shader::new("host");
+            shader.host = Some(host.source.clone());
+            shader
+        }
+        &Shading::Lit { lighting, shadows, tone_mapping, carries_position } => {
+            Shader::new("draw").constants([("STUDIO_LEVELS", STUDIO_LEVELS)]).flags([
+                (Flag::LIT, !material.unlit && (inputs.normal || is_surface)),
+                (Flag::FACETED, look.faceted && is_surface),
+                (Flag::MASK, matches!(material.alpha, Alpha::Mask { .. })),
+                (Flag::BLEND, material.alpha == Alpha::Blend),
+                (Flag::STUDIO, lighting == Lighting::Studio),
+                (Flag::SHADOWS, shadows),
+                (Flag::CARRIES_POSITION, carries_position),
+                (Flag::TONE_MAPPING, tone_mapping),
+                (Flag::ENCODE_SRGB, style.attachments.color.is_some_and(textures::needs_encoding)),
+            ])
+        }
+    };
+    for (map, mapping) in Map::ALL.into_iter().zip(look.mappings) {
+        if let Some(mapping) = mapping
+            && inputs.uvs > 0
+            && (map != Map::Normal || inputs.tangent)
+        {
+            let (flag, coordinates) = names_of(map);
+            shader = shader.flags([(flag, true)]).constants([(coordinates, mapping)]);
+        }
+    }
+    shader.vertex = Some(inputs);
+    shader
+        .flags([
+            (Flag::NORMAL, inputs.normal),
+            (Flag::TANGENT, inputs.tangent),
+            (Flag::MIRRORED, inputs.tangent && style.is_crowd_mirrored),
+            (Flag::COLOR_IS_BASE, inputs.color && material.vertex_color_is_base_color),
+            (Flag::ALPHA_IS_OCCLUSION, inputs.color && material.vertex_alpha_is_occlusion),
+            (Flag::UV_0, inputs.uvs > 0),
+            (Flag::UV_2, inputs.uvs > 2),
+            (Flag::UV_4, inputs.uvs > 4),
+            (Flag::RIGID, inputs.influences == 1),
+            (Flag::BLENDED, inputs.influences > 1),
+            (Flag::EXTRA_INFLUENCES, inputs.influences > 4),
+            (Flag::MORPHED, inputs.morphed),
+            (Flag::LIVE, inputs.live),
+            (Flag::STRETCHED, rig.stretched),
+        ])
+        .constants([("INFLUENCES", inputs.influences as u32)])
+        .constants(rig.morph_constants())
+}

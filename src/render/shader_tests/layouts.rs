@@ -1,0 +1,73 @@
+//! Each GPU struct and bind group against its WGSL partner.
+
+use super::variants::VARIANTS;
+use crate::prepare::{GpuBone, GpuDelta, GpuNode, GpuTrack};
+use crate::render::crowd::{GpuCharacter, GpuFade, GpuPlacement, GpuPlayhead, GpuRun};
+use crate::render::model::{GpuMaterial, Member};
+use crate::render::readback::GpuWindow;
+use crate::render::studio::GpuBackdrop;
+use crate::render::view::GpuFrame;
+
+/// A WGSL struct's members with their offsets, and its size.
+fn layout(name: &str) -> (Vec<(String, usize)>, usize) {
+    let mut sources = VARIANTS.iter().map(|variant| variant.shader.source().unwrap());
+    let source = sources.find(|source| source.contains(&format!("struct {name} {{"))).unwrap();
+    let module = naga::front::wgsl::parse_str(&source).unwrap();
+    let found = module.types.iter().find(|(_, kind)| kind.name.as_deref() == Some(name));
+    let naga::TypeInner::Struct { members, span } = &found.unwrap().1.inner else {
+        panic!("{name} is no struct")
+    };
+    (
+        members.iter().map(|member| (member.name.clone().unwrap(), member.offset as usize)).collect(),
+        *span as usize,
+    )
+}
+
+macro_rules! offsets {
+    ($kind:ty: $($field:ident)*) => {
+        (vec![$((stringify!($field).to_owned(), std::mem::offset_of!($kind, $field))),*], size_of::<$kind>())
+    };
+}
+
+#[test]
+fn gpu_structs_match_their_wgsl() {
+    assert_eq!(layout("Node"), offsets!(GpuNode: rotation translation parent scale));
+    assert_eq!(layout("Bone"), offsets!(GpuBone: node_from_mesh node));
+    assert_eq!(layout("Track"), offsets!(GpuTrack: times values count interpolation));
+    assert_eq!(layout("Delta"), offsets!(GpuDelta: position channel directions live_channel));
+    assert_eq!(layout("Playhead"), offsets!(GpuPlayhead: row duration phase speed));
+    assert_eq!(layout("Fade"), offsets!(GpuFade: previous start seconds));
+    assert_eq!(layout("Character"), offsets!(GpuCharacter: instance current latest_fade fade_count));
+    assert_eq!(layout("Member"), offsets!(Member: character entry palette level));
+    assert_eq!(layout("Run").0, offsets!(GpuRun: first count nodes bones live_channels clock).0);
+    assert_eq!(layout("Placement"), offsets!(GpuPlacement: world_from_model cofactor));
+    assert_eq!(layout("Backdrop"), offsets!(GpuBackdrop: background viewport exposure ground));
+    assert_eq!(layout("Window"), offsets!(GpuWindow: size vertices_a_character first));
+    assert_eq!(
+        layout("Material"),
+        offsets!(GpuMaterial: base_color emissive cutoff metallic roughness normal_scale occlusion_strength first_vertex number)
+    );
+    assert_eq!(
+        layout("Frame"),
+        offsets!(GpuFrame: clip_from_world shadow_from_world ray_from_pixel studio_from_world eye near backward
+            perspective to_light exposure light caster_radius ambient shadow_size shadow_depth_flip shadow_facing
+            irradiance)
+    );
+}
+
+#[test]
+fn every_binding_has_the_number_that_its_group_gives_its_name() {
+    for variant in VARIANTS.iter() {
+        let module = naga::front::wgsl::parse_str(&variant.shader.source().unwrap()).unwrap();
+        for (_, global) in module.global_variables.iter() {
+            let place = global.binding.as_ref().unwrap();
+            let listed = variant.groups[place.group as usize].bindings[place.binding as usize].0;
+            assert_eq!(
+                global.name.as_ref().unwrap().trim_start_matches("sw_own_"),
+                listed,
+                "{}",
+                variant.shader.file
+            );
+        }
+    }
+}

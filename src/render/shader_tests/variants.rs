@@ -1,0 +1,147 @@
+//! A seeded sample of the shaders that the renderer can ask for, in which every flag is both on and off.
+
+use crate::model::{Alpha, Map};
+use crate::prepare::{FaceKind, Geometry, Prepared, VertexLayout};
+use crate::random::Random;
+use crate::render::device::bindings::{self, Group};
+use crate::render::device::{FILES, Flag, Shader};
+use crate::render::model::{Coat, KernelFlags, Look, Rig, Shading, Style, kernel_keys, pipeline_key};
+use crate::{Attachments, DepthDirection, HostShader, Lighting, Material, Model};
+use std::sync::LazyLock;
+use wgpu::TextureFormat;
+
+const DRAWN_VARIANTS: usize = 240;
+/// It uses names that ours use too.
+const HOST: &str = "
+    struct Varying { @builtin(position) clip: vec4f, @location(0) color: vec4f, @location(1) uv: vec2f }
+    fn deform(point: SwPoint) -> vec4f { return sw_clip(point.position + point.normal + point.tangent.xyz) + point.clip; }
+    @vertex fn place(vertex: SwVertex, instance: SwInstance) -> Varying {
+        let point = sw_deform(vertex, instance);
+        return Varying(deform(point), point.color, point.uv);
+    }
+    @fragment fn material(in: Varying) -> @location(0) vec4f { return in.color * sw_base_color_texel(in.uv); }";
+
+pub(super) struct Variant {
+    pub shader: Shader,
+    pub groups: Vec<&'static Group>,
+}
+
+pub(super) static VARIANTS: LazyLock<Vec<Variant>> = LazyLock::new(|| {
+    let model = Model::figure().unwrap();
+    let mut rig = Rig::new(&model, &Prepared::new(&model, Geometry::new(&model), false).unwrap(), 2048);
+    let mut dice = Dice(Random::new(1));
+    let mut all = Vec::new();
+    for switches in 0..32 {
+        let [has_shifts, is_fading, is_live, has_defaults, has_tangents] =
+            [0, 1, 2, 3, 4].map(|bit| (switches >> bit) & 1 == 1);
+        rig.has_default_weights = has_defaults;
+        rig.slot_length = 1 + u32::from(has_tangents);
+        let keys = kernel_keys(&rig, KernelFlags { has_shifts, is_fading, is_live });
+        all.extend(keys.map(|key| Variant { shader: key.shader, groups: vec![key.group] }));
+
+        let flags = [
+            Flag::MSAA,
+            Flag::TONE_MAPPING,
+            Flag::BACKDROP,
+            Flag::GROUND,
+            Flag::HDR_TARGET,
+            Flag::ENCODE_SRGB,
+        ];
+        let flags = flags.map(|flag| (flag, dice.toss()));
+        let own = if flags[0].1 { bindings::FINISH_SAMPLES } else { bindings::FINISH };
+        all.push(Variant {
+            shader: Shader::new("finish").flags(flags),
+            groups: vec![own, bindings::BACKDROP],
+        });
+    }
+    all.push(Variant { shader: Shader::new("ground"), groups: vec![bindings::VIEW, bindings::BACKDROP] });
+    for _ in 0..DRAWN_VARIANTS {
+        rig.stretched = dice.toss();
+        rig.slot_length = dice.pick(&[1, 2]);
+        let faces = dice.pick(&[FaceKind::Triangles, FaceKind::Triangles, FaceKind::Lines]);
+        let key = pipeline_key(&rig, &dice.look(), &dice.style(), faces, dice.pick(&Coat::ALL));
+        all.push(Variant { shader: key.shader, groups: key.groups });
+    }
+    let mut seen = rustc_hash::FxHashSet::default();
+    all.retain(|variant| seen.insert(variant.shader.clone()));
+    all
+});
+
+struct Dice(Random);
+
+impl Dice {
+    fn toss(&mut self) -> bool {
+        self.0.below(2) == 0
+    }
+
+    fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
+        choices[self.0.below(choices.len())].clone()
+    }
+
+    fn look(&mut self) -> Look {
+        let uvs = self.pick(&[0, 1, 1, 2, 3, 5]);
+        let mappings = Map::ALL.map(|_| (uvs > 0 && self.toss()).then(|| self.0.below(uvs) as u32));
+        let material = Material {
+            vertex_color_is_base_color: self.toss(),
+            vertex_alpha_is_occlusion: self.toss(),
+            unlit: self.pick(&[false, false, false, true]),
+            alpha: self.pick(&[Alpha::Opaque, Alpha::Mask { cutoff: 0.5 }, Alpha::Blend]),
+            ..Material::fallback()
+        };
+        let morphed = self.toss();
+        let layout = VertexLayout {
+            normal: self.toss(),
+            tangent: mappings[Map::Normal as usize].is_some(),
+            color: self.toss(),
+            uvs,
+            influences: self.0.below(6),
+            morphed,
+            live: morphed && self.toss(),
+        };
+        Look { layout, faceted: self.toss(), material, mappings }
+    }
+
+    fn style(&mut self) -> Style {
+        let lit = Shading::Lit {
+            lighting: self.pick(&[Lighting::Studio, Lighting::Plain]),
+            shadows: self.toss(),
+            tone_mapping: self.toss(),
+            carries_position: self.toss(),
+        };
+        let inspect = self.pick(&[
+            Flag::NORMALS,
+            Flag::SUBMESHES,
+            Flag::LEVELS,
+            Flag::WEIGHTS,
+            Flag::REACH,
+            Flag::WIRE,
+        ]);
+        let others = [
+            Shading::Depth,
+            Shading::ReadBack,
+            Shading::Inspect(inspect),
+            Shading::Inspect(inspect),
+            Shading::Host(HostShader::new(HOST, None)),
+        ];
+        let format = self.pick(&[TextureFormat::Rgba8Unorm, TextureFormat::Rgba16Float]);
+        Style {
+            shading: if self.toss() { lit } else { self.pick(&others) },
+            attachments: Attachments::new(format, TextureFormat::Depth32Float, DepthDirection::Reversed),
+            is_crowd_mirrored: self.toss(),
+            is_view_mirrored: false,
+            is_live: self.toss(),
+        }
+    }
+}
+
+#[test]
+fn the_sample_reaches_every_line_of_every_shader() {
+    let sources: Vec<String> =
+        VARIANTS.iter().map(|variant| variant.shader.source().unwrap().replace("sw_own_", "")).collect();
+    let reached: rustc_hash::FxHashSet<&str> = sources.iter().flat_map(|source| source.lines()).collect();
+    for (file, text) in FILES {
+        for line in text.lines().filter(|line| !line.starts_with('#')) {
+            assert!(reached.contains(line), "{file}.wgsl: {line}");
+        }
+    }
+}

@@ -1,0 +1,27 @@
+//! What a frame took.
+
+/// What one frame took.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FrameStats {
+    /// Characters drawn in the views that have colour.
+    pub visible: usize,
+    /// Triangles drawn in the views that have colour.
+    pub triangles: u64,
+    /// Draw calls for characters, shadows included.
+    pub draws: usize,
+    /// Shapes that were computed.
+    pub shaped: usize,
+    /// How many batches the characters were posed in.
+    pub batches: usize,
+    /// Bytes uploaded about characters and their shapes.
+    pub uploaded_bytes: u64,
+    /// Vertex and index buffers that hold the models: a pair for each material.
+    pub mesh_buffers: usize,
+    /// The size of all the renderer's buffers and textures.
+    pub gpu_bytes: u64,
+    /// How many submissions were made for it.
+    pub submissions: usize,
+    /// Whether something was left undrawn, because its pipelines are still being compiled.
+    pub is_compiling: bool,
+}

@@ -1,0 +1,312 @@
+//! Our own frame around the crowds: lights, a shadow map, targets and the finish.
+
+mod backdrop;
+mod passes;
+mod picture;
+mod scene;
+mod targets;
+
+use super::crowd::{GpuCrowd, Residence};
+use super::device::{Context, Flag, Recorder, guarded, textures};
+use super::model::Attachments;
+use super::stats::FrameStats;
+use super::view::{ShadowMap, View, add_memory, prepare_with};
+use crate::error::require;
+use crate::sight::{Camera, DepthDirection, Lens, ShadowVolume};
+use crate::stamp::Stamp;
+use crate::{Crowd, Result};
+use backdrop::Backdrop;
+#[cfg(test)]
+pub(super) use backdrop::GpuBackdrop;
+use glam::{UVec2, Vec3};
+use passes::Passes;
+pub use picture::Picture;
+pub use scene::{Background, Scene};
+use targets::{DEPTH_FORMAT, LIGHT_FORMAT, Targets, samples};
+
+const SHADOW_MAP_SIDE: u32 = 2048;
+
+/// Makes whole pictures of any number of crowds, which share their depth, shadows and order of blending.
+///
+/// It is for a program with no renderer of its own. One that has uses a [`View`] in its own passes.
+pub struct Studio {
+    /// Whether a frame waits for pipelines to compile, as it does by default. Otherwise they compile on other
+    /// threads, and until they are ready the target is left as it was and the frame
+    /// [`is_compiling`](FrameStats::is_compiling).
+    pub waits_for_pipelines: bool,
+    /// One of the flags of `inspect.wgsl`, to draw false colours with.
+    pub(super) inspection: Option<Flag>,
+    pub(super) has_wireframe: bool,
+    context: Context,
+    eye: View,
+    wires: View,
+    sun: View,
+    backdrop: Backdrop,
+    /// These two are made when a scene first needs them.
+    targets: Option<Targets>,
+    shadow_map: Option<wgpu::TextureView>,
+    fitted: Option<(Casting, Option<ShadowVolume>)>,
+}
+
+/// All that the shadow map's place depends on.
+#[derive(PartialEq)]
+struct Casting {
+    crowds: Vec<Stamp>,
+    camera: Camera,
+    size: UVec2,
+    to_light: Vec3,
+    ground: Option<f32>,
+}
+
+impl Studio {
+    /// On a device with no more than wgpu's default limits.
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self> {
+        let context = Context::new(device, queue);
+        let lit = Attachments::new(LIGHT_FORMAT, DEPTH_FORMAT, DepthDirection::Reversed);
+        Ok(Self {
+            waits_for_pipelines: true,
+            inspection: None,
+            has_wireframe: false,
+            eye: View::new(device, queue, lit)?,
+            wires: View::new(device, queue, lit)?,
+            sun: View::new(device, queue, Attachments { color: None, ..lit })?,
+            backdrop: Backdrop::new(&context)?,
+            targets: None,
+            shadow_map: None,
+            fitted: None,
+            context,
+        })
+    }
+
+    /// Records a frame that fills `target`, a view of a whole single-sampled texture in its own format.
+    ///
+    /// A floating-point target gets linear light, and any other gets sRGB. Submit the encoder before this
+    /// studio or these crowds draw again: they count on that work having run.
+    pub fn render(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        target: &wgpu::TextureView,
+        crowds: &mut [(&mut GpuCrowd, &Crowd)],
+        scene: &Scene,
+    ) -> Result<FrameStats> {
+        let context = self.context.clone();
+        self.record(
+            &mut Recorder::unbroken(&context, encoder),
+            target,
+            crowds,
+            scene,
+            self.waits_for_pipelines,
+        )
+    }
+
+    /// The same, but it submits the frame itself: a huge one in several parts, so that the system does not take
+    /// the device to have hung. It does not wait for the device.
+    pub fn submit(
+        &mut self,
+        target: &wgpu::TextureView,
+        crowds: &mut [(&mut GpuCrowd, &Crowd)],
+        scene: &Scene,
+    ) -> Result<FrameStats> {
+        self.submit_with(target, crowds, scene, self.waits_for_pipelines, |_| {})
+    }
+
+    /// Draws a frame with no window, and waits for it.
+    pub fn picture(
+        &mut self,
+        crowds: &mut [(&mut GpuCrowd, &Crowd)],
+        scene: &Scene,
+        [width, height]: [u32; 2],
+    ) -> Result<Picture> {
+        let context = self.context.clone();
+        guarded(&context.device, || {
+            let target = context.offscreen([width, height])?;
+            let stats = self.submit_with(&target, crowds, scene, true, |_| {})?;
+            Ok(Picture { width, height, rgba: context.download(target.texture())?, stats })
+        })
+    }
+
+    fn submit_with(
+        &mut self,
+        target: &wgpu::TextureView,
+        crowds: &mut [(&mut GpuCrowd, &Crowd)],
+        scene: &Scene,
+        waits: bool,
+        adjust: impl FnOnce(&mut Recorder),
+    ) -> Result<FrameStats> {
+        let context = self.context.clone();
+        let mut encoder = context.device.create_command_encoder(&Default::default());
+        let mut recorder = Recorder::submitting(&context, &mut encoder);
+        adjust(&mut recorder);
+        let stats = self.record(&mut recorder, target, crowds, scene, waits)?;
+        recorder.submit();
+        Ok(FrameStats { submissions: recorder.submissions, ..stats })
+    }
+
+    fn record(
+        &mut self,
+        recorder: &mut Recorder,
+        target: &wgpu::TextureView,
+        crowds: &mut [(&mut GpuCrowd, &Crowd)],
+        scene: &Scene,
+        waits: bool,
+    ) -> Result<FrameStats> {
+        require!(
+            target.texture().sample_count() == 1,
+            "the target must not be multisampled; the renderer does its own MSAA"
+        );
+        scene.check()?;
+        let size = UVec2::new(target.texture().width(), target.texture().height());
+        self.aim(crowds, scene, size, waits)?;
+        let targets = match self.targets.take() {
+            Some(targets) if targets.fits(size.into(), scene.msaa) => targets,
+            _ => Targets::new(&self.context, size.into(), scene.msaa)?,
+        };
+        let targets = &*self.targets.insert(targets);
+        let shadow_map = self.eye.shadow.as_ref().map(|shadow| shadow.depths.clone());
+        let has_ground =
+            shadow_map.is_some() && scene.ground.is_some_and(|ground| ground < scene.camera.eye.y);
+        let has_wires =
+            self.has_wireframe && self.context.device.features().contains(wgpu::Features::POLYGON_MODE_LINE);
+        let pipelines = self.backdrop.pipelines(
+            &self.context,
+            scene,
+            targets,
+            target.texture().format(),
+            has_ground,
+            waits,
+        )?;
+        self.backdrop.upload(&self.context, scene, size.as_vec2());
+
+        let mut views = vec![&mut self.eye];
+        if shadow_map.is_some() {
+            views.push(&mut self.sun);
+        }
+        if has_wires {
+            views.push(&mut self.wires);
+        }
+        let mut stats = prepare_with(recorder, crowds, &mut views, scene.time, Residence::InBatches)?;
+        add_memory(crowds, &mut stats);
+        stats.gpu_bytes += self.eye.bytes()
+            + targets.bytes()
+            + self.shadow_map.as_ref().map_or(0, |map| textures::bytes_of(map.texture()));
+        let (Some(pipelines), false) = (pipelines, stats.is_compiling) else {
+            return Ok(FrameStats { is_compiling: true, ..stats });
+        };
+
+        let mut passes = Passes { recorder, crowds, stats: &mut stats };
+        if let Some(shadow_map) = &shadow_map {
+            passes.characters(&self.sun, None, shadow_map, true);
+        }
+        if let Some(ground) = &pipelines.ground {
+            passes.screen(&targets.ground, ground, |pass| {
+                self.eye.set_on(pass);
+                pass.set_bind_group(1, &self.backdrop.bindings, &[]);
+            });
+        }
+        passes.characters(&self.eye, Some(&targets.light), &targets.depth, true);
+        if has_wires {
+            passes.characters(&self.wires, Some(&targets.light), &targets.depth, false);
+        }
+        targets.resolve(passes.recorder.encoder);
+        passes.screen(target, &pipelines.finish, |pass| {
+            pass.set_bind_group(0, &targets.bindings, &[]);
+            pass.set_bind_group(1, &self.backdrop.bindings, &[]);
+        });
+        Ok(stats)
+    }
+
+    /// Sets the views up for a scene.
+    fn aim(
+        &mut self,
+        crowds: &[(&mut GpuCrowd, &Crowd)],
+        scene: &Scene,
+        size: UVec2,
+        waits: bool,
+    ) -> Result<()> {
+        for view in [&mut self.eye, &mut self.wires] {
+            view.camera = Some(scene.camera);
+            view.size = size.into();
+            view.attachments.samples = samples(scene.msaa);
+        }
+        for view in [&mut self.eye, &mut self.wires, &mut self.sun] {
+            view.detail_tolerance = scene.detail_tolerance;
+            view.culling = scene.culling;
+            view.waits_for_pipelines = waits;
+        }
+        self.eye.light = scene.light();
+        self.eye.inspection = self.inspection;
+        self.wires.inspection = Some(Flag::WIRE);
+        self.eye.shadow = None;
+        let volume = if scene.shadows { self.shadow_volume(crowds, scene, size) } else { None };
+        let Some(ShadowVolume { clip_from_world, caster_radius, reach }) = volume else { return Ok(()) };
+        let depths = match &self.shadow_map {
+            Some(map) => map,
+            None => self.shadow_map.insert(self.context.attachment(
+                "shadow map",
+                [SHADOW_MAP_SIDE; 2],
+                DEPTH_FORMAT,
+                1,
+            )?),
+        };
+        self.sun.clip_from_world = clip_from_world;
+        self.sun.size = [SHADOW_MAP_SIDE; 2];
+        self.sun.shadow_reach = Some(reach);
+        self.eye.shadow = Some(ShadowMap {
+            caster_radius,
+            ..ShadowMap::new(depths, clip_from_world, DepthDirection::Reversed)
+        });
+        Ok(())
+    }
+
+    /// Fitting it visits everyone, so it is kept until something moves.
+    fn shadow_volume(
+        &mut self,
+        crowds: &[(&mut GpuCrowd, &Crowd)],
+        scene: &Scene,
+        size: UVec2,
+    ) -> Option<ShadowVolume> {
+        let crowds: Vec<&Crowd> = crowds.iter().map(|(_, crowd)| *crowd).collect();
+        let casting = Casting {
+            crowds: crowds.iter().map(|crowd| crowd.stamp).collect(),
+            camera: scene.camera,
+            size,
+            to_light: self.eye.light.to_sun,
+            ground: scene.ground,
+        };
+        if self.fitted.as_ref().is_none_or(|(known, _)| *known != casting) {
+            let lens = Lens::of_camera(&scene.camera, size.as_vec2());
+            let volume = ShadowVolume::fitted(&crowds, lens, casting.to_light, scene.ground);
+            self.fitted = Some((casting, volume));
+        }
+        self.fitted.as_ref()?.1
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Gpu, GpuModel, Model};
+
+    #[test]
+    fn a_frame_cut_into_many_submissions_gives_the_same_picture() {
+        let gpu = Gpu::new().unwrap();
+        let model = Model::figure().unwrap();
+        let crowd = Crowd::varied(&model, &Default::default(), 6, &Default::default()).unwrap();
+        let on_device = GpuModel::new(&gpu.device, &gpu.queue, &model, &Default::default()).unwrap();
+        let crowds = &mut [(&mut GpuCrowd::new(&on_device).unwrap(), &crowd)];
+        let mut studio = Studio::new(&gpu.device, &gpu.queue).unwrap();
+        let scene = Scene { shadows: false, detail_tolerance: 0.0, ..Scene::default() };
+        let whole = studio.picture(crowds, &scene, [160, 150]).unwrap();
+
+        let target = studio.context.offscreen([160, 150]).unwrap();
+        let stats =
+            studio.submit_with(&target, crowds, &scene, true, |recorder| recorder.budget = 10_000).unwrap();
+        assert!(whole.stats.submissions == 1 && stats.submissions > 20, "{stats:?}");
+        let cut = studio.context.download(target.texture()).unwrap();
+        let differing: Vec<_> = (0..160 * 150)
+            .filter(|pixel| cut[4 * pixel..][..4] != whole.rgba[4 * pixel..][..4])
+            .map(|pixel| (pixel % 160, pixel / 160))
+            .collect();
+        assert!(differing.is_empty(), "{differing:?}");
+    }
+}

@@ -1,0 +1,103 @@
+//! The studio's passes, cut wherever a batch must be posed or a submission has grown too long.
+
+use crate::Crowd;
+use crate::render::crowd::GpuCrowd;
+use crate::render::device::{Recorder, begin_pass};
+use crate::render::stats::FrameStats;
+use crate::render::view::{Draw, View};
+
+pub(super) struct Passes<'a, 'b, 'c, 'd> {
+    pub recorder: &'a mut Recorder<'b>,
+    pub crowds: &'a mut [(&'c mut GpuCrowd, &'d Crowd)],
+    pub stats: &'a mut FrameStats,
+}
+
+impl Passes<'_, '_, '_, '_> {
+    /// Draws all that a view has, on cleared attachments or over what they hold.
+    pub fn characters(
+        &mut self,
+        view: &View,
+        color: Option<&wgpu::TextureView>,
+        depth: &wgpu::TextureView,
+        mut clears: bool,
+    ) {
+        let budget = self.recorder.budget;
+        let draws: Vec<Draw> = view.draws.all().flat_map(|draw| pieces(draw, budget)).collect();
+        for band in bands(depth, budget) {
+            let mut rest = &draws[..];
+            // There is always a pass to clear the attachments.
+            while clears || !rest.is_empty() {
+                if let Some(first) = rest.first() {
+                    self.crowds[first.crowd].0.pose(self.recorder, first.batch, self.stats);
+                }
+                let mut work = 0u64;
+                let fits = |draw: &&Draw| {
+                    let goes_on = work <= budget && self.crowds[draw.crowd].0.is_posed(draw.batch);
+                    if goes_on {
+                        work += draw.triangles();
+                    }
+                    goes_on
+                };
+                let (now, later) = rest.split_at(rest.iter().take_while(fits).count());
+                let mut pass = begin_pass(self.recorder.encoder, "characters", color, Some(depth), clears);
+                band.set_on(&mut pass);
+                view.set_on(&mut pass);
+                view.draws.record(&mut pass, now);
+                drop(pass);
+                self.recorder.spend(work);
+                clears = false;
+                rest = later;
+            }
+            self.recorder.spend(band.pixels());
+        }
+    }
+
+    /// Covers a target with one triangle.
+    pub fn screen(
+        &mut self,
+        target: &wgpu::TextureView,
+        pipeline: &wgpu::RenderPipeline,
+        bind: impl Fn(&mut wgpu::RenderPass),
+    ) {
+        for band in bands(target, self.recorder.budget) {
+            let mut pass = begin_pass(self.recorder.encoder, "screen", Some(target), None, band.top == 0);
+            band.set_on(&mut pass);
+            pass.set_pipeline(pipeline);
+            bind(&mut pass);
+            pass.draw(0..3, 0..1);
+            drop(pass);
+            self.recorder.spend(band.pixels());
+        }
+    }
+}
+
+/// A draw, as several if it has more triangles than the budget.
+fn pieces(draw: &Draw, budget: u64) -> impl Iterator<Item = Draw> {
+    let each = (draw.triangles() / draw.members.len().max(1) as u64).max(1);
+    let step = (budget / each).clamp(1, draw.members.len().max(1) as u64) as u32;
+    let starts = draw.members.clone().step_by(step as usize);
+    starts.map(move |start| Draw { members: start..draw.members.end.min(start + step), ..draw.clone() })
+}
+
+/// Some whole rows of a target.
+struct Band {
+    top: u32,
+    width: u32,
+    height: u32,
+}
+
+impl Band {
+    fn set_on(&self, pass: &mut wgpu::RenderPass) {
+        pass.set_scissor_rect(0, self.top, self.width, self.height);
+    }
+
+    fn pixels(&self) -> u64 {
+        u64::from(self.width) * u64::from(self.height)
+    }
+}
+
+fn bands(target: &wgpu::TextureView, budget: u64) -> impl Iterator<Item = Band> + use<> {
+    let wgpu::Extent3d { width, height, .. } = target.texture().size();
+    let rows = (budget / u64::from(width)).clamp(1, height.into()) as u32;
+    (0..height).step_by(rows as usize).map(move |top| Band { top, width, height: rows.min(height - top) })
+}

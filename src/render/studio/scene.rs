@@ -1,0 +1,91 @@
+//! Everything about a picture except who is in it.
+
+use crate::error::require;
+use crate::render::model::Lighting;
+use crate::render::view::{KEY_LIGHT, Light, world_from_studio};
+use crate::{Camera, Result};
+use glam::Vec3;
+
+const STUDIO_KEY: Vec3 = Vec3::new(2.25, 2.1, 1.9);
+
+/// The camera, the moment, the light and the quality of one frame. The default is a product shot.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Scene {
+    /// Where it is seen from.
+    pub camera: Camera,
+    /// The clock that every [`Playback`](crate::Playback) follows, in seconds.
+    pub time: f32,
+    /// What lights the characters.
+    pub lighting: Lighting,
+    /// The direction toward the key light. Without one, it stays above and to the left of the camera.
+    pub to_light: Option<Vec3>,
+    /// Whether the key light casts shadows.
+    pub shadows: bool,
+    /// The height of an unseen floor that catches shadows.
+    pub ground: Option<f32>,
+    /// What is behind the characters.
+    pub background: Background,
+    /// In stops: 1 doubles the light.
+    pub exposure: f32,
+    /// Whether highlights are compressed by Khronos PBR Neutral tone mapping. Otherwise they clip.
+    pub tone_mapping: bool,
+    /// Whether edges are smoothed with four samples a pixel.
+    pub msaa: bool,
+    /// How many pixels a character may stray from its full detail. Zero draws everything in full.
+    pub detail_tolerance: f32,
+    /// Whether characters that cannot show are skipped. It does not change the picture.
+    pub culling: bool,
+}
+
+/// What shows where there is no character.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Background {
+    /// A lit paper backdrop.
+    Studio,
+    /// One sRGB colour.
+    Flat([u8; 3]),
+    /// Nothing. The target gets straight alpha.
+    Transparent,
+}
+
+impl Default for Scene {
+    fn default() -> Self {
+        Self {
+            camera: Camera::default(),
+            time: 0.0,
+            lighting: Lighting::Studio,
+            to_light: None,
+            shadows: true,
+            ground: Some(0.0),
+            background: Background::Studio,
+            exposure: 0.0,
+            tone_mapping: true,
+            msaa: true,
+            detail_tolerance: 0.5,
+            culling: true,
+        }
+    }
+}
+
+impl Scene {
+    pub(super) fn check(&self) -> Result<()> {
+        self.camera.check()?;
+        require!(self.time.is_finite(), "the time must be finite");
+        require!(self.to_light.is_none_or(|to| to.try_normalize().is_some()), "the light needs a direction");
+        require!(self.ground.is_none_or(f32::is_finite), "the ground's height must be finite");
+        require!(self.exposure.abs() <= 64.0, "the exposure must be from -64 to 64 stops");
+        require!(self.detail_tolerance >= 0.0, "the detail tolerance must not be negative");
+        Ok(())
+    }
+
+    /// Exposure and tone mapping are left to the finish.
+    pub(super) fn light(&self) -> Light {
+        let plain = Light::default();
+        let to_sun =
+            self.to_light.unwrap_or_else(|| world_from_studio(self.camera.axes().x_axis) * KEY_LIGHT);
+        let sun = if self.lighting == Lighting::Studio { STUDIO_KEY } else { plain.sun };
+        Light { to_sun: to_sun.normalize(), sun, lighting: self.lighting, ..plain }
+    }
+}

@@ -1,0 +1,73 @@
+//! The textures that passes draw into.
+
+use crate::Result;
+use crate::render::device::bindings::{self, Group};
+use crate::render::device::{Context, textures};
+use wgpu::BindingResource::{Sampler, TextureView};
+
+pub(super) const LIGHT_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
+pub(super) const GROUND_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::R8Unorm;
+pub(super) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+
+pub(super) fn samples(msaa: bool) -> u32 {
+    if msaa { 4 } else { 1 }
+}
+
+/// Linear light and depth, at the size of the caller's target.
+pub(super) struct Targets {
+    pub light: wgpu::TextureView,
+    /// The light's samples averaged, on a device whose shaders cannot read them one by one.
+    resolved: Option<wgpu::TextureView>,
+    pub depth: wgpu::TextureView,
+    /// How dark the ground is, at half that size.
+    pub ground: wgpu::TextureView,
+    /// For `finish.wgsl`.
+    pub bindings: wgpu::BindGroup,
+    pub group: &'static Group,
+}
+
+impl Targets {
+    pub fn fits(&self, size: [u32; 2], msaa: bool) -> bool {
+        (self.light.texture().size(), self.light.texture().sample_count())
+            == (textures::extent(size), samples(msaa))
+    }
+
+    pub fn new(context: &Context, size: [u32; 2], msaa: bool) -> Result<Self> {
+        let light = context.attachment("light", size, LIGHT_FORMAT, samples(msaa))?;
+        let depth = context.attachment("depth", size, DEPTH_FORMAT, samples(msaa))?;
+        let ground = context.attachment("ground", size.map(|side| side.div_ceil(2)), GROUND_FORMAT, 1)?;
+        let sampler = textures::smooth_sampler(context, None);
+        let resolved = (msaa && context.is_opengl)
+            .then(|| context.attachment("resolved light", size, LIGHT_FORMAT, 1))
+            .transpose()?;
+        let read = resolved.as_ref().unwrap_or(&light);
+        let group =
+            if read.texture().sample_count() > 1 { bindings::FINISH_SAMPLES } else { bindings::FINISH };
+        let resources = [
+            ("scene", TextureView(read)),
+            ("ground", TextureView(&ground)),
+            ("ground_sampler", Sampler(&sampler)),
+        ];
+        Ok(Self { bindings: group.bind(context, resources), group, light, resolved, depth, ground })
+    }
+
+    /// Makes the light ready for `finish.wgsl`.
+    pub fn resolve(&self, encoder: &mut wgpu::CommandEncoder) {
+        let Some(resolved) = &self.resolved else { return };
+        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            label: Some("resolve"),
+            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+                view: &self.light,
+                depth_slice: None,
+                resolve_target: Some(resolved),
+                ops: wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store },
+            })],
+            ..Default::default()
+        });
+    }
+
+    pub fn bytes(&self) -> u64 {
+        let all = [&self.light, &self.depth, &self.ground].into_iter().chain(&self.resolved);
+        all.map(|view| textures::bytes_of(view.texture())).sum()
+    }
+}

@@ -1,0 +1,91 @@
+//! The uniform that every draw of a view shares.
+
+use super::light::{Light, ShadowMap};
+use crate::sight::{Camera, DepthDirection, Lens, Projection};
+use bytemuck::{Pod, Zeroable};
+use glam::{Mat3, Mat4, Quat, Vec2, Vec3, Vec4};
+
+/// `Frame` in `frame.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct GpuFrame {
+    pub clip_from_world: Mat4,
+    pub shadow_from_world: Mat4,
+    pub ray_from_pixel: [Vec4; 3],
+    pub studio_from_world: [Vec4; 3],
+    pub eye: Vec3,
+    pub near: f32,
+    pub backward: Vec3,
+    pub perspective: f32,
+    pub to_light: Vec3,
+    pub exposure: f32,
+    pub light: Vec3,
+    pub caster_radius: f32,
+    pub ambient: Vec3,
+    padding: u32,
+    pub shadow_size: Vec2,
+    pub shadow_depth_flip: Vec2,
+    pub shadow_facing: Vec3,
+    more_padding: u32,
+    pub irradiance: [Vec4; 9],
+}
+
+impl GpuFrame {
+    pub(super) fn new(lens: &Lens, light: &Light, irradiance: [Vec4; 9]) -> Self {
+        let right = lens.clip_from_world.row(0).truncate();
+        let mut frame = Self {
+            clip_from_world: lens.clip_from_world,
+            studio_from_world: columns(Mat3::from_quat(world_from_studio(right).inverse())),
+            to_light: light.to_sun.normalize(),
+            exposure: light.exposure.exp2(),
+            light: light.sun,
+            ambient: light.ambient,
+            irradiance,
+            ..Self::zeroed()
+        };
+        match lens.projection {
+            Projection::Perspective { eye } => {
+                frame.eye = eye;
+                frame.perspective = 1.0;
+            }
+            Projection::Parallel { backward } => frame.backward = backward,
+        }
+        frame
+    }
+
+    /// Lets shaders work back from a pixel and its depth to the world.
+    pub(super) fn set_rays(&mut self, camera: &Camera, size: Vec2) {
+        let slopes = camera.slopes(size.x / size.y);
+        let step = 2.0 * slopes / size;
+        let view_from_pixel =
+            Mat3::from_cols(step.x * Vec3::X, -step.y * Vec3::Y, Vec3::new(-slopes.x, slopes.y, -1.0));
+        self.ray_from_pixel = columns(camera.axes() * view_from_pixel);
+        self.near = camera.near;
+    }
+
+    pub(super) fn set_shadow(&mut self, map: &ShadowMap) {
+        self.shadow_depth_flip = match map.direction {
+            DepthDirection::Reversed => Vec2::new(0.0, 1.0),
+            DepthDirection::Forward => Vec2::new(1.0, -1.0),
+        };
+        let Vec2 { x: offset, y: factor } = self.shadow_depth_flip;
+        let flip = Mat4::from_translation(offset * Vec3::Z) * Mat4::from_scale(Vec3::new(1.0, 1.0, factor));
+        self.shadow_from_world = flip * map.clip_from_world;
+        let span = |row: usize| map.clip_from_world.row(row).truncate().length_recip();
+        let width = 2.0 * span(0);
+        let height = 2.0 * span(1);
+        let depth = span(2);
+        self.shadow_size = Vec2::new(width, depth);
+        self.shadow_facing = Vec3::new(0.5 * width, -0.5 * height * (height / width), depth);
+        self.caster_radius = map.caster_radius;
+    }
+}
+
+/// The studio stays upright, and turns with a camera whose picture has this direction as its right.
+pub(crate) fn world_from_studio(right: Vec3) -> Quat {
+    Quat::from_rotation_y((-right.z).atan2(right.x))
+}
+
+fn columns(matrix: Mat3) -> [Vec4; 3] {
+    [0, 1, 2].map(|column| matrix.col(column).extend(0.0))
+}

@@ -1,0 +1,85 @@
+//! A pose as a value, which is sampled, blended and composed in turn: the twin of `pose.wgsl` and `palette.wgsl`.
+
+use super::playback::{Playback, Playhead};
+use super::resolved::ResolvedShape;
+use crate::Model;
+use crate::rig::Transform;
+use glam::Affine3A;
+
+/// Each node relative to its parent, before proportions.
+#[derive(Clone)]
+pub(crate) struct LocalPose {
+    pub locals: Vec<Transform>,
+    /// For each channel.
+    pub weights: Vec<f32>,
+}
+
+/// A shaped character at one moment.
+pub(crate) struct Pose {
+    pub model_from_node: Vec<Affine3A>,
+    /// The same, less any move that a node has made among its vertices. Skinning uses these.
+    pub model_from_bound: Vec<Affine3A>,
+    /// For each channel.
+    pub weights: Vec<f32>,
+}
+
+impl LocalPose {
+    pub fn sample(model: &Model, shape: &ResolvedShape, playhead: Playhead, clock: f32) -> Self {
+        let mut locals: Vec<Transform> = model.nodes().iter().map(|node| node.rest).collect();
+        let mut weights = shape.all_weights(model);
+        if let Some(clip) = playhead.clip() {
+            let clip = &model.clips()[clip];
+            let time = playhead.time(clock, clip.duration);
+            clip.move_nodes(time, &mut locals);
+            for track in clip.weight_tracks() {
+                for (target, channel) in model.channels(track.node).enumerate() {
+                    let slider = shape.weight(channel as u32).unwrap_or(0.0);
+                    weights[channel] = driven_weight(slider, track.sample(time, target));
+                }
+            }
+        }
+        Self { locals, weights }
+    }
+
+    /// Moves `share` of the way to `other`.
+    pub fn blend(&mut self, other: &Self, share: f32) {
+        for (local, other) in self.locals.iter_mut().zip(&other.locals) {
+            *local = local.blend(other, share);
+        }
+        for (weight, other) in self.weights.iter_mut().zip(&other.weights) {
+            *weight += share * (other - *weight);
+        }
+    }
+
+    pub fn compose(mut self, model: &Model, shape: &ResolvedShape) -> Pose {
+        for (index, (local, node)) in self.locals.iter_mut().zip(model.nodes()).enumerate() {
+            *local = shape.effect(index).applied(&node.rest, local);
+        }
+        let model_from_node = model.hierarchy().compose(&self.locals);
+        let mut model_from_bound = model_from_node.clone();
+        for (node, shift) in &shape.shifts {
+            model_from_bound[*node as usize] *= Affine3A::from_translation(-shift.pivot);
+        }
+        Pose { model_from_node, model_from_bound, weights: self.weights }
+    }
+}
+
+impl Pose {
+    pub fn new(model: &Model, shape: &ResolvedShape, playback: &Playback, clock: f32) -> Self {
+        let (base, over) = playback.showing(clock);
+        let mut pose = LocalPose::sample(model, shape, base, clock);
+        for (playhead, share) in over {
+            pose.blend(&LocalPose::sample(model, shape, playhead, clock), share);
+        }
+        pose.compose(model, shape)
+    }
+
+    pub fn at_rest(model: &Model, shape: &ResolvedShape) -> Self {
+        Self::new(model, shape, &Playback::default(), 0.0)
+    }
+}
+
+/// The weight of a channel that both a slider and a clip's track reach.
+pub(crate) fn driven_weight(slider: f32, track: f32) -> f32 {
+    (slider + track).min(track.max(1.0))
+}

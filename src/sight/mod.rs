@@ -1,0 +1,16 @@
+//! What is seen from where: cameras, culling, levels of detail and the order of blending. It needs no GPU.
+
+mod blending;
+mod camera;
+mod lens;
+mod select;
+mod shadow;
+
+pub(crate) use blending::Layering;
+pub use camera::Camera;
+#[cfg(feature = "cli")]
+pub(crate) use camera::Orbit;
+pub use lens::DepthDirection;
+pub(crate) use lens::{Lens, Projection};
+pub(crate) use select::{Choice, Class, Selection, Sight};
+pub(crate) use shadow::{ShadowReach, ShadowVolume};

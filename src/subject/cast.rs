@@ -1,0 +1,122 @@
+//! The ways that the commands and the viewer fill a crowd.
+
+use super::outline::sweep;
+use crate::mesh::Extent;
+use crate::shape::Resolver;
+use crate::{CharacterShape, Crowd, Model, ModelInstance, Playback, Result, Variety};
+use glam::Vec3;
+
+/// The space between neighbours in a lineup, as a share of the tallest's height.
+const GAP: f32 = 0.06;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Cast {
+    One,
+    Varied { count: usize, variety: Variety },
+    Instances(Vec<ModelInstance>),
+    Lineup(Vec<InLine>),
+}
+
+/// One character of a lineup.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct InLine {
+    /// In `Subject::actors`.
+    pub model: usize,
+    pub shape: CharacterShape,
+}
+
+impl Cast {
+    /// A crowd for each model, whose characters play the clip that comes with it. Only a lineup has several.
+    pub fn crowds(&self, models: &[(&Model, Option<usize>)], shape: &CharacterShape) -> Result<Vec<Crowd>> {
+        let (model, clip) = models[0];
+        let instances = match self {
+            Self::Varied { count, variety } => {
+                return Ok(vec![Crowd::varied(model, shape, *count, &Variety { clip, ..*variety })?]);
+            }
+            Self::Lineup(line) => return lineup(models, line),
+            Self::One => &[ModelInstance::default()][..],
+            Self::Instances(instances) => instances,
+        };
+        let mut crowd = Crowd::new(model);
+        let (resolved, origin) = crowd.take_in(shape)?;
+        for &instance in instances {
+            crowd.add_resolved(instance, resolved.clone(), origin.clone(), playing(clip))?;
+        }
+        Ok(vec![crowd])
+    }
+
+    /// Which crowd a character is in, and how many come before it there.
+    pub fn place_of(&self, index: usize) -> (usize, usize) {
+        match self {
+            Self::Lineup(line) if index < line.len() => {
+                (line[index].model, line[..index].iter().filter(|one| one.model == line[index].model).count())
+            }
+            _ => (0, index),
+        }
+    }
+
+    /// The other way round.
+    pub fn index_at(&self, place: (usize, usize)) -> usize {
+        match self {
+            Self::Lineup(line) => (0..line.len()).find(|&index| self.place_of(index) == place).unwrap_or(0),
+            _ => place.1,
+        }
+    }
+
+    /// The shape that one character starts from. Varying it leaves its options alone.
+    pub fn unvaried_shape<'a>(&'a self, shape: &'a CharacterShape, index: usize) -> &'a CharacterShape {
+        match self {
+            Self::Lineup(line) => line.get(index).map_or(shape, |one| &one.shape),
+            _ => shape,
+        }
+    }
+
+    /// The yaw and pitch that show it best.
+    pub fn angles<'a>(&self, models: impl IntoIterator<Item = &'a Model>) -> (f32, f32) {
+        let front = if all_face_backward(models) { 180.0 } else { 0.0 };
+        match self {
+            Self::Varied { count: 2.., .. } => (front + 12.0, 20.0),
+            Self::Lineup(_) => (front, 6.0),
+            _ => (front + 20.0, 8.0),
+        }
+    }
+}
+
+/// The clip with this name or number, or else the one with the shortest name that has this in it, as
+/// `Walking_A` has `walk`.
+pub(crate) fn clip_like(model: &Model, name: &str) -> Option<usize> {
+    let word = name.to_lowercase();
+    let similar =
+        model.clips().iter().enumerate().filter(|(_, clip)| clip.name().to_lowercase().contains(&word));
+    model.find_clip(name).ok().or_else(|| Some(similar.min_by_key(|(_, clip)| clip.name().len())?.0))
+}
+
+fn playing(clip: Option<usize>) -> Playback {
+    clip.map_or(Playback::default(), Playback::clip)
+}
+
+fn all_face_backward<'a>(models: impl IntoIterator<Item = &'a Model>) -> bool {
+    models.into_iter().all(|model| model.file().faces_backward)
+}
+
+/// Side by side along X, with their soles level and all facing one way.
+fn lineup(models: &[(&Model, Option<usize>)], line: &[InLine]) -> Result<Vec<Crowd>> {
+    let row_faces_backward = all_face_backward(models.iter().map(|(model, _)| *model));
+    let mut spots = Vec::new();
+    for one in line {
+        let (model, clip) = models[one.model];
+        let side = if model.file().faces_backward == row_faces_backward { 1.0 } else { -1.0 };
+        let points = sweep(model, &Resolver::new(model).resolve(&one.shape)?, &playing(clip));
+        spots.push((side, Extent::of(points.into_iter().map(|point| point * Vec3::new(side, 1.0, side)))));
+    }
+    let gap = GAP * spots.iter().map(|(_, extent)| extent.size().y).fold(0.0, f32::max);
+    let mut left = -(spots.iter().map(|(_, extent)| extent.size().x + gap).sum::<f32>() - gap) / 2.0;
+    let mut crowds: Vec<Crowd> = models.iter().map(|(model, _)| Crowd::new(model)).collect();
+    for (one, (side, extent)) in line.iter().zip(&spots) {
+        let position = Vec3::new(left - extent.min.x, spots[0].1.min.y - extent.min.y, 0.0);
+        let instance = ModelInstance { tangent: *side * Vec3::X, ..ModelInstance::at(position) };
+        crowds[one.model].add(instance, &one.shape, playing(models[one.model].1))?;
+        left += extent.size().x + gap;
+    }
+    Ok(crowds)
+}

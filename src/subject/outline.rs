@@ -1,0 +1,65 @@
+//! Points that span a crowd as it is posed, for framing it.
+
+use crate::crowd::Character;
+use crate::mesh::Extent;
+use crate::shape::{Pose, ResolvedShape};
+use crate::{Crowd, Model, Playback};
+use glam::Vec3;
+
+/// Past about this many posed vertices, a sample of the characters stands for all of them.
+const VERTEX_BUDGET: usize = 2_000_000;
+const MOST_SAMPLED: usize = 32;
+
+/// `carries` says which nodes' vertices count.
+pub(crate) fn outline(crowd: &Crowd, times: &[f32], carries: impl Fn(usize) -> bool) -> Vec<Vec3> {
+    let posed = |character: &Character| {
+        let poses = times.iter().map(|&time| crowd.pose(character, time));
+        poses.flat_map(|pose| pose.vertices_carried_by(crowd.model(), &carries)).collect()
+    };
+    placed(crowd, times.len(), posed)
+}
+
+/// The same for everyone where they stand, but unshaped and at rest.
+pub(crate) fn outline_at_rest(crowd: &Crowd, carries: impl Fn(usize) -> bool) -> Vec<Vec3> {
+    let points =
+        Pose::at_rest(crowd.model(), &ResolvedShape::default()).vertices_carried_by(crowd.model(), carries);
+    placed(crowd, 1, |_| points.clone())
+}
+
+fn placed(crowd: &Crowd, moments: usize, points: impl Fn(&Character) -> Vec<Vec3>) -> Vec<Vec3> {
+    let vertices: usize =
+        crowd.model().parts().flat_map(|part| &part.group.meshes).map(|mesh| mesh.positions.len()).sum();
+    let affordable = (VERTEX_BUDGET / (vertices * moments).max(1)).max(1);
+    let characters = crowd.characters().map(|(_, character)| character);
+    let in_world = |character: &Character, points: Vec<Vec3>| {
+        let placement = character.instance.placement(crowd.world_from_model);
+        points.into_iter().map(move |point| placement.transform_point3(point))
+    };
+    if crowd.len() <= affordable {
+        return characters.flat_map(|character| in_world(character, points(character))).collect();
+    }
+    let sample = characters.clone().step_by(crowd.len().div_ceil(affordable.min(MOST_SAMPLED)));
+    let corners = Extent::of(sample.flat_map(points)).corners();
+    characters.flat_map(|character| in_world(character, corners.to_vec())).collect()
+}
+
+/// The height of the floor: the lowest that the lowest character of any crowd gets in its clip.
+pub(crate) fn floor(crowds: &[Crowd]) -> Option<f32> {
+    let of_crowd = |crowd: &Crowd| {
+        let placed = crowd
+            .characters()
+            .map(|(_, character)| (character, character.instance.placement(crowd.world_from_model)));
+        let (character, placement) = placed.min_by(|a, b| a.1.translation.y.total_cmp(&b.1.translation.y))?;
+        let points = sweep(crowd.model(), &crowd.shapes.get(character.shape).resolved, &character.playback);
+        Some(Extent::of(points.into_iter().map(|point| placement.transform_point3(point))).min.y)
+    };
+    crowds.iter().filter_map(of_crowd).reduce(f32::min)
+}
+
+/// The vertices at a few moments through the playback's clip.
+pub(super) fn sweep(model: &Model, shape: &ResolvedShape, playback: &Playback) -> Vec<Vec3> {
+    const MOMENTS: usize = 5;
+    let Some(clip) = playback.current.clip() else { return Pose::at_rest(model, shape).vertices(model) };
+    let times = (0..MOMENTS).map(|moment| model.clips()[clip].duration * moment as f32 / MOMENTS as f32);
+    times.flat_map(|time| Pose::new(model, shape, &Playback::clip(clip), time).vertices(model)).collect()
+}

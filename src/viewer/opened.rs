@@ -1,0 +1,76 @@
+//! What has been read from disk, ready to edit.
+
+use super::document::Document;
+use super::presets::presets;
+use super::stage::{Alterations, Stages};
+use crate::subject::{Cast, Sources, Subject};
+use crate::{CharacterShape, Gpu, Model, Result, Variety};
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+pub(crate) struct Opened {
+    pub files: Files,
+    pub stages: Stages,
+    pub document: Document,
+}
+
+/// What is open, as it is on disk.
+pub(crate) struct Files {
+    /// For each model, the lead first. `None` is the built-in figure.
+    pub model_paths: Vec<Option<PathBuf>>,
+    pub plain: Vec<Model>,
+    pub shape_path: Option<PathBuf>,
+    pub animations: Vec<PathBuf>,
+    pub saved_shape: CharacterShape,
+    pub presets: Vec<(String, CharacterShape)>,
+}
+
+impl Files {
+    /// The lead's, which the shape is saved for.
+    pub fn model_path(&self) -> Option<&std::path::Path> {
+        self.model_paths[0].as_deref()
+    }
+
+    /// Those that the models were read from.
+    pub fn of_models(&self) -> impl Iterator<Item = &PathBuf> {
+        let side_files = self.plain.iter().flat_map(|model| &model.file().side_files);
+        self.model_paths.iter().flatten().chain(&self.animations).chain(side_files)
+    }
+
+    /// How to read each model again.
+    pub fn sources(&self) -> Vec<Sources> {
+        let source = |model: &Option<PathBuf>| Sources {
+            model: model.clone(),
+            animations: self.animations.clone(),
+            ..Sources::default()
+        };
+        self.model_paths.iter().map(source).collect()
+    }
+}
+
+impl Opened {
+    pub fn new(
+        subject: Subject,
+        sources: &Sources,
+        cast: Cast,
+        variety: Variety,
+        gpu: Option<&Gpu>,
+    ) -> Result<Self> {
+        let mut hidden = BTreeSet::new();
+        for actor in subject.actors() {
+            let shown_in_file = actor.plain.mesh_nodes().map(|(node, _)| &actor.model.nodes()[node]);
+            hidden.extend(shown_in_file.filter(|node| node.is_hidden).map(|node| node.name.clone()));
+        }
+        let files = Files {
+            model_paths: subject.actors().map(|actor| actor.path.clone()).collect(),
+            plain: subject.actors().map(|actor| actor.plain.clone()).collect(),
+            presets: presets(subject.lead.path.as_deref()),
+            shape_path: subject.shape_path,
+            animations: sources.animations.clone(),
+            saved_shape: subject.shape.clone(),
+        };
+        let document = Document { shape: subject.shape, hidden, cast, variety, people: Default::default() };
+        let stages = Stages::new(&files.plain, Alterations::of(&document, files.plain.len()), gpu)?;
+        Ok(Self { files, stages, document })
+    }
+}

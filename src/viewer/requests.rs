@@ -1,0 +1,47 @@
+//! What the user can ask for, and what the window asks back.
+
+use std::path::PathBuf;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Command {
+    Ask(Purpose),
+    /// A model or a shape file, or with `None` the built-in figure.
+    Open(Option<PathBuf>),
+    Save,
+    ChooseWhatStaysLive,
+    Undo,
+    Redo,
+    Quit,
+}
+
+/// Why a path is wanted.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Purpose {
+    Open,
+    Save,
+    /// Keeping these sliders.
+    Bake(Vec<String>),
+    Export,
+    Screenshot,
+}
+
+impl Purpose {
+    /// The dialog's title, and the file's extension.
+    pub fn describe(&self) -> (&'static str, &'static str) {
+        match self {
+            Self::Open => ("Open a model or a shape", ""),
+            Self::Save => ("Save the shape", "json"),
+            Self::Bake(_) => ("Bake", "glb"),
+            Self::Export => ("Export", "glb"),
+            Self::Screenshot => ("Save a screenshot", "png"),
+        }
+    }
+}
+
+pub(crate) enum Question {
+    /// Whether to save before this.
+    Unsaved(Command),
+    Path(Purpose, String),
+    /// Which sliders stay live.
+    Keep(std::collections::BTreeSet<String>),
+}
