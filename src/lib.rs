@@ -19,7 +19,7 @@
 //! # Ok::<(), shapewright::Error>(())
 //! ```
 //!
-//! A [`Crowd`] holds characters, and a [`Renderer`] draws one into your own wgpu frame:
+//! A [`Crowd`] holds characters, and a [`Renderer`] makes whole pictures of one:
 //!
 //! ```
 //! use shapewright::{CharacterShape, Crowd, Gpu, Model, Renderer, RendererOptions, Scene, Variety, wgpu};
@@ -42,6 +42,9 @@
 //! assert!(stats.visible > 0);
 //! # Ok::<(), shapewright::Error>(())
 //! ```
+//!
+//! A [`Studio`] does the same for crowds of several models. A game with its own passes puts each model on the
+//! device as a [`GpuModel`], gives each crowd a [`GpuCrowd`] and each camera a [`View`], and calls [`prepare()`].
 //!
 //! Space is glTF's: metres, Y up, right-handed, with the character facing +Z. The library never prints; it
 //! returns [`Error`]s and [`Warning`]s. Turn default features off to build it without the window and the
