@@ -15,7 +15,11 @@ fn vertex(vertex: Vertex, instance: Instance) -> Varying {
 
 @fragment
 fn fragment(in: Varying) {
-    if base_color(in).a < material.cutoff {
+    var alpha = 1.0 - transmission_of(in) * (1.0 - material.metallic);
+#if !SOLID_ALPHA
+    alpha *= base_color(in).a;
+#endif
+    if alpha < material.cutoff {
         discard;
     }
 }

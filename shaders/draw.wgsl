@@ -1,73 +1,83 @@
 // Draws the characters, in linear light with premultiplied alpha.
 #include develop
-#include material
-#include lighting
+#if TOON
+#include toon
+#else
+#include physical
+#endif
+
+// A blended material is drawn twice: its core, of at least this alpha, with what is solid, and then its fringe.
+const SOLID = 0.98;
+// The two overlap a little, so that no rounding leaves a hole between them.
+const FRINGE_END = 0.99;
+
+struct Pixel {
+    @location(0) color: vec4f,
+#if COVERAGE
+    @builtin(sample_mask) samples: u32,
+#endif
+}
 
 @vertex
 fn vertex(vertex: Vertex, instance: Instance) -> Varying {
-    return varying_of(vertex, instance, frame.clip_from_world);
-}
-
-fn surface_at(in: Varying, color: vec3f, front: bool) -> Surface {
-#if CARRIES_POSITION
-    let from_eye = in.position - frame.eye;
-#else
-    // The studio's depth gives the position back, which is cheaper than carrying it through every triangle.
-    let from_eye = frame.ray_from_pixel * vec3f(in.clip.xy, 1) * (frame.near / max(in.clip.z, 1e-20));
+    var deformed = deform(vertex, instance);
+#if OUTLINE
+    deformed.position += deformed.normal * outline_width(varying_at(vertex, instance, deformed, frame.clip_from_world), instance);
 #endif
-    let to_eye = toward_eye(from_eye);
-    let side = select(-1.0, 1.0, front);
-    var normal = to_eye;
-#if FACETED
-    normal = unit_or(cross(normalize(dpdy(from_eye)), normalize(dpdx(from_eye))), normal);
-    // A mirrored view turns the screen's axes over.
-    normal *= select(1.0, -1.0, dot(normal, to_eye) < 0.0);
-#endif
-#if NORMAL
-    normal = unit_or(side * in.normal, normal);
-#endif
-    var surface = Surface(frame.eye + from_eye, normal, normal, to_eye, color, material.metallic, material.roughness, 1.0);
-#if NORMAL_MAP
-    let bump = 2.0 * textureSample(normal_map, normal_sampler, uv_of(in, NORMAL_UV)).xyz - 1.0;
-    let tangent = unit_or(in.tangent.xyz - normal * dot(normal, in.tangent.xyz), vec3f());
-    let across = mat2x3f(side * tangent, in.tangent.w * cross(normal, tangent)) * bump.xy;
-    surface.normal = unit_or(material.normal_scale * across + bump.z * normal, normal);
-#endif
-#if METALLIC_ROUGHNESS_MAP
-    let texel = textureSample(metallic_roughness_map, metallic_roughness_sampler, uv_of(in, METALLIC_ROUGHNESS_UV));
-    surface.metallic *= texel.b;
-    surface.roughness *= texel.g;
-#endif
-#if OCCLUSION_MAP
-    let open = textureSample(occlusion_map, occlusion_sampler, uv_of(in, OCCLUSION_UV)).r;
-    surface.occlusion = mix(1.0, open, material.occlusion_strength);
-#endif
-#if ALPHA_IS_OCCLUSION
-    surface.occlusion *= saturate(in.occlusion);
-#endif
-    return surface;
+    return varying_at(vertex, instance, deformed, frame.clip_from_world);
 }
 
 @fragment
-fn fragment(in: Varying, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+fn fragment(in: Varying, @builtin(front_facing) front: bool) -> Pixel {
     let base = base_color(in);
-    var light = base.rgb;
+    var out: Pixel;
+    var shaded = vec4f(base.rgb, 1);
 #if LIT
-    light = shade(surface_at(in, base.rgb, front), in.clip.xy);
-#endif
-#if EMISSIVE_MAP
-    light += material.emissive * textureSample(emissive_map, emissive_sampler, uv_of(in, EMISSIVE_UV)).rgb;
+#if OUTLINE
+    shaded = shade(in, surface_at(in, true), base.rgb);
 #else
-    light += material.emissive;
+    shaded = shade(in, surface_at(in, front), base.rgb);
 #endif
+#endif
+    var glow = setting_of(in, EMISSIVE).rgb;
+#if EMISSIVE_MAP
+    glow *= textureSample(emissive_map, emissive_sampler, uv_of(in, EMISSIVE_UV)).rgb;
+#endif
+    var light = shaded.rgb + glow;
+#if OUTLINE
+    light = setting_of(in, OUTLINE_COLOR).rgb * mix(vec3f(1), light, material.outline_lighting);
+#endif
+#if COVERAGE
+    // The share of the pixel that lies inside the cut.
+    let inside = saturate(0.5 + (base.a - material.cutoff + 1e-6) / max(fwidth(base.a), 1e-6));
+    out.samples = (1u << u32(round(inside * f32(SAMPLES)))) - 1u;
+#else
 #if MASK
     if base.a < material.cutoff {
+        discard;
+    }
+#endif
+#endif
+#if CORE
+    if base.a < SOLID {
+        discard;
+    }
+#endif
+#if FRINGE
+    if base.a >= FRINGE_END {
         discard;
     }
 #endif
     var alpha = 1.0;
 #if BLEND
     alpha = saturate(base.a);
+#endif
+#if TRANSMISSION
+    // Glass hides little and yet shines, and a picture has only straight colours to say that with.
+    let shine = saturate(frame.exposure * max(light.r, max(light.g, light.b)));
+    let hidden = max(max(shaded.a, shine), 1e-4);
+    light /= hidden;
+    alpha *= hidden;
 #endif
     // Half floats end a little past this.
     light = clamp(light * frame.exposure, vec3f(), vec3f(60000));
@@ -77,5 +87,6 @@ fn fragment(in: Varying, @builtin(front_facing) front: bool) -> @location(0) vec
 #if ENCODE_SRGB
     light = srgb_from_linear(saturate(light));
 #endif
-    return vec4f(light * alpha, alpha);
+    out.color = vec4f(light * alpha, alpha);
+    return out;
 }

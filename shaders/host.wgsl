@@ -17,7 +17,7 @@ struct SwPoint {
 fn sw_deform(vertex: SwVertex, instance: SwInstance) -> SwPoint {
     let deformed = deform(vertex, instance);
     let varied = varying_at(vertex, instance, deformed, frame.clip_from_world);
-    var point = SwPoint(varied.clip, deformed.position, deformed.normal, deformed.tangent, material.base_color * varied.color, vec2f());
+    var point = SwPoint(varied.clip, deformed.position, deformed.normal, deformed.tangent, setting_of(varied, BASE_COLOR) * varied.color, vec2f());
 #if BASE_COLOR_MAP
     point.uv = uv_of(varied, BASE_COLOR_UV);
 #endif

@@ -1,31 +1,52 @@
-// glTF's metallic-roughness material, and what a vertex hands on to its pixels.
+// A material, and what a vertex hands on to its pixels.
 #include deform
+#include pairs
+
+// `GpuChange`
+struct Change {
+    by: vec4f,
+    setting: u32,
+    live_channel: u32,
+}
 
 // `GpuMaterial`
 struct Material {
-    base_color: vec4f,
-    emissive: vec3f,
+    // Those that expressions may change. `setting_of` reads them.
+    settings: array<vec4f, SETTINGS>,
+    reflectance: vec3f,
     cutoff: f32,
     metallic: f32,
     roughness: f32,
     normal_scale: f32,
     occlusion_strength: f32,
+    transmission: f32,
+    shift: f32,
+    shift_scale: f32,
+    sharpness: f32,
+    evenness: f32,
+    rim_power: f32,
+    rim_lift: f32,
+    rim_lighting: f32,
+    outline_width: f32,
+    outline_lighting: f32,
     // How many vertices the submeshes before this one have.
     first_vertex: u32,
     number: u32,
+    change_count: u32,
+    changes: array<Change, MOST_CHANGES>,
 }
 
 @group(1) @binding(0) var<uniform> material: Material;
 @group(1) @binding(1) var base_color_map: texture_2d<f32>;
 @group(1) @binding(2) var base_color_sampler: sampler;
-@group(1) @binding(3) var metallic_roughness_map: texture_2d<f32>;
-@group(1) @binding(4) var metallic_roughness_sampler: sampler;
-@group(1) @binding(5) var normal_map: texture_2d<f32>;
-@group(1) @binding(6) var normal_sampler: sampler;
-@group(1) @binding(7) var occlusion_map: texture_2d<f32>;
-@group(1) @binding(8) var occlusion_sampler: sampler;
-@group(1) @binding(9) var emissive_map: texture_2d<f32>;
-@group(1) @binding(10) var emissive_sampler: sampler;
+@group(1) @binding(3) var normal_map: texture_2d<f32>;
+@group(1) @binding(4) var normal_sampler: sampler;
+@group(1) @binding(5) var emissive_map: texture_2d<f32>;
+@group(1) @binding(6) var emissive_sampler: sampler;
+#if TRANSMISSION_MAP
+@group(1) @binding(11) var transmission_map: texture_2d<f32>;
+@group(1) @binding(12) var transmission_sampler: sampler;
+#endif
 
 // Colours are read at the centroid, or an edge pixel would take one from beyond its triangle.
 struct Varying {
@@ -44,7 +65,7 @@ struct Varying {
     @location(4) uv_2_3: vec4f,
 #endif
 #if UV_4
-    @location(5) uv_4: vec4f,
+    @location(5) uv_4_5: vec4f,
 #endif
 #if ALPHA_IS_OCCLUSION
     @location(6) occlusion: f32,
@@ -52,6 +73,23 @@ struct Varying {
 #if CARRIES_POSITION
     @location(7) position: vec3f,
 #endif
+#if EXPRESSIVE
+    // The character's shape in the cache.
+    @location(8) @interpolate(flat) entry: u32,
+#endif
+}
+
+fn setting_of(in: Varying, setting: u32) -> vec4f {
+    var value = material.settings[setting];
+#if EXPRESSIVE
+    for (var index = 0u; index < material.change_count; index++) {
+        let change = material.changes[index];
+        if change.setting == setting {
+            value += change.by * cached_pair(cache, in.entry, change.live_channel).y;
+        }
+    }
+#endif
+    return value;
 }
 
 fn varying_of(vertex: Vertex, instance: Instance, clip_from_world: mat4x4f) -> Varying {
@@ -79,14 +117,20 @@ fn varying_at(vertex: Vertex, instance: Instance, deformed: Deformed, clip_from_
 #if TANGENT
     out.tangent = deformed.tangent;
 #endif
+#if EXPRESSIVE
+    out.entry = member_of(instance).entry;
+    let moved = setting_of(out, UVS);
+#else
+    let moved = vec4f(1, 1, 0, 0);
+#endif
 #if UV_0
-    out.uv_0_1 = vertex.uv_0_1;
+    out.uv_0_1 = vertex.uv_0_1 * moved.xyxy + moved.zwzw;
 #endif
 #if UV_2
-    out.uv_2_3 = vertex.uv_2_3;
+    out.uv_2_3 = vertex.uv_2_3 * moved.xyxy + moved.zwzw;
 #endif
 #if UV_4
-    out.uv_4 = vertex.uv_4;
+    out.uv_4_5 = vertex.uv_4_5 * moved.xyxy + moved.zwzw;
 #endif
     return out;
 }
@@ -100,15 +144,26 @@ fn uv_of(in: Varying, mapping: u32) -> vec2f {
     pair = select(pair, in.uv_2_3, mapping >= 2u);
 #endif
 #if UV_4
-    pair = select(pair, in.uv_4, mapping >= 4u);
+    pair = select(pair, in.uv_4_5, mapping >= 4u);
 #endif
     return select(pair.xy, pair.zw, mapping % 2u == 1u);
 }
 
 fn base_color(in: Varying) -> vec4f {
-    var color = material.base_color * in.color;
+    var color = max(setting_of(in, BASE_COLOR), vec4f()) * in.color;
 #if BASE_COLOR_MAP
     color *= textureSample(base_color_map, base_color_sampler, uv_of(in, BASE_COLOR_UV));
 #endif
     return color;
+}
+
+fn transmission_of(in: Varying) -> f32 {
+    var share = 0.0;
+#if TRANSMISSION
+    share = material.transmission;
+#if TRANSMISSION_MAP
+    share *= textureSample(transmission_map, transmission_sampler, uv_of(in, TRANSMISSION_UV)).r;
+#endif
+#endif
+    return share;
 }

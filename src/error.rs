@@ -102,7 +102,10 @@ pub(crate) use {invalid, require};
 
 /// The index of the thing with this name, or failing that, with this number.
 pub(crate) fn find(kind: &'static str, name_or_index: &str, known: &[String]) -> Result<usize> {
-    let named = known.iter().position(|name| name == name_or_index);
+    let alike = || {
+        known.iter().position(|name| crate::names::composed(name) == crate::names::composed(name_or_index))
+    };
+    let named = known.iter().position(|name| name == name_or_index).or_else(alike);
     let numbered = name_or_index.parse().ok().filter(|&index| index < known.len());
     named.or(numbered).ok_or_else(|| Error::UnknownName {
         kind,

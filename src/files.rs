@@ -1,17 +1,25 @@
 //! Writing files whole or not at all.
 
 use crate::formats::{folder_of, has_extension};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
 /// Endings that promise a format. Any other says nothing, and is the user's business.
 const FORMATS: [&str; 15] = [
     "glb", "gltf", "vrm", "fbx", "obj", "mtl", "bin", "json", "npz", "png", "jpg", "jpeg", "webp", "tga",
     "exr",
 ];
+/// As many as Linux follows.
+const MOST_LINKS: usize = 40;
+/// What shells report for a program that Ctrl-C ended.
+const INTERRUPTED: i32 = 130;
 
-/// Refuses an output that would replace one of the inputs, or whose name promises another format.
+/// The temporary files that are being written.
+static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+/// Refuses an output that is an input or read-only, or whose name promises another format.
 pub(crate) fn check_output(output: &Path, format: &str, inputs: &[PathBuf]) -> Result<()> {
     if let Ok(output) = output.canonicalize() {
         let is_input = inputs.iter().any(|input| is_same_file(input, &output));
@@ -19,6 +27,17 @@ pub(crate) fn check_output(output: &Path, format: &str, inputs: &[PathBuf]) -> R
     }
     let promises_another = FORMATS.iter().any(|&other| other != format && has_extension(output, other));
     ensure!(!promises_another, "only .{format} can be written here; end {} in that", output.display());
+    check_writable(output).with_context(|| format!("cannot write {}", output.display()))
+}
+
+/// Renaming over a file needs no leave to write to it, so that is asked for here.
+fn check_writable(path: &Path) -> Result<()> {
+    if let Ok(found) = path.metadata()
+        && found.is_file()
+    {
+        ensure!(!found.permissions().readonly(), "it is read-only");
+        std::fs::OpenOptions::new().write(true).open(path)?;
+    }
     Ok(())
 }
 
@@ -30,31 +49,93 @@ pub(crate) fn write_bytes(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     write_file(path, |out| Ok(out.write_all(bytes.as_ref())?))
 }
 
-/// The file appears whole or not at all.
+/// The file appears whole or not at all. One that it replaces hands on its permissions, and links stay links.
 pub(crate) fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     let attempt = || {
-        // Renaming over a link or a device would replace it instead of writing through it.
-        let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        if path.metadata().is_ok_and(|found| !found.is_file()) {
+        let replaced = path.metadata().ok();
+        if replaced.as_ref().is_some_and(|found| !found.is_file()) {
             return buffered(std::fs::File::create(path)?, write);
         }
+        check_writable(path)?;
+        let path = through_links(path)?;
         let folder = folder_of(&path);
         ensure!(folder.is_dir(), "there is no folder {}", folder.display());
-        // An ordinary file, unlike a temporary one, gets the permissions that the user expects.
-        let mut partial = tempfile::Builder::new()
-            .prefix(".shapewright")
-            .make_in(folder, |path| std::fs::File::create_new(path))?;
-        buffered(&mut partial, write)?;
-        partial.persist(path).map_err(|failure| failure.error)?;
-        Ok(())
+        let mut partial = begin(folder)?;
+        let name = partial.path().to_owned();
+        let finish = || {
+            if let Some(replaced) = replaced {
+                partial.as_file().set_permissions(replaced.permissions())?;
+            }
+            buffered(&mut partial, write)?;
+            partial.persist(path).map_err(|failure| failure.error)?;
+            Ok(())
+        };
+        let outcome = finish();
+        unfinished().retain(|other| *other != name);
+        outcome
     };
     attempt().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Where a link leads, even if nothing is there yet.
+fn through_links(path: &Path) -> Result<PathBuf> {
+    let mut path = path.to_owned();
+    for _ in 0..MOST_LINKS {
+        let Ok(target) = path.read_link() else { return Ok(path) };
+        path = folder_of(&path).join(target);
+    }
+    bail!("its links go round in a circle")
+}
+
+fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
+    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A temporary file, which an interruption removes.
+fn begin(folder: &Path) -> Result<tempfile::NamedTempFile> {
+    static HANDLER: Once = Once::new();
+    HANDLER.call_once(|| {
+        // It fails where signals are ignored, as under nohup, and then they should stay so.
+        let _ = ctrlc::try_set_handler(|| {
+            let held = unfinished();
+            held.iter().for_each(|path| drop(std::fs::remove_file(path)));
+            std::process::exit(INTERRUPTED);
+        });
+    });
+    let mut listed = unfinished();
+    // An ordinary file, unlike a temporary one, gets the permissions that the user expects.
+    let partial = tempfile::Builder::new()
+        .prefix(".shapewright")
+        .make_in(folder, |path| std::fs::File::create_new(path))?;
+    listed.push(partial.path().to_owned());
+    Ok(partial)
 }
 
 fn buffered(file: impl Write, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     let mut out = BufWriter::new(file);
     write(&mut out)?;
     Ok(out.flush()?)
+}
+
+/// Copies a file that is about to be replaced by other bytes to `NAME.bak`, and says whether it did.
+/// An earlier copy that differs moves on to `NAME.2.bak` or the next free number.
+pub(crate) fn back_up(path: &Path, coming: &[u8]) -> Result<bool> {
+    if !path.is_file() {
+        return Ok(false);
+    }
+    let attempt = || {
+        let present = std::fs::read(path)?;
+        if present == coming {
+            return Ok(false);
+        }
+        let backup = path.with_added_extension("bak");
+        if std::fs::read(&backup).is_ok_and(|earlier| earlier != present) {
+            let mut numbered = (2..).map(|number: u64| path.with_added_extension(format!("{number}.bak")));
+            std::fs::rename(&backup, numbered.find(|name| !name.exists()).context("no name is free")?)?;
+        }
+        write_bytes(&backup, present).map(|()| true)
+    };
+    attempt().with_context(|| format!("cannot keep a copy of {}", path.display()))
 }
 
 pub(crate) fn is_shape_file(path: &Path) -> bool {

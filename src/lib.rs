@@ -56,6 +56,7 @@
 // From the bottom of the house to the top. A test checks that no imports form a cycle.
 mod names;
 mod random;
+mod srgb;
 mod stamp;
 
 mod error;

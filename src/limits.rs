@@ -11,7 +11,6 @@ pub(crate) struct Limit {
 pub(crate) const FILE_BYTES: Limit = Limit { what: "bytes in a file", most: 2 << 30 };
 pub(crate) const VERTICES: Limit = Limit { what: "vertices", most: 50_000_000 };
 pub(crate) const ACCESSOR_NUMBERS: Limit = Limit { what: "numbers in an accessor", most: 300_000_000 };
-pub(crate) const DECODED_BYTES: Limit = Limit { what: "bytes of decoded data", most: 4 << 30 };
 pub(crate) const WEIGHTS: Limit = Limit { what: "weights in vertex groups", most: 500_000_000 };
 pub(crate) const CORNERS: Limit = Limit { what: "corners of faces", most: 300_000_000 };
 pub(crate) const DELTAS: Limit = Limit { what: "morph deltas", most: 50_000_000 };

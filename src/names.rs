@@ -1,29 +1,56 @@
 //! Matching and showing the names that people type.
 
 use rustc_hash::FxHashMap;
+use unicode_normalization::UnicodeNormalization;
 
-/// The most similar of `known`, if there are any.
+/// The most similar of `known`, if any is near: a slip of a few letters away, or with the name as a part.
 pub(crate) fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let name = folded(name);
-    let likeness = |other: &str| strsim::jaro_winkler(&name, &folded(other));
-    known
-        .into_iter()
-        .map(|other| (likeness(other), other))
-        .min_by(|a, b| b.0.total_cmp(&a.0))
-        .map(|best| best.1)
+    let likeness = |other: &str| {
+        let other = folded(other);
+        let mut lengths = [&name, &other].map(|text| text.chars().count());
+        lengths.sort_unstable();
+        let is_slip = strsim::osa_distance(&name, &other) <= (lengths[1] / 3).max(1);
+        let is_part = lengths[0] >= 3 && (other.contains(&name) || name.contains(&other));
+        (is_slip || is_part).then(|| strsim::jaro_winkler(&name, &other) + f64::from(is_slip))
+    };
+    let near = known.into_iter().filter_map(|other| Some((likeness(other)?, other)));
+    near.min_by(|a, b| b.0.total_cmp(&a.0)).map(|best| best.1)
 }
 
-/// The name without what people do not mean: case and outer spaces.
+/// The name without what people do not mean: case, outer spaces, and how its accents are encoded.
 pub(crate) fn folded(name: &str) -> String {
-    name.trim().to_lowercase()
+    composed(name.trim()).to_lowercase()
+}
+
+/// macOS writes an accent apart from its letter, and most else writes the two as one.
+pub(crate) fn composed(name: &str) -> String {
+    name.nfc().collect()
+}
+
+/// A pattern with `*` and `?`, as a test of names.
+pub(crate) fn glob(pattern: &str) -> impl Fn(&str) -> bool + use<> {
+    let pattern = wildmatch::WildMatch::new(&composed(pattern));
+    move |name| pattern.matches(&composed(name))
 }
 
 /// Lists a few names, or gives the nearest of many.
 pub(crate) fn suggest(name: &str, known: &[String]) -> String {
     match nearest(name, known.iter().map(String::as_str)) {
-        None => "the model has none".to_owned(),
-        Some(_) if known.len() <= 32 => format!("the model has {known:?}"),
+        _ if known.is_empty() => "the model has none".to_owned(),
+        _ if known.len() <= 32 => format!("the model has {known:?}"),
         Some(best) => format!("the nearest of the model's {} is {best:?}", known.len()),
+        None => format!("none of the model's {} is near, and `info` lists them", known.len()),
+    }
+}
+
+/// The first few, quoted, and how many more there are.
+pub(crate) fn some_of(names: &[&str]) -> String {
+    const SHOWN: usize = 8;
+    let quoted: Vec<String> = names.iter().take(SHOWN).map(|name| format!("{name:?}")).collect();
+    match names.len().saturating_sub(SHOWN) {
+        0 => quoted.join(", "),
+        more => format!("{} and {more} more", quoted.join(", ")),
     }
 }
 
@@ -33,7 +60,7 @@ pub(crate) fn printable(text: &str) -> String {
     text.chars().map(escape).collect()
 }
 
-/// Things by name. A name means itself, or else the only one that differs from it in case or outer spaces.
+/// Things by name. A name means itself, or else the only one that differs from it in nothing that people mean.
 #[derive(Clone, Debug)]
 pub(crate) struct Directory<T> {
     exact: FxHashMap<String, Vec<T>>,

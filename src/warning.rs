@@ -11,7 +11,7 @@ pub enum Warning {
     UnknownSlider {
         /// The name in the shape.
         name: String,
-        /// The model's most similar name.
+        /// The model's most similar name, if any is near.
         nearest: Option<String>,
     },
     /// A shape names a joint that no skin lists.
@@ -19,7 +19,7 @@ pub enum Warning {
     UnknownJoint {
         /// The name in the shape.
         name: String,
-        /// The model's most similar name.
+        /// The model's most similar name, if any is near.
         nearest: Option<String>,
     },
     /// A proportion reaches several joints, because they share its name.

@@ -1,11 +1,12 @@
 //! `shapewright bake` and `shapewright export`
 
+use super::destination::{self, Run};
 use super::flags::{ModelFlags, VarietyFlags};
-use super::output::{progress, warn};
-use crate::files::{check_output, write_bytes};
+use super::output::{progress, warn, while_busy};
+use crate::files::{back_up, write_bytes};
 use crate::subject::{Subject, shape_text, varied_shapes};
 use crate::{CharacterShape, Warning, limits};
-use anyhow::{Context, Result};
+use anyhow::Result;
 use indicatif::ProgressIterator;
 use std::path::{Path, PathBuf};
 
@@ -53,18 +54,26 @@ impl Bake {
         let subject = self.model.open_unbaked()?;
         let keep: Vec<&str> = self.keep.iter().map(String::as_str).collect();
         let Some(count) = self.crowd else {
-            warn(&write(&subject, &subject.shape, &keep, &self.output)?);
-            return Ok(());
+            self.variety.warn_unused();
+            return write_one(&subject, &keep, &self.output);
         };
         let shapes = varied_shapes(&subject.lead.model, &subject.shape, &self.variety.variety())?;
-        std::fs::create_dir_all(&self.output)
-            .with_context(|| format!("cannot make the folder {}", self.output.display()))?;
+        let run = Run::within(&self.output, "character")?;
+        run.check(count, &["json", "glb"], &subject)?;
         let mut warnings = Vec::new();
+        let mut backups = 0;
         for (shape, index) in shapes.zip(0..count).progress_with(progress(count, "characters")?) {
-            let path = self.output.join(format!("character_{index:04}.json"));
-            check_output(&path, "json", &subject.inputs)?;
-            warnings = write(&subject, &shape, &keep, &path.with_extension("glb"))?;
-            write_bytes(&path, shape_text(&shape, subject.lead.path.as_deref(), &path)?)?;
+            let path = run.path(index, "json");
+            let text = shape_text(&shape, subject.lead.path.as_deref(), &path)?;
+            backups += u64::from(back_up(&path, text.as_bytes())?);
+            warnings = write(&subject, &shape, &keep, &run.path(index, "glb"))?;
+            write_bytes(&path, text)?;
+        }
+        if backups > 0 {
+            let repair = format!(
+                "{backups} of the shape files that were replaced differed, and are kept as .json.bak"
+            );
+            warnings.push(Warning::repaired(self.output.display().to_string(), repair));
         }
         warn(&warnings);
         Ok(())
@@ -74,14 +83,18 @@ impl Bake {
 impl Export {
     pub fn run(self) -> Result<()> {
         let subject = self.model.open_unbaked()?;
-        warn(&write(&subject, &subject.shape, &["*"], &self.output)?);
-        Ok(())
+        write_one(&subject, &["*"], &self.output)
     }
+}
+
+fn write_one(subject: &Subject, keep: &[&str], output: &Path) -> Result<()> {
+    let path = destination::file(output, "glb", subject)?;
+    warn(&while_busy("Baking", || write(subject, &subject.shape, keep, &path))?);
+    Ok(())
 }
 
 /// Returns the warnings that opening did not give.
 fn write(subject: &Subject, shape: &CharacterShape, keep: &[&str], path: &Path) -> Result<Vec<Warning>> {
-    check_output(path, "glb", &subject.inputs)?;
     let baked = subject.lead.model.bake(shape, keep)?;
     let (bytes, mut warnings) = baked.to_glb()?;
     write_bytes(path, bytes)?;

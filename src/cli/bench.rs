@@ -3,7 +3,7 @@
 use super::flags::{DeviceFlags, ModelFlags};
 use super::output::{print, warn};
 use super::values::{self, Msaa, Switch};
-use crate::files::{check_output, write_file};
+use crate::files::write_file;
 use crate::prepare::Geometry;
 use crate::random::Random;
 use crate::render::{guarded, wait};
@@ -81,7 +81,7 @@ impl Bench {
         let start = Instant::now();
         limits::CHARACTERS.check(self.count)?;
         let subject = self.model.open()?;
-        self.png.iter().try_for_each(|png| check_output(png, "png", &subject.inputs))?;
+        let png = self.png.as_ref().map(|png| super::destination::file(png, "png", &subject)).transpose()?;
         let model = &subject.lead.model;
         let usual = Resolver::new(model).resolve(&subject.shape)?;
         let mut crowd = self.crowd(model, &usual)?;
@@ -140,7 +140,7 @@ impl Bench {
             "draws": stats.draws,
             "adapter": adapter.get_info().name,
         });
-        if let Some(path) = &self.png {
+        if let Some(path) = &png {
             let picture = studio.picture(&mut [(&mut on_device, &crowd)], &self.scene(last), self.size)?;
             write_file(path, |out| Ok(picture.write_png(out)?))?;
         }

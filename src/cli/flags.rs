@@ -1,6 +1,6 @@
 //! The flags that say what is shown, which mean the same in every command.
 
-use super::output::warn;
+use super::output::{warn, warn_unused, while_busy};
 use super::values::{self, Switch};
 use crate::edit::{FLEX, with_flex_clip};
 use crate::formats::read_instances;
@@ -72,12 +72,12 @@ pub(super) struct CastFlags {
 
 #[derive(Args)]
 pub(super) struct VarietyFlags {
-    /// Which crowd
-    #[arg(long, value_name = "S", default_value_t = 1, help_heading = "Crowd")]
-    seed: u64,
-    /// How much they differ
-    #[arg(long, value_name = "0..1", default_value = "0.5", value_parser = values::share, allow_negative_numbers = true, help_heading = "Crowd")]
-    variation: f32,
+    /// Which crowd [default: 1]
+    #[arg(long, value_name = "S", help_heading = "Crowd")]
+    seed: Option<u64>,
+    /// How much they differ [default: 0.5]
+    #[arg(long, value_name = "0..1", value_parser = values::share, allow_negative_numbers = true, help_heading = "Crowd")]
+    variation: Option<f32>,
 }
 
 #[derive(Args)]
@@ -121,9 +121,25 @@ impl ModelFlags {
     }
 
     fn open_with(&self, others: &[PathBuf]) -> Result<(Subject, Vec<InLine>)> {
-        let opened = self.sources().open(others)?;
+        let opened = while_busy("Reading the model", || self.sources().open(others))?;
         warn(&opened.0.warnings);
+        self.warn_of_idle_options(&opened.0);
         Ok(opened)
+    }
+
+    fn warn_of_idle_options(&self, subject: &Subject) {
+        let is_unchanged = |count: fn(&Model) -> usize| {
+            subject.actors().all(|actor| count(&actor.model) == count(&actor.plain))
+        };
+        if self.pair && is_unchanged(|model| model.groups().iter().map(|group| group.drivers.len()).sum()) {
+            warn_unused("--pair", "here, since no two targets have opposite names");
+        }
+        if self.transfer && is_unchanged(|model| model.default_weights().len()) {
+            warn_unused("--transfer", "here, since no part gains a target");
+        }
+        if self.refit && subject.actors().all(|actor| actor.model.sliders().is_empty()) {
+            warn_unused("--refit", "on a model with no sliders");
+        }
     }
 }
 
@@ -139,6 +155,12 @@ impl CastFlags {
     /// The subject, who is shown, and the clip that each of its models plays.
     pub fn open(&self, flags: &ModelFlags) -> Result<(Subject, Cast, Vec<Option<usize>>)> {
         let (subject, cast) = self.open_unbaked(flags)?;
+        if self.crowd.is_none() {
+            self.variety.warn_unused();
+            if self.clip.is_none() && self.time != 0.0 {
+                warn_unused("--time", "without --clip");
+            }
+        }
         let mut subject = if self.lineup.is_empty() { flattened(subject)? } else { subject };
         if self.clip.as_deref() == Some(FLEX) {
             for actor in [&mut subject.lead].into_iter().chain(&mut subject.guests) {
@@ -181,7 +203,16 @@ impl CastFlags {
 
 impl VarietyFlags {
     pub fn variety(&self) -> Variety {
-        Variety { seed: self.seed, variation: self.variation, clip: None }
+        Variety { seed: self.seed.unwrap_or(1), variation: self.variation.unwrap_or(0.5), clip: None }
+    }
+
+    /// For when there is no crowd to vary.
+    pub fn warn_unused(&self) {
+        for (flag, is_given) in [("--seed", self.seed.is_some()), ("--variation", self.variation.is_some())] {
+            if is_given {
+                warn_unused(flag, "without --crowd");
+            }
+        }
     }
 }
 

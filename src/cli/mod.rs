@@ -3,6 +3,7 @@
 mod arrays;
 mod bake;
 mod bench;
+mod destination;
 mod flags;
 mod info;
 mod output;
@@ -82,6 +83,8 @@ pub fn main() -> ExitCode {
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,
+        // Whoever was reading has all that they wanted.
+        Err(error) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             output::report("error", format_args!("{error:#}"));
             ExitCode::FAILURE

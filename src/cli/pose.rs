@@ -1,7 +1,10 @@
 //! `shapewright pose`
 
+use super::destination;
 use super::flags::{CastFlags, DeviceFlags, ModelFlags};
-use crate::files::{check_output, write_file};
+use super::output::warn_unused;
+use super::values::Switch;
+use crate::files::write_file;
 use crate::formats::write_obj;
 use crate::subject::{Cast, Target};
 use crate::{Renderer, RendererOptions};
@@ -29,7 +32,10 @@ pub(super) struct Pose {
 impl Pose {
     pub fn run(self) -> Result<()> {
         let (subject, cast, clips) = self.cast.open(&self.model)?;
-        check_output(&self.output, "obj", &subject.inputs)?;
+        let path = destination::file(&self.output, "obj", &subject)?;
+        if self.cast.lod == Some(Switch::On) {
+            warn_unused("--lod", "here, since pose writes every vertex");
+        }
         if let Cast::Lineup(line) = &cast
             && let Some((file, _)) = self.cast.lineup.iter().zip(line).find(|(_, one)| one.model != 0)
         {
@@ -48,8 +54,6 @@ impl Pose {
             positions.iter().all(|position| position.is_finite()),
             "the posed vertices are too far away to be numbers"
         );
-        write_file(&self.output, |mut out| {
-            Ok(write_obj(&mut out, &positions, crowd.len(), &renderer.faces())?)
-        })
+        write_file(&path, |mut out| Ok(write_obj(&mut out, &positions, crowd.len(), &renderer.faces())?))
     }
 }

@@ -1,9 +1,10 @@
 //! `shapewright render`
 
+use super::destination::{self, Run};
 use super::flags::{CastFlags, DeviceFlags, ModelFlags};
-use super::output::{progress, warn};
+use super::output::{progress, warn, while_busy};
 use super::values::{self, Angles, Msaa, Switch};
-use crate::files::{check_output, write_file};
+use crate::files::write_file;
 use crate::mesh::Extent;
 use crate::sight::Orbit;
 use crate::subject::{Cast, floor, outline, outline_at_rest};
@@ -83,9 +84,14 @@ impl Render {
             "--turntable and --frames need the same N"
         );
         let (subject, cast, clips) = self.cast.open(&self.model)?;
-        check_output(&self.output, "png", &subject.inputs)?;
-        (0..count.unwrap_or(0))
-            .try_for_each(|index| check_output(&self.numbered(index), "png", &subject.inputs))?;
+        let paths = match count {
+            Some(count) => {
+                let run = Run::after(&self.output, "png", &subject)?;
+                run.check(count.into(), &["png"], &subject)?;
+                (0..count).map(|index| run.path(index.into(), "png")).collect()
+            }
+            None => vec![destination::file(&self.output, "png", &subject)?],
+        };
         let crowds = subject.crowds(&cast, &clips)?;
         let times = self.times(&crowds, &cast, &clips)?;
         let (camera, pivot) = self.camera(&crowds, &cast, &times)?;
@@ -104,7 +110,9 @@ impl Render {
         let options = RendererOptions { detail_levels, ..RendererOptions::for_device(&gpu.device) };
         let mut on_device = Vec::new();
         for crowd in &crowds {
-            let model = GpuModel::new(&gpu.device, &gpu.queue, crowd.model(), &options)?;
+            let model = while_busy("Preparing the model", || {
+                GpuModel::new(&gpu.device, &gpu.queue, crowd.model(), &options)
+            })?;
             warn(model.warnings());
             on_device.push(GpuCrowd::new(&model)?);
         }
@@ -124,8 +132,7 @@ impl Render {
             };
             let time = times[index as usize % times.len()];
             let picture = studio.picture(&mut pairs, &Scene { camera, time, ..scene }, self.size)?;
-            let path = if count.is_some() { self.numbered(index) } else { self.output.clone() };
-            write_file(&path, |out| Ok(picture.write_png(out)?))?;
+            write_file(&paths[index as usize], |out| Ok(picture.write_png(out)?))?;
         }
         Ok(())
     }
@@ -136,11 +143,12 @@ impl Render {
         let unasked = matches!(cast, Cast::Varied { .. }).then_some(0);
         let playing =
             crowds.iter().zip(clips).filter_map(|(crowd, clip)| crowd.model().clips().get(clip.or(unasked)?));
-        let duration = playing
-            .map(|clip| clip.duration())
-            .reduce(f32::max)
+        let longest = playing
+            .max_by(|a, b| a.duration().total_cmp(&b.duration()))
             .context("--frames needs a clip to play; name one with --clip")?;
-        Ok((0..count).map(|frame| self.cast.time + duration * frame as f32 / count as f32).collect())
+        Ok((0..count)
+            .map(|frame| self.cast.time + longest.lead + longest.duration() * frame as f32 / count as f32)
+            .collect())
     }
 
     /// The first picture's camera, and the point that a turntable turns about.
@@ -182,12 +190,6 @@ impl Render {
             crowd.model().hierarchy().at_or_below(|node| nodes.contains(&node))
         };
         Ok(crowds.iter().map(carried).collect())
-    }
-
-    fn numbered(&self, index: u32) -> PathBuf {
-        let mut name = self.output.file_stem().unwrap_or_default().to_owned();
-        name.push(format!("_{index:04}.png"));
-        self.output.with_file_name(name)
     }
 }
 

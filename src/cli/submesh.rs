@@ -1,9 +1,10 @@
 //! `shapewright submesh`
 
 use super::arrays::{self, Array, Field};
+use super::destination;
 use super::flags::ModelFlags;
 use super::output::warn;
-use crate::files::{check_output, write_file};
+use crate::files::write_file;
 use crate::formats::{has_extension, read_json};
 use crate::{CustomData, CustomMapping, Mesh, SubmeshOptions, Warning, Winding};
 use anyhow::{Context, Result, ensure};
@@ -87,13 +88,13 @@ impl Submesh {
     pub fn run(self) -> Result<()> {
         let is_npz = has_extension(&self.output, "npz");
         ensure!(
-            is_npz || has_extension(&self.output, "json"),
+            is_npz || has_extension(&self.output, "json") || destination::is_folder(&self.output),
             "{} must end in .json or .npz",
             self.output.display()
         );
         let mut subject = self.model.open()?;
         subject.inputs.extend(self.custom.clone());
-        check_output(&self.output, if is_npz { "npz" } else { "json" }, &subject.inputs)?;
+        let path = destination::file(&self.output, if is_npz { "npz" } else { "json" }, &subject)?;
         let mesh = subject.lead.model.mesh(&subject.shape)?;
         let custom = self.custom.as_deref().map(|path| read_custom(path, &mesh)).transpose()?;
         let (custom, are_integers): (_, Vec<bool>) = custom.into_iter().flatten().unzip();
@@ -124,7 +125,7 @@ impl Submesh {
             warn(&[Warning::repaired("--request tangent", "there are none without a UV set from --uv")]);
         }
         let fields = fields(submesh, &options, &are_integers);
-        write_file(&self.output, |out| {
+        write_file(&path, |out| {
             if is_npz { arrays::write_npz(out, &fields) } else { arrays::write_json(out, &fields) }
         })
     }

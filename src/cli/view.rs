@@ -2,6 +2,7 @@
 
 use super::flags::{CastFlags, DeviceFlags, ModelFlags};
 use super::values::Switch;
+use crate::subject::Cast;
 use crate::viewer::{self, Desk, Editor, Opened};
 use anyhow::Result;
 
@@ -23,6 +24,10 @@ pub(super) struct View {
 impl View {
     pub fn run(self) -> Result<()> {
         let (subject, cast) = self.cast.open_unbaked(&self.model)?;
+        // The Crowd panel can make a crowd of one character later, but not of these.
+        if matches!(cast, Cast::Instances(_) | Cast::Lineup(_)) {
+            self.cast.variety.warn_unused();
+        }
         let opened = Opened::new(subject, &self.model.sources(), cast, self.cast.variety.variety(), None)?;
         let clip = self.cast.clips(&opened.stages.models().collect::<Vec<_>>())?[0];
         let mut editor = Editor::new(opened, Desk::of_user());

@@ -227,6 +227,7 @@ fn hulls(model: &Model) -> Vec<Option<Extent>> {
 fn reaches(model: &Model, spaces: &[Space]) -> Vec<(usize, f32)> {
     let mut reaches: Vec<_> =
         (0..spaces.len()).flat_map(|node| model.channels(node).map(move |_| (node, 0.0f32))).collect();
+    reaches.extend(model.expressions().map(|_| (0, 0.0)));
     for part in model.parts() {
         let stretch = |bone: &crate::rig::Bone| {
             spaces[bone.node].stretch * largest_stretch(bone.node_from_mesh.matrix3)

@@ -47,7 +47,7 @@ pub(crate) fn with_clips_from(model: &Model, other: &Model) -> Result<Model> {
             *number += 1;
             name = format!("{}_{number}", clip.name);
         }
-        contents.clips.push(Clip::new(name, clip.duration, tracks));
+        contents.clips.push(Clip { lead: clip.lead, ..Clip::new(name, clip.duration, tracks) });
     }
     let mut is_matched = vec![false; contents.nodes.len()];
     matches.values().for_each(|found| is_matched[found.ours] = true);

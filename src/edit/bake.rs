@@ -2,14 +2,13 @@
 
 use super::bind::{Resize, rebound};
 use crate::mesh::{Attribute, Delta, Mesh, bits};
-use crate::model::{Adaptations, Carry, Contents, Driver, MeshGroup};
+use crate::model::{Adaptations, Carry, Contents, Driver, MeshGroup, Setting};
 use crate::rig::Property;
 use crate::shape::{ResolvedShape, Resolver, capsule, driven_weight};
 use crate::{CharacterShape, Model, Result, Warning};
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
-use wildmatch::WildMatch;
 
 /// The model must have been adapted to the shape already.
 pub(crate) fn bake(model: &Model, shape: &CharacterShape, keep: &[&str]) -> Result<Model> {
@@ -49,6 +48,7 @@ pub(crate) fn bake(model: &Model, shape: &CharacterShape, keep: &[&str]) -> Resu
         node.default_weights = only(kept, weights.iter().copied()).collect();
     }
     bake_clips(model, shape, &kept, &mut contents);
+    bake_expressions(model, &weights, &kept, &mut contents);
     contents.adaptations = Adaptations::default();
     Model::rebuilt(contents)
 }
@@ -68,12 +68,8 @@ fn kept_channels(model: &Model, keep: &[&str], warnings: &mut Vec<Warning>) -> V
         )
         .collect();
     for &glob in keep {
-        let pattern = WildMatch::new(glob);
-        if named
-            .iter()
-            .filter(|(name, _)| pattern.matches(name))
-            .map(|&(_, channel)| kept[channel] = true)
-            .count()
+        let matches = crate::names::glob(glob);
+        if named.iter().filter(|(name, _)| matches(name)).map(|&(_, channel)| kept[channel] = true).count()
             == 0
             && glob != "*"
         {
@@ -83,6 +79,25 @@ fn kept_channels(model: &Model, keep: &[&str], warnings: &mut Vec<Warning>) -> V
         }
     }
     kept
+}
+
+/// No glTF engine could go on driving these, so one that is set is flattened even if it is to be kept.
+fn bake_expressions(model: &Model, weights: &[f32], kept: &[bool], contents: &mut Contents) {
+    let mut sums: FxHashMap<(usize, usize), Vec4> = FxHashMap::default();
+    contents.expressions.clear();
+    for (channel, expression) in model.expressions() {
+        if weights[channel] > 0.0 {
+            for change in &expression.changes {
+                *sums.entry((change.material, change.setting as usize)).or_default() +=
+                    weights[channel] * change.by;
+            }
+        } else if kept[channel] {
+            contents.expressions.push(expression.clone());
+        }
+    }
+    for ((material, setting), by) in sums {
+        contents.materials[material].change(Setting::ALL[setting], by);
+    }
 }
 
 fn bake_clips(model: &Model, shape: &ResolvedShape, kept: &[bool], contents: &mut Contents) {

@@ -1,35 +1,49 @@
 //! Image files, which stay encoded until something needs their pixels.
 
+use super::budget::{Budget, PIXEL_BYTES};
 use crate::error::invalid;
 use crate::model::Image;
+use crate::srgb::{byte_from_linear, linear_from_byte};
 use crate::{Error, Result, Warning, limits};
 use basisu::{DecodeFlags, TargetFormat, Transcoder};
 use image::{ImageFormat, ImageReader, RgbaImage};
+use rayon::prelude::*;
 use std::borrow::Cow;
 use std::io::Cursor;
 
 const KTX2: &[u8] = b"\xabKTX 20";
 
-/// The image if its header can be read, or else a warning. Only one past the limit is an error.
+/// The image if its header can be read, or else a warning. Only one past a limit is an error.
 pub(super) fn checked(
     name: String,
     bytes: Result<Vec<u8>>,
+    budget: &Budget,
     warnings: &mut Vec<Warning>,
 ) -> Result<Option<Image>> {
     let check = |bytes: Vec<u8>| {
-        let (width, height) = if bytes.starts_with(KTX2) {
-            transcoder(&bytes)?.base_dimensions()
-        } else {
-            reader(&bytes).into_dimensions().map_err(unreadable)?
-        };
-        limits::PIXELS_A_SIDE.check(width.max(height)).map(|()| bytes)
+        let (width, height) = size(&bytes)?;
+        limits::PIXELS_A_SIDE.check(width.max(height))?;
+        budget.spend(width * height, PIXEL_BYTES)?;
+        budget.spend(bytes.len(), 1).map(|()| bytes)
     };
     match bytes.and_then(check) {
         Ok(bytes) => return Ok(Some(Image { name, bytes: bytes.into() })),
         Err(error @ Error::Limit { .. }) => return Err(error),
-        Err(error) => warnings.push(Warning::Texture { name, problem: format!("{error}; it is left out") }),
+        Err(error) => warnings.push(left_out(name, &error)),
     }
     Ok(None)
+}
+
+pub(crate) fn left_out(name: String, error: &Error) -> Warning {
+    Warning::Texture { name, problem: format!("{error}; it is left out") }
+}
+
+pub(super) fn size(bytes: &[u8]) -> Result<(u32, u32)> {
+    if bytes.starts_with(KTX2) {
+        Ok(transcoder(bytes)?.base_dimensions())
+    } else {
+        reader(bytes).into_dimensions().map_err(unreadable)
+    }
 }
 
 /// The bytes must have passed `checked`, which is what limits the memory.
@@ -53,9 +67,40 @@ pub(super) fn as_png_or_jpeg(bytes: &[u8]) -> Result<(&'static str, Cow<'_, [u8]
     if let Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg)) = image::guess_format(bytes) {
         return Ok((format.to_mime_type(), bytes.into()));
     }
+    Ok((ImageFormat::Png.to_mime_type(), png(&decode(bytes)?)?.into()))
+}
+
+pub(super) fn png(pixels: &RgbaImage) -> Result<Vec<u8>> {
     let mut png = Cursor::new(Vec::new());
-    decode(bytes)?.write_to(&mut png, ImageFormat::Png).map_err(unreadable)?;
-    Ok((ImageFormat::Png.to_mime_type(), png.into_inner().into()))
+    pixels.write_to(&mut png, ImageFormat::Png).map_err(unreadable)?;
+    Ok(png.into_inner())
+}
+
+/// An image of this size, on every core.
+pub(super) fn painted(width: u32, height: u32, paint: impl Fn(u32, u32) -> [u8; 4] + Sync) -> RgbaImage {
+    let mut image = RgbaImage::new(width, height);
+    image.par_chunks_mut(4 * width as usize).enumerate().for_each(|(y, row)| {
+        for (pixel, x) in row.as_chunks_mut().0.iter_mut().zip(0..) {
+            *pixel = paint(x, y as u32);
+        }
+    });
+    image
+}
+
+/// Colours are averaged as light, or fine detail would darken with distance.
+pub(crate) fn halved(pixels: &RgbaImage, is_srgb: bool) -> RgbaImage {
+    let (width, height) = pixels.dimensions();
+    painted((width / 2).max(1), (height / 2).max(1), |x, y| {
+        let four = [(0, 0), (1, 0), (0, 1), (1, 1)]
+            .map(|(i, j)| pixels[((2 * x + i).min(width - 1), (2 * y + j).min(height - 1))]);
+        std::array::from_fn(|channel| {
+            if is_srgb && channel < 3 {
+                byte_from_linear(four.iter().map(|pixel| linear_from_byte(pixel[channel])).sum::<f32>() / 4.0)
+            } else {
+                ((four.iter().map(|pixel| u32::from(pixel[channel])).sum::<u32>() + 2) / 4) as u8
+            }
+        })
+    })
 }
 
 fn reader(bytes: &[u8]) -> ImageReader<Cursor<&[u8]>> {

@@ -1,21 +1,26 @@
 //! Reading and writing files.
 
+mod budget;
 mod built;
 mod fbx;
 mod glb;
 mod gltf;
+mod hidden;
 pub(crate) mod images;
 #[cfg(feature = "cli")]
 mod instances;
 #[cfg(feature = "cli")]
 mod obj;
+mod repaint;
 mod shape_file;
+mod side_files;
 
-use crate::error::require;
-use crate::{Model, Result, limits};
+use crate::{Model, Result};
 pub(crate) use built::from_mesh;
 pub(crate) use glb::to_glb;
 pub(crate) use gltf::read as read_gltf;
+pub(crate) use side_files::folder_of;
+use side_files::read_file;
 use std::path::Path;
 #[cfg(feature = "cli")]
 pub(crate) use {instances::read_instances, obj::write_obj, shape_file::read_json};
@@ -35,16 +40,4 @@ pub(crate) fn open(path: &Path) -> Result<Model> {
 
 pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
-}
-
-/// Only regular files, since a pipe or a device might never end.
-fn read_file(path: &Path) -> Result<Vec<u8>> {
-    let metadata = std::fs::metadata(path)?;
-    require!(metadata.is_file(), "it is not a regular file");
-    limits::FILE_BYTES.check(metadata.len())?;
-    Ok(std::fs::read(path)?)
-}
-
-pub(crate) fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

@@ -2,7 +2,7 @@
 
 use super::{Delta, Lists, Mesh, Remap, bits};
 use glam::{Quat, Vec3};
-use rustc_hash::FxHashSet;
+use rayon::prelude::*;
 
 /// Turns each normal as the faces around it turn. The meshes are triangulated, have their attributes by
 /// vertex, and count as one surface, so that neither a UV seam nor a material's border shows as a crease.
@@ -17,19 +17,36 @@ pub(crate) fn add_missing_normal_deltas(meshes: &mut [Mesh]) {
     if !wanted.contains(&true) {
         return;
     }
-    let mut surface = Surface::join(meshes);
-    let mut completed = vec![Lists::default(); meshes.len()];
-    for (shape, wanted) in wanted.into_iter().enumerate() {
-        let turns = if wanted { surface.turns(meshes, shape) } else { Vec::new() };
-        for ((mesh, &first), lists) in meshes.iter().zip(&surface.first_vertices).zip(&mut completed) {
+    let surface = Surface::join(meshes);
+    let complete = |scratch: &mut Scratch, (shape, wanted): (usize, bool)| -> Vec<Vec<Delta>> {
+        let turns = if wanted { surface.turns(meshes, shape, scratch) } else { Vec::new() };
+        let of_mesh = |(mesh, &first): (&Mesh, &u32)| {
             let mut deltas = mesh.blend_shapes.get(shape).to_vec();
             if mesh.normals.is_some() && deltas.iter().all(|delta| delta.normal == Vec3::ZERO) {
-                let own = first..first + mesh.positions.len() as u32;
-                let own_turns = turns.iter().filter(|turn| own.contains(&turn.index));
-                deltas.extend(own_turns.map(|turn| Delta { index: turn.index - first, ..*turn }));
+                let [start, end] = [first, first + mesh.positions.len() as u32]
+                    .map(|vertex| turns.partition_point(|turn| turn.0 < vertex));
+                let own = turns[start..end].iter();
+                deltas.extend(own.map(|&(vertex, normal)| Delta {
+                    index: vertex - first,
+                    normal,
+                    ..Delta::default()
+                }));
                 merge_by_vertex(&mut deltas);
             }
-            lists.push(deltas);
+            deltas
+        };
+        meshes.iter().zip(&surface.first_vertices).map(of_mesh).collect()
+    };
+    // One shape for each core at a time, so that few are held twice.
+    let cores = rayon::current_num_threads().min(shape_count);
+    let mut scratches: Vec<Scratch> = (0..cores).map(|_| Scratch::new(&surface)).collect();
+    let mut completed = vec![Lists::default(); meshes.len()];
+    let shapes: Vec<(usize, bool)> = wanted.into_iter().enumerate().collect();
+    for some in shapes.chunks(cores) {
+        let done: Vec<_> =
+            scratches.par_iter_mut().zip(some).map(|(scratch, &shape)| complete(scratch, shape)).collect();
+        for of_shape in done {
+            completed.iter_mut().zip(of_shape).for_each(|(lists, deltas)| lists.push(deltas));
         }
     }
     for (mesh, lists) in meshes.iter_mut().zip(completed) {
@@ -48,6 +65,21 @@ fn merge_by_vertex(deltas: &mut Vec<Delta>) {
     });
 }
 
+/// All zero and false between shapes.
+struct Scratch {
+    offsets: Vec<Vec3>,
+    is_listed: Vec<bool>,
+}
+
+impl Scratch {
+    fn new(surface: &Surface) -> Self {
+        Self {
+            offsets: vec![Vec3::ZERO; surface.positions.len()],
+            is_listed: vec![false; surface.facings.len()],
+        }
+    }
+}
+
 struct Surface {
     first_vertices: Vec<u32>,
     positions: Vec<Vec3>,
@@ -57,8 +89,8 @@ struct Surface {
     point_of: Vec<u32>,
     vertices_at: Lists<u32>,
     triangles_at: Lists<u32>,
-    /// All zero between calls.
-    offsets: Vec<Vec3>,
+    /// Which way each point faces with no shape.
+    facings: Vec<Option<Vec3>>,
 }
 
 impl Surface {
@@ -81,54 +113,69 @@ impl Surface {
         let Remap { class_of: point_of, firsts } = Remap::of(positions.iter().zip(&normals).map(key));
         let point = |vertex: u32| point_of[vertex as usize] as usize;
         let corners = triangles.iter().zip(0..).flat_map(|(triangle, t)| triangle.map(|v| (point(v), t)));
-        Self {
+        let mut surface = Self {
             vertices_at: Lists::grouped(firsts.len(), (0..positions.len() as u32).map(|v| (point(v), v))),
             triangles_at: Lists::grouped(firsts.len(), corners),
-            offsets: vec![Vec3::ZERO; positions.len()],
+            facings: Vec::new(),
             first_vertices,
             positions,
             normals,
             triangles,
             point_of,
-        }
+        };
+        let at_rest = |point| surface.facing(point, |vertex| surface.positions[vertex]);
+        surface.facings = (0..firsts.len()).into_par_iter().map(at_rest).collect();
+        surface
     }
 
-    /// The normal deltas of one shape, by joined vertex.
-    fn turns(&mut self, meshes: &[Mesh], shape: usize) -> Vec<Delta> {
+    /// The normal deltas of one shape, by joined vertex in rising order.
+    fn turns(&self, meshes: &[Mesh], shape: usize, scratch: &mut Scratch) -> Vec<(u32, Vec3)> {
+        let Scratch { offsets, is_listed } = scratch;
         let mut moved = Vec::new();
+        let mut points = Vec::new();
         for (mesh, first) in meshes.iter().zip(&self.first_vertices) {
             for delta in mesh.blend_shapes.get(shape) {
-                moved.push((first + delta.index) as usize);
-                self.offsets[(first + delta.index) as usize] = delta.position;
+                let vertex = (first + delta.index) as usize;
+                moved.push(vertex);
+                offsets[vertex] = delta.position;
+                if !std::mem::replace(&mut is_listed[self.point_of[vertex] as usize], true) {
+                    points.push(self.point_of[vertex] as usize);
+                }
             }
         }
-        let moved_points: FxHashSet<u32> = moved.iter().map(|&vertex| self.point_of[vertex]).collect();
-        let around = moved_points.iter().flat_map(|&point| self.triangles_at.get(point as usize));
-        let neighbours = around.flat_map(|&triangle| self.triangles[triangle as usize]);
-        let points: FxHashSet<u32> = neighbours.map(|vertex| self.point_of[vertex as usize]).collect();
+        for index in 0..points.len() {
+            for &triangle in self.triangles_at.get(points[index]) {
+                for point in
+                    self.triangles[triangle as usize].map(|vertex| self.point_of[vertex as usize] as usize)
+                {
+                    if !std::mem::replace(&mut is_listed[point], true) {
+                        points.push(point);
+                    }
+                }
+            }
+        }
 
         let mut turns = Vec::new();
-        for point in points.into_iter().map(|point| point as usize) {
-            let (Some(before), Some(after)) = (self.facing(point, 0.0), self.facing(point, 1.0)) else {
-                continue;
-            };
+        for point in points {
+            is_listed[point] = false;
+            let after = self.facing(point, |vertex| self.positions[vertex] + offsets[vertex]);
+            let (Some(before), Some(after)) = (self.facings[point], after) else { continue };
             let turn = Quat::from_rotation_arc(before, after);
             for &index in self.vertices_at.get(point) {
                 let normal = turn * self.normals[index as usize] - self.normals[index as usize];
                 if normal.length_squared() > 1e-6 {
-                    turns.push(Delta { index, normal, ..Delta::default() });
+                    turns.push((index, normal));
                 }
             }
         }
-        moved.into_iter().for_each(|vertex| self.offsets[vertex] = Vec3::ZERO);
+        moved.into_iter().for_each(|vertex| offsets[vertex] = Vec3::ZERO);
+        turns.sort_by_key(|turn| turn.0);
         turns
     }
 
-    fn facing(&self, point: usize, weight: f32) -> Option<Vec3> {
+    fn facing(&self, point: usize, place: impl Fn(usize) -> Vec3) -> Option<Vec3> {
         let area = |&triangle: &u32| {
-            let place =
-                |vertex: u32| self.positions[vertex as usize] + weight * self.offsets[vertex as usize];
-            let [a, b, c] = self.triangles[triangle as usize].map(place);
+            let [a, b, c] = self.triangles[triangle as usize].map(|vertex| place(vertex as usize));
             (b - a).cross(c - a)
         };
         self.triangles_at.get(point).iter().map(area).sum::<Vec3>().try_normalize()

@@ -39,7 +39,7 @@ impl Checked {
                     "skin {index} lists node {}, which does not exist",
                     joint.node
                 );
-                is_joint[joint.node] = true;
+                is_joint[joint.node] = !contents.nodes[joint.node].is_helper;
             }
         }
         let mut first_channels = vec![0];
@@ -48,6 +48,7 @@ impl Checked {
             first_channels.push(first_channels[node] + contents.nodes[node].default_weights.len());
         }
         check_clips(&mut contents)?;
+        super::repair::repair(&mut contents);
         let rest_locals: Vec<_> = contents.nodes.iter().map(|node| node.rest).collect();
         let at_rest = hierarchy.compose(&rest_locals);
         let is_in_scene = hierarchy.at_or_below(|node| is_root[node]);

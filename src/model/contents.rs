@@ -1,5 +1,6 @@
 //! What a loader or an edit hands over to be checked.
 
+use super::expression::Expression;
 use super::material::{Image, Material};
 use super::reach::Driver;
 use crate::Warning;
@@ -20,6 +21,7 @@ pub(crate) struct Contents {
     pub materials: Vec<Material>,
     /// `None` where an image could not be read. No material uses such a one.
     pub images: Vec<Option<Image>>,
+    pub expressions: Vec<Expression>,
     pub capsule: Option<Capsule>,
     /// Slider names under a heading each.
     pub slider_groups: Vec<(String, Vec<String>)>,

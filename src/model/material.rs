@@ -1,7 +1,13 @@
 //! glTF's metallic-roughness material, and the images it uses.
 
+use super::toon::Toon;
 use glam::{Affine2, Vec2, Vec3, Vec4};
 use std::sync::Arc;
+
+/// A vertex has room for this many texture coordinates.
+pub(crate) const MOST_MAPPINGS: usize = 6;
+/// The share of light that glass, skin and most else reflect head-on.
+pub(crate) const USUAL_REFLECTANCE: f32 = 0.04;
 
 /// How one submesh looks.
 #[derive(Clone, Debug)]
@@ -14,12 +20,18 @@ pub struct Material {
     pub(crate) base_color: Vec4,
     pub(crate) metallic: f32,
     pub(crate) roughness: f32,
+    /// Head-on, where it is not metal.
+    pub(crate) reflectance: Vec3,
+    /// The share of the light from behind that passes through, in place of being scattered.
+    pub(crate) transmission: f32,
     pub(crate) emissive: Vec3,
     pub(crate) normal_scale: f32,
     pub(crate) occlusion_strength: f32,
     pub(crate) alpha: Alpha,
     pub(crate) double_sided: bool,
     pub(crate) unlit: bool,
+    /// It takes the place of the metallic-roughness shading.
+    pub(crate) toon: Option<Toon>,
     /// Whether it is no longer what its glTF source says.
     pub(crate) is_edited: bool,
     /// Indexed by `Map`.
@@ -40,14 +52,32 @@ pub(crate) enum Map {
     Normal,
     Occlusion,
     Emissive,
+    Transmission,
+    Shade,
+    ShadeShift,
+    Rim,
+    /// It is read by the normal, and so has no use for a mapping.
+    Matcap,
+    OutlineWidth,
 }
 
 impl Map {
-    pub const ALL: [Self; 5] =
-        [Self::BaseColor, Self::MetallicRoughness, Self::Normal, Self::Occlusion, Self::Emissive];
+    pub const ALL: [Self; 11] = [
+        Self::BaseColor,
+        Self::MetallicRoughness,
+        Self::Normal,
+        Self::Occlusion,
+        Self::Emissive,
+        Self::Transmission,
+        Self::Shade,
+        Self::ShadeShift,
+        Self::Rim,
+        Self::Matcap,
+        Self::OutlineWidth,
+    ];
 
     pub fn is_srgb(self) -> bool {
-        matches!(self, Self::BaseColor | Self::Emissive)
+        matches!(self, Self::BaseColor | Self::Emissive | Self::Shade | Self::Rim | Self::Matcap)
     }
 }
 
@@ -89,7 +119,7 @@ pub(crate) enum Filter {
 #[derive(Clone, Debug)]
 pub(crate) struct Image {
     pub name: String,
-    /// As the file has it, still encoded.
+    /// Still encoded. Images that a file stores once share them.
     pub bytes: Arc<[u8]>,
 }
 
@@ -129,12 +159,15 @@ impl Material {
             base_color: Vec4::ONE,
             metallic: 0.0,
             roughness: 0.8,
+            reflectance: Vec3::splat(USUAL_REFLECTANCE),
+            transmission: 0.0,
             emissive: Vec3::ZERO,
             normal_scale: 1.0,
             occlusion_strength: 1.0,
             alpha: Alpha::Opaque,
             double_sided: false,
             unlit: false,
+            toon: None,
             is_edited: false,
             textures: [None; Map::ALL.len()],
         }
@@ -144,11 +177,32 @@ impl Material {
         self.textures[map as usize].as_ref()
     }
 
+    pub(crate) fn set_texture(&mut self, map: Map, texture: Option<Texture>) {
+        self.textures[map as usize] = texture;
+    }
+
+    /// Whether what is behind it can show through, so that the order of drawing matters.
+    pub(crate) fn is_see_through(&self) -> bool {
+        self.alpha == Alpha::Blend || self.transmission > 0.0
+    }
+
+    /// Whether it hides what is behind it everywhere.
+    pub(crate) fn is_opaque(&self) -> bool {
+        self.alpha == Alpha::Opaque && !self.is_see_through()
+    }
+
+    /// Of one character's see-through materials, the lower is drawn first.
+    pub(crate) fn queue(&self) -> i32 {
+        self.toon.map_or(0, |toon| toon.queue())
+    }
+
     /// The distinct mappings of its textures, each of which becomes one vertex attribute.
     pub(crate) fn mappings(&self) -> Vec<Mapping> {
         let mut mappings = Vec::new();
-        for texture in self.textures.iter().flatten() {
-            if !mappings.contains(&texture.mapping) {
+        for texture in
+            Map::ALL.into_iter().filter(|&map| map != Map::Matcap).filter_map(|map| self.texture(map))
+        {
+            if !mappings.contains(&texture.mapping) && mappings.len() < MOST_MAPPINGS {
                 mappings.push(texture.mapping);
             }
         }

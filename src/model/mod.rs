@@ -2,11 +2,14 @@
 
 mod check;
 mod contents;
+mod expression;
 mod material;
 mod parts;
 mod reach;
+mod repair;
 mod sliders;
 mod submeshes;
+mod toon;
 
 use crate::rig::{Clip, Hierarchy, Node, Skin};
 use crate::stamp::Stamp;
@@ -14,14 +17,18 @@ use crate::{Result, Warning};
 use check::Checked;
 pub use contents::Capsule;
 pub(crate) use contents::{Adaptations, Contents, MeshGroup};
+pub(crate) use expression::{Change, Expression, MOST_CHANGES, Setting};
 use glam::Affine3A;
 pub use material::Material;
-pub(crate) use material::{Alpha, Filter, Image, Map, Mapping, Sampler, Texture, Wrap};
+pub(crate) use material::{
+    Alpha, Filter, Image, MOST_MAPPINGS, Map, Mapping, Sampler, Texture, USUAL_REFLECTANCE, Wrap,
+};
 pub(crate) use parts::Part;
 pub(crate) use reach::{Driver, Ramp, Reach, reaches};
 pub use sliders::Slider;
 use std::sync::Arc;
 pub(crate) use submeshes::Carry;
+pub(crate) use toon::{Outline, Toon};
 
 /// A character as its file describes it: meshes, materials, a skeleton and clips.
 ///
@@ -94,8 +101,7 @@ impl Model {
     /// A crowd made before this can still be drawn with the result. One made after it cannot be drawn with
     /// the parts that it never knew.
     pub fn hide(&mut self, glob: &str) -> usize {
-        let pattern = wildmatch::WildMatch::new(glob);
-        self.hide_where(|name| pattern.matches(name))
+        self.hide_where(crate::names::glob(glob))
     }
 
     pub(crate) fn hide_where(&mut self, matches: impl Fn(&str) -> bool) -> usize {
@@ -194,8 +200,15 @@ impl Model {
         self.checked.first_channels[node]..self.checked.first_channels[node + 1]
     }
 
+    /// Each expression that changes materials, with its channel.
+    pub(crate) fn expressions(&self) -> impl Iterator<Item = (usize, &Expression)> {
+        (self.checked.first_channels[self.nodes().len()]..).zip(&self.checked.contents.expressions)
+    }
+
+    /// One for each channel.
     pub(crate) fn default_weights(&self) -> Vec<f32> {
-        self.nodes().iter().flat_map(|node| node.default_weights.iter().copied()).collect()
+        let of_targets = self.nodes().iter().flat_map(|node| node.default_weights.iter().copied());
+        of_targets.chain(self.expressions().map(|_| 0.0)).collect()
     }
 
     /// The channels that some clip takes away from what the sliders give them, in rising order.

@@ -16,16 +16,18 @@ pub(crate) struct Ramp {
     pub from: f32,
     pub peak: f32,
     pub to: f32,
+    /// Whether the slider counts as 1 past its half, and otherwise as 0.
+    pub is_binary: bool,
 }
 
 impl Ramp {
     /// From nothing at 0 to a full weight at `peak`.
     pub fn rising(peak: f32) -> Self {
-        Self { from: 0.0, peak, to: f32::INFINITY.copysign(peak) }
+        Self { from: 0.0, peak, to: f32::INFINITY.copysign(peak), is_binary: false }
     }
 
     pub fn weight(self, value: f32) -> f32 {
-        let value = value.clamp(-1.0, 1.0);
+        let value = if self.is_binary { f32::from(value > 0.5) } else { value.clamp(-1.0, 1.0) };
         let fall = if self.to.is_finite() { (self.to - value) / (self.to - self.peak) } else { 1.0 };
         ((value - self.from) / (self.peak - self.from)).min(fall).clamp(0.0, 1.0)
     }

@@ -60,6 +60,20 @@ pub(super) fn list(model: &Model) -> Vec<Slider> {
             }
         }
     }
+    for (channel, expression) in model.expressions() {
+        match places.get(expression.slider.as_str()) {
+            Some(&place) => sliders[place].channels.push(channel),
+            None => sliders.push(Slider {
+                name: expression.slider.clone(),
+                min: 0.0,
+                max: 1.0,
+                default: 0.0,
+                group: group_of.get(expression.slider.as_str()).map(|&group| group.clone()),
+                channels: vec![channel],
+                is_covered: false,
+            }),
+        }
+    }
     sliders
 }
 

@@ -3,6 +3,7 @@
 use super::contents::MeshGroup;
 use super::material::{Map, Material};
 use crate::mesh::{Mesh, Request, add_missing_normal_deltas};
+use rayon::prelude::*;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Carry {
@@ -33,7 +34,8 @@ impl MeshGroup {
         };
         let split =
             self.meshes.iter().flat_map(|mesh| mesh.materials().into_iter().map(move |index| (mesh, index)));
-        let mut submeshes: Vec<Mesh> = split.map(|(mesh, index)| submesh(mesh, index)).collect();
+        let mut submeshes: Vec<Mesh> =
+            split.collect::<Vec<_>>().into_par_iter().map(|(mesh, index)| submesh(mesh, index)).collect();
         add_missing_normal_deltas(&mut submeshes);
         submeshes
     }

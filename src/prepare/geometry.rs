@@ -2,7 +2,7 @@
 
 use crate::Model;
 use crate::mesh::{Delta, Influence, Lists, Mesh, bits};
-use crate::model::{Carry, Map, Part};
+use crate::model::{Carry, MOST_MAPPINGS, Part};
 use crate::rig::Bone;
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
@@ -15,7 +15,7 @@ pub(crate) struct Vertex {
     pub tangent: Vec4,
     pub color: Vec4,
     /// One for each of its material's mappings, already transformed.
-    pub uvs: [Vec2; Map::ALL.len()],
+    pub uvs: [Vec2; MOST_MAPPINGS],
     /// Its position in the unshaped rest pose.
     pub at_rest: Vec3,
     /// Its list in `Geometry::influences` and in `Geometry::deltas`.
@@ -81,7 +81,7 @@ impl Geometry {
         for (index, deltas) in mesh.deltas_by_vertex().iter().enumerate() {
             let model_from_vertex = part.model_from_vertex(palette, mesh, index);
             mirrored.push(model_from_vertex.matrix3.determinant() < 0.0);
-            let mut uvs = [Vec2::ZERO; Map::ALL.len()];
+            let mut uvs = [Vec2::ZERO; MOST_MAPPINGS];
             for (uv, mapping) in uvs.iter_mut().zip(&mappings) {
                 let set = mesh.uv_sets.get(mapping.uv_set);
                 *uv = mapping.transform.transform_point2(set.map_or(Vec2::ZERO, |set| set.values()[index]));

@@ -7,6 +7,7 @@ use crate::mesh::{Extent, Remap, bits};
 use crate::random::Random;
 use glam::Vec3;
 use meshopt::{SimplifyOptions, SimplifyVertex, VertexDataAdapter};
+use rayon::prelude::*;
 
 const FEWEST_TRIANGLES: usize = 50;
 const MOST_LEVELS: usize = 32;
@@ -22,8 +23,11 @@ const MORPH_WEIGHT: f32 = 0.3;
 /// The sum of the weights that morphs get in the pose that is simplified.
 const MORPHS_AT_FULL_WEIGHT: f32 = 24.0;
 
-pub(super) fn order_for_vertex_cache(geometry: &mut Geometry) {
-    geometry.pieces.iter_mut().for_each(|piece| reorder(&mut piece.triangles[0]));
+/// See-through pieces keep the file's order, since artists sort the layers of hair by it.
+pub(super) fn order_for_vertex_cache(model: &Model, geometry: &mut Geometry) {
+    let solid =
+        geometry.pieces.par_iter_mut().filter(|piece| !model.materials()[piece.material].is_see_through());
+    solid.for_each(|piece| reorder(&mut piece.triangles[0]));
 }
 
 /// meshopt allocates for every vertex up to the last, so each piece is renumbered for the call.

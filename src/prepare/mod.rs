@@ -43,7 +43,7 @@ pub(crate) struct Level {
 
 impl Prepared {
     pub fn new(model: &Model, mut geometry: Geometry, detail_levels: bool) -> Result<Self> {
-        levels::order_for_vertex_cache(&mut geometry);
+        levels::order_for_vertex_cache(model, &mut geometry);
         let errors = if detail_levels { levels::add_levels(model, &mut geometry) } else { vec![0.0] };
         let lifetimes = geometry.lifetimes();
         let skeleton = Skeleton::new(model, &geometry, &lifetimes)?;

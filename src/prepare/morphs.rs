@@ -37,7 +37,9 @@ impl Morphs {
     pub(super) fn new(model: &Model, geometry: &Geometry, lifetimes: &[u8]) -> Self {
         let moved = (0..lifetimes.len()).filter(|&deformation| !geometry.deltas.get(deformation).is_empty());
         let slots = Prefixes::new(lifetimes.to_vec(), moved);
-        let live_channels = if slots.order.is_empty() { Vec::new() } else { model.live_channels() };
+        let mut live_channels = if slots.order.is_empty() { Vec::new() } else { model.live_channels() };
+        // No clip drives these, but a cached shape has the weight of every live channel, which is what they need.
+        live_channels.extend(model.expressions().map(|(channel, _)| channel));
 
         let mut deltas = Vec::with_capacity(geometry.deltas.items.len());
         let mut slot_ranges = Vec::with_capacity(slots.order.len());

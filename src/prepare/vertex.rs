@@ -62,7 +62,7 @@ impl Field {
             Self::Color => (9, "color", "vec4f", Format::Float32x4),
             Self::Uvs { pair, count } => {
                 let format = if count == 1 { Format::Float32x2 } else { Format::Float32x4 };
-                (10 + pair as u32, ["uv_0_1", "uv_2_3", "uv_4"][pair], "vec4f", format)
+                (10 + pair as u32, ["uv_0_1", "uv_2_3", "uv_4_5"][pair], "vec4f", format)
             }
             Self::Bone => (13, "bone", "u32", Format::Uint32),
             Self::Bones => (13, "bones", "vec4u", Format::Uint16x4),

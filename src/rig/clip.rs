@@ -8,6 +8,8 @@ use glam::{Quat, Vec3, Vec4};
 pub struct Clip {
     pub(crate) name: String,
     pub(crate) duration: f32,
+    /// The time in its file at which its tracks' time is 0, less any whole loops. FBX takes may start late.
+    pub(crate) lead: f32,
     pub(crate) tracks: Vec<Track>,
     pub(crate) extras: serde_json::Value,
 }
@@ -46,7 +48,7 @@ impl Interpolation {
 
 impl Clip {
     pub(crate) fn new(name: String, duration: f32, tracks: Vec<Track>) -> Self {
-        Self { name, duration, tracks, extras: serde_json::Value::Null }
+        Self { name, duration, lead: 0.0, tracks, extras: serde_json::Value::Null }
     }
 
     /// Its name in the file, or `clip_N`.
@@ -54,7 +56,7 @@ impl Clip {
         &self.name
     }
 
-    /// The time of its last key, in seconds.
+    /// The time from its start to its last key, in seconds.
     pub fn duration(&self) -> f32 {
         self.duration
     }
@@ -102,6 +104,44 @@ impl Track {
             self.values.extend(last);
         }
         self.times.push(time);
+    }
+
+    /// Drops the keys before time 0, and keeps the motion from there on.
+    pub fn cut_before_zero(&mut self) {
+        let width = self.width();
+        let at_zero: Vec<f32> = match self.property {
+            Property::Rotation if self.interpolation == Interpolation::Linear => {
+                self.rotation(0.0).to_array().into()
+            }
+            _ => (0..width).map(|column| self.sample(0.0, column)).collect(),
+        };
+        let first = if self.interpolation == Interpolation::Cubic {
+            let slopes: Vec<f32> = (0..width).map(|column| self.slope(0.0, column)).collect();
+            [&slopes[..], &at_zero, &slopes].concat()
+        } else {
+            at_zero
+        };
+        let dropped = self.times.partition_point(|&time| time <= 0.0);
+        self.values.splice(..dropped * first.len(), first);
+        self.times.splice(..dropped, [0.0]);
+    }
+
+    /// Two keys at one time are a jump. The earlier moves back a little, so the later still holds at that time.
+    pub fn part_equal_times(&mut self) {
+        for key in (1..self.times.len()).rev() {
+            self.times[key - 1] = self.times[key - 1].min(self.times[key].next_down());
+        }
+        if self.times[0] < 0.0 {
+            self.cut_before_zero();
+        }
+    }
+
+    fn slope(&self, time: f32, column: usize) -> f32 {
+        let (key, t) = self.locate(time);
+        let Some(next) = self.times.get(key + 1) else { return 0.0 };
+        let [a, b, c, d] = self.controls(key, column);
+        let s = 1.0 - t;
+        3.0 * (s * s * (b - a) + 2.0 * s * t * (c - b) + t * t * (d - c)) / (next - self.times[key])
     }
 
     fn value(&self, key: usize, column: usize) -> f32 {

@@ -47,6 +47,11 @@ impl Playhead {
         self.clip.map(|clip| clip as usize)
     }
 
+    /// The same, for tracks that start at `lead` in their file's time. What plays once starts without that wait.
+    pub fn after(self, lead: f32) -> Self {
+        if self.is_once { self } else { Self { phase: self.phase - lead, ..self } }
+    }
+
     /// The moment in a clip of this duration. Only a time past the end that it runs toward wraps, so both
     /// ends can be seen. `clip_time` in `pose.wgsl` is the same.
     pub fn time(&self, clock: f32, duration: f32) -> f32 {

@@ -29,7 +29,7 @@ impl LocalPose {
         let mut weights = shape.all_weights(model);
         if let Some(clip) = playhead.clip() {
             let clip = &model.clips()[clip];
-            let time = playhead.time(clock, clip.duration);
+            let time = playhead.after(clip.lead).time(clock, clip.duration);
             clip.move_nodes(time, &mut locals);
             for track in clip.weight_tracks() {
                 for (target, channel) in model.channels(track.node).enumerate() {

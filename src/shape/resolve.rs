@@ -6,7 +6,7 @@ use super::refit::Refit;
 use super::resolved::{NodeChange, ResolvedShape, Shift, merge};
 use super::sliders::SliderTable;
 use crate::error::require;
-use crate::model::reaches;
+use crate::model::{Reach, reaches};
 use crate::names::Directory;
 use crate::{Error, Model, Result, Warning};
 use std::sync::OnceLock;
@@ -36,6 +36,9 @@ impl Resolver {
             let first = model.channels(node).start;
             reaches(&mesh.target_names, &mesh.drivers).into_iter().map(move |reach| (first, reach))
         });
+        let expressions = model.expressions().map(|(channel, expression)| {
+            (channel, Reach { slider: &expression.slider, target: 0, ramp: expression.ramp, is_listed: true })
+        });
         let at_rest = model.at_rest();
         let joints = model.joint_nodes().map(|node| {
             let distance =
@@ -45,7 +48,7 @@ impl Resolver {
             (nodes[node].name.as_str(), Joint { node: node as u32, children })
         });
         Self {
-            sliders: SliderTable::new(sliders),
+            sliders: SliderTable::new(sliders.chain(expressions)),
             joints: Directory::new(joints),
             default_weights: model.default_weights(),
             model: model.clone(),

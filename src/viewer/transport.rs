@@ -44,8 +44,8 @@ impl Transport {
         self.clock = 0.0;
     }
 
-    pub fn scrub(&mut self, time: f32) {
-        self.clock = time;
+    pub fn scrub(&mut self, model: &Model, time: f32) {
+        self.clock = time + model.clips().get(self.clip.unwrap_or(0)).map_or(0.0, |clip| clip.lead);
         self.playing = false;
         self.fading = None;
     }
@@ -53,15 +53,14 @@ impl Transport {
     /// Pauses, and moves by whole frames.
     pub fn step(&mut self, model: &Model, frames: f32) {
         let frame = (self.time(model) * FRAMES_A_SECOND).round() + frames;
-        self.scrub((frame / FRAMES_A_SECOND).rem_euclid(self.duration(model).max(f32::MIN_POSITIVE)));
+        self.scrub(model, (frame / FRAMES_A_SECOND).rem_euclid(self.duration(model).max(f32::MIN_POSITIVE)));
     }
 
     /// The moment in the clip.
     pub fn time(&self, model: &Model) -> f32 {
-        model
-            .clips()
-            .get(self.clip.unwrap_or(0))
-            .map_or(0.0, |clip| Playback::clip(0).current.time(self.clock, clip.duration()))
+        model.clips().get(self.clip.unwrap_or(0)).map_or(0.0, |clip| {
+            Playback::clip(0).current.after(clip.lead).time(self.clock, clip.duration()).max(0.0)
+        })
     }
 
     /// Goes on with the same clip in a model whose clips may be others.

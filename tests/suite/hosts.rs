@@ -49,7 +49,7 @@ fn a_hosts_box_is_in_front_of_a_character_or_behind_it_in_either_depth_direction
 fn two_views_in_one_encoder_equal_two_separate_renders() {
     let crowd = Crowd::varied(&FIGURE, &unshaped(), 12, &Default::default()).unwrap();
     let mut gpu = on_device(&FIGURE);
-    let mut hosts = [(vec3(0.0, 2.0, 9.0), 0.3), (vec3(14.0, 5.0, -3.0), 0.1)].map(|(eye, zoom)| {
+    let mut hosts = [(vec3(0.0, 2.0, 9.0), 1.0), (vec3(14.0, 5.0, -3.0), 0.6)].map(|(eye, zoom)| {
         let mut host = Host::plain();
         host.view.clip_from_world = Mat4::from_scale(vec3(zoom, zoom, 1.0)) * lens(eye, false, Forward);
         host
@@ -178,6 +178,16 @@ fn a_hosts_shader_gets_the_positions_and_normals_of_the_cpu_twin() {
             .map(|place| (2 * place + 1) as f32 / SIDE as f32 - 1.0);
         let hit = crowd.cast_ray(vec3(column, -row, 20.0), -Vec3::Z, 0.2);
         let agrees = hit.is_some_and(|hit| {
+            if (hit.position.z + 5.0 - depth).abs() >= 2e-3 || hit.normal.angle_between(vec3(x, y, z)) >= 0.03
+            {
+                eprintln!(
+                    "DBG {} {} {} {:?}",
+                    hit.part,
+                    hit.position.z + 5.0 - depth,
+                    hit.normal.angle_between(vec3(x, y, z)),
+                    hit.position
+                );
+            }
             (hit.position.z + 5.0 - depth).abs() < 2e-3 && hit.normal.angle_between(vec3(x, y, z)) < 0.03
         });
         compared += 1;

@@ -43,7 +43,7 @@ fn clip(
         ..Default::default()
     };
     let baked = ufbx::bake_anim(scene, &stack.anim, options).map_err(|error| failure(&error))?;
-    let duration = if stack.time_end > 0.0 { stack.time_end } else { baked.key_time_max.max(0.0) } as f32;
+    let end = if stack.time_end > 0.0 { stack.time_end } else { baked.key_time_max.max(0.0) } as f32;
     let vectors = |keys: &[ufbx::BakedVec3]| {
         keys.iter().map(|key| (key.time as f32, vector(key.value).to_array().to_vec())).collect()
     };
@@ -72,8 +72,16 @@ fn clip(
     let curves: FxHashMap<u32, Track> = percents.collect();
     tracks.extend(morphs.iter().filter_map(|(node, morphs)| weights(*node, morphs, &curves)));
     let numbers = tracks.iter().flat_map(|track| track.times.iter().chain(&track.values));
-    require!(numbers.chain([&duration]).all(|number| number.is_finite()), "a key is not finite");
-    Ok(Clip::new(name, duration, tracks.iter().filter_map(|track| within(track, duration)).collect()))
+    require!(numbers.chain([&end]).all(|number| number.is_finite()), "a key is not finite");
+    let start = Some(stack.time_begin as f32).filter(|start| (0.0..end).contains(start)).unwrap_or(0.0);
+    let tracks = tracks.iter().filter_map(|track| within(track, start, end)).collect();
+    Ok(Clip { lead: lead(start, end - start), ..Clip::new(name, end - start, tracks) })
+}
+
+fn lead(start: f32, duration: f32) -> f32 {
+    let lead = start % duration;
+    // Rounding must not make a wait of a whole loop out of none.
+    if lead < 0.999 * duration { lead } else { 0.0 }
 }
 
 fn track(node: usize, property: Property, mut keys: Vec<(f32, Vec<f32>)>) -> Option<Track> {
@@ -89,8 +97,8 @@ fn track(node: usize, property: Property, mut keys: Vec<(f32, Vec<f32>)>) -> Opt
     })
 }
 
-/// The part of a track that is in the take.
-fn within(whole: &Track, duration: f32) -> Option<Track> {
+/// The part of a track that is in the take, timed from its start.
+fn within(whole: &Track, start: f32, end: f32) -> Option<Track> {
     let row = |time: f32| match whole.property {
         Property::Rotation => whole.rotation(time).to_array().to_vec(),
         _ => (0..whole.width()).map(|column| whole.sample(time, column)).collect(),
@@ -98,7 +106,7 @@ fn within(whole: &Track, duration: f32) -> Option<Track> {
     track(
         whole.node,
         whole.property,
-        whole.times.iter().map(|time| time.clamp(0.0, duration)).map(|time| (time, row(time))).collect(),
+        whole.times.iter().map(|time| time.clamp(start, end)).map(|time| (time - start, row(time))).collect(),
     )
 }
 

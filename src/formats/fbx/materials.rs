@@ -1,83 +1,37 @@
-//! FBX and MTL materials as glTF's, and finding their textures wherever they have ended up.
+//! FBX and MTL materials as glTF's.
 
+use super::maker::Maker;
 use super::name_of;
-use crate::error::invalid;
-use crate::formats::{folder_of, images, read_file};
-use crate::model::{Alpha, Contents, Filter, Map, Mapping, Sampler, Texture, Wrap};
+use super::textures::{Textures, options_of};
+use crate::formats::repaint::Texel;
+use crate::model::{Alpha, Map, Texture};
 use crate::{Material, Result, Warning};
-use glam::{Affine2, Vec2, Vec3};
+use glam::Vec3;
 use rustc_hash::FxHashMap;
-use std::path::{Path, PathBuf};
+use ufbx::ShaderType;
 
-/// The text of every material library that an OBJ names.
-pub(super) fn libraries(obj: &str, path: &Path, contents: &mut Contents) -> String {
-    let Contents { warnings, side_files, .. } = contents;
-    let mut read = |name: &str| {
-        let file = side_files.push_mut(find(path, name)?);
-        Some(encoding_rs::UTF_8.decode(&read_file(file).ok()?).0.into_owned() + "\n")
-    };
-    let named: std::collections::BTreeSet<&str> =
-        obj.lines().filter_map(|line| line.trim_start().strip_prefix("mtllib")).map(str::trim).collect();
-    let library = |line: &str| {
-        // The line is one name with spaces in it, or several names.
-        let text = read(line).or_else(|| line.split_whitespace().map(&mut read).collect());
-        let text = text.or_else(|| read(&path.with_extension("mtl").file_name()?.to_string_lossy()));
-        warnings.extend(text.is_none().then(|| {
-            Warning::repaired(
-                format!("material library {line:?}"),
-                "it is missing, so its materials are plain",
-            )
-        }));
-        text
-    };
-    named.into_iter().filter_map(library).collect()
-}
+/// Opacity is a cut-out unless more than this share of the texels that show are partly clear.
+const MOST_SOFT_IN_A_CUTOUT: f32 = 0.25;
 
-/// A file that the model names: where it says, or else by its name alone in the usual folders beside the model.
-fn find(model: &Path, stored: &str) -> Option<PathBuf> {
-    let folder = folder_of(model);
-    let stored = stored.replace('\\', "/");
-    let name = stored.rsplit('/').next()?;
-    let within = |folder: PathBuf| {
-        let mut entries = std::fs::read_dir(folder).ok()?.flatten();
-        entries.find(|entry| entry.file_name().eq_ignore_ascii_case(name)).map(|entry| entry.path())
-    };
-    let usual =
-        [folder.to_owned(), model.with_extension("fbm"), folder.join("textures"), folder.join("Textures")];
-    // A path from another machine may name a network share, which must not be touched.
-    let given =
-        [&stored, name].into_iter().filter(|path| !path.starts_with("//")).map(|path| folder.join(path));
-    given.chain(usual.into_iter().filter_map(within)).find(|path| path.is_file())
-}
-
-struct Reader<'a> {
-    path: &'a Path,
-    contents: &'a mut Contents,
-    images: FxHashMap<String, usize>,
-    ignores_opacity: bool,
-}
-
-pub(super) fn read(scene: &ufbx::Scene, path: &Path, contents: &mut Contents) -> Result<()> {
+pub(super) fn read(scene: &ufbx::Scene, mut textures: Textures) -> Result<()> {
     let mut users = FxHashMap::default();
     for (node, mesh) in scene.nodes.iter().filter_map(|node| Some((node, &**node.mesh.as_ref()?))) {
         users.extend(node.materials.iter().map(|material| (material.element.typed_id, mesh)));
     }
     // Some exporters write the transparency where the opacity belongs. Nobody means a wholly invisible model.
-    let is_invisible = !scene.materials.is_empty()
-        && scene.materials.iter().all(|material| number(&material.pbr.opacity, 1.0) == 0.0);
-    contents.warnings.extend(
-        is_invisible.then(|| Warning::repaired("materials", "all have an opacity of 0, so it is ignored")),
-    );
-    let mut reader = Reader { path, contents, images: FxHashMap::default(), ignores_opacity: is_invisible };
+    let is_invisible =
+        !scene.materials.is_empty() && scene.materials.iter().all(|material| opacity(material) == 0.0);
+    if is_invisible {
+        let warning = Warning::repaired("materials", "all have an opacity of 0, so it is ignored");
+        textures.contents.warnings.push(warning);
+    }
     for source in &scene.materials {
-        let material = reader.material(source, users.get(&source.element.typed_id).copied())?;
-        reader.contents.materials.push(material);
+        let user = users.get(&source.element.typed_id).copied();
+        let mut reader = Reader { source, user, textures: &mut textures, used: Vec::new() };
+        let material = reader.material(if is_invisible { 1.0 } else { opacity(source) })?;
+        textures.contents.materials.push(material);
     }
     Ok(())
-}
-
-fn file_of(map: &ufbx::MaterialMap) -> Option<&ufbx::Texture> {
-    map.texture.as_ref()?.file_textures.first().map(|file| &**file)
 }
 
 fn number(map: &ufbx::MaterialMap, otherwise: f32) -> f32 {
@@ -95,19 +49,54 @@ fn color(map: &ufbx::MaterialMap, otherwise: f32) -> Vec3 {
         .clamp(Vec3::ZERO, Vec3::ONE)
 }
 
-impl Reader<'_> {
-    /// `user` is a mesh that has it, which says what its textures' UV sets are called.
-    fn material(&mut self, source: &ufbx::Material, user: Option<&ufbx::Mesh>) -> Result<Material> {
-        let pbr = &source.pbr;
-        let mut material = Material { name: name_of(&source.element, "material"), ..Material::fallback() };
+/// From whichever of its many spellings the file has.
+fn opacity(source: &ufbx::Material) -> f32 {
+    let property = |name: &str| {
+        let value = source.element.props.find_prop(name)?.value_vec4.x as f32;
+        value.is_finite().then(|| value.clamp(0.0, 1.0))
+    };
+    let mean = |map: &ufbx::MaterialMap| color(map, 0.0).element_sum() / 3.0;
+    if source.pbr.opacity.has_value {
+        return number(&source.pbr.opacity, 1.0);
+    }
+    match source.shader_type {
+        ShaderType::WavefrontMtl => {
+            // Maya has only the filter, in which it writes the opacity. Others write it black for none.
+            let filter = Some(mean(&source.pbr.transmission_color)).filter(|&filter| filter > 0.0);
+            property("Tr").map(|clear| 1.0 - clear).or(filter).unwrap_or(1.0)
+        }
+        ShaderType::FbxLambert | ShaderType::FbxPhong | ShaderType::Unknown => {
+            let factor = number(&source.fbx.transparency_factor, 0.0);
+            // Maya sets the colour and leaves the factor at 1, and most others set the factor.
+            let clear = if factor == 1.0 { mean(&source.fbx.transparency_color) } else { factor };
+            property("Opacity").filter(|&opacity| opacity < 1.0 || clear == 1.0).unwrap_or(1.0 - clear)
+        }
+        _ => 1.0,
+    }
+}
+
+fn brightness([red, green, blue, _]: Texel) -> u8 {
+    ((u16::from(red) + u16::from(green) + u16::from(blue)) / 3) as u8
+}
+
+struct Reader<'a, 'b> {
+    source: &'a ufbx::Material,
+    user: Option<&'a ufbx::Mesh>,
+    textures: &'a mut Textures<'b>,
+    used: Vec<&'a ufbx::Texture>,
+}
+
+impl<'a> Reader<'a, '_> {
+    fn material(&mut self, opacity: f32) -> Result<Material> {
+        let pbr = &self.source.pbr;
+        let mut material =
+            Material { name: name_of(&self.source.element, "material"), ..Material::fallback() };
         for (map, from) in [
             (Map::BaseColor, &pbr.base_color),
-            (Map::Normal, &pbr.normal_map),
             (Map::Occlusion, &pbr.ambient_occlusion),
             (Map::Emissive, &pbr.emission_color),
         ] {
-            material.textures[map as usize] =
-                file_of(from).map(|file| self.texture(file, user)).transpose()?.flatten();
+            material.set_texture(map, self.texture(from.texture.as_deref())?);
         }
         // A texture takes the place of its colour, where in glTF it would multiply it.
         let is_textured = material.texture(Map::BaseColor).is_some();
@@ -118,81 +107,167 @@ impl Reader<'_> {
         } else {
             color(&pbr.emission_color, 0.0)
         };
-        let opacity = if self.ignores_opacity { 1.0 } else { number(&pbr.opacity, 1.0) };
         material.base_color = base.extend(opacity);
         material.emissive = glow * number(&pbr.emission_factor, 1.0);
         // Beside a texture, vertex colours are mostly masks for some shader.
         material.vertex_color_is_base_color = !is_textured;
-        (material.metallic, material.roughness) = match source.features.pbr.enabled {
-            true => (number(&pbr.metalness, 0.0), number(&pbr.roughness, 0.6)),
-            false => (0.0, number(&pbr.roughness, 0.8).max(0.35)),
-        };
-        let cutout = file_of(&pbr.opacity)
-            .or(file_of(&source.fbx.transparency_color))
-            .or(file_of(&source.fbx.transparency_factor));
-        let is_in_base = cutout.is_some_and(|cutout| {
-            file_of(&pbr.base_color).is_some_and(|base| *base.filename == *cutout.filename)
-        });
-        material.alpha = if opacity < 1.0 {
-            Alpha::Blend
-        } else if is_in_base {
-            Alpha::Mask { cutoff: 0.5 }
-        } else {
-            Alpha::Opaque
-        };
-        for (lost, what) in [
-            (cutout.filter(|_| !is_in_base), "opacity"),
-            (file_of(&pbr.roughness), "roughness"),
-            (file_of(&pbr.metalness), "metalness"),
-        ] {
-            self.contents.warnings.extend(lost.map(|_| {
-                Warning::repaired(
-                    format!("material {:?}", material.name),
-                    format!("its separate {what} texture is ignored"),
-                )
-            }));
+        material.alpha = if opacity < 1.0 { Alpha::Blend } else { Alpha::Opaque };
+        if !matches!(self.source.shader_type, ShaderType::WavefrontMtl) && self.source.features.pbr.enabled {
+            material.transmission = number(&pbr.transmission_factor, 0.0);
         }
+        self.read_opacity(&mut material)?;
+        self.read_surface(&mut material)?;
+        self.read_relief(&mut material)?;
+        self.warn_of_the_rest(&material.name);
         Ok(material)
     }
 
-    fn texture(&mut self, file: &ufbx::Texture, user: Option<&ufbx::Mesh>) -> Result<Option<Texture>> {
-        let paths = [&*file.relative_filename, &*file.absolute_filename, &*file.filename];
-        let name = paths.into_iter().find(|path| !path.is_empty()).unwrap_or(&file.element.name).to_owned();
-        if !self.images.contains_key(&name) {
-            let mut beside = || {
-                let found = paths.into_iter().find_map(|stored| find(self.path, stored));
-                let found = found.ok_or_else(|| invalid!("it is not beside the model"))?;
-                read_file(self.contents.side_files.push_mut(found))
-            };
-            let bytes = if file.content.is_empty() { beside() } else { Ok(file.content.to_vec()) };
-            let short = name.rsplit(['/', '\\']).next().unwrap_or_default().to_owned();
-            let image = images::checked(short, bytes, &mut self.contents.warnings)?;
-            self.images
-                .insert(name.clone(), image.as_ref().map_or(usize::MAX, |_| self.contents.images.len()));
-            self.contents.images.extend(image.map(Some));
+    fn texture(&mut self, link: Option<&'a ufbx::Texture>) -> Result<Option<Texture>> {
+        let Some((link, file)) = link.and_then(|link| Some((link, link.file_textures.first()?))) else {
+            return Ok(None);
+        };
+        self.used.push(link);
+        self.textures.get(file, self.user)
+    }
+
+    fn linked(&self, property: &str) -> Option<&'a ufbx::Texture> {
+        let source: &'a ufbx::Material = self.source;
+        source.textures.iter().find(|link| link.material_prop == property).map(|link| &*link.texture)
+    }
+
+    /// An opacity map's alpha counts if it has any, and otherwise its brightness.
+    fn read_opacity(&mut self, material: &mut Material) -> Result<()> {
+        let source = self.source;
+        let maps = [&source.pbr.opacity, &source.fbx.transparency_color, &source.fbx.transparency_factor];
+        let Some(mask) = self.texture(maps.into_iter().find_map(|map| map.texture.as_deref()))? else {
+            return Ok(());
+        };
+        let Textures { painter, contents, .. } = &mut *self.textures;
+        let Some(pixels) = painter.pixels(contents, mask.image) else { return Ok(()) };
+        let base = material.texture(Map::BaseColor).copied();
+        let is_in_base = base.is_some_and(|base| base.image == mask.image);
+        let has_alpha = is_in_base || pixels.pixels().any(|pixel| pixel[3] < 255);
+        let opacity = move |texel: Texel| if has_alpha { texel[3] } else { brightness(texel) };
+        if !is_in_base {
+            let mixed = painter.mixed(
+                contents,
+                ("with opacity", &[]),
+                [base, Some(mask)],
+                |[[red, green, blue, _], mask]| [red, green, blue, opacity(mask)],
+            )?;
+            material.set_texture(Map::BaseColor, mixed);
         }
-        let uv_set =
-            user.and_then(|mesh| mesh.uv_sets.iter().position(|set| *set.name == *file.uv_set)).unwrap_or(0);
-        let m = &file.uv_to_texture;
-        let flip = Affine2::from_scale_angle_translation(Vec2::new(1.0, -1.0), 0.0, Vec2::Y);
-        let moved =
-            flip * Affine2::from_cols_array(
-                &[m.m00, m.m10, m.m01, m.m11, m.m03, m.m13].map(|number| number as f32),
-            ) * flip;
-        let wrap = [file.wrap_u, file.wrap_v]
-            .map(|wrap| if wrap == ufbx::WrapMode::Clamp { Wrap::Clamp } else { Wrap::Repeat });
-        Ok(Some(self.images[&name]).filter(|&image| image != usize::MAX).map(|image| Texture {
-            image,
-            sampler: Sampler {
-                wrap,
-                magnify: Filter::Linear,
-                minify: Filter::Linear,
-                mipmaps: Some(Filter::Linear),
+        let shown = pixels.pixels().map(|pixel| opacity(pixel.0)).filter(|&opacity| opacity > 25);
+        let soft = shown.clone().filter(|&opacity| opacity < 230).count();
+        // The map takes the place of the factor, which is often left at a value that hides everything.
+        if material.base_color.w == 0.0 || source.shader_type != ShaderType::WavefrontMtl {
+            material.base_color.w = 1.0;
+        }
+        let is_cutout =
+            material.base_color.w == 1.0 && soft as f32 <= MOST_SOFT_IN_A_CUTOUT * shown.count() as f32;
+        material.alpha = if is_cutout { Alpha::Mask { cutoff: 0.5 } } else { Alpha::Blend };
+        Ok(())
+    }
+
+    /// Metalness, and roughness or its opposite.
+    fn read_surface(&mut self, material: &mut Material) -> Result<()> {
+        let source = self.source;
+        let pbr = &source.pbr;
+        let is_blender = self.textures.maker == Maker::Blender;
+        let is_mtl = source.shader_type == ShaderType::WavefrontMtl;
+        // Blender puts roughness and metalness where the format has shininess and reflection.
+        let metal_link = pbr.metalness.texture.as_deref().or(self.linked("refl").filter(|_| is_blender));
+        let is_shininess = (source.shader_type == ShaderType::FbxPhong
+            || (is_mtl && self.linked("Pr").is_none()))
+            && !is_blender;
+        let is_gloss = is_shininess || pbr.roughness.texture.is_none();
+        let rough = self.texture(pbr.roughness.texture.as_deref().or(pbr.glossiness.texture.as_deref()))?;
+        let metal = self.texture(metal_link)?;
+        if source.features.pbr.enabled {
+            material.metallic = number(&pbr.metalness, 0.0);
+            material.roughness = number(&pbr.roughness, 0.6);
+        } else {
+            material.roughness = number(&pbr.roughness, 0.8).max(0.35);
+        }
+        let inverts = is_gloss && rough.is_some();
+        let Textures { painter, contents, .. } = &mut *self.textures;
+        let mixed = painter.mixed(
+            contents,
+            ("as metalness and roughness", &[f32::from(inverts)]),
+            [rough, metal],
+            |[rough, metal]| {
+                [
+                    255,
+                    if inverts { 255 - brightness(rough) } else { brightness(rough) },
+                    brightness(metal),
+                    255,
+                ]
             },
-            mapping: Mapping {
-                uv_set,
-                transform: if file.has_uv_transform && moved.is_finite() { moved } else { Affine2::IDENTITY },
-            },
-        }))
+        )?;
+        if mixed.is_some() {
+            material.roughness = rough.map_or(material.roughness, |_| 1.0);
+            material.metallic = metal.map_or(material.metallic, |_| 1.0);
+        }
+        material.set_texture(Map::MetallicRoughness, mixed);
+        Ok(())
+    }
+
+    /// Exporters put normal maps and height maps in each other's places, so the picture decides: heights are grey.
+    fn read_relief(&mut self, material: &mut Material) -> Result<()> {
+        let source = self.source;
+        let maps = [
+            &source.pbr.normal_map,
+            &source.fbx.bump,
+            &source.pbr.displacement_map,
+            &source.fbx.displacement,
+        ];
+        let link = maps.into_iter().find_map(|map| map.texture.as_deref());
+        let Some(relief) = self.texture(link)? else { return Ok(()) };
+        let Textures { painter, contents, .. } = &mut *self.textures;
+        let Some(pixels) = painter.pixels(contents, relief.image) else { return Ok(()) };
+        let strength = link.and_then(options_of).and_then(|options| options.bump_strength);
+        let is_grey =
+            |texel: &image::Rgba<u8>| texel[0].abs_diff(texel[2]).max(texel[1].abs_diff(texel[2])) <= 8;
+        if pixels.pixels().all(is_grey) {
+            let factor = Some(source.fbx.bump_factor.value_vec4.x as f32).filter(|factor| factor.is_normal());
+            material.set_texture(
+                Map::Normal,
+                painter.normals_of(contents, relief, strength.or(factor).unwrap_or(1.0))?,
+            );
+        } else {
+            material.set_texture(Map::Normal, Some(relief));
+            material.normal_scale = strength.unwrap_or(1.0);
+        }
+        Ok(())
+    }
+
+    fn warn_of_the_rest(&mut self, name: &str) {
+        let mut lost: Vec<String> = Vec::new();
+        for link in &self.source.textures {
+            let is_same = |used: &&ufbx::Texture| {
+                std::ptr::eq(*used, &*link.texture)
+                    || (!used.relative_filename.is_empty()
+                        && *used.relative_filename == *link.texture.relative_filename)
+            };
+            if !self.used.iter().any(is_same) {
+                lost.push(format!("{:?} texture", &*link.material_prop));
+            } else if link.texture.file_textures.len() > 1 {
+                lost.push(format!("{:?} texture's upper layers", &*link.material_prop));
+            }
+        }
+        let pbr = &self.source.pbr;
+        for (factor, what) in [
+            (&pbr.coat_factor, "clear coat"),
+            (&pbr.sheen_factor, "sheen"),
+            (&pbr.subsurface_factor, "subsurface scattering"),
+        ] {
+            if number(factor, 0.0) > 0.0 {
+                lost.push(what.to_owned());
+            }
+        }
+        if !lost.is_empty() {
+            let repair = format!("it is drawn and written without its {}", lost.join(", "));
+            self.textures.contents.warnings.push(Warning::repaired(format!("material {name:?}"), repair));
+        }
     }
 }

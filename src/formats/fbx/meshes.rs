@@ -47,6 +47,7 @@ impl Morph<'_> {
             from: side * from,
             peak: self.stop,
             to: side * sizes().filter(|&size| size > side * self.stop).fold(f32::INFINITY, f32::min),
+            is_binary: false,
         }
     }
 }

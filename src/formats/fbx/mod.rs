@@ -1,16 +1,26 @@
 //! Reading FBX and OBJ, through ufbx.
 
 mod clips;
+mod maker;
+mod map_options;
 mod materials;
 mod meshes;
 mod skins;
+mod textures;
+mod udim;
+mod visibility;
+mod wavefront;
 
+use super::budget::{Budget, CORNER_BYTES, DELTA_BYTES, VERTEX_BYTES};
+use super::repaint::Painter;
 use crate::error::{invalid, require};
 use crate::model::Contents;
 use crate::rig::{Node, Transform};
 use crate::{Error, Model, Result, Warning, limits};
 use glam::{Affine3A, Vec3, Vec4};
+use maker::Maker;
 use std::path::Path;
+use textures::Textures;
 
 /// ufbx's memory is capped at this many times the file's size, which is past what deflate can expand by.
 const MEMORY_A_BYTE: usize = 2048;
@@ -26,21 +36,28 @@ pub(super) fn read_fbx(bytes: &[u8], path: &Path) -> Result<Model> {
         use_blender_pbr_material: true,
         ..options(bytes)
     };
-    convert(&*load(bytes, options, "FBX")?, path, Contents::default())
+    let scene = load(bytes, options, "FBX")?;
+    convert(&scene, path, Maker::of(&scene), &Budget::for_file(bytes), Contents::default())
 }
 
 pub(super) fn read_obj(bytes: &[u8], path: &Path) -> Result<Model> {
     let text = encoding_rs::UTF_8.decode(bytes).0;
+    let text = wavefront::plain(&text);
+    let budget = Budget::for_file(bytes);
     let mut contents = Contents::default();
-    let library = materials::libraries(&text, path, &mut contents);
+    let library = wavefront::libraries(&text, path, &budget, &mut contents)?;
     let options = ufbx::LoadOpts {
         file_format: ufbx::FileFormat::Obj,
         obj_mtl_data: library.as_bytes().into(),
         ..options(bytes)
     };
-    let scene = load(text.as_bytes(), options, "OBJ")?;
+    let with_line = |error: Error| match error {
+        Error::Invalid(_) => wavefront::first_fault(&text).unwrap_or(error),
+        other => other,
+    };
+    let scene = load(text.as_bytes(), options, "OBJ").map_err(with_line)?;
     require!(scene.meshes.iter().any(|mesh| mesh.num_indices > 0), "it has no faces, lines or points");
-    convert(&scene, path, contents)
+    convert(&scene, path, Maker::of_obj(&text), &budget, contents).map_err(with_line)
 }
 
 fn options<'a>(bytes: &[u8]) -> ufbx::LoadOpts<'a> {
@@ -64,11 +81,27 @@ fn failure(error: &ufbx::Error) -> Error {
     invalid!("{}", crate::names::printable(format!("{} {}", error.description, error.info()).trim_end()))
 }
 
-fn convert(scene: &ufbx::Scene, path: &Path, mut contents: Contents) -> Result<Model> {
+fn convert(
+    scene: &ufbx::Scene,
+    path: &Path,
+    maker: Maker,
+    budget: &Budget,
+    mut contents: Contents,
+) -> Result<Model> {
     limits::NODES.check(scene.nodes.len())?;
     limits::VERTICES.check(
         scene.nodes.iter().filter_map(|node| node.mesh.as_ref()).map(|mesh| mesh.num_vertices).sum::<usize>(),
     )?;
+    for mesh in scene.nodes.iter().filter_map(|node| node.mesh.as_ref()) {
+        budget.spend(mesh.num_vertices, VERTEX_BYTES)?;
+        budget.spend(mesh.num_indices, CORNER_BYTES)?;
+        for channel in mesh.blend_deformers.iter().flat_map(|deformer| deformer.channels.iter()) {
+            budget.spend(
+                channel.keyframes.iter().map(|key| key.shape.num_offsets).sum::<usize>(),
+                DELTA_BYTES,
+            )?;
+        }
+    }
     for (count, what) in [
         (scene.nurbs_surfaces.len(), "NURBS surfaces"),
         (scene.cache_deformers.len(), "vertex caches"),
@@ -80,8 +113,9 @@ fn convert(scene: &ufbx::Scene, path: &Path, mut contents: Contents) -> Result<M
     }
     contents.roots = vec![scene.root_node.element.typed_id as usize];
     contents.nodes = scene.nodes.iter().map(|source| node(source)).collect();
-    materials::read(scene, path, &mut contents)?;
+    materials::read(scene, Textures::new(Painter::new(budget), &mut contents, maker, path))?;
     let morphs = meshes::read(scene, &mut contents)?;
+    visibility::read(scene, &mut contents)?;
     clips::read(scene, &morphs, &mut contents)?;
     skins::read(scene, &mut contents)?;
     Model::new(contents)
@@ -90,7 +124,12 @@ fn convert(scene: &ufbx::Scene, path: &Path, mut contents: Contents) -> Result<M
 fn node(node: &ufbx::Node) -> Node {
     let ufbx::Transform { translation, rotation, scale } = node.local_transform;
     Node {
-        name: if node.is_root { "scene".to_owned() } else { name_of(&node.element, "node") },
+        name: match &node.parent {
+            None => "scene".to_owned(),
+            Some(parent) if node.is_scale_helper => format!("{} scale", name_of(&parent.element, "node")),
+            Some(_) => name_of(&node.element, "node"),
+        },
+        is_helper: node.is_scale_helper,
         children: node.children.iter().map(|child| child.element.typed_id as usize).collect(),
         rest: Transform {
             translation: vector(translation),

@@ -1,6 +1,7 @@
-//! Skins, and the one way in which FBX's differ from glTF's: a skinned mesh also moves with its own node.
+//! Skins, and the one way in which Maya's differ from glTF's: a skinned mesh also moves with its own node.
 
 use super::affine;
+use super::maker::Maker;
 use crate::model::Contents;
 use crate::rig::{Bone, Hierarchy, Node, Property, Skin, Track, Transform};
 use crate::{Result, limits};
@@ -9,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 pub(super) fn read(scene: &ufbx::Scene, contents: &mut Contents) -> Result<()> {
     let hierarchy = Hierarchy::new(&contents.nodes)?;
+    let follows_its_node = matches!(Maker::of(scene), Maker::Maya | Maker::Unnamed);
     let mut is_animated = vec![false; contents.nodes.len()];
     for track in contents.clips.iter().flat_map(|clip| &clip.tracks) {
         is_animated[track.node] |= leaves_rest(track, &contents.nodes[track.node].rest);
@@ -35,7 +37,9 @@ pub(super) fn read(scene: &ufbx::Scene, contents: &mut Contents) -> Result<()> {
                 .take_while(|&above| !std::mem::replace(&mut is_shared[above], true))
                 .for_each(drop);
         }
-        if let Some(first) = skin.clusters.first() {
+        if let Some(first) = skin.clusters.first()
+            && follows_its_node
+        {
             let bound_at = affine(&first.bind_to_world) * affine(&first.mesh_node_to_bone);
             let now_at = affine(&node.node_to_world);
             let tolerance = 1e-4 * bound_at.to_cols_array().into_iter().map(f32::abs).fold(0.0, f32::max);
@@ -54,6 +58,19 @@ pub(super) fn read(scene: &ufbx::Scene, contents: &mut Contents) -> Result<()> {
             joints
                 .push(Bone { node: add_child(contents, index, anchor), node_from_mesh: Affine3A::IDENTITY });
         }
+        // Where scale is not inherited, vertices are bound to a helper, and the joint itself is its parent.
+        let helpers = joints.iter().filter(|joint| contents.nodes[joint.node].is_helper);
+        let mut owners: Vec<Bone> = helpers
+            .filter_map(|helper| {
+                let node = contents.nodes.iter().position(|node| node.children.contains(&helper.node))?;
+                Some(Bone {
+                    node,
+                    node_from_mesh: contents.nodes[helper.node].rest.affine() * helper.node_from_mesh,
+                })
+            })
+            .collect();
+        owners.retain(|owner| joints.iter().all(|joint| joint.node != owner.node));
+        joints.extend(owners);
         contents.nodes[index].skin = Some(contents.skins.len());
         contents.skins.push(Skin { joints });
     }
@@ -101,6 +118,7 @@ fn copy_skeleton(
         let copy = Node {
             name: contents.nodes[node].name.clone(),
             rest: contents.nodes[node].rest,
+            is_helper: contents.nodes[node].is_helper,
             ..Node::default()
         };
         let parent = hierarchy.parents[node].map_or(binding, |parent| copies[&parent]);

@@ -23,6 +23,8 @@ pub(super) struct Buffer {
     pub bytes: Vec<u8>,
     pub views: Vec<Value>,
     pub accessors: Vec<Value>,
+    /// Whether it was given a number that is not finite.
+    pub has_overflowed: bool,
     /// Tracks repeat their times, and often their values.
     keys: FxHashMap<(usize, bool, Vec<u32>), usize>,
 }
@@ -49,6 +51,7 @@ impl Buffer {
     }
 
     pub fn floats(&mut self, numbers: &[f32], width: usize, usage: Use) -> usize {
+        self.has_overflowed |= !numbers.iter().all(|number| number.is_finite());
         let view = self.view(numbers, usage);
         self.accessor(json!({"bufferView": view, "componentType": FLOAT}), numbers.len(), width)
     }
@@ -96,6 +99,7 @@ impl Buffer {
     pub fn sparse(&mut self, count: usize, entries: impl Iterator<Item = (u32, Vec3)>) -> usize {
         let (mut rows, mut values): (Vec<u32>, Vec<Vec3>) =
             entries.filter(|(_, value)| *value != Vec3::ZERO).unzip();
+        self.has_overflowed |= !values.iter().all(|value| value.is_finite());
         // Some engines refuse an accessor with no data at all.
         rows.resize(rows.len().max(1), 0);
         values.resize(rows.len(), Vec3::ZERO);

@@ -1,9 +1,9 @@
-//! Materials, textures and images. A glTF source's are copied as they are, with all their extensions.
+//! Materials and their textures. A glTF source's are copied as they are, unless they were converted or edited.
 
-use super::buffer::{Buffer, Use};
-use crate::formats::images;
-use crate::model::{Alpha, Map, Wrap};
-use crate::{Material, Model, Result};
+use super::object;
+use crate::model::{Alpha, Filter, Map, Outline, Sampler, Texture, Toon, USUAL_REFLECTANCE, Wrap};
+use crate::{Material, Model};
+use glam::{Affine2, Vec2, Vec3};
 use serde_json::{Value, json};
 
 /// How many of the model's materials are written. One past these stands for a glTF's having none.
@@ -12,80 +12,211 @@ pub(super) fn count(model: &Model) -> u32 {
     model.file().source.as_deref().map_or(model.materials().len(), listed) as u32
 }
 
-pub(super) fn write(model: &Model, root: &mut Value, buffer: &mut Buffer) -> Result<()> {
-    if model.file().source.is_none() {
-        let mut textures = Vec::new();
-        let mut samplers = Vec::new();
-        root["materials"] =
-            model.materials().iter().map(|source| material(source, &mut textures, &mut samplers)).collect();
-        root["textures"] = textures.into();
-        root["samplers"] = samplers.into();
-    }
-    for (index, own) in model.materials().iter().enumerate().filter(|(_, own)| own.is_edited) {
-        if let Some(entry) = root["materials"].get_mut(index) {
-            write_factors(own, entry);
+pub(super) fn write(model: &Model, root: &mut Value) {
+    let mut entries = Vec::new();
+    for (index, material) in model.materials().iter().enumerate().take(count(model) as usize) {
+        let mut entry = root["materials"][index].clone();
+        if material.is_edited || model.file().source.is_none() {
+            rewrite(model, material, &mut entry, root);
         }
+        keep_in_range(&mut entry);
+        entries.push(entry);
     }
-    let mut written = Vec::new();
-    for (index, image) in model.images().iter().enumerate() {
-        let mut entry = root["images"][index].clone();
-        // One that could not be read keeps its reference, in case it turns up.
-        let fields = super::object(&mut entry);
-        fields.remove("bufferView");
-        match image {
-            Some(image) => {
-                let (mime, bytes) = images::as_png_or_jpeg(&image.bytes)
-                    .map_err(|error| error.at(format!("image {:?}", image.name)))?;
-                fields.remove("uri");
-                fields.entry("name").or_insert(image.name.clone().into());
-                entry["mimeType"] = mime.into();
-                entry["bufferView"] = buffer.view(&bytes, Use::Other).into();
-            }
-            None => drop(fields.entry("uri").or_insert(format!("image_{index}").into())),
-        }
-        written.push(entry);
-    }
-    root["images"] = written.into();
-    Ok(())
+    root["materials"] = entries.into();
 }
 
-fn material(material: &Material, textures: &mut Vec<Value>, samplers: &mut Vec<Value>) -> Value {
-    let mut reference = |map: Map| {
-        let Some(texture) = material.texture(map) else { return Value::Null };
-        let [s, t] = texture.sampler.wrap.map(|wrap| if wrap == Wrap::Clamp { 33071 } else { 10497 });
-        samplers.push(json!({"wrapS": s, "wrapT": t}));
-        textures.push(json!({"source": texture.image, "sampler": samplers.len() - 1}));
-        let mut reference = json!({"index": textures.len() - 1, "texCoord": texture.mapping.uv_set});
-        if texture.mapping.transform != glam::Affine2::IDENTITY {
-            let (scale, angle, offset) = texture.mapping.transform.to_scale_angle_translation();
-            reference["extensions"]["KHR_texture_transform"] =
-                json!({"scale": scale.to_array(), "rotation": -angle, "offset": offset.to_array()});
+/// How many UV sets a written material reads, in extensions that we do not draw too.
+pub(super) fn uv_sets_read(value: &Value) -> usize {
+    let of_field = |(key, field): (&String, &Value)| {
+        if key.ends_with("Texture") && key != "matcapTexture" && field.is_object() {
+            let sets = [&field["texCoord"], &field["extensions"]["KHR_texture_transform"]["texCoord"]];
+            return sets.iter().filter_map(|set| set.as_u64()).max().unwrap_or(0).saturating_add(1) as usize;
         }
-        reference
+        if key == "extras" { 0 } else { uv_sets_read(field) }
     };
-    let mut entry = json!({
+    value.as_object().into_iter().flatten().map(of_field).max().unwrap_or(0)
+}
+
+fn rewrite(model: &Model, material: &Material, entry: &mut Value, root: &mut Value) {
+    let mut reference = |map: Map, extra: Value| match material.texture(map) {
+        Some(texture) => merged(reference(texture, root), extra),
+        None => Value::Null,
+    };
+    let strength = material.emissive.max_element().max(1.0);
+    let (alpha_mode, cutoff) = match material.alpha {
+        Alpha::Opaque => (None, None),
+        Alpha::Mask { cutoff } => (Some("MASK"), Some(cutoff)),
+        Alpha::Blend => (Some("BLEND"), None),
+    };
+    let own = json!({
         "name": material.name,
         "pbrMetallicRoughness": {
-            "baseColorTexture": reference(Map::BaseColor),
+            "baseColorFactor": material.base_color.to_array(),
+            "baseColorTexture": reference(Map::BaseColor, json!({})),
+            "metallicFactor": material.metallic,
+            "roughnessFactor": material.roughness,
+            "metallicRoughnessTexture": reference(Map::MetallicRoughness, json!({})),
         },
-        "normalTexture": reference(Map::Normal),
-        "occlusionTexture": reference(Map::Occlusion),
-        "emissiveTexture": reference(Map::Emissive),
-        "emissiveFactor": material.emissive.min(glam::Vec3::ONE).to_array(),
+        "normalTexture": reference(Map::Normal, json!({"scale": material.normal_scale})),
+        "occlusionTexture": reference(Map::Occlusion, json!({"strength": material.occlusion_strength})),
+        "emissiveTexture": reference(Map::Emissive, json!({})),
+        "emissiveFactor": (material.emissive / strength).to_array(),
+        "alphaMode": alpha_mode,
+        "alphaCutoff": cutoff,
         "doubleSided": material.double_sided,
     });
-    write_factors(material, &mut entry);
-    entry
+    *entry = merged(entry.take(), own);
+
+    let extensions = object(&mut entry["extensions"]);
+    extensions.remove("VRMC_materials_hdr_emissiveMultiplier");
+    let mut set = |name: &str, value: Option<Value>| drop(extensions.insert(name.to_owned(), value.into()));
+    set("KHR_materials_emissive_strength", (strength > 1.0).then(|| json!({"emissiveStrength": strength})));
+    if material.transmission > 0.0 {
+        let texture = reference(Map::Transmission, json!({}));
+        set(
+            "KHR_materials_transmission",
+            Some(json!({"transmissionFactor": material.transmission, "transmissionTexture": texture})),
+        );
+    }
+    if material.unlit {
+        set("KHR_materials_unlit", Some(json!({})));
+    }
+    if let Some(toon) = material.toon {
+        set("VRMC_materials_mtoon", Some(mtoon(model, toon, &mut reference)));
+    }
+    let was_converted = extensions.remove("KHR_materials_pbrSpecularGlossiness").is_some();
+    if was_converted && material.reflectance != Vec3::splat(USUAL_REFLECTANCE) {
+        let tint = material.reflectance / USUAL_REFLECTANCE;
+        extensions
+            .insert("KHR_materials_specular".to_owned(), json!({"specularColorFactor": tint.to_array()}));
+    }
 }
 
-fn write_factors(material: &Material, entry: &mut Value) {
-    let pbr = super::object(&mut entry["pbrMetallicRoughness"]);
-    pbr.insert("baseColorFactor".to_owned(), json!(material.base_color.to_array()));
-    pbr.insert("metallicFactor".to_owned(), material.metallic.into());
-    pbr.insert("roughnessFactor".to_owned(), material.roughness.into());
-    match material.alpha {
-        Alpha::Opaque => {}
-        Alpha::Mask { cutoff } => (entry["alphaMode"], entry["alphaCutoff"]) = ("MASK".into(), cutoff.into()),
-        Alpha::Blend => entry["alphaMode"] = "BLEND".into(),
+fn mtoon(model: &Model, toon: Toon, reference: &mut impl FnMut(Map, Value) -> Value) -> Value {
+    // VRM 0.x has any number for a queue, and 1.0 has ten, so they are ranked.
+    let others =
+        model.materials().iter().filter(|other| other.alpha == Alpha::Blend).filter_map(|other| other.toon);
+    let offsets: std::collections::BTreeSet<i32> = others
+        .filter(|other| other.writes_depth == toon.writes_depth)
+        .map(|other| other.queue_offset)
+        .collect();
+    let range = if toon.writes_depth { 0..=9 } else { -9..=0 };
+    let offset = if offsets.iter().chain([&toon.queue_offset]).all(|offset| range.contains(offset)) {
+        toon.queue_offset
+    } else {
+        range.start() + offsets.range(..toon.queue_offset).count().min(9) as i32
+    };
+    json!({
+        "specVersion": "1.0",
+        "transparentWithZWrite": toon.writes_depth,
+        "renderQueueOffsetNumber": offset,
+        "shadeColorFactor": toon.shade.to_array(),
+        "shadeMultiplyTexture": reference(Map::Shade, json!({})),
+        "shadingShiftFactor": toon.shift,
+        "shadingShiftTexture": reference(Map::ShadeShift, json!({"scale": toon.shift_scale})),
+        "shadingToonyFactor": toon.sharpness,
+        "giEqualizationFactor": toon.evenness,
+        "matcapFactor": toon.matcap.to_array(),
+        "matcapTexture": reference(Map::Matcap, json!({})),
+        "parametricRimColorFactor": toon.rim.to_array(),
+        "parametricRimFresnelPowerFactor": toon.rim_power,
+        "parametricRimLiftFactor": toon.rim_lift,
+        "rimMultiplyTexture": reference(Map::Rim, json!({})),
+        "rimLightingMixFactor": toon.rim_lighting,
+        "outlineWidthMode": match toon.outline {
+            Outline::None => "none",
+            Outline::Metres(_) => "worldCoordinates",
+            Outline::OnScreen(_) => "screenCoordinates",
+        },
+        "outlineWidthFactor": toon.outline.width(),
+        "outlineWidthMultiplyTexture": reference(Map::OutlineWidth, json!({})),
+        "outlineColorFactor": toon.outline_color.to_array(),
+        "outlineLightingMixFactor": toon.outline_lighting,
+    })
+}
+
+/// The first object, with the fields of the second in place of its own.
+fn merged(mut first: Value, mut second: Value) -> Value {
+    object(&mut first).append(object(&mut second));
+    first
+}
+
+fn reference(texture: &Texture, root: &mut Value) -> Value {
+    let sampler = place_of(sampler(texture.sampler), &mut root["samplers"]);
+    let index = place_of(json!({"source": texture.image, "sampler": sampler}), &mut root["textures"]);
+    let mut reference = json!({"index": index, "texCoord": texture.mapping.uv_set});
+    let transform = texture.mapping.transform;
+    if transform != Affine2::IDENTITY {
+        let (scale, angle) = if transform.x_axis.y == 0.0 || transform.matrix2.determinant() == 0.0 {
+            (Vec2::new(transform.x_axis.x, transform.y_axis.y), 0.0)
+        } else {
+            let (scale, angle, _) = transform.to_scale_angle_translation();
+            (scale, angle)
+        };
+        reference["extensions"]["KHR_texture_transform"] = json!({"scale": scale.to_array(), "rotation": -angle, "offset": transform.translation.to_array()});
+    }
+    reference
+}
+
+/// Where an entry is in a list, to which it is added if it is new.
+fn place_of(entry: Value, list: &mut Value) -> usize {
+    let mut entries = if let Value::Array(entries) = list.take() { entries } else { Vec::new() };
+    let place = entries.iter().position(|known| *known == entry).unwrap_or(entries.len());
+    if place == entries.len() {
+        entries.push(entry);
+    }
+    *list = entries.into();
+    place
+}
+
+fn sampler(sampler: Sampler) -> Value {
+    use Filter::{Linear, Nearest};
+    let [s, t] = sampler.wrap.map(|wrap| match wrap {
+        Wrap::Repeat => 10497,
+        Wrap::Mirror => 33648,
+        Wrap::Clamp => 33071,
+    });
+    let filter = |filter, mipmaps| match (filter, mipmaps) {
+        (Nearest, None) => 9728,
+        (Linear, None) => 9729,
+        (Nearest, Some(Nearest)) => 9984,
+        (Linear, Some(Nearest)) => 9985,
+        (Nearest, Some(Linear)) => 9986,
+        (Linear, Some(Linear)) => 9987,
+    };
+    json!({"wrapS": s, "wrapT": t, "magFilter": filter(sampler.magnify, None), "minFilter": filter(sampler.minify, sampler.mipmaps)})
+}
+
+/// Exporters write factors that glTF forbids, such as an emission past 1.
+fn keep_in_range(entry: &mut Value) {
+    let numbers = |value: &Value| -> Vec<f64> {
+        value.as_array().into_iter().flatten().filter_map(Value::as_f64).collect()
+    };
+    let glow = numbers(&entry["emissiveFactor"]);
+    let peak = glow.iter().copied().fold(1.0, f64::max);
+    if peak > 1.0 {
+        entry["emissiveFactor"] = glow.iter().map(|channel| channel / peak).collect();
+        let strength =
+            object(&mut entry["extensions"]).entry("KHR_materials_emissive_strength").or_insert(Value::Null);
+        *strength = json!({"emissiveStrength": peak * strength["emissiveStrength"].as_f64().unwrap_or(1.0)});
+    }
+    for (pointer, most) in [
+        ("/emissiveFactor", 1.0),
+        ("/alphaCutoff", f64::MAX),
+        ("/occlusionTexture/strength", 1.0),
+        ("/pbrMetallicRoughness/baseColorFactor", 1.0),
+        ("/pbrMetallicRoughness/metallicFactor", 1.0),
+        ("/pbrMetallicRoughness/roughnessFactor", 1.0),
+    ] {
+        let factors = match entry.pointer_mut(pointer) {
+            Some(Value::Array(factors)) => &mut factors[..],
+            Some(factor) => std::slice::from_mut(factor),
+            None => continue,
+        };
+        for factor in factors {
+            if let Some(stray) = factor.as_f64().filter(|number| !(0.0..=most).contains(number)) {
+                *factor = stray.clamp(0.0, most).into();
+            }
+        }
     }
 }

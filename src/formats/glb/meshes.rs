@@ -2,14 +2,20 @@
 
 use super::buffer::{Buffer, Use};
 use crate::Model;
-use crate::mesh::{Delta, Extent, Mesh, Request};
+use crate::mesh::{Delta, Extent, MOST_UV_SETS, Mesh, Request};
 use crate::model::MeshGroup;
 use bytemuck::cast_slice;
-use glam::{Vec3, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 use serde_json::{Value, json};
 
 /// `None` if it has no faces, which glTF cannot say.
-pub(super) fn mesh(model: &Model, group: &MeshGroup, weights: &[f32], buffer: &mut Buffer) -> Option<Value> {
+pub(super) fn mesh(
+    model: &Model,
+    materials: &Value,
+    group: &MeshGroup,
+    weights: &[f32],
+    buffer: &mut Buffer,
+) -> Option<Value> {
     let mut primitives = Vec::new();
     for (mesh, material) in group
         .meshes
@@ -23,6 +29,11 @@ pub(super) fn mesh(model: &Model, group: &MeshGroup, weights: &[f32], buffer: &m
             submesh
                 .color_sets
                 .insert(0, crate::Attribute::ByVertex(vec![Vec4::ONE; submesh.positions.len()]));
+        }
+        // glTF wants every set that a texture reads. One that is missing is drawn as zeros here too.
+        let wanted = super::materials::uv_sets_read(&materials[material as usize]).min(MOST_UV_SETS);
+        while submesh.uv_sets.len() < wanted {
+            submesh.uv_sets.push(crate::Attribute::ByVertex(vec![Vec2::ZERO; submesh.positions.len()]));
         }
         let mut shared = vertices(&submesh, buffer);
         if material < super::materials::count(model) {

@@ -1,6 +1,7 @@
 //! Writing binary glTF. It starts from the source's own JSON, so that what we do not interpret survives.
 
 mod buffer;
+mod images;
 mod materials;
 mod meshes;
 mod rig;
@@ -15,7 +16,9 @@ use std::collections::BTreeSet;
 /// The top-level extensions that refer to nothing which writing renumbers.
 const PORTABLE: [&str; 2] = ["KHR_lights_punctual", "KHR_xmp_json_ld"];
 /// Extensions whose data was decoded on the way in, so that nothing is lost with them.
-const DECODED: [&str; 6] = [
+const DECODED: [&str; 8] = [
+    "KHR_materials_pbrSpecularGlossiness",
+    "VRMC_materials_hdr_emissiveMultiplier",
     "KHR_mesh_quantization",
     "KHR_draco_mesh_compression",
     "EXT_meshopt_compression",
@@ -26,15 +29,6 @@ const DECODED: [&str; 6] = [
 
 pub(crate) fn to_glb(model: &Model) -> Result<(Vec<u8>, Vec<Warning>)> {
     let contents = model.file();
-    let is_finite = contents
-        .meshes
-        .iter()
-        .flat_map(|group| &group.meshes)
-        .flat_map(|mesh| &mesh.positions)
-        .all(|position| position.is_finite());
-    let is_finite = is_finite
-        && contents.skins.iter().flat_map(|skin| &skin.joints).all(|bone| bone.node_from_mesh.is_finite());
-    require!(is_finite, "the shaped model is too large or too small to be written as numbers");
     let mut root = contents.source.as_deref().cloned().unwrap_or_else(|| json!({}));
     let used_before = std::mem::take(&mut root["extensionsUsed"]);
     let buffer = &mut Buffer::default();
@@ -45,7 +39,8 @@ pub(crate) fn to_glb(model: &Model) -> Result<(Vec<u8>, Vec<Warning>)> {
         "copyright": root["asset"]["copyright"],
         "extras": root["asset"]["extras"],
     });
-    materials::write(model, &mut root, buffer)?;
+    materials::write(model, &mut root);
+    images::write(model, &mut root, buffer)?;
     write_nodes(model, &mut root, buffer);
     write_scene(model, &mut root);
     root["skins"] = contents
@@ -56,11 +51,14 @@ pub(crate) fn to_glb(model: &Model) -> Result<(Vec<u8>, Vec<Warning>)> {
         .collect();
     let has_mesh = |node: usize| !root["nodes"][node]["mesh"].is_null();
     root["animations"] = contents.clips.iter().filter_map(|clip| rig::clip(clip, has_mesh, buffer)).collect();
+    rig::mend_skins(model, &mut root);
     root["accessors"] = std::mem::take(&mut buffer.accessors).into();
     root["bufferViews"] = std::mem::take(&mut buffer.views).into();
     if !buffer.bytes.is_empty() {
         root["buffers"] = json!([{"byteLength": buffer.bytes.len()}]);
     }
+
+    require!(!buffer.has_overflowed, "the shaped model is too large or too small to be written as numbers");
 
     let mut used = BTreeSet::new();
     tidy(&mut root, &mut used);
@@ -71,6 +69,11 @@ pub(crate) fn to_glb(model: &Model) -> Result<(Vec<u8>, Vec<Warning>)> {
     let warnings = lost
         .chain(contents.uncarried.iter().cloned())
         .chain(lost_drivers(model))
+        .chain(
+            model
+                .expressions()
+                .map(|(_, expression)| format!("what the slider {:?} does to materials", expression.slider)),
+        )
         .map(Warning::NotCarried)
         .collect();
     if !used.is_empty() {
@@ -87,13 +90,19 @@ fn write_nodes(model: &Model, root: &mut Value, buffer: &mut Buffer) {
     for (index, group) in users {
         let node = &model.nodes()[index];
         written.entry(node.mesh).or_insert_with(|| {
-            meshes.push(meshes::mesh(model, group, &node.default_weights, buffer)?);
+            meshes.push(meshes::mesh(model, &root["materials"], group, &node.default_weights, buffer)?);
             Some((meshes.len() - 1, &node.default_weights))
         });
     }
     let nodes = model.nodes().iter().enumerate().map(|(index, node)| {
         let mesh = written.get(&node.shown_mesh()).copied().flatten();
         let mut entry = rig::node(root["nodes"][index].clone(), node, mesh.map(|mesh| mesh.0), buffer);
+        if node
+            .mesh
+            .is_some_and(|group| model.groups()[group].meshes.iter().all(|mesh| mesh.influences.is_none()))
+        {
+            entry["skin"] = Value::Null;
+        }
         if mesh.is_some_and(|mesh| *mesh.1 != node.default_weights) {
             entry["weights"] = node.default_weights.clone().into();
         }
@@ -109,6 +118,16 @@ fn write_scene(model: &Model, root: &mut Value) {
             model.file().roots.iter().copied().filter(|&node| model.hierarchy().parents[node].is_none());
         root["scenes"] = json!([{"nodes": tops.collect::<Value>()}]);
         root["scene"] = 0.into();
+    }
+    for scene in root["scenes"].as_array_mut().into_iter().flatten() {
+        let mut seen = BTreeSet::new();
+        let top = |node: &Value| {
+            let node = usize::try_from(node.as_u64()?).ok().filter(|&node| node < model.nodes().len())?;
+            model.hierarchy().chain(node).last()
+        };
+        let listed = scene["nodes"].as_array().into_iter().flatten();
+        let tops: Value = listed.filter_map(top).filter(|&node| seen.insert(node)).collect();
+        object(scene).insert("nodes".to_owned(), tops);
     }
     let scene = root["scene"].as_u64().unwrap_or(0) as usize;
     root["scene"] = scene.into();

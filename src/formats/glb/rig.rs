@@ -2,8 +2,10 @@
 
 use super::buffer::{Buffer, Use};
 use super::object;
+use crate::Model;
 use crate::rig::{Clip, Interpolation, Node, Property, Skin, Track, Transform};
 use glam::{Mat4, Vec4};
+use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
 
 const INSTANCING: &str = "EXT_mesh_gpu_instancing";
@@ -84,4 +86,34 @@ pub(super) fn clip(clip: &Clip, has_mesh: impl Fn(usize) -> bool, buffer: &mut B
         samplers.push(json!({"input": buffer.keys(&track.times, 1, true), "output": buffer.keys(&track.values, width, false), "interpolation": interpolation}));
     }
     Some(json!({"name": clip.name, "samplers": samplers, "channels": channels, "extras": clip.extras}))
+}
+
+/// glTF lets a skin list a node only once, and wants all its joints under one root.
+pub(super) fn mend_skins(model: &Model, root: &mut Value) {
+    let mut nodes = if let Value::Array(nodes) = root["nodes"].take() { nodes } else { Vec::new() };
+    let mut has_loose_joints = false;
+    for (index, skin) in model.skins().iter().enumerate() {
+        let mut seen = FxHashSet::default();
+        for (place, bone) in skin.joints.iter().enumerate().filter(|(_, bone)| !seen.insert(bone.node)) {
+            let stand_in = nodes.len();
+            nodes.push(json!({"name": format!("{} again", model.nodes()[bone.node].name)}));
+            let children = nodes[bone.node]["children"].as_array().into_iter().flatten().cloned();
+            nodes[bone.node]["children"] = children.chain([stand_in.into()]).collect();
+            root["skins"][index]["joints"][place] = stand_in.into();
+        }
+        let tops: FxHashSet<_> = seen.iter().map(|&joint| model.hierarchy().chain(joint).last()).collect();
+        has_loose_joints |= tops.len() > 1;
+        let skeleton = root["skins"][index]["skeleton"].as_u64();
+        if !seen
+            .iter()
+            .all(|&joint| model.hierarchy().chain(joint).any(|above| Some(above as u64) == skeleton))
+        {
+            root["skins"][index]["skeleton"] = Value::Null;
+        }
+    }
+    if has_loose_joints && root["scenes"][1].is_null() {
+        nodes.push(json!({"name": "scene", "children": root["scenes"][0]["nodes"]}));
+        root["scenes"][0]["nodes"] = json!([nodes.len() - 1]);
+    }
+    root["nodes"] = nodes.into();
 }

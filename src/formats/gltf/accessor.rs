@@ -84,7 +84,7 @@ impl Document<'_> {
                 (Some(sparse), None) => sparse.count.0.min(accessor.count.0),
                 _ => accessor.count.0,
             };
-            self.spend(4 * width as u64 * stored)?;
+            self.budget.spend(stored, 4 * width as u64)?;
             let layout = Layout { component, normalized: accessor.normalized, width };
             let offset = accessor.byte_offset.map_or(0, |offset| offset.0);
             let dense =

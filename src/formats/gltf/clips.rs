@@ -42,5 +42,5 @@ fn clip(document: &Document, animation: &animation::Animation, name: String) -> 
         });
     }
     let duration = times.iter().flatten().fold(0.0, |last, &time| time.max(last));
-    Ok(Clip { name, duration, tracks, extras: super::all_extras(&animation.extras) })
+    Ok(Clip { extras: super::all_extras(&animation.extras), ..Clip::new(name, duration, tracks) })
 }

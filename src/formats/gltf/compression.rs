@@ -1,5 +1,6 @@
 //! Meshopt and Draco data, decoded into plain buffers before anything else is read.
 
+use super::extensions::{DRACO, MESHOPT};
 use super::{Document, item};
 use crate::error::{invalid, require};
 use crate::{Result, limits};
@@ -12,8 +13,6 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use std::collections::BTreeMap;
 
-pub(super) const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
-pub(super) const DRACO: &str = "KHR_draco_mesh_compression";
 /// No meshopt stream expands by more than this, so a header that claims more is lying.
 const MESHOPT_EXPANSION: u64 = 1 << 10;
 
@@ -72,7 +71,6 @@ impl Document<'_> {
         let extensions = self.root.buffer_views[index].extensions.as_ref().map(|all| &all.others);
         let Some(source): Option<MeshoptView> = extension(extensions, &MESHOPT)? else { return Ok(()) };
         let size = u64::from(source.count) * u64::from(source.byte_stride);
-        self.spend(size)?;
         let bytes = self
             .buffers
             .get(source.buffer)
@@ -84,6 +82,7 @@ impl Document<'_> {
             "its {} compressed bytes cannot hold {size}",
             bytes.len()
         );
+        self.budget.spend(size, 1)?;
         let plain = source.decode(bytes).ok_or_else(|| invalid!("its meshopt data is damaged"))?;
         self.root.buffer_views[index] =
             View { byte_stride: self.root.buffer_views[index].byte_stride, ..self.add_view(plain)? };
@@ -117,7 +116,7 @@ impl Document<'_> {
                 .attribute_by_unique_id(id)
                 .ok_or_else(|| invalid!("its Draco data has no attribute {id}"))?;
             let width = super::valid(&accessor.type_, "type")?.multiplicity();
-            self.spend(4 * width as u64 * decoded.num_points() as u64)?;
+            self.budget.spend(decoded.num_points(), 4 * width as u64)?;
             let mut numbers = attribute.read_f32s(decoded.num_points(), width);
             let full_scale =
                 super::accessor::full_scale(super::valid(&accessor.component_type, "componentType")?.0);

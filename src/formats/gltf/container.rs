@@ -1,29 +1,17 @@
 //! A glTF file's JSON and buffers, whether in one `.glb` or in several files.
 
-use super::compression::{DRACO, MESHOPT};
+use super::extensions::{MESHOPT, may_be_required};
+use super::json::list;
 use super::{item, source};
 use crate::error::{invalid, require};
+use crate::formats::budget::Budget;
+use crate::formats::side_files::{is_remote, read_file};
 use crate::{Error, Result};
 use gltf_json::{Index, Root, buffer::View};
 use serde_json::Value;
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
-
-const EXTENSIONS: &[&str] = &[
-    "EXT_mesh_gpu_instancing",
-    "KHR_materials_emissive_strength",
-    "KHR_materials_unlit",
-    "KHR_mesh_quantization",
-    "KHR_texture_transform",
-    "KHR_texture_basisu",
-    "EXT_texture_webp",
-    "VRM",
-    "VRMC_vrm",
-    "VRMC_materials_mtoon",
-    DRACO,
-    MESHOPT[0],
-    MESHOPT[1],
-];
 
 pub(super) struct Document<'a> {
     pub root: Root,
@@ -33,9 +21,11 @@ pub(super) struct Document<'a> {
     pub buffers: Vec<Cow<'a, [u8]>>,
     /// The files that have been fetched.
     pub side_files: std::cell::RefCell<Vec<PathBuf>>,
+    /// Their real paths, since one file can be named in many ways.
+    read: std::cell::RefCell<BTreeSet<PathBuf>>,
     folder: Option<&'a Path>,
-    /// The bytes made so far. A small file can name one buffer or accessor any number of times.
-    decoded: std::cell::Cell<u64>,
+    pub budget: Budget,
+    pub claims: super::size::Claims,
 }
 
 impl<'a> Document<'a> {
@@ -44,12 +34,15 @@ impl<'a> Document<'a> {
         let mut value = parse(json)?;
         let uncarried = source::uncarried(&value);
         let source = source::copied(&mut value);
-        let (buffers, side_files, decoded) = Default::default();
+        let (buffers, side_files, read) = Default::default();
+        let budget = Budget::for_file(bytes);
+        let root = typed(value)?;
+        let claims = super::size::check(&root)?;
         let mut document =
-            Self { root: typed(value)?, source, uncarried, buffers, side_files, folder, decoded };
-        super::size::check(&document.root)?;
+            Self { root, claims, source, uncarried, buffers, side_files, read, folder, budget };
         for (index, buffer) in document.root.buffers.iter().enumerate() {
             let bytes = match &buffer.uri {
+                Some(_) if is_fallback(buffer) => Cow::default(),
                 Some(uri) => Cow::Owned(
                     document.fetch(uri, true).map_err(|error| error.at(format!("buffer {index}")))?,
                 ),
@@ -59,14 +52,8 @@ impl<'a> Document<'a> {
             };
             document.buffers.push(bytes);
         }
-        document.decompress()?;
+        document.claims.pay(&document.budget)?;
         Ok(document)
-    }
-
-    /// Counts bytes that are about to be made.
-    pub fn spend(&self, bytes: u64) -> Result<()> {
-        self.decoded.set(self.decoded.get().saturating_add(bytes));
-        crate::limits::DECODED_BYTES.check(self.decoded.get())
     }
 
     /// A buffer view's bytes, and its stride if it has one.
@@ -93,10 +80,13 @@ impl<'a> Document<'a> {
         if let Ok(data) = data_url::DataUrl::process(uri) {
             return Ok(data.decode_to_vec().map_err(|_| invalid!("its data URI is not valid base64"))?.0);
         }
-        require!(!uri.contains("://"), "{uri:?} is a URL, and loading never uses the network");
+        let relative = percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
+        require!(
+            !is_remote(&relative),
+            "{uri:?} is a URL or a network share, and loading never uses the network"
+        );
         let folder =
             self.folder.ok_or_else(|| invalid!("{uri:?} is a file, but the model was read from memory"))?;
-        let relative = percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
         let path = folder.join(&relative);
         if confined {
             let descends = Path::new(&relative)
@@ -108,10 +98,22 @@ impl<'a> Document<'a> {
                 "{uri:?} is outside the model's folder"
             );
         }
-        self.spend(path.metadata().map_or(0, |found| found.len()))?;
+        let is_new = self.read.borrow_mut().insert(path.canonicalize().unwrap_or_default());
         self.side_files.borrow_mut().push(path.clone());
-        crate::formats::read_file(&path).map_err(|error| error.in_file(&path))
+        let bytes = read_file(&path).map_err(|error| error.in_file(&path))?;
+        if is_new {
+            self.budget.earn(&bytes);
+        }
+        self.budget.spend(bytes.len(), 1).map(|()| bytes)
     }
+}
+
+/// Whether it only repeats what is compressed, for readers that cannot decode that.
+fn is_fallback(buffer: &gltf_json::Buffer) -> bool {
+    let extensions = buffer.extensions.as_ref().map(|all| &all.others);
+    MESHOPT
+        .iter()
+        .any(|name| extensions.and_then(|all| all.get(*name)).is_some_and(|one| one["fallback"] == true))
 }
 
 fn split_glb(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
@@ -135,7 +137,7 @@ fn parse(json: &[u8]) -> Result<Value> {
     let version = version.ok_or_else(|| invalid!("it is JSON, but not glTF: it has no asset.version"))?;
     require!(version.starts_with('2'), "it is glTF {version:?}; only glTF 2 can be opened");
     let required = list(&mut value, "extensionsRequired").filter_map(|name| name.as_str().map(str::to_owned));
-    if let Some(missing) = required.into_iter().find(|name| !EXTENSIONS.contains(&name.as_str())) {
+    if let Some(missing) = required.into_iter().find(|name| !may_be_required(name)) {
         return Err(Error::MissingExtension(missing));
     }
     Ok(value)
@@ -152,8 +154,4 @@ fn typed(mut value: Value) -> Result<Root> {
     }
     serde_path_to_error::deserialize(value)
         .map_err(|error| invalid!("{}", crate::names::printable(&error.to_string())))
-}
-
-pub(super) fn list<'a>(value: &'a mut Value, key: &str) -> impl Iterator<Item = &'a mut Value> + use<'a> {
-    value.get_mut(key).and_then(Value::as_array_mut).into_iter().flatten()
 }

@@ -1,173 +1,133 @@
-//! glTF materials, textures and images.
+//! glTF materials.
 
-use super::{Document, item, name_or, valid};
-use crate::Result;
-use crate::error::invalid;
-use crate::formats::images;
-use crate::model::{Alpha, Contents, Filter, Image, Mapping, Material, Sampler, Texture, Wrap};
-use glam::{Affine2, Vec3};
-use gltf_json::Index;
-use gltf_json::extensions::texture::TextureTransform;
+use super::json::{color, number, share};
+use super::textures::Textures;
+use super::{Document, mtoon, name_or, spec_gloss, valid};
+use crate::formats::repaint::Painter;
+use crate::model::{Alpha, Contents, Map, Material};
+use crate::{Result, Warning};
+use glam::Vec3;
 use gltf_json::material::AlphaMode;
-use gltf_json::texture::{Info, MagFilter, MinFilter, WrappingMode};
-use gltf_json::validation::Checked;
-use serde_json::{Map, Value};
+use serde_json::Value;
+
+/// Extensions that are not drawn, each with the factor without which it does nothing.
+const LEFT_OUT: [(&str, &str, &str); 7] = [
+    ("KHR_materials_anisotropy", "anisotropyStrength", "anisotropy"),
+    ("KHR_materials_clearcoat", "clearcoatFactor", "clear coat"),
+    ("KHR_materials_diffuse_transmission", "diffuseTransmissionFactor", "diffuse transmission"),
+    ("KHR_materials_dispersion", "dispersion", "dispersion"),
+    ("KHR_materials_iridescence", "iridescenceFactor", "iridescence"),
+    ("KHR_materials_sheen", "sheenColorFactor", "sheen"),
+    ("KHR_materials_volume", "thicknessFactor", "refraction and absorption"),
+];
+const OLD_EMISSIVE_STRENGTH: &str = "VRMC_materials_hdr_emissiveMultiplier";
+const DRAWN: [&str; 8] = [
+    OLD_EMISSIVE_STRENGTH,
+    "KHR_materials_emissive_strength",
+    "KHR_materials_ior",
+    "KHR_materials_specular",
+    "KHR_materials_transmission",
+    "KHR_materials_unlit",
+    mtoon::EXTENSION,
+    spec_gloss::EXTENSION,
+];
 
 pub(super) fn read(document: &Document, contents: &mut Contents) -> Result<()> {
-    for (index, source) in document.root.images.iter().enumerate() {
-        let file = source.uri.clone().filter(|uri| !uri.starts_with("data:"));
-        let name = file.unwrap_or_else(|| name_or(&source.name, "image", index));
-        let image = images::checked(name, image_bytes(document, source), &mut contents.warnings)?;
-        contents.images.push(image);
-    }
-    for (index, source) in document.root.materials.iter().enumerate() {
-        let material = material(&document.root, &contents.images, source, index);
+    let mut painter = Painter::new(&document.budget);
+    for index in 0..document.root.materials.len() {
+        let material = material(document, index, &mut painter, contents);
         contents.materials.push(material.map_err(|error| error.at(format!("material {index}")))?);
     }
     Ok(())
 }
 
-fn image_bytes(document: &Document, image: &gltf_json::Image) -> Result<Vec<u8>> {
-    match (&image.uri, image.buffer_view) {
-        (Some(uri), _) => document.fetch(uri, false),
-        (None, Some(view)) => {
-            let bytes = document.view(view)?.0;
-            document.spend(bytes.len() as u64).map(|()| bytes.to_vec())
-        }
-        (None, None) => Err(invalid!("it has neither a URI nor a buffer view")),
-    }
-}
-
-struct Reference {
-    texture: Index<gltf_json::Texture>,
-    uv_set: u32,
-    transform: Option<TextureTransform>,
-}
-
-impl Reference {
-    fn of(info: &Info) -> Self {
-        let transform = info.extensions.as_ref().and_then(|all| all.texture_transform.clone());
-        Self { texture: info.index, uv_set: info.tex_coord, transform }
-    }
-
-    fn with_untyped_extensions(
-        texture: Index<gltf_json::Texture>,
-        uv_set: u32,
-        all: Option<&Map<String, Value>>,
-    ) -> Self {
-        let transform =
-            all.and_then(|all| serde_json::from_value(all.get("KHR_texture_transform")?.clone()).ok());
-        Self { texture, uv_set, transform }
-    }
-}
-
 fn material(
-    root: &gltf_json::Root,
-    images: &[Option<Image>],
-    source: &gltf_json::Material,
+    document: &Document,
     index: usize,
+    painter: &mut Painter,
+    contents: &mut Contents,
 ) -> Result<Material> {
-    let pbr = &source.pbr_metallic_roughness;
-    let extensions = source.extensions.as_ref();
-    let normal = source.normal_texture.as_ref();
-    let occlusion = source.occlusion_texture.as_ref();
-    let unlit = extensions.is_some_and(|all| all.unlit.is_some());
-    let references = [
-        pbr.base_color_texture.as_ref().map(Reference::of),
-        pbr.metallic_roughness_texture.as_ref().map(Reference::of),
-        normal.map(|map| {
-            Reference::with_untyped_extensions(
-                map.index,
-                map.tex_coord,
-                map.extensions.as_ref().map(|all| &all.others),
-            )
-        }),
-        occlusion.map(|map| {
-            Reference::with_untyped_extensions(
-                map.index,
-                map.tex_coord,
-                map.extensions.as_ref().map(|all| &all.others),
-            )
-        }),
-        source.emissive_texture.as_ref().map(Reference::of),
-    ];
-    let mut textures = [None; 5];
-    for (slot, reference) in textures.iter_mut().zip(references).take(if unlit { 1 } else { 5 }) {
-        *slot = reference.map(|reference| texture(root, images, reference)).transpose()?.flatten();
+    let json = &document.source["materials"][index];
+    let textures = Textures { root: &document.root, images: &contents.images };
+    let mut material = factors(&document.root.materials[index], json, index)?;
+    let mut lost = left_out(json);
+    for (map, reference) in [
+        (Map::BaseColor, &json["pbrMetallicRoughness"]["baseColorTexture"]),
+        (Map::MetallicRoughness, &json["pbrMetallicRoughness"]["metallicRoughnessTexture"]),
+        (Map::Normal, &json["normalTexture"]),
+        (Map::Occlusion, &json["occlusionTexture"]),
+        (Map::Emissive, &json["emissiveTexture"]),
+        (Map::Transmission, &json["extensions"]["KHR_materials_transmission"]["transmissionTexture"]),
+    ] {
+        material.set_texture(map, textures.get(reference)?);
     }
-    let strength =
-        extensions.and_then(|all| all.emissive_strength.as_ref()).map_or(1.0, |it| it.emissive_strength.0);
     // Without its texture, the factor alone would light up the whole surface.
-    let glow_is_lost = source.emissive_texture.is_some() && textures[4].is_none();
+    if json["emissiveTexture"].is_object() && material.texture(Map::Emissive).is_none() {
+        material.emissive = Vec3::ZERO;
+    }
+    let of_vrm_0 = &document.source["extensions"]["VRM"]["materialProperties"][index];
+    mtoon::read(json, of_vrm_0, textures, &mut material, &mut lost)?;
+    if material.toon.is_none() && !material.unlit {
+        spec_gloss::read(json, &document.root, painter, contents, &mut material)?;
+    }
+    if material.unlit {
+        material.transmission = 0.0;
+        material.textures[Map::BaseColor as usize + 1..].fill(None);
+    }
+    if !lost.is_empty() {
+        let repair = format!("it is drawn without its {}", lost.join(", "));
+        contents.warnings.push(Warning::repaired(format!("material {:?}", material.name), repair));
+    }
+    Ok(material)
+}
+
+fn factors(source: &gltf_json::Material, json: &Value, index: usize) -> Result<Material> {
+    let pbr = &source.pbr_metallic_roughness;
+    let extensions = &json["extensions"];
+    let strength = number(&extensions["KHR_materials_emissive_strength"]["emissiveStrength"], 1.0)
+        * number(&extensions[OLD_EMISSIVE_STRENGTH]["emissiveMultiplier"], 1.0);
+    let ior = number(&extensions["KHR_materials_ior"]["ior"], 1.5).max(0.0);
+    let specular = &extensions["KHR_materials_specular"];
+    let tinted = ((ior - 1.0) / (ior + 1.0)).powi(2) * color(&specular["specularColorFactor"], Vec3::ONE);
     Ok(Material {
         name: name_or(&source.name, "material", index),
         base_color: pbr.base_color_factor.0.into(),
         metallic: pbr.metallic_factor.0,
         roughness: pbr.roughness_factor.0,
-        emissive: if glow_is_lost { Vec3::ZERO } else { Vec3::from(source.emissive_factor.0) * strength },
-        normal_scale: normal.map_or(1.0, |map| map.scale),
-        occlusion_strength: occlusion.map_or(1.0, |map| map.strength.0),
+        reflectance: tinted.min(Vec3::ONE) * share(&specular["specularFactor"], 1.0),
+        transmission: share(&extensions["KHR_materials_transmission"]["transmissionFactor"], 0.0),
+        emissive: Vec3::from(source.emissive_factor.0) * strength,
+        normal_scale: source.normal_texture.as_ref().map_or(1.0, |map| map.scale),
+        occlusion_strength: source.occlusion_texture.as_ref().map_or(1.0, |map| map.strength.0),
         alpha: match valid(&source.alpha_mode, "alphaMode")? {
             AlphaMode::Opaque => Alpha::Opaque,
             AlphaMode::Mask => Alpha::Mask { cutoff: source.alpha_cutoff.map_or(0.5, |cutoff| cutoff.0) },
             AlphaMode::Blend => Alpha::Blend,
         },
         double_sided: source.double_sided,
-        unlit,
-        textures,
+        unlit: extensions["KHR_materials_unlit"].is_object(),
         ..Material::fallback()
     })
 }
 
-fn texture(
-    root: &gltf_json::Root,
-    images: &[Option<Image>],
-    reference: Reference,
-) -> Result<Option<Texture>> {
-    let source = item(&root.textures, reference.texture, "texture")?;
-    // The parser's mark for a texture whose only image is in an extension.
-    if source.source.value() == u32::MAX as usize {
-        return Ok(None);
+fn left_out(json: &Value) -> Vec<String> {
+    let mut lost = Vec::new();
+    for (name, extension) in json["extensions"].as_object().into_iter().flatten() {
+        match LEFT_OUT.iter().find(|(known, ..)| known == name) {
+            Some((_, factor, what)) => {
+                if number(&extension[factor], 0.0) > 0.0
+                    || color(&extension[factor], Vec3::ZERO) != Vec3::ZERO
+                {
+                    lost.push((*what).to_owned());
+                }
+            }
+            None if DRAWN.contains(&name.as_str()) => {}
+            None => lost.push(format!("extension {name:?}")),
+        }
     }
-    item(&root.images, source.source, "image")?;
-    let listed = source.sampler.map(|sampler| item(&root.samplers, sampler, "sampler")).transpose()?;
-    let moved = reference.transform.as_ref();
-    let mapping = Mapping {
-        uv_set: moved.and_then(|moved| moved.tex_coord).unwrap_or(reference.uv_set) as usize,
-        transform: moved.map_or(Affine2::IDENTITY, |moved| {
-            Affine2::from_scale_angle_translation(
-                moved.scale.0.into(),
-                -moved.rotation.0,
-                moved.offset.0.into(),
-            )
-        }),
-    };
-    let image = source.source.value();
-    Ok(images[image].is_some().then(|| Texture {
-        image,
-        sampler: sampler(listed.unwrap_or(&Default::default())),
-        mapping,
-    }))
-}
-
-fn sampler(source: &gltf_json::texture::Sampler) -> Sampler {
-    use Filter::{Linear, Nearest};
-    let (minify, mipmaps) = match source.min_filter {
-        Some(Checked::Valid(MinFilter::Nearest)) => (Nearest, None),
-        Some(Checked::Valid(MinFilter::Linear)) => (Linear, None),
-        Some(Checked::Valid(MinFilter::NearestMipmapNearest)) => (Nearest, Some(Nearest)),
-        Some(Checked::Valid(MinFilter::NearestMipmapLinear)) => (Nearest, Some(Linear)),
-        Some(Checked::Valid(MinFilter::LinearMipmapNearest)) => (Linear, Some(Nearest)),
-        _ => (Linear, Some(Linear)),
-    };
-    Sampler {
-        wrap: [source.wrap_s, source.wrap_t].map(|mode| match mode {
-            Checked::Valid(WrappingMode::ClampToEdge) => Wrap::Clamp,
-            Checked::Valid(WrappingMode::MirroredRepeat) => Wrap::Mirror,
-            _ => Wrap::Repeat,
-        }),
-        magnify: if source.mag_filter == Some(Checked::Valid(MagFilter::Nearest)) { Nearest } else { Linear },
-        minify,
-        mipmaps,
+    let specular = &json["extensions"]["KHR_materials_specular"];
+    if specular["specularTexture"].is_object() || specular["specularColorTexture"].is_object() {
+        lost.push("specular texture".to_owned());
     }
+    lost
 }

@@ -30,7 +30,14 @@ pub(super) fn read(document: &Document, contents: &mut Contents) -> Result<()> {
                         .map(|_| material.value() as u32)?,
                     None => fallback_material,
                 };
-                primitive::read(document, source, positions, material, group.target_names.len(), &mut repairs)
+                primitive::read(
+                    document,
+                    source,
+                    positions,
+                    material,
+                    (group.target_names.len(), document.claims.uses(index)),
+                    &mut repairs,
+                )
             };
             let mesh = read().map_err(|error| error.at(format!("mesh {index}, primitive {number}")))?;
             if source.material.is_none() && contents.materials.len() as u32 == fallback_material {

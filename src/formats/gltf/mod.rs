@@ -4,12 +4,17 @@ mod accessor;
 mod clips;
 mod compression;
 mod container;
+mod extensions;
+mod json;
 mod materials;
 mod meshes;
+mod mtoon;
 mod nodes;
 mod primitive;
 mod size;
 mod source;
+mod spec_gloss;
+mod textures;
 mod vrm;
 
 use crate::error::invalid;
@@ -21,8 +26,10 @@ use std::path::Path;
 
 /// `folder` is where the files that it refers to are.
 pub(crate) fn read(bytes: &[u8], folder: Option<&Path>) -> Result<Model> {
-    let document = Document::open(bytes, folder)?;
+    let mut document = Document::open(bytes, folder)?;
+    document.decompress()?;
     let mut contents = Contents::default();
+    textures::read_images(&document, &mut contents)?;
     materials::read(&document, &mut contents)?;
     meshes::read(&document, &mut contents)?;
     nodes::read(&document, &mut contents)?;

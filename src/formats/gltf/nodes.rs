@@ -2,8 +2,9 @@
 
 use super::{Document, name_or};
 use crate::error::{invalid, require};
+use crate::formats::hidden::hide;
 use crate::model::Contents;
-use crate::rig::{Bone, Node, Skin, Transform};
+use crate::rig::{Bone, Hierarchy, Node, Skin, Transform};
 use crate::{Result, Warning};
 use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
 use gltf_json::{Accessor, Index};
@@ -34,8 +35,14 @@ pub(super) fn read(document: &Document, contents: &mut Contents) -> Result<()> {
             skin: node.skin.map(|skin| skin.value()),
             default_weights: node.weights.clone().or_else(mesh_weights).unwrap_or_default(),
             copies,
-            is_hidden: false,
+            ..Node::default()
         });
+    }
+    let is_invisible =
+        |node: usize| document.source["nodes"][node]["extensions"]["KHR_node_visibility"]["visible"] == false;
+    if (0..root.nodes.len()).any(is_invisible) {
+        let hidden = Hierarchy::new(&contents.nodes)?.at_or_below(is_invisible);
+        hide(contents, &hidden);
     }
     for (index, source) in root.skins.iter().enumerate() {
         contents.skins.push(skin(document, source).map_err(|error| error.at(format!("skin {index}")))?);

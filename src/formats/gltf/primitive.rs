@@ -3,6 +3,7 @@
 use super::{Document, valid};
 use crate::Result;
 use crate::error::{invalid, require};
+use crate::formats::budget::{DELTA_BYTES, VERTEX_BYTES};
 use crate::mesh::{
     Attribute, Delta, Influence, Lists, MOST_INFLUENCES, MOST_UV_SETS, Mesh, Names, TOO_MANY_UV_SETS,
     Topology, mend_influences,
@@ -20,10 +21,11 @@ pub(super) fn read(
     primitive: &Primitive,
     positions: Index<Accessor>,
     material: u32,
-    target_count: usize,
+    (target_count, uses): (usize, u64),
     repairs: &mut BTreeSet<&'static str>,
 ) -> Result<Mesh> {
     let count = document.accessor(positions)?.count.0 as usize;
+    document.budget.spend(count, size_of::<Option<u32>>() as u64)?;
     let indices = primitive
         .indices
         .map_or_else(|| Ok((0..count as u32).collect()), |list| document.integers(list, 1))?;
@@ -35,13 +37,16 @@ pub(super) fn read(
     faces.items.iter().for_each(|&vertex| kept_as[vertex as usize] = Some(0));
     kept_as.iter_mut().flatten().zip(0..).for_each(|(slot, kept)| *slot = kept);
     faces.items.iter_mut().for_each(|vertex| *vertex = kept_as[*vertex as usize].unwrap_or_default());
+    document.budget.spend(kept_as.iter().flatten().count(), uses * VERTEX_BYTES)?;
     let source = Source { document, primitive, kept_as };
 
     let mut blend_shapes = Lists::default();
     for target in 0..target_count {
         let listed = primitive.targets.as_ref().and_then(|targets| targets.get(target));
-        blend_shapes.push(listed.map_or(Ok(Vec::new()), |target| source.deltas(target))?);
-        crate::limits::DELTAS.check(blend_shapes.items.len())?;
+        let deltas = listed.map_or(Ok(Vec::new()), |target| source.deltas(target))?;
+        crate::limits::DELTAS.check(blend_shapes.items.len() + deltas.len())?;
+        document.budget.spend(deltas.len(), uses * DELTA_BYTES)?;
+        blend_shapes.push(deltas);
     }
     if source_of(primitive, Semantic::TexCoords(MOST_UV_SETS as u32)).is_some() {
         repairs.insert(TOO_MANY_UV_SETS);

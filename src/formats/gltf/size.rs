@@ -1,12 +1,33 @@
 //! Holding what a file claims against the limits, before any of it is decoded.
 
+use crate::formats::budget::{Budget, CORNER_BYTES, KEY_NUMBER_BYTES};
 use crate::{Result, limits};
 use gltf_json::mesh::Semantic;
 use gltf_json::validation::Checked;
 use gltf_json::{Index, Root};
 
+pub(super) struct Claims {
+    corners: u128,
+    key_numbers: u128,
+    /// How often each mesh is drawn.
+    uses: Vec<u128>,
+}
+
+impl Claims {
+    /// Vertices are paid for later, since primitives often share an accessor of which each uses a little.
+    pub fn pay(&self, budget: &Budget) -> Result<()> {
+        budget.spend(self.corners, CORNER_BYTES)?;
+        budget.spend(self.key_numbers, KEY_NUMBER_BYTES)
+    }
+
+    /// At least 1.
+    pub fn uses(&self, mesh: usize) -> u64 {
+        self.uses[mesh].max(1) as u64
+    }
+}
+
 /// Indices that point nowhere count as nothing here, and are reported when they are read.
-pub(super) fn check(root: &Root) -> Result<()> {
+pub(super) fn check(root: &Root) -> Result<Claims> {
     let count = |accessor: Index<gltf_json::Accessor>| {
         root.get(accessor).map_or(0, |accessor| u128::from(accessor.count.0))
     };
@@ -31,7 +52,7 @@ pub(super) fn check(root: &Root) -> Result<()> {
     let mut vertices = 0;
     let mut corners = 0;
     let mut targets = 0;
-    for (mesh, uses) in root.meshes.iter().zip(uses) {
+    for (mesh, &uses) in root.meshes.iter().zip(&uses) {
         let most = mesh
             .primitives
             .iter()
@@ -72,5 +93,7 @@ pub(super) fn check(root: &Root) -> Result<()> {
             .zip(uses)
             .map(|(sampler, uses)| uses.max(1) * (numbers(sampler.input) + numbers(sampler.output)))
     });
-    limits::KEY_NUMBERS.check(keys.sum::<u128>())
+    let key_numbers = keys.sum::<u128>();
+    limits::KEY_NUMBERS.check(key_numbers)?;
+    Ok(Claims { corners, key_numbers, uses })
 }

@@ -1,6 +1,6 @@
 //! What is kept of a glTF's JSON for writing it again, and what is not.
 
-use super::container::list;
+use super::json::{items, list};
 use serde_json::Value;
 use std::collections::BTreeSet;
 
@@ -47,9 +47,6 @@ pub(super) fn copied(root: &mut Value) -> Value {
 }
 
 pub(super) fn uncarried(root: &Value) -> Vec<String> {
-    fn items(value: &Value) -> impl Iterator<Item = &Value> {
-        value.as_array().into_iter().flatten()
-    }
     fn keys(value: &Value) -> impl Iterator<Item = &String> {
         value.as_object().into_iter().flat_map(|fields| fields.keys())
     }

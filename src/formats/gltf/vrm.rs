@@ -1,102 +1,162 @@
-//! What VRM 0.x and 1.0 add to glTF: expressions, toon materials and a facing.
+//! VRM 0.x and 1.0's expressions, as sliders, and which way they face.
 
+use super::json::{index, items, number, vec2, vec4};
+use super::mtoon::{old_color, old_transform};
 use crate::Warning;
-use crate::model::{Contents, Driver, Map, Ramp};
+use crate::model::{Change, Contents, Driver, Expression, MOST_CHANGES, Map, Material, Ramp, Setting};
+use glam::{Affine2, Vec2, Vec4, Vec4Swizzles};
 use serde_json::Value;
 use std::sync::Arc;
 
-/// The share of a toon material's colour that glows, which stands for its shallow shading.
-const TOON_GLOW: f32 = 0.3;
-
-fn items(value: &Value) -> impl Iterator<Item = &Value> {
-    value.as_array().into_iter().flatten()
+/// One expression, in either version.
+struct Listed {
+    name: String,
+    is_binary: bool,
+    /// A mesh, one of its targets, and that target's weight at the expression's full.
+    morphs: Vec<(usize, usize, f32)>,
+    /// `None` for one that cannot be made.
+    changes: Vec<Option<Change>>,
 }
 
 pub(super) fn read(source: &Value, contents: &mut Contents) {
     let old = &source["extensions"]["VRM"];
     let new = &source["extensions"]["VRMC_vrm"];
     contents.faces_backward = old.is_object() && !new.is_object();
+    let all = if new.is_object() { new_expressions(new, contents) } else { old_expressions(old, contents) };
     let mut names = Vec::new();
-    for (name, binds) in expressions(old, new, contents) {
+    let mut counts = vec![0; contents.materials.len()];
+    for Listed { name, is_binary, morphs, changes } in all {
         // A slider of a target's own name must go on meaning that target alone.
         let is_taken = contents.meshes.iter().any(|mesh| mesh.target_names.contains(&name));
         let slider = if is_taken { format!("{name} expression") } else { name };
-        for (mesh, target, weight) in binds {
+        let ramp = |weight: f32| Ramp { is_binary, ..Ramp::rising(1.0 / weight.min(1.0)) };
+        for (mesh, target, weight) in morphs {
             if let Some(mesh) =
                 contents.meshes.get_mut(mesh).filter(|mesh| target < mesh.target_names.len() && weight > 1e-6)
             {
                 Arc::make_mut(mesh).drivers.push(Driver {
                     slider: slider.clone(),
                     target,
-                    ramp: Ramp::rising(1.0 / weight.min(1.0)),
+                    ramp: ramp(weight),
                 });
             }
+        }
+        let listed = changes.len();
+        let mut changes: Vec<Change> = changes.into_iter().flatten().collect();
+        changes.retain(|change| {
+            counts[change.material] += 1;
+            counts[change.material] <= MOST_CHANGES && change.by.is_finite()
+        });
+        if changes.len() < listed {
+            let repair = format!("{} of its changes to materials cannot be made", listed - changes.len());
+            contents.warnings.push(Warning::repaired(format!("expression {slider:?}"), repair));
+        }
+        if !changes.is_empty() {
+            contents.expressions.push(Expression { slider: slider.clone(), ramp: ramp(1.0), changes });
         }
         names.push(slider);
     }
     if !names.is_empty() {
         contents.slider_groups.push(("Expression".to_owned(), names));
     }
-    let groups = ["preset", "custom"]
-        .into_iter()
-        .filter_map(|kind| new["expressions"][kind].as_object())
-        .flat_map(|all| all.values());
-    let mut binds = groups.chain(items(&old["blendShapeMaster"]["blendShapeGroups"])).flat_map(|group| {
-        ["materialColorBinds", "textureTransformBinds", "materialValues"].map(|key| &group[key])
-    });
-    if binds.any(|binds| items(binds).next().is_some()) {
-        contents.warnings.push(Warning::repaired(
-            "the VRM expressions",
-            "what they do to materials is ignored; only morphs are sliders",
-        ));
-    }
-
-    for (index, material) in contents.materials.iter_mut().enumerate() {
-        if source["materials"][index]["extensions"]["VRMC_materials_mtoon"].is_object()
-            || old["materialProperties"][index]["shader"] == "VRM/MToon"
-        {
-            material.unlit = false;
-            material.metallic = 0.0;
-            material.roughness = 1.0;
-            if material.texture(Map::Emissive).is_none() {
-                material.emissive = TOON_GLOW * material.base_color.truncate();
-                material.textures[Map::Emissive as usize] = material.textures[Map::BaseColor as usize];
-                material.base_color *= glam::Vec3::splat(1.0 - TOON_GLOW).extend(1.0);
-            }
-        }
-    }
 }
 
-/// A mesh, one of its targets, and that target's weight at the expression's full.
-type Bind = (usize, usize, f32);
-
-fn expressions(old: &Value, new: &Value, contents: &Contents) -> Vec<(String, Vec<Bind>)> {
-    let index = |value: &Value| usize::try_from(value.as_u64()?).ok();
-    if new.is_object() {
-        let bind = |bind: &Value| {
-            Some((
-                contents.nodes.get(index(&bind["node"])?)?.mesh?,
-                index(&bind["index"])?,
-                bind["weight"].as_f64()? as f32,
-            ))
-        };
-        let named = ["preset", "custom"]
-            .into_iter()
-            .filter_map(|kind| new["expressions"][kind].as_object())
-            .flatten();
-        return named
-            .map(|(name, group)| (name.clone(), items(&group["morphTargetBinds"]).filter_map(bind).collect()))
-            .collect();
-    }
-    let bind = |bind: &Value| {
-        Some((index(&bind["mesh"])?, index(&bind["index"])?, bind["weight"].as_f64()? as f32 / 100.0))
-    };
-    let group = |group: &Value| {
-        let preset = group["presetName"].as_str().filter(|name| !matches!(*name, "" | "unknown"));
+fn new_expressions(vrm: &Value, contents: &Contents) -> Vec<Listed> {
+    let morph = |bind: &Value| {
         Some((
-            preset.or(group["name"].as_str())?.to_owned(),
-            items(&group["binds"]).filter_map(bind).collect(),
+            contents.nodes.get(index(&bind["node"])?)?.mesh?,
+            index(&bind["index"])?,
+            number(&bind["weight"], 0.0),
         ))
     };
-    items(&old["blendShapeMaster"]["blendShapeGroups"]).filter_map(group).collect()
+    let recolor = |bind: &Value| {
+        let setting = match bind["type"].as_str()? {
+            "color" => Setting::BaseColor,
+            "emissionColor" => Setting::Emissive,
+            "shadeColor" => Setting::Shade,
+            "matcapColor" => Setting::Matcap,
+            "rimColor" => Setting::Rim,
+            "outlineColor" => Setting::Outline,
+            _ => return None,
+        };
+        recolored(
+            &contents.materials,
+            index(&bind["material"])?,
+            setting,
+            vec4(&bind["targetValue"], Vec4::W),
+        )
+    };
+    let shift = |bind: &Value| {
+        let scale = vec2(&bind["scale"], Vec2::ONE);
+        let offset = vec2(&bind["offset"], Vec2::ZERO);
+        let target = Affine2::from_scale_angle_translation(scale, 0.0, offset);
+        shifted(&contents.materials, index(&bind["material"])?, target, [true; 2])
+    };
+    let groups =
+        ["preset", "custom"].into_iter().filter_map(|kind| vrm["expressions"][kind].as_object()).flatten();
+    let listed = |(name, group): (&String, &Value)| Listed {
+        name: name.clone(),
+        is_binary: group["isBinary"] == true,
+        morphs: items(&group["morphTargetBinds"]).filter_map(morph).collect(),
+        changes: items(&group["materialColorBinds"])
+            .map(recolor)
+            .chain(items(&group["textureTransformBinds"]).map(shift))
+            .collect(),
+    };
+    groups.map(listed).collect()
+}
+
+fn old_expressions(vrm: &Value, contents: &Contents) -> Vec<Listed> {
+    let materials = &contents.materials;
+    let morph = |bind: &Value| {
+        Some((index(&bind["mesh"])?, index(&bind["index"])?, number(&bind["weight"], 0.0) / 100.0))
+    };
+    let change = |bind: &Value| {
+        let material = materials.iter().position(|material| bind["materialName"] == material.name)?;
+        let value = vec4(&bind["targetValue"], Vec4::W);
+        let color =
+            |setting| recolored(materials, material, setting, old_color(&bind["targetValue"], Vec4::W));
+        let shift = |axes| shifted(materials, material, old_transform(value.xy(), value.zw()), axes);
+        match bind["propertyName"].as_str()? {
+            "_Color" => color(Setting::BaseColor),
+            "_ShadeColor" => color(Setting::Shade),
+            "_RimColor" => color(Setting::Rim),
+            "_OutlineColor" => color(Setting::Outline),
+            "_EmissionColor" => recolored(materials, material, Setting::Emissive, value),
+            "_MainTex_ST" => shift([true, true]),
+            "_MainTex_ST_S" => shift([true, false]),
+            "_MainTex_ST_T" => shift([false, true]),
+            _ => None,
+        }
+    };
+    let listed = |group: &Value| {
+        let preset = group["presetName"].as_str().filter(|name| !matches!(*name, "" | "unknown"));
+        Some(Listed {
+            name: preset.or(group["name"].as_str())?.to_owned(),
+            is_binary: group["isBinary"] == true,
+            morphs: items(&group["binds"]).filter_map(morph).collect(),
+            changes: items(&group["materialValues"]).map(change).collect(),
+        })
+    };
+    items(&vrm["blendShapeMaster"]["blendShapeGroups"]).filter_map(listed).collect()
+}
+
+fn recolored(materials: &[Material], material: usize, setting: Setting, target: Vec4) -> Option<Change> {
+    Some(Change { material, setting, by: target - materials.get(material)?.setting(setting) })
+}
+
+/// The change that gives a material's textures this transform in place of their own, along these axes.
+fn shifted(materials: &[Material], material: usize, target: Affine2, axes: [bool; 2]) -> Option<Change> {
+    let main = materials.get(material)?.texture(Map::BaseColor);
+    let own = main.map_or(Affine2::IDENTITY, |texture| texture.mapping.transform);
+    let is_upright = own.x_axis.y == 0.0;
+    let own_scale = if is_upright {
+        Vec2::new(own.x_axis.x, own.y_axis.y)
+    } else {
+        Vec2::new(own.x_axis.length(), own.y_axis.length())
+    };
+    let scale = Vec2::new(target.x_axis.x, target.y_axis.y) / own_scale;
+    let offset = target.translation - scale * own.translation;
+    let along = Vec2::from(axes.map(f32::from));
+    Some(Change { material, setting: Setting::Uvs, by: Vec4::from((along * (scale - 1.0), along * offset)) })
 }

@@ -10,7 +10,6 @@ use super::device::{ROW_BYTES, Recorder, Rows, bindings};
 use super::model::{GpuModel, Header, KernelFlags, Kernels, Member, dispatch};
 use super::stats::FrameStats;
 use crate::error::require;
-use crate::model::Alpha;
 use crate::sight::{Selection, Sight};
 use crate::stamp::Stamp;
 use crate::{Crowd, Result};
@@ -129,7 +128,7 @@ impl GpuCrowd {
         }
         let shared = &*self.model.shared;
         let errors: Vec<f32> = shared.rig.levels.iter().map(|level| level.error).collect();
-        let blends = shared.submeshes.iter().any(|submesh| submesh.look.material.alpha == Alpha::Blend);
+        let blends = shared.submeshes.iter().any(|submesh| submesh.look.material.is_see_through());
         let batch = if residence == Residence::Whole { u64::MAX } else { self.scratch_rows.into() };
         let planner = Planner {
             header: Header { rig: &shared.rig, has_shifts: self.has_shifts },

@@ -129,7 +129,7 @@ fn playhead(rig: &Rig, playhead: Playhead) -> GpuPlayhead {
     GpuPlayhead {
         row: clip.map_or(0, |clip| clip.row) | once,
         duration: clip.map_or(0.0, |clip| clip.duration),
-        phase: playhead.phase,
+        phase: playhead.after(clip.map_or(0.0, |clip| clip.lead)).phase,
         speed: playhead.speed,
     }
 }

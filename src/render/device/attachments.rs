@@ -36,6 +36,12 @@ impl Context {
         self.attachment("picture", size, wgpu::TextureFormat::Rgba8Unorm, 1)
     }
 
+    /// Has the device take in all that was written, so that the copies it holds of that are freed.
+    pub fn flush(&self) -> Result<()> {
+        self.queue.submit([]);
+        wait(&self.device)
+    }
+
     pub fn download(&self, texture: &wgpu::Texture) -> Result<Vec<u8>> {
         let row = texture.width() * texture.format().block_copy_size(None).unwrap_or(0);
         let stride = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);

@@ -61,19 +61,41 @@ groups! {
         material: VERTEX_FRAGMENT UNIFORM,
         base_color_map: FRAGMENT FILTERED,
         base_color_sampler: FRAGMENT SAMPLER,
-        metallic_roughness_map: FRAGMENT FILTERED,
-        metallic_roughness_sampler: FRAGMENT SAMPLER,
-        normal_map: FRAGMENT FILTERED,
+                normal_map: FRAGMENT FILTERED,
         normal_sampler: FRAGMENT SAMPLER,
-        occlusion_map: FRAGMENT FILTERED,
-        occlusion_sampler: FRAGMENT SAMPLER,
         emissive_map: FRAGMENT FILTERED,
         emissive_sampler: FRAGMENT SAMPLER,
+        metallic_roughness_map: FRAGMENT FILTERED,
+        metallic_roughness_sampler: FRAGMENT SAMPLER,
+        occlusion_map: FRAGMENT FILTERED,
+        occlusion_sampler: FRAGMENT SAMPLER,
+        transmission_map: FRAGMENT FILTERED,
+        transmission_sampler: FRAGMENT SAMPLER,
     }
-    CROWD {
+    // One group for both kinds would pass OpenGL's sixteen textures.
+    TOON_MATERIAL {
+        material: VERTEX_FRAGMENT UNIFORM,
+        base_color_map: FRAGMENT FILTERED,
+        base_color_sampler: FRAGMENT SAMPLER,
+        normal_map: FRAGMENT FILTERED,
+        normal_sampler: FRAGMENT SAMPLER,
+        emissive_map: FRAGMENT FILTERED,
+        emissive_sampler: FRAGMENT SAMPLER,
+        shade_map: FRAGMENT FILTERED,
+        shade_sampler: FRAGMENT SAMPLER,
+        shade_shift_map: FRAGMENT FILTERED,
+        shade_shift_sampler: FRAGMENT SAMPLER,
+        rim_map: FRAGMENT FILTERED,
+        rim_sampler: FRAGMENT SAMPLER,
+        matcap_map: FRAGMENT FILTERED,
+        matcap_sampler: FRAGMENT SAMPLER,
+        outline_width_map: VERTEX FILTERED,
+        outline_width_sampler: VERTEX SAMPLER,
+    }
+CROWD {
         placement: VERTEX UNIFORM,
         palettes: VERTEX READ_ROWS,
-        cache: VERTEX READ_ROWS,
+        cache: VERTEX_FRAGMENT READ_ROWS,
         deltas: VERTEX READ_ROWS,
         extra_influences: VERTEX READ,
         heat: VERTEX READ,
@@ -128,6 +150,10 @@ groups! {
 }
 
 impl Group {
+    pub fn has(&self, name: &str) -> bool {
+        self.bindings.iter().any(|binding| binding.0 == name)
+    }
+
     /// wgpu shares equal layouts, so this is cheap.
     pub fn layout(&self, context: &Context) -> wgpu::BindGroupLayout {
         let entry = |(binding, &(_, visibility, ty))| wgpu::BindGroupLayoutEntry {

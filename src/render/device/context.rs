@@ -11,6 +11,8 @@ pub(crate) struct Context {
     pub limits: Arc<wgpu::Limits>,
     /// There, shaders cannot read a multisampled texture, and only one thread can work at a time.
     pub is_opengl: bool,
+    /// Whether it is the CPU.
+    pub is_software: bool,
     /// How many vertex and index buffers have been made through it and its clones.
     pub geometry_buffers: Arc<AtomicUsize>,
 }
@@ -22,6 +24,7 @@ impl Context {
             queue: queue.clone(),
             limits: Arc::new(device.limits()),
             is_opengl: device.adapter_info().backend == wgpu::Backend::Gl,
+            is_software: device.adapter_info().device_type == wgpu::DeviceType::Cpu,
             geometry_buffers: Arc::default(),
         }
     }

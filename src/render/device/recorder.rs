@@ -11,7 +11,7 @@ pub(crate) struct Recorder<'a> {
     /// The work after which it submits.
     pub budget: u64,
     pub submissions: usize,
-    context: &'a Context,
+    pub context: &'a Context,
     work: u64,
 }
 

@@ -16,8 +16,8 @@ macro_rules! files {
 
 pub(crate) const FILES: &[(&str, &str)] = &files!(
     "backdrop" "cast" "character" "deform" "develop" "dispatch" "draw" "finish" "frame" "gather" "ground" "header"
-    "host" "inspect" "instance" "lighting" "material" "math" "member" "morph" "palette" "pose" "readback" "rig"
-    "rows" "run" "screen" "shadow" "shape" "tracks"
+    "host" "inspect" "instance" "lighting" "material" "math" "member" "morph" "pairs" "palette" "physical" "pose" "readback" "rig"
+    "rows" "run" "screen" "shadow" "shape" "surface" "toon" "tracks"
 );
 
 macro_rules! flags {
@@ -36,7 +36,9 @@ macro_rules! flags {
 flags!(
     NORMAL TANGENT UV_0 UV_2 UV_4 RIGID BLENDED EXTRA_INFLUENCES MORPHED LIVE STRETCHED MIRRORED
     COLOR_IS_BASE ALPHA_IS_OCCLUSION BASE_COLOR_MAP METALLIC_ROUGHNESS_MAP NORMAL_MAP OCCLUSION_MAP EMISSIVE_MAP
-    OPAQUE MASK BLEND LIT FACETED STUDIO SHADOWS CARRIES_POSITION
+    TRANSMISSION_MAP SHADE_MAP SHADE_SHIFT_MAP RIM_MAP MATCAP_MAP OUTLINE_WIDTH_MAP
+    TOON OUTLINE OUTLINE_ON_SCREEN TRANSMISSION EXPRESSIVE CORE FRINGE COVERAGE
+    OPAQUE SOLID_ALPHA MASK BLEND LIT FACETED STUDIO SHADOWS CARRIES_POSITION
     NORMALS SUBMESHES LEVELS WEIGHTS REACH WIRE
     SHIFTS FADING DEFAULT_WEIGHTS
     MSAA TONE_MAPPING HDR_TARGET ENCODE_SRGB BACKDROP GROUND

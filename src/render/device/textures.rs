@@ -1,74 +1,7 @@
-//! Decoding a model's images, and making their mipmaps.
+//! Describing textures and samplers.
 
 use super::context::Context;
-use crate::Warning;
-use crate::formats::images::decode;
-use crate::model::{Filter, Image, Sampler, Wrap};
-use image::RgbaImage;
-use std::sync::LazyLock;
-
-pub(crate) fn linear_from_srgb(byte: u8) -> f32 {
-    let value = f32::from(byte) / 255.0;
-    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
-}
-
-/// From sRGB bytes to 14-bit linear values, and back.
-static SRGB_TABLES: LazyLock<([u32; 256], Vec<u8>)> = LazyLock::new(|| {
-    let linear: [u32; 256] =
-        std::array::from_fn(|byte| (linear_from_srgb(byte as u8) * 16383.0).round() as u32);
-    let halfway: Vec<u32> = linear.windows(2).map(|pair| pair[0].midpoint(pair[1])).collect();
-    (linear, (0..16384).map(|value| halfway.partition_point(|&edge| edge < value) as u8).collect())
-});
-
-/// `None`, with a warning, if the image cannot be read.
-pub(crate) fn upload(
-    context: &Context,
-    image: &Image,
-    srgb: bool,
-    warnings: &mut Vec<Warning>,
-) -> Option<wgpu::Texture> {
-    let mut warn = |problem| warnings.push(Warning::Texture { name: image.name.clone(), problem });
-    let mut pixels = decode(&image.bytes).map_err(|error| warn(format!("{error}; it is left out"))).ok()?;
-    let most = context.limits.max_texture_dimension_2d;
-    if pixels.width().max(pixels.height()) > most {
-        warn(format!("it is scaled down to this device's limit of {most} pixels a side"));
-    }
-    while pixels.width().max(pixels.height()) > most {
-        pixels = halved(&pixels, srgb);
-    }
-    let format = if srgb { wgpu::TextureFormat::Rgba8UnormSrgb } else { wgpu::TextureFormat::Rgba8Unorm };
-    let size = extent(pixels.dimensions().into());
-    let texture = context.device.create_texture(&wgpu::TextureDescriptor {
-        mip_level_count: size.max_mips(wgpu::TextureDimension::D2),
-        ..descriptor(&image.name, size, format, wgpu::TextureUsages::COPY_DST)
-    });
-    for mip_level in 0..texture.mip_level_count() {
-        let layout =
-            wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * pixels.width()), ..Default::default() };
-        let level = wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() };
-        context.queue.write_texture(level, &pixels, layout, extent(pixels.dimensions().into()));
-        pixels = halved(&pixels, srgb);
-    }
-    Some(texture)
-}
-
-/// Colours are averaged as light, or fine detail would darken with distance.
-fn halved(pixels: &RgbaImage, srgb: bool) -> RgbaImage {
-    let (to_linear, to_srgb) = &*SRGB_TABLES;
-    let (width, height) = pixels.dimensions();
-    RgbaImage::from_fn((width / 2).max(1), (height / 2).max(1), |x, y| {
-        let four = [(0, 0), (1, 0), (0, 1), (1, 1)]
-            .map(|(i, j)| pixels[((2 * x + i).min(width - 1), (2 * y + j).min(height - 1))]);
-        image::Rgba(std::array::from_fn(|channel| {
-            if srgb && channel < 3 {
-                to_srgb[four.iter().map(|pixel| to_linear[usize::from(pixel[channel])]).sum::<u32>() as usize
-                    / 4]
-            } else {
-                ((four.iter().map(|pixel| u32::from(pixel[channel])).sum::<u32>() + 2) / 4) as u8
-            }
-        }))
-    })
-}
+use crate::model::{Filter, Sampler, Wrap};
 
 pub(crate) fn sampler(context: &Context, sampler: Sampler) -> wgpu::Sampler {
     let [address_mode_u, address_mode_v] = sampler.wrap.map(|wrap| match wrap {

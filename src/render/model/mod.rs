@@ -1,7 +1,9 @@
 //! A model on a device: its buffers, its textures, and the pipelines that draw it.
 
 mod header;
+mod images;
 mod kernels;
+mod look;
 mod pipelines;
 mod rig;
 mod style;
@@ -14,19 +16,19 @@ use crate::prepare::{Geometry, Prepared};
 use crate::{Model, Result, Warning};
 pub(super) use header::{Header, NodeHeader};
 pub(super) use kernels::{EARLIER_FADES, KernelFlags, Kernels, PLAYS_ONCE, dispatch};
-pub(super) use pipelines::{Coat, Coats};
+pub(super) use pipelines::Coats;
 pub(super) use rig::{Rig, RigBuffers};
 use rustc_hash::FxHashMap;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, PoisonError};
 pub use style::{Attachments, HostShader, Lighting};
-pub(super) use style::{Member, READBACK_FORMAT, STUDIO_LEVELS, Shading, Style};
+pub(super) use style::{Coat, Member, READBACK_FORMAT, STUDIO_LEVELS, Shading, Style};
 pub(super) use submeshes::GpuSubmesh;
 #[cfg(test)]
 pub(super) use {
     kernels::keys as kernel_keys,
+    look::{GpuChange, GpuMaterial, Look},
     pipelines::key as pipeline_key,
-    submeshes::{GpuMaterial, Look},
 };
 
 /// A [`Model`] on a device: a vertex and an index buffer for each material, its deltas, tracks and textures.
@@ -77,7 +79,13 @@ impl GpuModel {
             let mut warnings = Vec::new();
             let buffers = RigBuffers::new(&context, model, &prepared)?;
             let rig = Rig::new(model, &prepared, buffers.deltas.across());
-            let (submeshes, bytes) = submeshes::upload(&context, model, prepared.submeshes, &mut warnings)?;
+            let (submeshes, bytes) = submeshes::upload(
+                &context,
+                model,
+                prepared.submeshes,
+                &prepared.morphs.live_channels,
+                &mut warnings,
+            )?;
             let shared = Shared {
                 source: model.clone(),
                 options: options.clone(),

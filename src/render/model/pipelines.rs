@@ -1,29 +1,15 @@
 //! The render pipelines that a model needs in one style.
 
+use super::look::Look;
 use super::rig::Rig;
-use super::style::{Member, READBACK_FORMAT, Shading, Style};
-use super::submeshes::{GpuSubmesh, Look};
+use super::style::{Coat, Member, READBACK_FORMAT, Shading, Style};
+use super::submeshes::GpuSubmesh;
 use super::variants;
 use crate::ModelInstance;
-use crate::model::Alpha;
 use crate::prepare::FaceKind;
 use crate::render::device::{Flag, RenderKey, bindings};
 use crate::sight::DepthDirection;
 use rustc_hash::FxHashMap;
-
-/// One drawing of a material's faces.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Coat {
-    /// It writes depth, and so may come in any order.
-    Solid,
-    /// From far to near, after all that is solid.
-    Blended,
-}
-
-impl Coat {
-    #[cfg(test)]
-    pub const ALL: [Self; 2] = [Self::Solid, Self::Blended];
-}
 
 /// A pipeline for each coat of each kind of face of each submesh that has it.
 pub(crate) type Coats = FxHashMap<(usize, FaceKind, Coat), wgpu::RenderPipeline>;
@@ -40,14 +26,24 @@ pub(super) fn keys(
             Shading::ReadBack => vec![FaceKind::Points],
             _ => source.whole.kinds().filter(|&kind| has_color || kind == FaceKind::Triangles).collect(),
         };
-        let is_blended = look.material.alpha == Alpha::Blend
-            && matches!(style.shading, Shading::Lit { .. } | Shading::Host(_));
-        let coat = if is_blended && has_color { Coat::Blended } else { Coat::Solid };
-        keys.extend(
-            kinds.into_iter().map(|faces| ((index, faces, coat), key(rig, look, style, faces, coat))),
-        );
+        for faces in kinds {
+            for coat in Coat::ALL.into_iter().filter(|&coat| has_coat(look, style, faces, coat)) {
+                keys.push(((index, faces, coat), key(rig, look, style, faces, coat)));
+            }
+        }
     }
     keys
+}
+
+fn has_coat(look: &Look, style: &Style, faces: FaceKind, coat: Coat) -> bool {
+    let is_ours = matches!(style.shading, Shading::Lit { .. });
+    let is_shaded = is_ours || matches!(style.shading, Shading::Host(_));
+    let blends = is_shaded && style.attachments.color.is_some() && look.material.is_see_through();
+    match coat {
+        Coat::Solid => !blends || (is_ours && look.has_core()),
+        Coat::Outline => is_ours && faces == FaceKind::Triangles && look.outline().width() > 0.0,
+        Coat::Blended => blends,
+    }
 }
 
 pub(crate) fn key(rig: &Rig, look: &Look, style: &Style, faces: FaceKind, coat: Coat) -> RenderKey {
@@ -60,8 +56,8 @@ pub(crate) fn key(rig: &Rig, look: &Look, style: &Style, faces: FaceKind, coat: 
         .map(|format| (format.array_stride, format.step_mode, format.attributes.to_vec()));
     let blend = blends.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
     let mut key = RenderKey {
-        shader: variants::shader(rig, look, style, faces),
-        groups: vec![bindings::VIEW, bindings::MATERIAL, bindings::CROWD],
+        shader: variants::shader(rig, look, style, faces, coat),
+        groups: vec![bindings::VIEW, look.group(), bindings::CROWD],
         host_group: None,
         buffers: [(stride, wgpu::VertexStepMode::Vertex, attributes)]
             .into_iter()
@@ -74,7 +70,11 @@ pub(crate) fn key(rig: &Rig, look: &Look, style: &Style, faces: FaceKind, coat: 
                 FaceKind::Triangles => wgpu::PrimitiveTopology::TriangleList,
             },
             polygon_mode: if is_wire { wgpu::PolygonMode::Line } else { wgpu::PolygonMode::Fill },
-            cull_mode: culls.then_some(wgpu::Face::Back),
+            cull_mode: if coat == Coat::Outline {
+                Some(wgpu::Face::Front)
+            } else {
+                culls.then_some(wgpu::Face::Back)
+            },
             front_face: if style.is_crowd_mirrored == style.is_view_mirrored {
                 wgpu::FrontFace::Ccw
             } else {
@@ -85,7 +85,12 @@ pub(crate) fn key(rig: &Rig, look: &Look, style: &Style, faces: FaceKind, coat: 
         depth: Some(wgpu::DepthStencilState {
             format: attachments.depth,
             depth_write_enabled: Some(!blends),
-            depth_compare: Some(attachments.direction.as_near()),
+            // Where its width is zero, an outline lies on the surface and must not show.
+            depth_compare: Some(if coat == Coat::Outline {
+                attachments.direction.nearer()
+            } else {
+                attachments.direction.as_near()
+            }),
             stencil: Default::default(),
             bias: Default::default(),
         }),
@@ -94,7 +99,7 @@ pub(crate) fn key(rig: &Rig, look: &Look, style: &Style, faces: FaceKind, coat: 
         color: attachments.color.map(|format| wgpu::ColorTargetState { blend, ..format.into() }),
     };
     match &style.shading {
-        Shading::Depth => key.has_fragment = look.material.alpha != Alpha::Opaque,
+        Shading::Depth => key.has_fragment = !look.material.is_opaque(),
         Shading::Host(host) => {
             key.has_fragment = host.source.contains("@fragment");
             key.host_group.clone_from(&host.layout);
@@ -110,6 +115,13 @@ pub(crate) fn key(rig: &Rig, look: &Look, style: &Style, faces: FaceKind, coat: 
 }
 
 impl DepthDirection {
+    fn nearer(self) -> wgpu::CompareFunction {
+        match self {
+            Self::Forward => wgpu::CompareFunction::Less,
+            Self::Reversed => wgpu::CompareFunction::Greater,
+        }
+    }
+
     /// Passes what is at least as near.
     pub(crate) fn as_near(self) -> wgpu::CompareFunction {
         match self {

@@ -27,6 +27,7 @@ pub(crate) struct ClipRow {
     /// Where its tracks start in the table.
     pub row: u32,
     pub duration: f32,
+    pub lead: f32,
     pub drives_morphs: bool,
 }
 
@@ -48,6 +49,7 @@ impl Rig {
         let clip = |(index, clip): (usize, &crate::Clip)| ClipRow {
             row: ((index + 1) * prepared.tracks.row_length) as u32,
             duration: clip.duration(),
+            lead: clip.lead,
             drives_morphs: live_channels > 0 && model.channels_driven_by(clip).next().is_some(),
         };
         let default_weights = model.default_weights();

@@ -113,3 +113,18 @@ impl Member {
         attributes: &wgpu::vertex_attr_array![5 => Uint32x4],
     };
 }
+
+/// One drawing of a material's faces.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Coat {
+    /// It writes depth, and so may come in any order.
+    Solid,
+    /// Likewise.
+    Outline,
+    /// From far to near, after all that is solid.
+    Blended,
+}
+
+impl Coat {
+    pub const ALL: [Self; 3] = [Self::Solid, Self::Outline, Self::Blended];
+}

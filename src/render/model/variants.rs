@@ -1,22 +1,11 @@
 //! The shader that a submesh needs in a style. What it does not use is compiled out.
 
+use super::look::{Look, SETTING_CONSTANTS, names_of};
 use super::rig::Rig;
-use super::style::{Lighting, STUDIO_LEVELS, Shading, Style};
-use super::submeshes::Look;
-use crate::model::{Alpha, Map};
+use super::style::{Coat, Lighting, STUDIO_LEVELS, Shading, Style};
+use crate::model::{Alpha, Map, Outline};
 use crate::prepare::{FaceKind, VertexLayout};
 use crate::render::device::{Flag, Shader, textures};
-
-/// A map's flag, and the constant that says which coordinates it reads.
-fn names_of(map: Map) -> (Flag, &'static str) {
-    match map {
-        Map::BaseColor => (Flag::BASE_COLOR_MAP, "BASE_COLOR_UV"),
-        Map::MetallicRoughness => (Flag::METALLIC_ROUGHNESS_MAP, "METALLIC_ROUGHNESS_UV"),
-        Map::Normal => (Flag::NORMAL_MAP, "NORMAL_UV"),
-        Map::Occlusion => (Flag::OCCLUSION_MAP, "OCCLUSION_UV"),
-        Map::Emissive => (Flag::EMISSIVE_MAP, "EMISSIVE_UV"),
-    }
-}
 
 /// The stored layout, less what the style does not read.
 pub(super) fn inputs(look: &Look, style: &Style) -> VertexLayout {
@@ -25,17 +14,20 @@ pub(super) fn inputs(look: &Look, style: &Style) -> VertexLayout {
     match style.shading {
         Shading::Lit { .. } | Shading::Host(_) => layout,
         Shading::Inspect(_) => VertexLayout { normal: layout.normal, color: false, uvs: 0, ..unlit },
-        Shading::Depth if look.material.alpha != Alpha::Opaque => unlit,
+        Shading::Depth if !look.material.is_opaque() => unlit,
         Shading::Depth | Shading::ReadBack => VertexLayout { color: false, uvs: 0, ..unlit },
     }
 }
 
-pub(super) fn shader(rig: &Rig, look: &Look, style: &Style, faces: FaceKind) -> Shader {
+pub(super) fn shader(rig: &Rig, look: &Look, style: &Style, faces: FaceKind, coat: Coat) -> Shader {
     let inputs = inputs(look, style);
     let material = &look.material;
     let is_surface = faces == FaceKind::Triangles;
     let mut shader = match &style.shading {
-        Shading::Depth => Shader::new("cast").flags([(Flag::OPAQUE, material.alpha == Alpha::Opaque)]),
+        Shading::Depth => Shader::new("cast").flags([
+            (Flag::OPAQUE, material.is_opaque()),
+            (Flag::SOLID_ALPHA, material.alpha == Alpha::Opaque),
+        ]),
         Shading::ReadBack => Shader::new("readback"),
         Shading::Inspect(flag) => Shader::new("inspect")
             .flags([(*flag, true)])
@@ -46,11 +38,19 @@ pub(super) fn shader(rig: &Rig, look: &Look, style: &Style, faces: FaceKind) -> 
             shader
         }
         &Shading::Lit { lighting, shadows, tone_mapping, carries_position } => {
-            Shader::new("draw").constants([("STUDIO_LEVELS", STUDIO_LEVELS)]).flags([
+            let is_masked = matches!(material.alpha, Alpha::Mask { .. });
+            let samples = style.attachments.samples;
+            let is_outline = coat == Coat::Outline && inputs.normal;
+            Shader::new("draw").constants([("STUDIO_LEVELS", STUDIO_LEVELS), ("SAMPLES", samples)]).flags([
                 (Flag::LIT, !material.unlit && (inputs.normal || is_surface)),
                 (Flag::FACETED, look.faceted && is_surface),
-                (Flag::MASK, matches!(material.alpha, Alpha::Mask { .. })),
-                (Flag::BLEND, material.alpha == Alpha::Blend),
+                (Flag::MASK, is_masked),
+                (Flag::COVERAGE, is_masked && samples > 1),
+                (Flag::BLEND, material.alpha == Alpha::Blend && coat == Coat::Blended),
+                (Flag::CORE, look.has_core() && coat != Coat::Blended),
+                (Flag::FRINGE, look.has_core() && coat == Coat::Blended),
+                (Flag::OUTLINE, is_outline),
+                (Flag::OUTLINE_ON_SCREEN, is_outline && matches!(look.outline(), Outline::OnScreen(_))),
                 (Flag::STUDIO, lighting == Lighting::Studio),
                 (Flag::SHADOWS, shadows),
                 (Flag::CARRIES_POSITION, carries_position),
@@ -61,16 +61,20 @@ pub(super) fn shader(rig: &Rig, look: &Look, style: &Style, faces: FaceKind) -> 
     };
     for (map, mapping) in Map::ALL.into_iter().zip(look.mappings) {
         if let Some(mapping) = mapping
-            && inputs.uvs > 0
+            && (inputs.uvs > 0 || map == Map::Matcap)
+            && look.group().has(names_of(map).texture)
             && (map != Map::Normal || inputs.tangent)
         {
-            let (flag, coordinates) = names_of(map);
-            shader = shader.flags([(flag, true)]).constants([(coordinates, mapping)]);
+            let names = names_of(map);
+            shader = shader.flags([(names.flag, true)]).constants([(names.coordinates, mapping)]);
         }
     }
     shader.vertex = Some(inputs);
     shader
         .flags([
+            (Flag::TOON, material.toon.is_some()),
+            (Flag::TRANSMISSION, material.transmission > 0.0),
+            (Flag::EXPRESSIVE, look.is_expressive),
             (Flag::NORMAL, inputs.normal),
             (Flag::TANGENT, inputs.tangent),
             (Flag::MIRRORED, inputs.tangent && style.is_crowd_mirrored),
@@ -88,4 +92,5 @@ pub(super) fn shader(rig: &Rig, look: &Look, style: &Style, faces: FaceKind) -> 
         ])
         .constants([("INFLUENCES", inputs.influences as u32)])
         .constants(rig.morph_constants())
+        .constants(SETTING_CONSTANTS)
 }

@@ -3,7 +3,7 @@
 use super::variants::VARIANTS;
 use crate::prepare::{GpuBone, GpuDelta, GpuNode, GpuTrack};
 use crate::render::crowd::{GpuCharacter, GpuFade, GpuPlacement, GpuPlayhead, GpuRun};
-use crate::render::model::{GpuMaterial, Member};
+use crate::render::model::{GpuChange, GpuMaterial, Member};
 use crate::render::readback::GpuWindow;
 use crate::render::studio::GpuBackdrop;
 use crate::render::view::GpuFrame;
@@ -45,8 +45,11 @@ fn gpu_structs_match_their_wgsl() {
     assert_eq!(layout("Window"), offsets!(GpuWindow: size vertices_a_character first));
     assert_eq!(
         layout("Material"),
-        offsets!(GpuMaterial: base_color emissive cutoff metallic roughness normal_scale occlusion_strength first_vertex number)
+        offsets!(GpuMaterial: settings reflectance cutoff metallic roughness normal_scale occlusion_strength transmission
+            shift shift_scale sharpness evenness rim_power rim_lift rim_lighting outline_width outline_lighting
+            first_vertex number change_count changes)
     );
+    assert_eq!(layout("Change"), offsets!(GpuChange: by setting live_channel));
     assert_eq!(
         layout("Frame"),
         offsets!(GpuFrame: clip_from_world shadow_from_world ray_from_pixel studio_from_world eye near backward

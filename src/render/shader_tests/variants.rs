@@ -1,6 +1,6 @@
 //! A seeded sample of the shaders that the renderer can ask for, in which every flag is both on and off.
 
-use crate::model::{Alpha, Map};
+use crate::model::{Alpha, Map, Outline, Toon};
 use crate::prepare::{FaceKind, Geometry, Prepared, VertexLayout};
 use crate::random::Random;
 use crate::render::device::bindings::{self, Group};
@@ -10,7 +10,7 @@ use crate::{Attachments, DepthDirection, HostShader, Lighting, Material, Model};
 use std::sync::LazyLock;
 use wgpu::TextureFormat;
 
-const DRAWN_VARIANTS: usize = 240;
+const DRAWN_VARIANTS: usize = 400;
 /// It uses names that ours use too.
 const HOST: &str = "
     struct Varying { @builtin(position) clip: vec4f, @location(0) color: vec4f, @location(1) uv: vec2f }
@@ -59,7 +59,13 @@ pub(super) static VARIANTS: LazyLock<Vec<Variant>> = LazyLock::new(|| {
         rig.stretched = dice.toss();
         rig.slot_length = dice.pick(&[1, 2]);
         let faces = dice.pick(&[FaceKind::Triangles, FaceKind::Triangles, FaceKind::Lines]);
-        let key = pipeline_key(&rig, &dice.look(), &dice.style(), faces, dice.pick(&Coat::ALL));
+        let look = dice.look();
+        let coat = if look.outline().width() > 0.0 {
+            dice.pick(&Coat::ALL)
+        } else {
+            dice.pick(&[Coat::Solid, Coat::Blended])
+        };
+        let key = pipeline_key(&rig, &look, &dice.style(), faces, coat);
         all.push(Variant { shader: key.shader, groups: key.groups });
     }
     let mut seen = rustc_hash::FxHashSet::default();
@@ -81,7 +87,11 @@ impl Dice {
     fn look(&mut self) -> Look {
         let uvs = self.pick(&[0, 1, 1, 2, 3, 5]);
         let mappings = Map::ALL.map(|_| (uvs > 0 && self.toss()).then(|| self.0.below(uvs) as u32));
+        let outline = self.pick(&[Outline::None, Outline::Metres(0.01), Outline::OnScreen(0.01)]);
+        let toon = self.toss().then(|| Toon { outline, writes_depth: self.toss(), ..Toon::default() });
         let material = Material {
+            transmission: if toon.is_none() { self.pick(&[0.0, 1.0]) } else { 0.0 },
+            toon,
             vertex_color_is_base_color: self.toss(),
             vertex_alpha_is_occlusion: self.toss(),
             unlit: self.pick(&[false, false, false, true]),
@@ -98,7 +108,7 @@ impl Dice {
             morphed,
             live: morphed && self.toss(),
         };
-        Look { layout, faceted: self.toss(), material, mappings }
+        Look { layout, faceted: self.toss(), is_expressive: self.toss(), material, mappings }
     }
 
     fn style(&mut self) -> Style {
@@ -126,7 +136,8 @@ impl Dice {
         let format = self.pick(&[TextureFormat::Rgba8Unorm, TextureFormat::Rgba16Float]);
         Style {
             shading: if self.toss() { lit } else { self.pick(&others) },
-            attachments: Attachments::new(format, TextureFormat::Depth32Float, DepthDirection::Reversed),
+            attachments: Attachments::new(format, TextureFormat::Depth32Float, DepthDirection::Reversed)
+                .with_samples(self.pick(&[1, 4])),
             is_crowd_mirrored: self.toss(),
             is_view_mirrored: false,
             is_live: self.toss(),

@@ -4,6 +4,7 @@ use super::scene::{Background, Scene};
 use super::targets::{GROUND_FORMAT, Targets};
 use crate::Result;
 use crate::render::device::{Buffer, Compiler, Context, Flag, RenderKey, Shader, bindings, textures};
+use crate::srgb::linear_from_byte;
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
 
@@ -37,7 +38,7 @@ impl Backdrop {
 
     pub fn upload(&self, context: &Context, scene: &Scene, viewport: Vec2) {
         let background = match scene.background {
-            Background::Flat(color) => Vec3::from(color.map(textures::linear_from_srgb)).extend(1.0),
+            Background::Flat(color) => Vec3::from(color.map(linear_from_byte)).extend(1.0),
             _ => Vec4::ZERO,
         };
         let backdrop = GpuBackdrop {

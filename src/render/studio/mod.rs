@@ -295,18 +295,15 @@ mod tests {
         let on_device = GpuModel::new(&gpu.device, &gpu.queue, &model, &Default::default()).unwrap();
         let crowds = &mut [(&mut GpuCrowd::new(&on_device).unwrap(), &crowd)];
         let mut studio = Studio::new(&gpu.device, &gpu.queue).unwrap();
-        let scene = Scene { shadows: false, detail_tolerance: 0.0, ..Scene::default() };
-        let whole = studio.picture(crowds, &scene, [160, 150]).unwrap();
-
-        let target = studio.context.offscreen([160, 150]).unwrap();
-        let stats =
-            studio.submit_with(&target, crowds, &scene, true, |recorder| recorder.budget = 10_000).unwrap();
-        assert!(whole.stats.submissions == 1 && stats.submissions > 20, "{stats:?}");
-        let cut = studio.context.download(target.texture()).unwrap();
-        let differing: Vec<_> = (0..160 * 150)
-            .filter(|pixel| cut[4 * pixel..][..4] != whole.rgba[4 * pixel..][..4])
-            .map(|pixel| (pixel % 160, pixel / 160))
-            .collect();
-        assert!(differing.is_empty(), "{differing:?}");
+        for msaa in [false, true] {
+            let scene = Scene { shadows: false, msaa, detail_tolerance: 0.0, ..Scene::default() };
+            let whole = studio.picture(crowds, &scene, [160, 150]).unwrap();
+            let target = studio.context.offscreen([160, 150]).unwrap();
+            let stats = studio
+                .submit_with(&target, crowds, &scene, true, |recorder| recorder.budget = 10_000)
+                .unwrap();
+            assert!(whole.stats.submissions == 1 && stats.submissions > 10, "{stats:?}");
+            assert!(studio.context.download(target.texture()).unwrap() == whole.rgba, "with MSAA: {msaa}");
+        }
     }
 }

@@ -23,7 +23,9 @@ impl Passes<'_, '_, '_, '_> {
     ) {
         let budget = self.recorder.budget;
         let draws: Vec<Draw> = view.draws.all().flat_map(|draw| pieces(draw, budget)).collect();
-        for band in bands(depth, budget) {
+        // Mesa 22's scissor cuts through the samples of a band's last row, and a CPU has no watchdog to appease.
+        let stays_whole = self.recorder.context.is_software && depth.texture().sample_count() > 1;
+        for band in bands(depth, if stays_whole { u64::MAX } else { budget }) {
             let mut rest = &draws[..];
             // There is always a pass to clear the attachments.
             while clears || !rest.is_empty() {

@@ -53,7 +53,8 @@ impl Blending {
     pub fn add(&mut self, gpu: &GpuCrowd, crowd: &Crowd, coats: &Coats, squads: &[Squad]) {
         let mut wholes: Vec<Piece> =
             coats.keys().filter(|key| key.2 == Coat::Blended).map(|key| (key.0, None)).collect();
-        wholes.sort_unstable();
+        let queue = |(submesh, _): Piece| gpu.model.shared.submeshes[submesh].look.material.queue();
+        wholes.sort_unstable_by_key(|&piece| (queue(piece), piece));
         wholes.dedup();
         let mut parts: Vec<(Piece, Vec3)> = Vec::new();
         for &(submesh, _) in &wholes {
@@ -98,14 +99,17 @@ impl Blending {
                         (self.lens.distance(placement.transform_point3(center)), piece)
                     }),
                 );
+                sorted.sort_by(|a, b| b.0.total_cmp(&a.0));
+                // The queue decides among a character's own parts, which between them keep their distances.
+                let mut pieces: Vec<Piece> = sorted.iter().map(|part| part.1).collect();
+                pieces.sort_by_key(|&piece| queue(piece));
                 if are_loose {
-                    for &(distance, piece) in &sorted {
+                    for (&(distance, _), piece) in sorted.iter().zip(pieces) {
                         let sequence = self.number(&[piece]);
                         self.things.push(thing(sequence, distance));
                     }
                 } else {
-                    sorted.sort_by(|a, b| b.0.total_cmp(&a.0));
-                    let sequence = self.number(&sorted.iter().map(|part| part.1).collect::<Vec<_>>());
+                    let sequence = self.number(&pieces);
                     self.things.push(thing(sequence, distance));
                 }
             }

@@ -1,10 +1,14 @@
 //! A view's draw calls, and recording them into a pass.
 
+use crate::model::Outline;
 use crate::prepare::{FaceKind, Ranges};
 use crate::render::crowd::GpuCrowd;
 use crate::render::model::{Coat, Coats, GpuModel};
 use std::ops::Range;
 use std::sync::{Arc, Weak};
+
+/// An outline is left out once it is thinner than this share of a level's error, which is about a pixel.
+const FAINTEST_OUTLINE: f32 = 0.05;
 
 /// What a view draws one crowd with.
 pub(crate) struct Source {
@@ -123,6 +127,13 @@ impl Draws {
             for (index, submesh) in model.shared.submeshes.iter().enumerate() {
                 for squad in batch {
                     squad.draw(coats, index, &submesh.source.whole, Coat::Solid, &mut self.solid);
+                }
+                for squad in batch {
+                    let error = model.shared.rig.level(squad.level).error;
+                    if !matches!(submesh.look.outline(), Outline::Metres(width) if width < FAINTEST_OUTLINE * error)
+                    {
+                        squad.draw(coats, index, &submesh.source.whole, Coat::Outline, &mut self.solid);
+                    }
                 }
             }
         }

@@ -62,7 +62,7 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor) {
             let slider =
                 Slider::new(&mut time, 0.0..=duration).show_value(false).smart_aim(false).trailing_fill(true);
             if ui.add(slider.clamping(egui::SliderClamping::Edits)).labelled_by(label.id).changed() {
-                transport.scrub(time);
+                transport.scrub(editor.stages.lead(), time);
             }
         });
     });

@@ -1,0 +1,95 @@
+//! What `-o` means: a file, a folder, or a numbered run of files.
+
+use super::output::warn;
+use crate::Warning;
+use crate::files::check_output;
+use crate::formats::folder_of;
+use crate::subject::Subject;
+use anyhow::{Context, Result};
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+/// The file to write. In a folder it is named after the shape file or the model.
+pub(super) fn file(output: &Path, format: &str, subject: &Subject) -> Result<PathBuf> {
+    let path = if is_folder(output) {
+        make_folder(output)?;
+        output.join(name_of(subject)).with_added_extension(format)
+    } else {
+        output.to_owned()
+    };
+    check_output(&path, format, &subject.inputs)?;
+    Ok(path)
+}
+
+pub(super) fn is_folder(output: &Path) -> bool {
+    ends_as_folder(output) || output.is_dir()
+}
+
+fn ends_as_folder(path: &Path) -> bool {
+    path.to_string_lossy().ends_with(std::path::is_separator) || path.file_name().is_none()
+}
+
+fn name_of(subject: &Subject) -> OsString {
+    let source = subject.shape_path.as_ref().or(subject.lead.path.as_ref());
+    source.and_then(|path| path.file_stem()).unwrap_or("figure".as_ref()).to_owned()
+}
+
+fn make_folder(path: &Path) -> Result<()> {
+    std::fs::create_dir_all(path).with_context(|| format!("cannot make the folder {}", path.display()))
+}
+
+/// Files called `STEM_0000` and so on.
+pub(super) struct Run {
+    stem: PathBuf,
+}
+
+impl Run {
+    /// The files are numbered after `output`, or are in it if it ends in a slash.
+    pub fn after(output: &Path, format: &str, subject: &Subject) -> Result<Self> {
+        if ends_as_folder(output) {
+            return Self::within(output, name_of(subject));
+        }
+        check_output(output, format, &subject.inputs)?;
+        Ok(Self { stem: output.with_extension("") })
+    }
+
+    pub fn within(folder: &Path, stem: impl AsRef<Path>) -> Result<Self> {
+        make_folder(folder)?;
+        Ok(Self { stem: folder.join(stem) })
+    }
+
+    pub fn path(&self, index: u64, format: &str) -> PathBuf {
+        let mut path = self.stem.clone().into_os_string();
+        path.push(format!("_{index:04}.{format}"));
+        path.into()
+    }
+
+    /// Checks every file before the first is written, and warns of any that a longer run has left.
+    pub fn check(&self, count: u64, formats: &[&str], subject: &Subject) -> Result<()> {
+        for index in 0..count {
+            for format in formats {
+                check_output(&self.path(index, format), format, &subject.inputs)?;
+            }
+        }
+        let is_leftover = |name: &String| {
+            let number =
+                name.rsplit_once('_').and_then(|(_, rest)| rest.split_once('.')?.0.parse::<u64>().ok());
+            let is_named = |index, format| self.path(index, format).file_name() == Some(name.as_ref());
+            number.is_some_and(|index| index >= count && formats.iter().any(|format| is_named(index, format)))
+        };
+        let entries = std::fs::read_dir(folder_of(&self.stem)).into_iter().flatten().flatten();
+        let mut leftovers: Vec<String> = entries
+            .map(|entry| entry.file_name().to_string_lossy().into_owned())
+            .filter(is_leftover)
+            .collect();
+        leftovers.sort();
+        if let (Some(first), Some(last)) = (leftovers.first(), leftovers.last()) {
+            let repair = format!(
+                "a longer run has left {} files that are no part of this one, from {first} to {last}",
+                leftovers.len()
+            );
+            warn(&[Warning::repaired(folder_of(&self.stem).display().to_string(), repair)]);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,182 @@
+//! FBX and MTL textures: finding their images wherever they have ended up, and placing them.
+
+use super::maker::Maker;
+use super::map_options::MapOptions;
+use super::udim;
+use crate::error::invalid;
+use crate::formats::images::{self, halved};
+use crate::formats::repaint::Painter;
+use crate::formats::side_files::{file_name, find, read_file};
+use crate::model::{Contents, Filter, Mapping, Sampler, Texture, Wrap};
+use crate::{Result, Warning};
+use glam::{Affine2, UVec2, Vec2};
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+/// Joined tiles are made no larger, which every device can hold.
+const LARGEST_ATLAS: u32 = 8192;
+
+/// An image, and how many tiles it has each way.
+type Sheet = (usize, UVec2);
+
+pub(super) struct Textures<'a> {
+    pub painter: Painter<'a>,
+    pub contents: &'a mut Contents,
+    pub maker: Maker,
+    path: &'a Path,
+    sheets: FxHashMap<String, Option<Sheet>>,
+}
+
+/// The options of an MTL file's texture.
+pub(super) fn options_of(file: &ufbx::Texture) -> Option<MapOptions<'_>> {
+    Some(MapOptions::parse(&file.element.props.find_prop("obj|args")?.value_str))
+}
+
+impl<'a> Textures<'a> {
+    pub fn new(painter: Painter<'a>, contents: &'a mut Contents, maker: Maker, path: &'a Path) -> Self {
+        Self { painter, contents, maker, path, sheets: FxHashMap::default() }
+    }
+
+    /// `user` is a mesh that has it, which says what its UV sets are called.
+    pub fn get(&mut self, file: &ufbx::Texture, user: Option<&ufbx::Mesh>) -> Result<Option<Texture>> {
+        let options = options_of(file);
+        let paths = match &options {
+            Some(options) => vec![options.file],
+            None => vec![&*file.relative_filename, &*file.absolute_filename, &*file.filename],
+        };
+        let name = paths.iter().copied().find(|path| !path.is_empty()).unwrap_or(&file.element.name);
+        let uv_set =
+            user.and_then(|mesh| mesh.uv_sets.iter().position(|set| *set.name == *file.uv_set)).unwrap_or(0);
+        if !self.sheets.contains_key(name) {
+            let uvs =
+                user.and_then(|mesh| mesh.uv_sets.get(uv_set)).map_or(&[][..], |set| &set.vertex_uv.values);
+            let leave_one_tile = uvs.iter().any(|uv| uv.x.max(uv.y) > 1.01);
+            let tiles = paths
+                .iter()
+                .map(|stored| udim::tiles(self.path, stored, leave_one_tile))
+                .find(|all| !all.is_empty());
+            let sheet = match tiles {
+                Some(tiles) => self.joined(name, tiles)?,
+                None => self.single(name, &paths, &file.content)?.map(|image| (image, UVec2::ONE)),
+            };
+            self.sheets.insert(name.to_owned(), sheet);
+        }
+        let Some((image, tiles)) = self.sheets[name] else { return Ok(None) };
+
+        let (moved, is_clamped) = match options {
+            Some(options) => {
+                for option in options.ignored {
+                    let problem = format!("its option {option} is ignored");
+                    self.contents
+                        .warnings
+                        .push(Warning::Texture { name: file_name(name).to_owned(), problem });
+                }
+                (
+                    Affine2::from_scale_angle_translation(options.scale, 0.0, options.offset),
+                    [options.is_clamped; 2],
+                )
+            }
+            None => {
+                (self.transform(file), [file.wrap_u, file.wrap_v].map(|wrap| wrap == ufbx::WrapMode::Clamp))
+            }
+        };
+        let flip = Affine2::from_scale_angle_translation(Vec2::new(1.0, -1.0), 0.0, Vec2::Y);
+        let transform = flip * Affine2::from_scale(tiles.as_vec2().recip()) * moved * flip;
+        Ok(Some(Texture {
+            image,
+            sampler: Sampler {
+                wrap: is_clamped.map(|is_clamped| if is_clamped { Wrap::Clamp } else { Wrap::Repeat }),
+                magnify: Filter::Linear,
+                minify: Filter::Linear,
+                mipmaps: Some(Filter::Linear),
+            },
+            mapping: Mapping {
+                uv_set,
+                transform: if transform.is_finite() { transform } else { Affine2::IDENTITY },
+            },
+        }))
+    }
+
+    /// A `Scaling` of 2 repeats a texture twice, except that Blender writes the inverse.
+    fn transform(&self, file: &ufbx::Texture) -> Affine2 {
+        let ufbx::Transform { translation, rotation, scale } = file.uv_transform;
+        let scale = glam::dvec2(scale.x, scale.y).as_vec2();
+        Affine2::from_scale_angle_translation(
+            if self.maker == Maker::Blender { scale.recip() } else { scale },
+            2.0 * rotation.z.atan2(rotation.w) as f32,
+            glam::dvec2(translation.x, translation.y).as_vec2(),
+        )
+    }
+
+    fn single(&mut self, name: &str, paths: &[&str], embedded: &[u8]) -> Result<Option<usize>> {
+        if !embedded.is_empty() {
+            return self.add(name, Ok(embedded.to_vec()));
+        }
+        let found = paths.iter().find_map(|stored| find(self.path, stored));
+        let bytes =
+            found.ok_or_else(|| invalid!("it is not beside the model")).and_then(|file| self.read(file));
+        self.add(name, bytes)
+    }
+
+    fn read(&mut self, file: PathBuf) -> Result<Vec<u8>> {
+        let bytes = read_file(&file)?;
+        let file = file.canonicalize()?;
+        if !self.contents.side_files.contains(&file) {
+            self.painter.budget.earn(&bytes);
+            self.contents.side_files.push(file);
+        }
+        Ok(bytes)
+    }
+
+    fn add(&mut self, name: &str, bytes: Result<Vec<u8>>) -> Result<Option<usize>> {
+        let name = file_name(name).to_owned();
+        let Some(image) = images::checked(name, bytes, self.painter.budget, &mut self.contents.warnings)?
+        else {
+            return Ok(None);
+        };
+        self.contents.images.push(Some(image));
+        Ok(Some(self.contents.images.len() - 1))
+    }
+
+    fn joined(&mut self, name: &str, files: BTreeMap<[u32; 2], PathBuf>) -> Result<Option<Sheet>> {
+        let counts =
+            files.keys().map(|&[row, column]| UVec2::new(column, row) + 1).fold(UVec2::ONE, UVec2::max);
+        let most = LARGEST_ATLAS / counts.max_element();
+        let mut tiles = BTreeMap::new();
+        let mut is_reduced = false;
+        for (place, file) in files {
+            let own_name = file.to_string_lossy().into_owned();
+            let bytes = self.read(file);
+            let Some(image) = self.add(&own_name, bytes)? else { continue };
+            let Some(pixels) = self.painter.pixels(self.contents, image) else { continue };
+            let mut pixels = (*pixels).clone();
+            while pixels.width().max(pixels.height()) > most {
+                pixels = halved(&pixels, false);
+                is_reduced = true;
+            }
+            tiles.insert(place, pixels);
+        }
+        let Some(size) = tiles.values().map(|tile| UVec2::from(tile.dimensions())).reduce(UVec2::max) else {
+            return Ok(None);
+        };
+        let short = file_name(name).to_owned();
+        if is_reduced {
+            let problem = format!("its tiles are scaled down, to fit into {LARGEST_ATLAS} pixels a side");
+            self.contents.warnings.push(Warning::Texture { name: short.clone(), problem });
+        }
+        let paint = |x: u32, y: u32| {
+            let within = ((UVec2::new(x, y) % size).as_vec2() + 0.5) / size.as_vec2();
+            let tile = tiles.get(&[counts.y - 1 - y / size.y, x / size.x]);
+            tile.and_then(|tile| image::imageops::sample_bilinear(tile, within.x, within.y))
+                .map_or([128, 128, 128, 255], |pixel| pixel.0)
+        };
+        let image = self.painter.image(
+            self.contents,
+            [short, format!("tiles {name}")],
+            (size * counts).into(),
+            paint,
+        )?;
+        Ok(Some((image, counts)))
+    }
+}

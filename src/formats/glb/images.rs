@@ -1,0 +1,61 @@
+//! Images, each as a PNG or a JPEG inside the file.
+
+use super::buffer::{Buffer, Use};
+use crate::formats::images::as_png_or_jpeg;
+use crate::{Model, Result};
+use rustc_hash::FxHashMap;
+use serde_json::Value;
+use std::collections::hash_map::Entry;
+
+/// It leaves out those that no texture shows, such as the parts that a converted texture was made from.
+pub(super) fn write(model: &Model, root: &mut Value, buffer: &mut Buffer) -> Result<()> {
+    let mut places: FxHashMap<usize, usize> = FxHashMap::default();
+    let mut kept: Vec<usize> = Vec::new();
+    // A source's own keep their numbers, which its extensions may refer to.
+    for index in 0..root["images"].as_array().map_or(0, Vec::len) {
+        places.insert(index, index);
+        kept.push(index);
+    }
+    for texture in root["textures"].as_array_mut().into_iter().flatten() {
+        if let Some(image) = texture["source"]
+            .as_u64()
+            .map(|image| image as usize)
+            .filter(|&image| image < model.images().len())
+        {
+            let place = *places.entry(image).or_insert_with(|| {
+                kept.push(image);
+                kept.len() - 1
+            });
+            texture["source"] = place.into();
+        }
+    }
+
+    let mut stored = FxHashMap::default();
+    let mut written = Vec::new();
+    for index in kept {
+        let mut entry = root["images"][index].clone();
+        let fields = super::object(&mut entry);
+        fields.remove("bufferView");
+        match model.images().get(index).and_then(Option::as_ref) {
+            Some(image) => {
+                let (mime, view) = match stored.entry(image.bytes.as_ptr()) {
+                    Entry::Occupied(known) => *known.get(),
+                    Entry::Vacant(slot) => {
+                        let (mime, bytes) = as_png_or_jpeg(&image.bytes)
+                            .map_err(|error| error.at(format!("image {:?}", image.name)))?;
+                        *slot.insert((mime, buffer.view(&bytes, Use::Other)))
+                    }
+                };
+                fields.remove("uri");
+                fields.entry("name").or_insert(image.name.clone().into());
+                entry["mimeType"] = mime.into();
+                entry["bufferView"] = view.into();
+            }
+            // One that could not be read keeps its reference, in case it turns up.
+            None => drop(fields.entry("uri").or_insert(format!("image_{index}").into())),
+        }
+        written.push(entry);
+    }
+    root["images"] = written.into();
+    Ok(())
+}

@@ -1,0 +1,87 @@
+//! Specular-glossiness materials as metallic-roughness ones.
+
+use super::json::{color, share, vec4};
+use super::textures::Textures;
+use crate::Result;
+use crate::formats::repaint::{Painter, Texel};
+use crate::model::{Contents, Map, Material, USUAL_REFLECTANCE};
+use crate::srgb::{byte_from_linear, linear_from_byte};
+use glam::{Vec3, Vec4};
+use serde_json::Value;
+
+pub(super) const EXTENSION: &str = "KHR_materials_pbrSpecularGlossiness";
+
+/// It takes the place of the metallic-roughness values beside it, which are only a fallback.
+pub(super) fn read(
+    json: &Value,
+    root: &gltf_json::Root,
+    painter: &mut Painter,
+    contents: &mut Contents,
+    material: &mut Material,
+) -> Result<()> {
+    let source = &json["extensions"][EXTENSION];
+    if !source.is_object() {
+        return Ok(());
+    }
+    let textures = Textures { root, images: &contents.images };
+    let maps =
+        [textures.get(&source["diffuseTexture"])?, textures.get(&source["specularGlossinessTexture"])?];
+    let diffuse = vec4(&source["diffuseFactor"], Vec4::ONE).clamp(Vec4::ZERO, Vec4::ONE);
+    let specular = color(&source["specularFactor"], Vec3::ONE).min(Vec3::ONE);
+    let gloss = share(&source["glossinessFactor"], 1.0);
+    let is_never_metal = specular.max_element() <= USUAL_REFLECTANCE;
+    let factors = [diffuse.to_array(), specular.extend(gloss).to_array()];
+    let at = |[of_diffuse, of_specular]: [Texel; 2]| {
+        base_and_metallic(diffuse.truncate() * linear(of_diffuse), specular * linear(of_specular))
+    };
+
+    let (base, metallic) = at([[255; 4]; 2]);
+    let base_map = if is_never_metal {
+        material.reflectance = specular;
+        material.base_color = diffuse;
+        maps[0]
+    } else {
+        let mixed = painter.mixed(contents, ("base colour", factors.as_flattened()), maps, |texels| {
+            let [red, green, blue] = at(texels).0.to_array().map(byte_from_linear);
+            [red, green, blue, texels[0][3]]
+        })?;
+        material.base_color = if mixed.is_some() { Vec3::ONE } else { base }.extend(diffuse.w);
+        mixed
+    };
+    let varying = if is_never_metal { [None, maps[1]] } else { maps };
+    let surface_map =
+        painter.mixed(contents, ("metalness and roughness", factors.as_flattened()), varying, |texels| {
+            [
+                255,
+                (255.0 - gloss * f32::from(texels[1][3])).round() as u8,
+                (255.0 * at(texels).1).round() as u8,
+                255,
+            ]
+        })?;
+    material.metallic = if surface_map.is_some() { 1.0 } else { metallic };
+    material.roughness = if surface_map.is_some() { 1.0 } else { 1.0 - gloss };
+    material.set_texture(Map::BaseColor, base_map);
+    material.set_texture(Map::MetallicRoughness, surface_map);
+    material.is_edited = true;
+    Ok(())
+}
+
+fn linear([red, green, blue, _]: Texel) -> Vec3 {
+    Vec3::from([red, green, blue].map(linear_from_byte))
+}
+
+/// The metalness at which one base colour gives about as much diffuse and specular light as these.
+fn base_and_metallic(diffuse: Vec3, specular: Vec3) -> (Vec3, f32) {
+    const PLAIN: f32 = USUAL_REFLECTANCE;
+    let brightness = |color: Vec3| (color * color).dot(Vec3::new(0.299, 0.587, 0.114)).sqrt();
+    // What is left for the diffuse part, against what an ordinary dielectric leaves.
+    let scattered = diffuse * (1.0 - specular.max_element()) / (1.0 - PLAIN);
+    let shine = brightness(specular);
+    // The root of PLAIN m² + b m + (PLAIN - shine) = 0.
+    let b = brightness(scattered) + shine - 2.0 * PLAIN;
+    let root = ((b * b - 4.0 * PLAIN * (PLAIN - shine)).max(0.0).sqrt() - b) / (2.0 * PLAIN);
+    let metallic = if shine <= PLAIN { 0.0 } else { root.clamp(0.0, 1.0) };
+    let as_dielectric = scattered / (1.0 - metallic).max(1e-4);
+    let as_metal = (specular - PLAIN * (1.0 - metallic)) / metallic.max(1e-4);
+    (as_dielectric.lerp(as_metal, metallic * metallic).clamp(Vec3::ZERO, Vec3::ONE), metallic)
+}

@@ -1,0 +1,83 @@
+//! Sliders that change materials, as VRM's expressions may.
+
+use super::material::{Map, Material};
+use super::reach::Ramp;
+use glam::{Affine2, Vec4, Vec4Swizzles};
+
+/// One material may have this many changes, over all expressions.
+pub(crate) const MOST_CHANGES: usize = 64;
+
+/// It has a channel of its own, after those of every node.
+#[derive(Clone, Debug)]
+pub(crate) struct Expression {
+    pub slider: String,
+    pub ramp: Ramp,
+    pub changes: Vec<Change>,
+}
+
+/// What a full weight adds to one setting of one material.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Change {
+    pub material: usize,
+    pub setting: Setting,
+    pub by: Vec4,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Setting {
+    BaseColor,
+    Emissive,
+    Shade,
+    Matcap,
+    Rim,
+    Outline,
+    /// A scale and then an offset for every texture's coordinates, after their own transforms.
+    Uvs,
+}
+
+impl Setting {
+    pub const ALL: [Self; 7] =
+        [Self::BaseColor, Self::Emissive, Self::Shade, Self::Matcap, Self::Rim, Self::Outline, Self::Uvs];
+}
+
+impl Material {
+    pub(crate) fn setting(&self, setting: Setting) -> Vec4 {
+        let toon = self.toon.unwrap_or_default();
+        match setting {
+            Setting::BaseColor => self.base_color,
+            Setting::Emissive if self.unlit => Vec4::ZERO,
+            Setting::Emissive => self.emissive.extend(0.0),
+            Setting::Shade => toon.shade.extend(0.0),
+            Setting::Matcap => toon.matcap.extend(0.0),
+            Setting::Rim => toon.rim.extend(0.0),
+            Setting::Outline => toon.outline_color.extend(0.0),
+            Setting::Uvs => Vec4::new(1.0, 1.0, 0.0, 0.0),
+        }
+    }
+
+    /// `by` is the weighted sum of all the changes to this setting.
+    pub(crate) fn change(&mut self, setting: Setting, by: Vec4) {
+        let value = self.setting(setting) + by;
+        let color = value.max(Vec4::ZERO);
+        self.is_edited = true;
+        match (setting, &mut self.toon) {
+            (Setting::BaseColor, _) => self.base_color = color,
+            (Setting::Emissive, _) => self.emissive = color.xyz(),
+            (Setting::Shade, Some(toon)) => toon.shade = color.xyz(),
+            (Setting::Matcap, Some(toon)) => toon.matcap = color.xyz(),
+            (Setting::Rim, Some(toon)) => toon.rim = color.xyz(),
+            (Setting::Outline, Some(toon)) => toon.outline_color = color.xyz(),
+            (Setting::Uvs, _) => {
+                let moved = Affine2::from_scale_angle_translation(value.xy(), 0.0, value.zw());
+                for (map, texture) in Map::ALL.into_iter().zip(&mut self.textures) {
+                    if let Some(texture) = texture
+                        && map != Map::Matcap
+                    {
+                        texture.mapping.transform = moved * texture.mapping.transform;
+                    }
+                }
+            }
+            (Setting::Shade | Setting::Matcap | Setting::Rim | Setting::Outline, None) => {}
+        }
+    }
+}

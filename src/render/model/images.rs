@@ -1,0 +1,104 @@
+//! A model's images as textures, each decoded and stored once.
+
+use crate::formats::images::{decode, halved, left_out};
+use crate::model::{Image, Map, Texture};
+use crate::render::device::{Context, textures};
+use crate::{Model, Result, Warning};
+use image::RgbaImage;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// A device holds a second copy of what it is sent until it has taken it in, so it is sent this much at a time.
+const BYTES_A_WRITE: u32 = 4 << 20;
+/// So many images are decoded side by side, and no more are held.
+const MOST_AT_ONCE: usize = 8;
+
+/// Which bytes, and whether they are read as sRGB.
+type Key = (*const u8, bool);
+
+pub(super) struct Images(FxHashMap<Key, wgpu::Texture>);
+
+fn source<'a>(model: &'a Model, texture: &Texture, map: Map) -> Option<(Key, &'a Image)> {
+    let image = model.images().get(texture.image)?.as_ref()?;
+    Some(((image.bytes.as_ptr(), map.is_srgb()), image))
+}
+
+impl Images {
+    /// Those of these materials. One that cannot be read is left out, with a warning.
+    pub fn upload(
+        context: &Context,
+        model: &Model,
+        materials: impl Iterator<Item = usize>,
+        warnings: &mut Vec<Warning>,
+    ) -> Result<Self> {
+        let mut seen = FxHashSet::default();
+        let uses = materials
+            .flat_map(|index| Map::ALL.map(|map| source(model, model.materials()[index].texture(map)?, map)));
+        let wanted: Vec<(Key, &Image)> = uses.flatten().filter(|(key, _)| seen.insert(*key)).collect();
+        let mut all = FxHashMap::default();
+        for some in wanted.chunks(rayon::current_num_threads().min(MOST_AT_ONCE)) {
+            let encoded: Vec<&[u8]> = some.iter().map(|(_, image)| &*image.bytes).collect();
+            let decoded: Vec<_> = encoded.into_par_iter().map(decode).collect();
+            for (&(key, image), pixels) in some.iter().zip(decoded) {
+                let mut pixels = match pixels {
+                    Ok(pixels) => pixels,
+                    Err(error) => {
+                        warnings.push(left_out(image.name.clone(), &error));
+                        continue;
+                    }
+                };
+                let most = context.limits.max_texture_dimension_2d;
+                if pixels.width().max(pixels.height()) > most {
+                    let problem = format!("it is scaled down to this device's limit of {most} pixels a side");
+                    warnings.push(Warning::Texture { name: image.name.clone(), problem });
+                }
+                while pixels.width().max(pixels.height()) > most {
+                    pixels = halved(&pixels, key.1);
+                }
+                all.insert(key, with_mipmaps(context, &image.name, pixels, key.1)?);
+            }
+        }
+        Ok(Self(all))
+    }
+
+    pub fn view(&self, model: &Model, texture: &Texture, map: Map) -> Option<wgpu::TextureView> {
+        Some(self.0.get(&source(model, texture, map)?.0)?.create_view(&Default::default()))
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.0.values().map(textures::bytes_of).sum()
+    }
+}
+
+fn with_mipmaps(
+    context: &Context,
+    name: &str,
+    mut pixels: RgbaImage,
+    is_srgb: bool,
+) -> Result<wgpu::Texture> {
+    let format = if is_srgb { wgpu::TextureFormat::Rgba8UnormSrgb } else { wgpu::TextureFormat::Rgba8Unorm };
+    let size = textures::extent(pixels.dimensions().into());
+    let texture = context.device.create_texture(&wgpu::TextureDescriptor {
+        mip_level_count: size.max_mips(wgpu::TextureDimension::D2),
+        ..textures::descriptor(name, size, format, wgpu::TextureUsages::COPY_DST)
+    });
+    let mut waiting = 0;
+    for mip_level in 0..texture.mip_level_count() {
+        let row_bytes = 4 * pixels.width();
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes), ..Default::default() };
+        let rows = BYTES_A_WRITE.div_ceil(row_bytes);
+        for (band, y) in pixels.chunks((rows * row_bytes) as usize).zip((0..).step_by(rows as usize)) {
+            let origin = wgpu::Origin3d { x: 0, y, z: 0 };
+            let place = wgpu::TexelCopyTextureInfo { mip_level, origin, ..texture.as_image_copy() };
+            let size = textures::extent([pixels.width(), band.len() as u32 / row_bytes]);
+            context.queue.write_texture(place, band, layout, size);
+            waiting += band.len() as u32;
+            if waiting >= BYTES_A_WRITE {
+                context.flush()?;
+                waiting = 0;
+            }
+        }
+        pixels = halved(&pixels, is_srgb);
+    }
+    Ok(texture)
+}

@@ -1,0 +1,181 @@
+//! What one material asks of its shaders: their features, their bindings and their parameters.
+
+use crate::model::{Alpha, MOST_CHANGES, Map, Outline, Setting};
+use crate::prepare::VertexLayout;
+use crate::render::device::Flag;
+use crate::render::device::bindings::{self, Group};
+use crate::{Material, Model};
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec3, Vec4};
+
+/// `SOLID` in `draw.wgsl`: a blended texel of this much alpha hides what is behind it.
+const SOLID: f32 = 0.98;
+
+/// All of a submesh that its shaders depend on.
+pub(crate) struct Look {
+    pub layout: VertexLayout,
+    /// Whether some faces have no normals, and are shaded flat.
+    pub faceted: bool,
+    /// Whether expressions change it.
+    pub is_expressive: bool,
+    pub material: Material,
+    /// For each `Map`, which of the vertex's coordinates it reads, if it has a texture.
+    pub mappings: [Option<u32>; Map::ALL.len()],
+}
+
+impl Look {
+    pub fn group(&self) -> &'static Group {
+        if self.material.toon.is_some() { bindings::TOON_MATERIAL } else { bindings::MATERIAL }
+    }
+
+    /// Whether it is blended, but its solid texels are drawn apart so that they hide the layers behind them.
+    /// Toon materials say for themselves whether they want that.
+    pub fn has_core(&self) -> bool {
+        let material = &self.material;
+        material.alpha == Alpha::Blend
+            && material.transmission == 0.0
+            && material.base_color.w >= SOLID
+            && material.toon.is_none_or(|toon| toon.writes_depth)
+    }
+
+    /// An outline is the back of a swollen copy, which the surface itself must hide.
+    pub fn outline(&self) -> Outline {
+        let can_hide_it = !self.material.is_see_through() || self.has_core();
+        match self.material.toon {
+            Some(toon) if can_hide_it && self.layout.normal => toon.outline,
+            _ => Outline::None,
+        }
+    }
+}
+
+/// What shaders call one map's parts.
+pub(super) struct MapNames {
+    pub flag: Flag,
+    /// The constant that says which coordinates it reads.
+    pub coordinates: &'static str,
+    pub texture: &'static str,
+    pub sampler: &'static str,
+}
+
+pub(super) fn names_of(map: Map) -> MapNames {
+    macro_rules! names {
+        ($flag:ident, $coordinates:literal, $stem:literal) => {
+            MapNames {
+                flag: Flag::$flag,
+                coordinates: $coordinates,
+                texture: concat!($stem, "_map"),
+                sampler: concat!($stem, "_sampler"),
+            }
+        };
+    }
+    match map {
+        Map::BaseColor => names!(BASE_COLOR_MAP, "BASE_COLOR_UV", "base_color"),
+        Map::MetallicRoughness => {
+            names!(METALLIC_ROUGHNESS_MAP, "METALLIC_ROUGHNESS_UV", "metallic_roughness")
+        }
+        Map::Normal => names!(NORMAL_MAP, "NORMAL_UV", "normal"),
+        Map::Occlusion => names!(OCCLUSION_MAP, "OCCLUSION_UV", "occlusion"),
+        Map::Emissive => names!(EMISSIVE_MAP, "EMISSIVE_UV", "emissive"),
+        Map::Transmission => names!(TRANSMISSION_MAP, "TRANSMISSION_UV", "transmission"),
+        Map::Shade => names!(SHADE_MAP, "SHADE_UV", "shade"),
+        Map::ShadeShift => names!(SHADE_SHIFT_MAP, "SHADE_SHIFT_UV", "shade_shift"),
+        Map::Rim => names!(RIM_MAP, "RIM_UV", "rim"),
+        Map::Matcap => names!(MATCAP_MAP, "MATCAP_UV", "matcap"),
+        Map::OutlineWidth => names!(OUTLINE_WIDTH_MAP, "OUTLINE_WIDTH_UV", "outline_width"),
+    }
+}
+
+/// The constants that index `GpuMaterial::settings`, and its other lengths.
+pub(super) const SETTING_CONSTANTS: [(&str, u32); 9] = [
+    ("BASE_COLOR", Setting::BaseColor as u32),
+    ("EMISSIVE", Setting::Emissive as u32),
+    ("SHADE", Setting::Shade as u32),
+    ("MATCAP", Setting::Matcap as u32),
+    ("RIM", Setting::Rim as u32),
+    ("OUTLINE_COLOR", Setting::Outline as u32),
+    ("UVS", Setting::Uvs as u32),
+    ("SETTINGS", Setting::ALL.len() as u32),
+    ("MOST_CHANGES", MOST_CHANGES as u32),
+];
+
+/// `Change` in `material.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct GpuChange {
+    pub by: Vec4,
+    pub setting: u32,
+    pub live_channel: u32,
+    padding: [u32; 2],
+}
+
+/// `Material` in `material.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct GpuMaterial {
+    pub settings: [Vec4; Setting::ALL.len()],
+    pub reflectance: Vec3,
+    pub cutoff: f32,
+    pub metallic: f32,
+    pub roughness: f32,
+    pub normal_scale: f32,
+    pub occlusion_strength: f32,
+    pub transmission: f32,
+    pub shift: f32,
+    pub shift_scale: f32,
+    pub sharpness: f32,
+    pub evenness: f32,
+    pub rim_power: f32,
+    pub rim_lift: f32,
+    pub rim_lighting: f32,
+    pub outline_width: f32,
+    pub outline_lighting: f32,
+    pub first_vertex: u32,
+    pub number: u32,
+    pub change_count: u32,
+    padding: [u32; 3],
+    pub changes: [GpuChange; MOST_CHANGES],
+}
+
+impl GpuMaterial {
+    /// Its `first_vertex` and `number` are left to be set.
+    pub(super) fn new(model: &Model, index: usize, live_channels: &[usize]) -> Self {
+        let material = &model.materials()[index];
+        let toon = material.toon.unwrap_or_default();
+        let mut own = Self {
+            settings: Setting::ALL.map(|setting| material.setting(setting)),
+            reflectance: material.reflectance,
+            // What is blended casts a shadow where it is mostly opaque.
+            cutoff: if let Alpha::Mask { cutoff } = material.alpha { cutoff } else { 0.5 },
+            metallic: material.metallic.clamp(0.0, 1.0),
+            roughness: material.roughness.clamp(0.0, 1.0),
+            normal_scale: material.normal_scale,
+            occlusion_strength: material.occlusion_strength,
+            transmission: material.transmission,
+            shift: toon.shift,
+            shift_scale: toon.shift_scale,
+            sharpness: toon.sharpness,
+            evenness: toon.evenness,
+            rim_power: toon.rim_power,
+            rim_lift: toon.rim_lift,
+            rim_lighting: toon.rim_lighting,
+            outline_width: toon.outline.width(),
+            outline_lighting: toon.outline_lighting,
+            ..Self::zeroed()
+        };
+        let changes = model.expressions().flat_map(|(channel, expression)| {
+            let live_channel = live_channels.partition_point(|&live| live < channel) as u32;
+            let of_this = expression.changes.iter().filter(|change| change.material == index);
+            of_this.map(move |change| GpuChange {
+                by: change.by,
+                setting: change.setting as u32,
+                live_channel,
+                padding: [0; 2],
+            })
+        });
+        for (slot, change) in own.changes.iter_mut().zip(changes) {
+            *slot = change;
+            own.change_count += 1;
+        }
+        own
+    }
+}
