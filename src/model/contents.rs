@@ -1,6 +1,6 @@
 //! What a loader or an edit hands over to be checked.
 
-use super::expression::Expression;
+use super::expression::{Expression, Override};
 use super::material::{Image, Material};
 use super::reach::Driver;
 use crate::Warning;
@@ -22,6 +22,7 @@ pub(crate) struct Contents {
     /// `None` where an image could not be read. No material uses such a one.
     pub images: Vec<Option<Image>>,
     pub expressions: Vec<Expression>,
+    pub overrides: Vec<Override>,
     pub capsule: Option<Capsule>,
     /// Slider names under a heading each.
     pub slider_groups: Vec<(String, Vec<String>)>,

@@ -1,4 +1,4 @@
-//! Sliders that change materials, as VRM's expressions may.
+//! What VRM's expressions do besides morphing: change materials, and hold each other back.
 
 use super::material::{Map, Material};
 use super::reach::Ramp;
@@ -33,6 +33,34 @@ pub(crate) enum Setting {
     Outline,
     /// A scale and then an offset for every texture's coordinates, after their own transforms.
     Uvs,
+}
+
+/// A slider that others hold back, so that a smile's closed eyes do not blink as well.
+#[derive(Clone, Debug)]
+pub(crate) struct Override {
+    pub slider: String,
+    pub is_binary: bool,
+    pub by: Vec<(String, Restraint)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Restraint {
+    Whole,
+    InProportion,
+    PastHalf,
+}
+
+impl Override {
+    /// The share of its value that it keeps, given the values of the others.
+    pub fn share(&self, value_of: impl Fn(&str) -> f32) -> f32 {
+        let restraint = |(slider, restraint): &(String, Restraint)| match restraint {
+            Restraint::Whole => f32::from(value_of(slider) > 0.0),
+            Restraint::InProportion => value_of(slider).max(0.0),
+            Restraint::PastHalf => f32::from(value_of(slider) > 0.5),
+        };
+        let held: f32 = self.by.iter().map(restraint).sum();
+        if self.is_binary { f32::from(held == 0.0) } else { 1.0 - held.min(1.0) }
+    }
 }
 
 impl Setting {

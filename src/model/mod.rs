@@ -17,7 +17,7 @@ use crate::{Result, Warning};
 use check::Checked;
 pub use contents::Capsule;
 pub(crate) use contents::{Adaptations, Contents, MeshGroup};
-pub(crate) use expression::{Change, Expression, MOST_CHANGES, Setting};
+pub(crate) use expression::{Change, Expression, MOST_CHANGES, Override, Restraint, Setting};
 use glam::Affine3A;
 pub use material::Material;
 pub(crate) use material::{

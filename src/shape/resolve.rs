@@ -48,7 +48,7 @@ impl Resolver {
             (nodes[node].name.as_str(), Joint { node: node as u32, children })
         });
         Self {
-            sliders: SliderTable::new(sliders.chain(expressions)),
+            sliders: SliderTable::new(sliders.chain(expressions), &model.file().overrides),
             joints: Directory::new(joints),
             default_weights: model.default_weights(),
             model: model.clone(),

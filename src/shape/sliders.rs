@@ -3,7 +3,7 @@
 use super::resolved::merge;
 use super::{CharacterShape, ShapeSlider};
 use crate::Slider;
-use crate::model::{Ramp, Reach, reaches};
+use crate::model::{Override, Ramp, Reach, reaches};
 use crate::names::Directory;
 
 /// What a shape's sliders do to one list of morph targets.
@@ -19,26 +19,37 @@ pub struct ResolvedSliders {
 #[derive(Clone, Debug)]
 pub(super) struct SliderTable {
     pub names: Directory<(u32, Ramp)>,
+    overrides: Vec<Override>,
 }
 
 impl SliderTable {
     /// Each reach comes with the channel of its mesh's first target.
-    pub fn new<'a>(reaches: impl Iterator<Item = (usize, Reach<'a>)>) -> Self {
+    pub fn new<'a>(reaches: impl Iterator<Item = (usize, Reach<'a>)>, overrides: &[Override]) -> Self {
         let entry =
             |(first, reach): (usize, Reach<'a>)| (reach.slider, ((first + reach.target) as u32, reach.ramp));
-        Self { names: Directory::new(reaches.map(entry)) }
+        Self { names: Directory::new(reaches.map(entry)), overrides: overrides.to_vec() }
     }
 
     /// Each channel that the sliders reach and its weight, in rising order.
     pub fn weights(&self, sliders: &[ShapeSlider]) -> Vec<(u32, f32)> {
         let mut weights = Vec::with_capacity(2 * sliders.len());
         for slider in sliders {
-            if let Some((_, reached)) = self.names.find(&slider.name) {
-                weights.extend(reached.iter().map(|&(channel, ramp)| (channel, ramp.weight(slider.value))));
+            if let Some((name, reached)) = self.names.find(&slider.name) {
+                let held = self.overrides.iter().find(|held| held.slider == *name);
+                let value = held.map_or(slider.value, |held| {
+                    slider.value.min(1.0) * held.share(|other| self.sum(sliders, other))
+                });
+                weights.extend(reached.iter().map(|&(channel, ramp)| (channel, ramp.weight(value))));
             }
         }
         merge(&mut weights, |entry| entry.0, |sum, more| sum.1 = (sum.1 + more.1).min(1.0));
         weights
+    }
+
+    fn sum(&self, sliders: &[ShapeSlider], name: &str) -> f32 {
+        let is_it =
+            |slider: &&ShapeSlider| self.names.find(&slider.name).is_some_and(|(found, _)| found == name);
+        sliders.iter().filter(is_it).map(|slider| slider.value).sum()
     }
 
     pub fn unresolved<'a>(&self, sliders: &'a [ShapeSlider]) -> impl Iterator<Item = &'a String> {
@@ -49,7 +60,7 @@ impl SliderTable {
 impl CharacterShape {
     /// Gives each target its weight, by the rules in the manual's page on shapes.
     pub fn resolve_sliders(&self, target_names: &[String]) -> ResolvedSliders {
-        let table = SliderTable::new(reaches(target_names, &[]).into_iter().map(|reach| (0, reach)));
+        let table = SliderTable::new(reaches(target_names, &[]).into_iter().map(|reach| (0, reach)), &[]);
         let mut weights = vec![0.0; target_names.len()];
         for (target, weight) in table.weights(&self.sliders) {
             weights[target as usize] = weight;

@@ -148,6 +148,12 @@ fn rich_file() -> Gltf {
     file.json["scenes"][0]["extras"] =
         json!({"capsule": {"half_height": 1, "radius": 0.2}, "sliderGroups": {"A": ["bump"]}});
     file.json["extensions"] = json!({"VRMC_vrm": {"expressions": {"preset": {"joy": {"morphTargetBinds": [{"node": 4, "index": 2, "weight": 1}]}}}}});
+    let toon = json!({"shadeMultiplyTexture": {"index": 0}, "outlineWidthMode": "worldCoordinates", "outlineWidthFactor": 0.1});
+    let glossy = json!({"diffuseTexture": {"index": 0}, "specularFactor": [0.5, 0.5, 0.5]});
+    file.json["materials"][0]["extensions"] = json!({"VRMC_materials_mtoon": toon});
+    file.push("materials", json!({"extensions": {"KHR_materials_pbrSpecularGlossiness": glossy}}));
+    file.json["extensions"]["VRMC_vrm"]["expressions"]["custom"]["weight"] =
+        json!({"textureTransformBinds": [{"material": 0, "scale": [2, 1]}]});
     file
 }
 
@@ -226,4 +232,62 @@ fn instance_records() {
         renderer.picture(&crowd, &scene, [16, 16]).unwrap();
         !crowd.is_empty()
     });
+}
+
+/// Changes a few of a text's words and lines.
+fn mutated_text(text: &str, dice: &mut Dice) -> String {
+    let mut pieces: Vec<String> = text.split_inclusive([' ', ',', '/', '\n']).map(str::to_owned).collect();
+    for _ in 0..=dice.below(3) {
+        let (place, other) = (dice.below(pieces.len()), dice.pick(&pieces));
+        let end = pieces[place].pop().unwrap_or(' ');
+        let (float, small) = (dice.float().to_string(), dice.below(16).to_string());
+        let words = [
+            &float,
+            &small,
+            &small,
+            &other,
+            "",
+            "-1",
+            "4294967295",
+            "1e999",
+            "0,5",
+            "-s",
+            "\n",
+            "<UDIM>",
+            "é",
+        ];
+        pieces[place] = format!("{}{end}", dice.pick(&words));
+    }
+    pieces.concat()
+}
+
+/// Opens the first of these, after one of them has been changed.
+fn fuzz_text_files(files: &[(&str, &str)]) {
+    let (folder, shape) = (Folder::new(), CharacterShape::from_json(SHAPE).unwrap());
+    for name in ["paint.png", "tile.1001.png", "tile.1012.png"] {
+        image::GrayImage::from_fn(4, 2, |x, _| [80 * x as u8].into())
+            .save(folder.0.path().join(name))
+            .unwrap();
+    }
+    fuzz(1000, |dice| {
+        files.iter().for_each(|(name, text)| folder.write(name, text));
+        let (name, text) = dice.pick(files);
+        folder.write(name, mutated_text(text, dice));
+        Model::open(folder.0.path().join(files[0].0))
+            .map(|model| exercise(&model, &shape, dice.below(100) == 0))
+            .is_ok()
+    });
+}
+
+#[test]
+fn fbx_files() {
+    fuzz_text_files(&[("a.fbx", include_str!("../files/lever.fbx"))]);
+}
+
+#[test]
+fn obj_and_mtl_files() {
+    fuzz_text_files(&[
+        ("a.obj", include_str!("../files/tiles.obj")),
+        ("tiles.mtl", include_str!("../files/tiles.mtl")),
+    ]);
 }

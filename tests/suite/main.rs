@@ -2,6 +2,7 @@
 
 mod architecture;
 mod baking;
+mod budgets;
 mod cache;
 mod commands;
 mod crowds;
@@ -12,11 +13,13 @@ mod fuzzing;
 mod games;
 mod golden;
 mod hosts;
+mod imports;
 mod instances;
 mod light;
 mod limits;
 mod lineups;
 mod loading;
+mod looks;
 mod materials;
 mod meshes;
 mod options;
@@ -24,4 +27,6 @@ mod released;
 mod shapes;
 mod studios;
 mod support;
+mod toons;
 mod window;
+mod writing;

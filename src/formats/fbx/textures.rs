@@ -86,7 +86,9 @@ impl<'a> Textures<'a> {
         Ok(Some(Texture {
             image,
             sampler: Sampler {
-                wrap: is_clamped.map(|is_clamped| if is_clamped { Wrap::Clamp } else { Wrap::Repeat }),
+                wrap: is_clamped.map(|is_clamped| {
+                    if is_clamped || tiles != UVec2::ONE { Wrap::Clamp } else { Wrap::Repeat }
+                }),
                 magnify: Filter::Linear,
                 minify: Filter::Linear,
                 mipmaps: Some(Filter::Linear),

@@ -3,7 +3,9 @@
 use super::json::{index, items, number, vec2, vec4};
 use super::mtoon::{old_color, old_transform};
 use crate::Warning;
-use crate::model::{Change, Contents, Driver, Expression, MOST_CHANGES, Map, Material, Ramp, Setting};
+use crate::model::{
+    Change, Contents, Driver, Expression, MOST_CHANGES, Map, Material, Override, Ramp, Restraint, Setting,
+};
 use glam::{Affine2, Vec2, Vec4, Vec4Swizzles};
 use serde_json::Value;
 use std::sync::Arc;
@@ -16,7 +18,16 @@ struct Listed {
     morphs: Vec<(usize, usize, f32)>,
     /// `None` for one that cannot be made.
     changes: Vec<Option<Change>>,
+    /// How it holds back each of `OVERRIDABLE`.
+    overrides: [Option<Restraint>; 3],
 }
+
+/// The presets that an expression may hold back, under the key that says so.
+const OVERRIDABLE: [(&str, &[&str]); 3] = [
+    ("overrideBlink", &["blink", "blinkLeft", "blinkRight"]),
+    ("overrideLookAt", &["lookUp", "lookDown", "lookLeft", "lookRight"]),
+    ("overrideMouth", &["aa", "ih", "ou", "ee", "oh"]),
+];
 
 pub(super) fn read(source: &Value, contents: &mut Contents) {
     let old = &source["extensions"]["VRM"];
@@ -25,10 +36,9 @@ pub(super) fn read(source: &Value, contents: &mut Contents) {
     let all = if new.is_object() { new_expressions(new, contents) } else { old_expressions(old, contents) };
     let mut names = Vec::new();
     let mut counts = vec![0; contents.materials.len()];
-    for Listed { name, is_binary, morphs, changes } in all {
-        // A slider of a target's own name must go on meaning that target alone.
-        let is_taken = contents.meshes.iter().any(|mesh| mesh.target_names.contains(&name));
-        let slider = if is_taken { format!("{name} expression") } else { name };
+    contents.overrides = overrides(&all, contents);
+    for Listed { name, is_binary, morphs, changes, .. } in all {
+        let slider = slider_of(&name, contents);
         let ramp = |weight: f32| Ramp { is_binary, ..Ramp::rising(1.0 / weight.min(1.0)) };
         for (mesh, target, weight) in morphs {
             if let Some(mesh) =
@@ -59,6 +69,38 @@ pub(super) fn read(source: &Value, contents: &mut Contents) {
     if !names.is_empty() {
         contents.slider_groups.push(("Expression".to_owned(), names));
     }
+}
+
+/// A slider of a target's own name must go on meaning that target alone.
+fn slider_of(expression: &str, contents: &Contents) -> String {
+    let is_taken = contents.meshes.iter().any(|mesh| mesh.target_names.iter().any(|name| name == expression));
+    if is_taken { format!("{expression} expression") } else { expression.to_owned() }
+}
+
+fn overrides(all: &[Listed], contents: &Contents) -> Vec<Override> {
+    let mut overrides = Vec::new();
+    for (kind, (_, presets)) in OVERRIDABLE.into_iter().enumerate() {
+        let (held, others): (Vec<&Listed>, Vec<&Listed>) =
+            all.iter().partition(|one| presets.contains(&one.name.as_str()));
+        let holder = |one: &Listed| {
+            let restraint = one.overrides[kind]?;
+            // A binary expression is wholly on or off, and so is what it holds back.
+            Some((
+                slider_of(&one.name, contents),
+                if one.is_binary { Restraint::PastHalf } else { restraint },
+            ))
+        };
+        let by: Vec<_> = others.into_iter().filter_map(holder).collect();
+        if !by.is_empty() {
+            let held_back = |one: &Listed| Override {
+                slider: slider_of(&one.name, contents),
+                is_binary: one.is_binary,
+                by: by.clone(),
+            };
+            overrides.extend(held.into_iter().take(presets.len()).map(held_back));
+        }
+    }
+    overrides
 }
 
 fn new_expressions(vrm: &Value, contents: &Contents) -> Vec<Listed> {
@@ -96,6 +138,11 @@ fn new_expressions(vrm: &Value, contents: &Contents) -> Vec<Listed> {
         ["preset", "custom"].into_iter().filter_map(|kind| vrm["expressions"][kind].as_object()).flatten();
     let listed = |(name, group): (&String, &Value)| Listed {
         name: name.clone(),
+        overrides: OVERRIDABLE.map(|(key, _)| match group[key].as_str() {
+            Some("block") => Some(Restraint::Whole),
+            Some("blend") => Some(Restraint::InProportion),
+            _ => None,
+        }),
         is_binary: group["isBinary"] == true,
         morphs: items(&group["morphTargetBinds"]).filter_map(morph).collect(),
         changes: items(&group["materialColorBinds"])
@@ -136,6 +183,7 @@ fn old_expressions(vrm: &Value, contents: &Contents) -> Vec<Listed> {
             is_binary: group["isBinary"] == true,
             morphs: items(&group["binds"]).filter_map(morph).collect(),
             changes: items(&group["materialValues"]).map(change).collect(),
+            overrides: [None; 3],
         })
     };
     items(&vrm["blendShapeMaster"]["blendShapeGroups"]).filter_map(listed).collect()
@@ -155,7 +203,9 @@ fn shifted(materials: &[Material], material: usize, target: Affine2, axes: [bool
     } else {
         Vec2::new(own.x_axis.length(), own.y_axis.length())
     };
-    let scale = Vec2::new(target.x_axis.x, target.y_axis.y) / own_scale;
+    let wanted = Vec2::new(target.x_axis.x, target.y_axis.y);
+    // Both may be zero, for a texture that is one row.
+    let scale = Vec2::select(wanted.cmpeq(own_scale), Vec2::ONE, wanted / own_scale);
     let offset = target.translation - scale * own.translation;
     let along = Vec2::from(axes.map(f32::from));
     Some(Change { material, setting: Setting::Uvs, by: Vec4::from((along * (scale - 1.0), along * offset)) })

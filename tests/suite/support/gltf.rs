@@ -61,6 +61,15 @@ impl Gltf {
         self.primitive()["attributes"][name] = self.floats(rows).into();
     }
 
+    /// Adds the first mesh again, in another material.
+    pub fn copy_at(&mut self, translation: [f32; 3], material: Value) {
+        let mut primitive = self.primitive().clone();
+        primitive["material"] = self.push("materials", material).into();
+        let mesh = self.push("meshes", json!({"primitives": [primitive]}));
+        let node = self.push("nodes", json!({"mesh": mesh, "translation": translation}));
+        self.json["scenes"][0]["nodes"].as_array_mut().unwrap().push(node.into());
+    }
+
     /// Adds a clip of one track.
     pub fn clip<const N: usize>(
         &mut self,

@@ -143,3 +143,28 @@ pub fn assert_says(message: impl ToString, words: &[&str]) {
     let message = message.to_string();
     assert!(words.iter().all(|word| message.contains(word)), "{message:?} lacks some of {words:?}");
 }
+
+/// The model, and what comes back from baking it with this shape.
+pub fn live_and_baked(model: &Model, shape: &CharacterShape) -> [Picture; 2] {
+    let baked = Model::from_gltf(&model.bake(shape, &[]).unwrap().to_glb().unwrap().0).unwrap();
+    [draw(model, &alone(model, shape, Playback::default()), &flat_scene()), draw_alone(&baked, &flat_scene())]
+}
+
+/// `r`, `g` or `b` for a pixel that is clearly that colour, `k` for black, `w` for a bright grey, or else `?`.
+pub fn hue(pixel: [u8; 4]) -> char {
+    let [red, green, blue, _] = pixel.map(i32::from);
+    match () {
+        () if red.max(green).max(blue) < 20 => 'k',
+        () if red > green.max(blue) + 80 => 'r',
+        () if green > red.max(blue) + 80 => 'g',
+        () if blue > red.max(green) + 80 => 'b',
+        () if red.min(green).min(blue) > 180 => 'w',
+        () => '?',
+    }
+}
+
+pub fn written_json(model: &Model) -> serde_json::Value {
+    let glb = model.to_glb().unwrap().0;
+    serde_json::from_slice(&glb[20..][..u32::from_le_bytes(glb[12..16].try_into().unwrap()) as usize])
+        .unwrap()
+}
