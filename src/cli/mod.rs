@@ -16,6 +16,9 @@ mod view;
 use clap::{CommandFactory, Parser, Subcommand};
 use std::process::ExitCode;
 
+/// What shells report for any other program whose pipe was closed.
+const CLOSED_PIPE: u8 = 141;
+
 const EXAMPLES: &str = "Examples:
   shapewright                         Open the built-in figure in a window
   shapewright hero.glb                Open your own
@@ -84,7 +87,7 @@ pub fn main() -> ExitCode {
     match result {
         Ok(()) => ExitCode::SUCCESS,
         // Whoever was reading has all that they wanted.
-        Err(error) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) if output::is_closed_pipe(&error) => CLOSED_PIPE.into(),
         Err(error) => {
             output::report("error", format_args!("{error:#}"));
             ExitCode::FAILURE

@@ -3,9 +3,9 @@
 use super::Model;
 use super::contents::Contents;
 use crate::error::{invalid, require};
-use crate::rig::{Hierarchy, Property};
+use crate::rig::{Hierarchy, Property, Transform};
 use crate::{Result, Warning, limits};
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
 
 /// Contents that agree with themselves, and what follows from them.
 #[derive(Clone, Debug)]
@@ -20,6 +20,7 @@ pub(super) struct Checked {
     pub first_channels: Vec<usize>,
     /// `model_from_node` in the rest pose.
     pub at_rest: Vec<Affine3A>,
+    pub is_stretched: bool,
 }
 
 impl Checked {
@@ -52,8 +53,20 @@ impl Checked {
         let rest_locals: Vec<_> = contents.nodes.iter().map(|node| node.rest).collect();
         let at_rest = hierarchy.compose(&rest_locals);
         let is_in_scene = hierarchy.at_or_below(|node| is_root[node]);
-        Ok(Self { contents, hierarchy, is_joint, is_in_scene, first_channels, at_rest })
+        let is_stretched = is_stretched(&contents);
+        Ok(Self { is_stretched, contents, hierarchy, is_joint, is_in_scene, first_channels, at_rest })
     }
+}
+
+fn is_stretched(contents: &Contents) -> bool {
+    let uneven = |scale: Vec3| scale.abs().max_element() > 1.002 * scale.abs().min_element();
+    let tracks =
+        contents.clips.iter().flat_map(|clip| &clip.tracks).filter(|track| track.property == Property::Scale);
+    let keys = tracks.flat_map(|track| track.values.as_chunks().0).map(|&scale| Vec3::from(scale));
+    let binds = contents.skins.iter().flat_map(|skin| &skin.joints).map(|bone| &bone.node_from_mesh);
+    let copies = contents.nodes.iter().flat_map(|node| &node.copies);
+    let placed = binds.chain(copies).map(|&matrix| Transform::nearest_to(matrix).scale);
+    contents.nodes.iter().map(|node| node.rest.scale).chain(keys).chain(placed).any(uneven)
 }
 
 /// Vertices and nodes count once for every use.

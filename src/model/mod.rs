@@ -166,6 +166,11 @@ impl Model {
         self.checked.is_joint[node]
     }
 
+    /// Whether some scale is uneven, so that normals cannot turn as positions do.
+    pub(crate) fn is_stretched(&self) -> bool {
+        self.checked.is_stretched
+    }
+
     pub(crate) fn has_joints(&self) -> bool {
         self.checked.is_joint.contains(&true)
     }

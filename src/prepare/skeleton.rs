@@ -1,7 +1,6 @@
 //! The nodes and bones that drawing needs, in the order that lets coarse levels pose fewer of them.
 
 use super::{Geometry, Prefixes};
-use crate::rig::{Property, Transform};
 use crate::{Model, Result, limits};
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Quat, Vec3, Vec4};
@@ -79,18 +78,9 @@ impl Skeleton {
         Ok(Self {
             gpu_nodes: nodes.order.iter().map(gpu_node).collect(),
             gpu_bones: bones.order.iter().map(gpu_bone).collect(),
-            stretched: is_stretched(model, geometry),
+            stretched: model.is_stretched(),
             nodes,
             bones,
         })
     }
-}
-
-fn is_stretched(model: &Model, geometry: &Geometry) -> bool {
-    let uneven = |scale: Vec3| scale.abs().max_element() > 1.002 * scale.abs().min_element();
-    let tracks =
-        model.clips().iter().flat_map(|clip| &clip.tracks).filter(|track| track.property == Property::Scale);
-    let keys = tracks.flat_map(|track| track.values.as_chunks().0).map(|&scale| Vec3::from(scale));
-    let binds = geometry.bones.iter().map(|bone| Transform::nearest_to(bone.node_from_mesh).scale);
-    model.nodes().iter().map(|node| node.rest.scale).chain(keys).chain(binds).any(uneven)
 }

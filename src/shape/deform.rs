@@ -60,7 +60,8 @@ impl Pose {
                 normal += weight * deltas[found].normal;
             }
         }
-        (cofactor(part.model_from_vertex(palette, mesh, vertex as usize).matrix3) * normal).try_normalize()
+        let linear = part.model_from_vertex(palette, mesh, vertex as usize).matrix3;
+        (if model.is_stretched() { cofactor(linear) } else { linear } * normal).try_normalize()
     }
 }
 

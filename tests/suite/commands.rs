@@ -286,15 +286,15 @@ fn a_name_cannot_drive_the_terminal_or_start_a_line() {
 
 #[test]
 #[cfg(target_os = "linux")]
-fn a_full_disk_and_a_closed_pipe_end_in_a_message() {
+fn a_full_disk_ends_in_a_message_and_a_closed_pipe_in_none() {
     let folder = Folder::new();
     let output = folder.command("bake arm.glb -o /dev/full").output().unwrap();
     assert_says(text(&output.stderr), &["/dev/full", "No space"]);
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
     let closed = folder.command("info arm.glb").stdout(writer).output().unwrap();
-    assert_says(text(&closed.stderr), &["standard output"]);
-    assert_eq!((output.status.code(), closed.status.code()), (Some(1), Some(1)));
+    assert_eq!(text(&closed.stderr), "");
+    assert_eq!((output.status.code(), closed.status.code()), (Some(1), Some(141)));
 }
 
 #[test]

@@ -178,16 +178,6 @@ fn a_hosts_shader_gets_the_positions_and_normals_of_the_cpu_twin() {
             .map(|place| (2 * place + 1) as f32 / SIDE as f32 - 1.0);
         let hit = crowd.cast_ray(vec3(column, -row, 20.0), -Vec3::Z, 0.2);
         let agrees = hit.is_some_and(|hit| {
-            if (hit.position.z + 5.0 - depth).abs() >= 2e-3 || hit.normal.angle_between(vec3(x, y, z)) >= 0.03
-            {
-                eprintln!(
-                    "DBG {} {} {} {:?}",
-                    hit.part,
-                    hit.position.z + 5.0 - depth,
-                    hit.normal.angle_between(vec3(x, y, z)),
-                    hit.position
-                );
-            }
             (hit.position.z + 5.0 - depth).abs() < 2e-3 && hit.normal.angle_between(vec3(x, y, z)) < 0.03
         });
         compared += 1;

@@ -153,6 +153,12 @@ fn udim_tiles_are_joined() {
 }
 
 #[test]
+fn some_of_an_objs_faces_may_lack_uvs_and_normals() {
+    let mixed = format!("{CARD}vn 0 0 1\nv 5 0 0\nf 2//1 5//1 3//1\nf 1 2 3\nl 1 5\n");
+    assert_at_rest(&open(&[("a.obj", &mixed)]).unwrap(), &[&SQUARE[..], &[[5.0, 0.0, 0.0]]].concat());
+}
+
+#[test]
 fn obj_and_mtl_faults_name_their_line() {
     assert_eq!(hues(&card("Kd 0,8 0,01 0,01")), "rrrr");
     assert_says(&card("Kd red").warnings()[0], &["a.mtl", "line 2", "Kd red"]);
@@ -182,7 +188,8 @@ fn only_mayas_skins_move_with_their_node() {
         lever(&[("\"A\",0,0,0", "\"A\",200,0,0"), ("FBXVersion: 7400", &format!("{info}\n}}"))])
     };
     assert_at_rest(&made_by("Maya"), &SQUARE.map(|[x, y, z]| [x + 2.0, y, z]));
-    assert_at_rest(&made_by("MotionBuilder"), &SQUARE);
+    // The two corners that have no weight follow the node in any program.
+    assert_at_rest(&made_by("MotionBuilder"), &[[2.0, 0.0, 0.0], [3.0, 0.0, 0.0], SQUARE[2], SQUARE[3]]);
 }
 
 #[test]

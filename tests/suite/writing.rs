@@ -121,14 +121,6 @@ fn an_interruption_leaves_no_temporary_file() {
 }
 
 #[test]
-fn a_closed_pipe_ends_quietly() {
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
-    let output = Folder::new().command("info arm.glb").stdout(writer).output().unwrap();
-    assert_eq!((output.status.success(), text(&output.stderr)), (true, ""));
-}
-
-#[test]
 fn a_flag_that_does_nothing_is_warned_of() {
     let folder = Folder::new();
     for flag in ["--variation 1", "--seed 3", "--time 1", "--lod on", "--pair", "--transfer", "--refit"] {

@@ -46,16 +46,25 @@ pub(super) fn read_obj(bytes: &[u8], path: &Path) -> Result<Model> {
     let budget = Budget::for_file(bytes);
     let mut contents = Contents::default();
     let library = wavefront::libraries(&text, path, &budget, &mut contents)?;
-    let options = ufbx::LoadOpts {
-        file_format: ufbx::FileFormat::Obj,
-        obj_mtl_data: library.as_bytes().into(),
-        ..options(bytes)
+    let parse = |index_error_handling| {
+        let options = ufbx::LoadOpts {
+            file_format: ufbx::FileFormat::Obj,
+            obj_mtl_data: library.as_bytes().into(),
+            index_error_handling,
+            ..options(bytes)
+        };
+        load(text.as_bytes(), options, "OBJ")
     };
     let with_line = |error: Error| match error {
         Error::Invalid(_) => wavefront::first_fault(&text).unwrap_or(error),
         other => other,
     };
-    let scene = load(text.as_bytes(), options, "OBJ").map_err(with_line)?;
+    // The parser takes a face that has no UVs, among faces that do, for one with a bad index.
+    let scene =
+        parse(ufbx::IndexErrorHandling::AbortLoading).or_else(|_| match wavefront::first_fault(&text) {
+            Some(fault) => Err(fault),
+            None => parse(ufbx::IndexErrorHandling::NoIndex),
+        })?;
     require!(scene.meshes.iter().any(|mesh| mesh.num_indices > 0), "it has no faces, lines or points");
     convert(&scene, path, Maker::of_obj(&text), &budget, contents).map_err(with_line)
 }
