@@ -91,17 +91,25 @@ fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
     UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+fn handle_interruptions() {
+    let clean_up = || {
+        let held = unfinished();
+        held.iter().for_each(|path| drop(std::fs::remove_file(path)));
+        std::process::exit(INTERRUPTED);
+    };
+    // It fails where a signal is ignored, as under nohup. That one should stay so, but `kill` still comes.
+    if ctrlc::try_set_handler(clean_up).is_err() {
+        #[cfg(unix)]
+        if let Ok(mut signals) = signal_hook::iterator::Signals::new([signal_hook::consts::SIGTERM]) {
+            std::thread::spawn(move || signals.forever().for_each(|_| clean_up()));
+        }
+    }
+}
+
 /// A temporary file, which an interruption removes.
 fn begin(folder: &Path) -> Result<tempfile::NamedTempFile> {
     static HANDLER: Once = Once::new();
-    HANDLER.call_once(|| {
-        // It fails where signals are ignored, as under nohup, and then they should stay so.
-        let _ = ctrlc::try_set_handler(|| {
-            let held = unfinished();
-            held.iter().for_each(|path| drop(std::fs::remove_file(path)));
-            std::process::exit(INTERRUPTED);
-        });
-    });
+    HANDLER.call_once(handle_interruptions);
     let mut listed = unfinished();
     // An ordinary file, unlike a temporary one, gets the permissions that the user expects.
     let partial = tempfile::Builder::new()

@@ -65,6 +65,12 @@ pub(super) fn read_obj(bytes: &[u8], path: &Path) -> Result<Model> {
             Some(fault) => Err(fault),
             None => parse(ufbx::IndexErrorHandling::NoIndex),
         })?;
+    let has_vertices =
+        |mesh: &ufbx::Mesh| mesh.vertex_indices.iter().all(|&index| (index as usize) < mesh.num_vertices);
+    require!(
+        scene.meshes.iter().all(|mesh| has_vertices(mesh)),
+        "a corner of one of its faces has no vertex"
+    );
     require!(scene.meshes.iter().any(|mesh| mesh.num_indices > 0), "it has no faces, lines or points");
     convert(&scene, path, Maker::of_obj(&text), &budget, contents).map_err(with_line)
 }
