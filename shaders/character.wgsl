@@ -16,10 +16,22 @@ struct Fade {
     seconds: f32,
 }
 
+// `GpuLayer`
+struct Layer {
+    playhead: Playhead,
+    // The nodes that it plays on.
+    first_rank: u32,
+    end_rank: u32,
+    start: f32,
+    end: f32,
+    fade_seconds: f32,
+}
+
 // `GpuCharacter`
 struct Character {
     instance: array<vec4u, 3>,
     current: Playhead,
     latest_fade: Fade,
     fade_count: u32,
+    has_layer: u32,
 }

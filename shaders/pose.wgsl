@@ -15,6 +15,7 @@
 @group(0) @binding(7) var<storage, read_write> locals: array<mat3x4f>;
 @group(0) @binding(8) var palettes: texture_storage_2d<rgba32uint, write>;
 @group(0) @binding(9) var<storage> earlier_fades: array<Fade>;
+@group(0) @binding(10) var<storage> layers: array<Layer>;
 
 // `Playhead::time`
 fn clip_time(playhead: Playhead) -> f32 {
@@ -70,12 +71,37 @@ fn sample_node(playhead: Playhead, index: u32, rest: Node) -> Node {
         sample_track(tracks[first], time, vec4f(rest.translation, 0), false).xyz,
         rest.parent,
         sample_track(tracks[first + 2u], time, vec4f(rest.scale, 0), false).xyz,
+        rest.rank,
     );
+}
+
+fn blend_nodes(node: Node, other: Node, share: f32) -> Node {
+    let translation = mix(node.translation, other.translation, share);
+    return Node(slerp(node.rotation, other.rotation, share), translation, node.parent, mix(node.scale, other.scale, share), node.rank);
+}
+
+#if LAYERED
+// `Layer::share`
+fn layer_share(character: u32) -> f32 {
+    if characters[character].has_layer == 0u {
+        return 0.0;
+    }
+    let layer = layers[character];
+    let within = min(run.clock - layer.start, layer.end - run.clock);
+    if within >= layer.fade_seconds {
+        return 1.0;
+    }
+    return select(0.0, within / layer.fade_seconds, within > 0.0);
+}
+#endif
+
+fn weight_track(playhead: Playhead, live: u32) -> Track {
+    return tracks[first_track(playhead) + 3u * NODES + live];
 }
 
 // What must be added to the cached weight. `shaped` is the slider's weight and the cached one.
 fn sample_weight(playhead: Playhead, live: u32, shaped: vec2f) -> f32 {
-    let track = tracks[first_track(playhead) + 3u * NODES + live];
+    let track = weight_track(playhead, live);
     let driven = sample_track(track, clip_time(playhead), vec4f(), false).x;
     return select(min(shaped.x + driven, max(driven, 1.0)) - shaped.y, 0.0, track.count == 0u);
 }
@@ -91,6 +117,9 @@ fn pose(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
     let member = members[run.first + place];
     let character = member.character;
     let oldest = open_fades(character);
+#if LAYERED
+    let layered = layer_share(character);
+#endif
 #if LIVE
     if index >= run.nodes {
         let live = index - run.nodes;
@@ -102,6 +131,11 @@ fn pose(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
             weight = mix(weight, newer, fade_share(fade_of(character, age - 1u)));
         }
 #endif
+#if LAYERED
+        if layered > 0.0 && weight_track(layers[character].playhead, live).count > 0u {
+            weight = mix(weight, sample_weight(layers[character].playhead, live, shaped), layered);
+        }
+#endif
         textureStore(palettes, row_texel(member.palette - 1u - live), bitcast<vec4u>(vec4f(weight)));
         return;
     }
@@ -111,10 +145,12 @@ fn pose(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
 #if FADING
     for (var age = oldest; age > 0u; age--) {
         let newer = sample_node(playhead_of(character, age - 1u), index, rest);
-        let share = fade_share(fade_of(character, age - 1u));
-        node.rotation = slerp(node.rotation, newer.rotation, share);
-        node.translation = mix(node.translation, newer.translation, share);
-        node.scale = mix(node.scale, newer.scale, share);
+        node = blend_nodes(node, newer, fade_share(fade_of(character, age - 1u)));
+    }
+#endif
+#if LAYERED
+    if layered > 0.0 && rest.rank >= layers[character].first_rank && rest.rank < layers[character].end_rank {
+        node = blend_nodes(node, sample_node(layers[character].playhead, index, rest), layered);
     }
 #endif
     let proportion = node_pair(cache, member.entry, index, PROPORTION_PAIR);

@@ -6,6 +6,8 @@ struct Node {
     translation: vec3f,
     parent: u32,
     scale: vec3f,
+    // Those of its descendants follow on from it.
+    rank: u32,
 }
 
 // `GpuBone`

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
 /// Endings that promise a format. Any other says nothing, and is the user's business.
-const FORMATS: [&str; 15] = [
+const FORMATS: [&str; 17] = [
     "glb", "gltf", "vrm", "fbx", "obj", "mtl", "bin", "json", "npz", "png", "jpg", "jpeg", "webp", "tga",
-    "exr",
+    "exr", "bvh", "vrma",
 ];
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;

@@ -54,6 +54,7 @@
 #![forbid(unsafe_code)]
 
 // From the bottom of the house to the top. A test checks that no imports form a cycle.
+mod curves;
 mod names;
 mod random;
 mod srgb;
@@ -67,12 +68,15 @@ mod warning;
 mod mesh;
 mod rig;
 
+mod humanoid;
+
 mod model;
 
 mod shape;
 
 mod edit;
 mod formats;
+mod motion;
 mod prepare;
 
 mod crowd;
@@ -81,6 +85,7 @@ mod sight;
 
 mod render;
 
+mod adapt;
 mod methods;
 
 #[cfg(feature = "cli")]
@@ -100,13 +105,13 @@ pub use error::{Error, Result};
 pub use mesh::{
     Attribute, CustomData, CustomMapping, Delta, Influence, Mesh, Submesh, SubmeshOptions, Topology, Winding,
 };
-pub use model::{Capsule, Material, Model, Slider};
+pub use model::{Animation, Capsule, Material, Model, Slider};
 pub use render::{
     Attachments, Background, FrameStats, Gpu, GpuCrowd, GpuModel, HostShader, Light, Lighting, Phase,
     Picture, Renderer, RendererOptions, Scene, ShadowMap, Studio, View, prepare,
 };
 pub use rig::Clip;
-pub use shape::{CharacterShape, JointProportion, Playback, ResolvedSliders, ShapeSlider};
+pub use shape::{CharacterShape, JointProportion, Layer, Playback, ResolvedSliders, ShapeSlider};
 pub use sight::{Camera, DepthDirection};
 pub use warning::Warning;
 pub use {glam, wgpu};

@@ -1,12 +1,13 @@
 //! The methods of [`Model`] whose work is done in the layers above it.
 
+use crate::adapt::adapted;
 use crate::shape::{self, Pose, Resolver};
-use crate::{Capsule, CharacterShape, Mesh, Model, Playback, Result, Warning, edit, formats};
+use crate::{Capsule, CharacterShape, Mesh, Model, Playback, Result, Warning, edit, formats, motion};
 use glam::Vec3;
 use std::path::Path;
 
 impl Model {
-    /// Opens a `.glb`, `.gltf`, `.vrm`, `.fbx` or `.obj` file.
+    /// Opens a `.glb`, `.gltf`, `.vrm`, `.fbx` or `.obj` file, or a `.bvh` or `.vrma` file of motion.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         formats::open(path.as_ref())
     }
@@ -45,7 +46,7 @@ impl Model {
 
     /// Where every drawn vertex is, in model space, when the clock shows `time`. It needs no GPU.
     pub fn posed_vertices(&self, shape: &CharacterShape, playback: Playback, time: f32) -> Result<Vec<Vec3>> {
-        playback.check(self.clips().len())?;
+        playback.check(self)?;
         let shape = Resolver::new(self).resolve(shape)?;
         Ok(Pose::new(self, &shape, &playback, time).vertices(self))
     }
@@ -58,13 +59,14 @@ impl Model {
         shape::joined_mesh(self, shape)
     }
 
-    /// Applies the options of a shape that change the model itself: `synthesize`, `transfer`, `pair` and `bake`.
+    /// Applies the options of a shape that change the model itself: `humanoid`, `animations` (whose files it
+    /// reads), `in_place`, `synthesize`, `transfer`, `pair` and `bake`.
     ///
     /// It returns the model to make a crowd and a renderer from, and the shape to give its characters. After
     /// `bake`, that shape is empty.
     pub fn adapted_to(&self, shape: &CharacterShape) -> Result<(Self, CharacterShape)> {
         if !shape.bake {
-            return Ok((edit::adapted(self, shape.adaptations())?, shape.clone()));
+            return Ok((adapted(self, &shape.adaptations())?, shape.clone()));
         }
         let CharacterShape { asset_id, target, .. } = shape.clone();
         Ok((self.bake(shape, &[])?, CharacterShape { asset_id, target, ..CharacterShape::default() }))
@@ -75,12 +77,26 @@ impl Model {
     /// The targets or sliders that match a pattern in `keep` stay live, with the shape's values as their
     /// default weights. `*` and `?` are wildcards, so `&["*"]` keeps them all.
     pub fn bake(&self, shape: &CharacterShape, keep: &[&str]) -> Result<Self> {
-        edit::bake(&edit::adapted(self, shape.adaptations())?, shape, keep)
+        edit::bake(&adapted(self, &shape.adaptations())?, shape, keep)
     }
 
-    /// The model with `other`'s clips after its own. Joints are matched by name, with or without a prefix
-    /// such as `mixamorig:`, and the two files may differ in units and axes. A second `walk` becomes `walk_2`.
+    /// The model with `other`'s clips after its own, fitted to its skeleton. A second `walk` becomes `walk_2`.
+    ///
+    /// Between humanoids, limbs point as `other`'s do and planted feet hold. Other rigs match by joints' names.
+    ///
+    /// ```no_run
+    /// # use shapewright::Model;
+    /// let hero = Model::open("hero.glb")?.with_clips_from(&Model::open("stroll.bvh")?)?;
+    /// # Ok::<(), shapewright::Error>(())
+    /// ```
     pub fn with_clips_from(&self, other: &Self) -> Result<Self> {
-        edit::with_clips_from(self, other)
+        motion::with_clips_from(self, other)
+    }
+
+    /// For each clip, how fast a character of this shape goes over the ground, in metres a second.
+    ///
+    /// That is the pace of its travel, or for a clip on the spot, the pace that keeps its planted feet still.
+    pub fn clip_speeds(&self, shape: &CharacterShape) -> Result<Vec<f32>> {
+        Ok(motion::speeds(self, &Resolver::new(self).resolve(shape)?))
     }
 }

@@ -28,6 +28,20 @@ pub(crate) fn composed(name: &str) -> String {
     name.nfc().collect()
 }
 
+/// A name's words in lower case: split at marks, at capitals and around numbers.
+pub(crate) fn words(name: &str) -> Vec<String> {
+    let letters: Vec<char> = name.chars().collect();
+    let joined = |a: &char, b: &char| {
+        (a.is_alphabetic() && b.is_alphabetic() && !(a.is_lowercase() && b.is_uppercase()))
+            || (a.is_numeric() && b.is_numeric())
+    };
+    letters
+        .chunk_by(joined)
+        .filter(|word| word[0].is_alphanumeric())
+        .map(|word| word.iter().flat_map(|letter| letter.to_lowercase()).collect())
+        .collect()
+}
+
 /// A pattern with `*` and `?`, as a test of names.
 pub(crate) fn glob(pattern: &str) -> impl Fn(&str) -> bool + use<> {
     let pattern = wildmatch::WildMatch::new(&composed(pattern));

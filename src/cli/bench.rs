@@ -198,7 +198,7 @@ impl Bench {
         weights.splice(..0, usual.weights.iter().copied());
         weights.sort_by_key(|weight| weight.0);
         weights.dedup_by_key(|weight| weight.0);
-        ResolvedShape { weights, nodes: usual.nodes.clone(), shifts: usual.shifts.clone() }
+        ResolvedShape { weights, ..usual.clone() }
     }
 
     fn scene(&self, frame: u32) -> Scene {

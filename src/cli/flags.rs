@@ -4,15 +4,17 @@ use super::output::{warn, warn_unused, while_busy};
 use super::values::{self, Switch};
 use crate::edit::{FLEX, with_flex_clip};
 use crate::formats::read_instances;
-use crate::subject::{Cast, InLine, Sources, Subject, clip_like};
-use crate::{CharacterShape, Gpu, JointProportion, Model, ShapeSlider, Variety, Warning, limits};
+use crate::subject::{Cast, InLine, Layering, Sources, Subject, clip_like};
+use crate::{
+    Animation, CharacterShape, Crowd, Gpu, JointProportion, Model, ShapeSlider, Variety, Warning, limits,
+};
 use anyhow::Result;
 use clap::Args;
 use std::path::PathBuf;
 
 #[derive(Args)]
 pub(super) struct ModelFlags {
-    /// A .glb, .gltf, .vrm, .fbx or .obj file, or a shape file that names its target [default: the built-in figure]
+    /// A .glb, .gltf, .vrm, .fbx, .obj, .bvh or .vrma file, or a shape file that names its target [default: the built-in figure]
     model: Option<PathBuf>,
     /// A shape file to start from
     #[arg(long, value_name = "FILE", help_heading = "Shape")]
@@ -29,6 +31,9 @@ pub(super) struct ModelFlags {
     /// Keep the soles on the floor when the legs change
     #[arg(long, help_heading = "Shape")]
     ground: bool,
+    /// As --ground, and bend the legs in every frame so that planted feet hold
+    #[arg(long, help_heading = "Shape")]
+    plant: bool,
     /// Have joints follow the sliders
     #[arg(long, help_heading = "Shape")]
     refit: bool,
@@ -41,9 +46,18 @@ pub(super) struct ModelFlags {
     /// Give garments and props the body's targets
     #[arg(long, help_heading = "Shape")]
     transfer: bool,
-    /// Add the clips of another file on the same skeleton (repeatable)
+    /// Add the clips of a glTF, FBX, BVH or VRMA file, fitted to this skeleton (repeatable)
     #[arg(long, value_name = "FILE", help_heading = "Motion")]
     animation: Vec<PathBuf>,
+    /// Take the travel out of every clip
+    #[arg(long, help_heading = "Motion")]
+    in_place: bool,
+    /// Correct the humanoid map: a JSON object such as {"leftHand": "wrist.L"}
+    #[arg(long, value_name = "FILE", help_heading = "Motion")]
+    bone_map: Option<PathBuf>,
+    /// Set by the commands that show things.
+    #[arg(skip)]
+    pub lends_figure: bool,
 }
 
 #[derive(Args)]
@@ -51,10 +65,13 @@ pub(super) struct CastFlags {
     /// The clip to play; @flex is a made-up one that bends each joint in turn
     #[arg(long, value_name = "NAME|INDEX", help_heading = "Motion")]
     pub clip: Option<String>,
+    /// A second clip, for the upper body or for this joint and all below it
+    #[arg(long, value_name = "CLIP[@JOINT]", help_heading = "Motion")]
+    layer: Option<String>,
     /// The moment in the clip
     #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = values::number, allow_negative_numbers = true, help_heading = "Motion")]
     pub time: f32,
-    /// This many different characters, who play clip 0 and the like unless --clip is given
+    /// This many different characters, who play everyday clips unless --clip is given
     #[arg(long, value_name = "N", group = "cast", help_heading = "Crowd")]
     crowd: Option<u64>,
     #[command(flatten)]
@@ -89,13 +106,16 @@ pub(super) struct DeviceFlags {
 
 impl ModelFlags {
     pub fn sources(&self) -> Sources {
-        let Self { ground, refit, pair, synthesize, transfer, .. } = *self;
+        let Self { ground, plant, in_place, refit, pair, synthesize, transfer, .. } = *self;
         let sliders = self.slider.clone();
         let proportions = self.joint.clone();
         let overrides = CharacterShape {
             sliders,
             proportions,
             ground,
+            plant,
+            in_place,
+            animations: self.animation.iter().map(Animation::new).collect(),
             refit,
             pair,
             synthesize,
@@ -105,7 +125,8 @@ impl ModelFlags {
         Sources {
             model: self.model.clone(),
             shape: self.shape.clone(),
-            animations: self.animation.clone(),
+            bone_map: self.bone_map.clone(),
+            lends_figure: self.lends_figure,
             overrides,
             hide: self.hide.clone(),
         }
@@ -137,6 +158,9 @@ impl ModelFlags {
         if self.transfer && is_unchanged(|model| model.default_weights().len()) {
             warn_unused("--transfer", "here, since no part gains a target");
         }
+        if self.in_place && subject.actors().all(|actor| actor.model.clips().is_empty()) {
+            warn_unused("--in-place", "on a model with no clips");
+        }
         if self.refit && subject.actors().all(|actor| actor.model.sliders().is_empty()) {
             warn_unused("--refit", "on a model with no sliders");
         }
@@ -157,22 +181,31 @@ impl CastFlags {
         let (subject, cast) = self.open_unbaked(flags)?;
         if self.crowd.is_none() {
             self.variety.warn_unused();
-            if self.clip.is_none() && self.time != 0.0 {
+            if self.clip.is_none() && self.layer.is_none() && !subject.lead.is_lent && self.time != 0.0 {
                 warn_unused("--time", "without --clip");
             }
         }
         let mut subject = if self.lineup.is_empty() { flattened(subject)? } else { subject };
-        if self.clip.as_deref() == Some(FLEX) {
+        if self.clip.as_deref() == Some(FLEX)
+            || self.layer.as_deref().is_some_and(|layer| layer.starts_with(FLEX))
+        {
             for actor in [&mut subject.lead].into_iter().chain(&mut subject.guests) {
                 actor.model = with_flex_clip(&actor.model)?;
             }
         }
-        let clips = self.clips(&subject.actors().map(|actor| &actor.model).collect::<Vec<_>>())?;
+        let clips = self
+            .clips(&subject.actors().map(|actor| &actor.model).collect::<Vec<_>>(), subject.lead.is_lent)?;
         Ok((subject, cast, clips))
     }
 
     /// Different models rarely call a clip the same, so among several a similar name will do.
-    pub fn clips(&self, models: &[&Model]) -> Result<Vec<Option<usize>>> {
+    /// When the figure is lent to a file of motion, that file's clips come first, and one of them plays unasked.
+    pub fn clips(&self, models: &[&Model], is_lent: bool) -> Result<Vec<Option<usize>>> {
+        if let Some(added) = models[0].file().added_clips.first().filter(|_| is_lent)
+            && let Ok(own) = crate::error::find("clip", self.clip.as_deref().unwrap_or("0"), &added.names)
+        {
+            return Ok(vec![Some(added.first + own)]);
+        }
         let Some(name) = &self.clip else { return Ok(vec![None; models.len()]) };
         let clips: Vec<_> = models.iter().map(|model| clip_like(model, name)).collect();
         let lacking = clips.iter().filter(|clip| clip.is_none()).count();
@@ -185,6 +218,18 @@ impl CastFlags {
             warn(&[Warning::repaired(format!("--clip {name:?}"), repair)]);
         }
         Ok(clips)
+    }
+
+    pub fn layering(&self, model: &Model) -> Option<Layering> {
+        self.layer.as_deref().map(|text| Layering::parse(text, model))
+    }
+
+    pub fn crowds(&self, subject: &Subject, cast: &Cast, clips: &[Option<usize>]) -> Result<Vec<Crowd>> {
+        let mut crowds = subject.crowds(cast, clips)?;
+        if let Some(layering) = self.layering(&subject.lead.model) {
+            layering.apply(&mut crowds)?;
+        }
+        Ok(crowds)
     }
 
     pub fn open_unbaked(&self, flags: &ModelFlags) -> Result<(Subject, Cast)> {

@@ -2,12 +2,14 @@
 
 use super::flags::ModelFlags;
 use super::output::print;
-use crate::Capsule;
+use crate::humanoid::Role;
 use crate::names::printable;
 use crate::prepare::{Geometry, Prepared};
 use crate::subject::Subject;
+use crate::{Capsule, Clip};
 use anyhow::Result;
 use serde::Serialize;
+use std::collections::BTreeMap;
 use std::fmt;
 
 const EXAMPLES: &str = "Examples:
@@ -32,6 +34,8 @@ struct Report<'a> {
     sliders: Vec<SliderReport>,
     joints: Vec<&'a str>,
     clips: Vec<&'a str>,
+    clip_details: Vec<ClipReport<'a>>,
+    humanoid: Option<BTreeMap<String, &'a str>>,
     /// The mesh nodes, which `--hide` matches.
     parts: Vec<&'a str>,
     capsule: Capsule,
@@ -43,6 +47,13 @@ struct SubmeshReport<'a> {
     material: &'a str,
     vertices: usize,
     indices: usize,
+}
+
+#[derive(Serialize)]
+struct ClipReport<'a> {
+    name: &'a str,
+    duration: f32,
+    speed: f32,
 }
 
 #[derive(Serialize)]
@@ -69,7 +80,14 @@ impl<'a> Report<'a> {
             vertices: submesh.vertex_count as usize,
             indices: submesh.indices.len(),
         };
+        let clip = |(clip, speed): (&'a Clip, f32)| ClipReport {
+            name: clip.name(),
+            duration: clip.duration(),
+            speed,
+        };
         Ok(Self {
+            clip_details: model.clips().iter().zip(model.clip_speeds(shape)?).map(clip).collect(),
+            humanoid: model.humanoid(),
             vertices: submeshes.iter().map(|submesh| submesh.vertex_count as usize).sum(),
             triangles: submeshes.iter().map(|submesh| submesh.triangle_count()).sum(),
             submeshes: submeshes.iter().map(submesh).collect(),
@@ -103,10 +121,22 @@ impl fmt::Display for Report<'_> {
         for SliderReport { name, min, max } in &self.sliders {
             writeln!(out, "  {:<28} {min:>2} to {max}", printable(name))?;
         }
-        for (heading, names) in [("Joints", &self.joints), ("Clips", &self.clips), ("Parts", &self.parts)] {
+        let list = |out: &mut fmt::Formatter, heading: &str, names: &[&str]| {
             writeln!(out, "\n{heading} ({})", names.len())?;
-            names.iter().try_for_each(|name| writeln!(out, "  {}", printable(name)))?;
+            names.iter().try_for_each(|name| writeln!(out, "  {}", printable(name)))
+        };
+        list(out, "Joints", &self.joints)?;
+        if let Some(humanoid) = &self.humanoid {
+            writeln!(out, "\nHumanoid ({})", humanoid.len())?;
+            for (bone, joint) in Role::all().filter_map(|role| humanoid.get_key_value(&role.to_string())) {
+                writeln!(out, "  {bone:<28} {}", printable(joint))?;
+            }
         }
+        writeln!(out, "\nClips ({})", self.clips.len())?;
+        for ClipReport { name, duration, speed } in &self.clip_details {
+            writeln!(out, "  {:<28} {duration:>8.2} s {speed:>6.2} m/s", printable(name))?;
+        }
+        list(out, "Parts", &self.parts)?;
         write!(
             out,
             "\nCapsule: half height {:.3}, radius {:.3}",

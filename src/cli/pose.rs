@@ -45,7 +45,7 @@ impl Pose {
                 file.display()
             );
         }
-        let crowd = subject.crowds(&cast, &clips)?.remove(0);
+        let crowd = self.cast.crowds(&subject, &cast, &clips)?.remove(0);
         let gpu = self.device.gpu()?;
         let options = RendererOptions { detail_levels: false, ..RendererOptions::for_device(&gpu.device) };
         let mut renderer = Renderer::new(&gpu.device, &gpu.queue, &subject.lead.model, &options)?;

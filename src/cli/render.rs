@@ -4,6 +4,7 @@ use super::destination::{self, Run};
 use super::flags::{CastFlags, DeviceFlags, ModelFlags};
 use super::output::{progress, warn, while_busy};
 use super::values::{self, Angles, Msaa, Switch};
+use crate::crowd::usual_clip;
 use crate::files::write_file;
 use crate::mesh::Extent;
 use crate::sight::Orbit;
@@ -19,6 +20,7 @@ const EXAMPLES: &str = "Examples:
   shapewright render -o figure.png
   shapewright render hero.glb --slider weight=0.7 --clip walk --time 0.3 -o hero.png
   shapewright render --focus head --camera 30,5 --transparent -o portrait.png
+  shapewright render hero.glb --animation dance.bvh --clip dance --time 2 -o dance.png
   shapewright render --crowd 500 --seed 7 -o crowd.png
   shapewright render --clip run --frames 24 -o run.png    (writes run_0000.png to run_0023.png)";
 
@@ -76,7 +78,8 @@ enum Fit {
 }
 
 impl Render {
-    pub fn run(self) -> Result<()> {
+    pub fn run(mut self) -> Result<()> {
+        self.model.lends_figure = true;
         limits::PIXELS_A_SIDE.check(self.size[0].max(self.size[1]))?;
         let count = self.turntable.max(self.frames);
         ensure!(
@@ -92,7 +95,7 @@ impl Render {
             }
             None => vec![destination::file(&self.output, "png", &subject)?],
         };
-        let crowds = subject.crowds(&cast, &clips)?;
+        let crowds = self.cast.crowds(&subject, &cast, &clips)?;
         let times = self.times(&crowds, &cast, &clips)?;
         let (camera, pivot) = self.camera(&crowds, &cast, &times)?;
         let scene = Scene {
@@ -140,7 +143,7 @@ impl Render {
     /// With several models, the loop is the longest of their clips.
     fn times(&self, crowds: &[Crowd], cast: &Cast, clips: &[Option<usize>]) -> Result<Vec<f32>> {
         let Some(count) = self.frames else { return Ok(vec![self.cast.time]) };
-        let unasked = matches!(cast, Cast::Varied { .. }).then_some(0);
+        let unasked = usual_clip(crowds[0].model()).filter(|_| matches!(cast, Cast::Varied { .. }));
         let playing =
             crowds.iter().zip(clips).filter_map(|(crowd, clip)| crowd.model().clips().get(clip.or(unasked)?));
         let longest = playing

@@ -22,16 +22,23 @@ pub(super) struct View {
 }
 
 impl View {
-    pub fn run(self) -> Result<()> {
+    pub fn run(mut self) -> Result<()> {
+        self.model.lends_figure = true;
         let (subject, cast) = self.cast.open_unbaked(&self.model)?;
         // The Crowd panel can make a crowd of one character later, but not of these.
         if matches!(cast, Cast::Instances(_) | Cast::Lineup(_)) {
             self.cast.variety.warn_unused();
         }
-        let opened = Opened::new(subject, &self.model.sources(), cast, self.cast.variety.variety(), None)?;
-        let clip = self.cast.clips(&opened.stages.models().collect::<Vec<_>>())?[0];
+        let is_lent = subject.lead.is_lent;
+        let opened = Opened::new(subject, cast, self.cast.variety.variety(), None)?;
+        let clip = self.cast.clips(&opened.stages.models().collect::<Vec<_>>(), is_lent)?[0];
+        let layer = self.cast.layering(opened.stages.lead());
+        if let Some(layer) = &layer {
+            layer.apply(&mut [crate::Crowd::new(opened.stages.lead())])?;
+        }
         let mut editor = Editor::new(opened, Desk::of_user());
         editor.transport.clip = clip.or(editor.transport.clip);
+        editor.transport.layer = layer;
         editor.transport.clock = self.cast.time;
         if self.cast.lod == Some(Switch::Off) {
             editor.scene.detail_tolerance = 0.0;

@@ -2,12 +2,27 @@
 //!
 //! It goes down the hierarchy with a sphere for each node's origin. While no clip turns a node or its
 //! ancestors, a step to a child moves that sphere; after that, a step could point anywhere, and widens it.
+//! Travel is kept apart, and widens the sphere only of whoever plays that clip.
 
-use crate::Model;
 use crate::mesh::Extent;
 use crate::rig::{Property, largest_stretch};
 use crate::shape::{Pose, ResolvedShape, rest_vertices};
+use crate::{Model, Playback};
 use glam::{Affine3A, Mat3A, Vec3, Vec4};
+
+/// A node that goes farther than this share of the model's radius travels.
+const LEAST_TRAVEL: f32 = 0.5;
+/// Planting moves the hips and the feet by less than this share of the radius.
+const PLANT_ROOM: f32 = 0.3;
+
+/// One shape's bound, for any playback.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ShapeBound {
+    /// In the clips that stay where they are.
+    pub staying: Bound,
+    /// The most that the shape multiplies travel by.
+    stride: f32,
+}
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Bound {
@@ -54,6 +69,7 @@ struct Link {
     own: Space,
     at_rest: Vec3,
     translations: Extent,
+    travels: bool,
     /// The centre and radius of the vertices bound to it.
     hull: Option<(Vec3, f32)>,
 }
@@ -66,6 +82,8 @@ pub(crate) struct Bounds {
     reaches: Vec<(usize, f32)>,
     /// The farthest that default weights and clips move one.
     unshaped_reach: f32,
+    /// For each clip, how far it travels.
+    travels: Vec<f32>,
     /// Half the diagonal of the unshaped rest mesh: its size, without the room that clips need.
     pub rest_radius: f32,
 }
@@ -73,7 +91,8 @@ pub(crate) struct Bounds {
 impl Bounds {
     pub fn new(model: &Model) -> Self {
         let nodes = model.nodes();
-        let motions = motions(model);
+        let rest_radius = Extent::of(rest_vertices(model)).size().length() / 2.0;
+        let motions = motions(model, rest_radius);
         let root = Space { axes: Some(Mat3A::IDENTITY), stretch: 1.0 };
         let mut spaces = vec![root; nodes.len()];
         let hulls = hulls(model);
@@ -94,6 +113,7 @@ impl Bounds {
                 own,
                 at_rest: rest.translation,
                 translations: motion.translations,
+                travels: !motion.travels.is_empty(),
                 hull: hulls[node].map(|hull| (hull.center(), hull.size().length() / 2.0)),
             });
         }
@@ -105,11 +125,28 @@ impl Bounds {
                 weights[channel] = weights[channel].max(-low).max(high);
             }
         }
-        let rest_radius = Extent::of(rest_vertices(model)).size().length() / 2.0;
-        Self { rest_radius, unshaped_reach: farthest_move(&reaches, (0..).zip(weights)), links, reaches }
+        let mut travels = vec![0.0; model.clips().len()];
+        for link in &links {
+            for &(clip, distance) in &motions[link.node].travels {
+                travels[clip] += link.above.stretch * distance;
+            }
+        }
+        Self {
+            travels,
+            rest_radius,
+            unshaped_reach: farthest_move(&reaches, (0..).zip(weights)),
+            links,
+            reaches,
+        }
     }
 
-    pub fn of(&self, shape: &ResolvedShape) -> Bound {
+    pub fn playing(&self, shape: ShapeBound, playback: &Playback) -> Bound {
+        let travel: f32 = playback.clips().map(|clip| self.travels[clip]).sum();
+        Bound { radius: shape.staying.radius + shape.stride * travel, ..shape.staying }
+    }
+
+    pub fn of(&self, shape: &ResolvedShape) -> ShapeBound {
+        let mut stride = shape.plant.as_ref().map_or(0.0, |plant| plant.stance.stride);
         let root = Bound { growth: 1.0, ..Bound::default() };
         let mut origins = vec![root; self.links.len()];
         let mut hulls = Vec::with_capacity(self.links.len());
@@ -118,6 +155,9 @@ impl Bounds {
             let offset = effect.translation(link.at_rest, link.translations.center());
             let slack = (1.0 + effect.shift.gain).abs() * link.translations.size().length() / 2.0;
             let origin = link.parent.map_or(root, |parent| origins[parent]).step(link.above, offset, slack);
+            if link.travels {
+                stride = stride.max((1.0 + effect.shift.gain).abs() * origin.growth);
+            }
             origins[link.node] = Bound { growth: origin.growth * effect.scale, ..origin };
             if let Some((center, radius)) = link.hull {
                 hulls.push(origins[link.node].step(link.own, center - effect.shift.pivot, radius));
@@ -129,7 +169,9 @@ impl Bounds {
         let growth = hulls.iter().map(|hull| hull.growth).fold(0.0, f32::max);
         let radius = hulls.iter().map(|hull| hull.center.distance(center) + hull.radius).fold(0.0, f32::max);
         // The margin covers rounding, and turns too small for `motions` to count.
-        Bound { center, radius: 1.01 * (radius + growth * self.morph_reach(shape)), growth }
+        let margin = if shape.plant.is_some() { 1.0 + PLANT_ROOM } else { 1.01 };
+        let staying = Bound { center, radius: margin * (radius + growth * self.morph_reach(shape)), growth };
+        ShapeBound { staying, stride: margin * stride }
     }
 
     /// A box around one pose, far tighter than the sphere that holds them all.
@@ -165,22 +207,28 @@ fn farthest_move(reaches: &[(usize, f32)], weights: impl Iterator<Item = (u32, f
 
 struct Motion {
     translations: Extent,
+    /// The clips that take it beyond those, each with how far from its rest.
+    travels: Vec<(usize, f32)>,
     largest_scale: f32,
     /// Whether a clip changes its rotation or its scale.
     turns: bool,
 }
 
-fn motions(model: &Model) -> Vec<Motion> {
+fn motions(model: &Model, radius: f32) -> Vec<Motion> {
     let rests: Vec<_> = model.nodes().iter().map(|node| node.rest).collect();
     let still = |rest: &crate::rig::Transform| Motion {
         translations: Extent::of([rest.translation]),
         largest_scale: rest.scale.abs().max_element(),
         turns: false,
+        travels: Vec::new(),
     };
     let mut motions: Vec<Motion> = rests.iter().map(still).collect();
-    for track in
-        model.clips().iter().flat_map(|clip| &clip.tracks).filter(|track| track.property != Property::Weights)
-    {
+    let tracks = model
+        .clips()
+        .iter()
+        .enumerate()
+        .flat_map(|(index, clip)| clip.tracks.iter().map(move |track| (index, track)));
+    for (clip, track) in tracks.filter(|(_, track)| track.property != Property::Weights) {
         let motion = &mut motions[track.node];
         let rest = rests[track.node];
         let ranges: [_; 4] =
@@ -189,7 +237,14 @@ fn motions(model: &Model) -> Vec<Motion> {
         let high = Vec4::from(ranges.map(|range| range.1));
         let leaves =
             |rest: Vec4| (low - rest).abs().max((high - rest).abs()).max_element() > 1e-5 * rest.length();
+        let distance = (low.truncate() - rest.translation)
+            .abs()
+            .max((high.truncate() - rest.translation).abs())
+            .length();
         match track.property {
+            Property::Translation if distance > model.in_parent(track.node, LEAST_TRAVEL * radius) => {
+                motion.travels.push((clip, distance))
+            }
             Property::Translation => {
                 let Extent { min, max } = motion.translations;
                 motion.translations = Extent::of([min, max, low.truncate(), high.truncate()]);

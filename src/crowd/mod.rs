@@ -1,6 +1,7 @@
 //! Many characters of one model, each with its own place, shape and playback.
 
 mod bounds;
+mod everyday;
 mod instance;
 mod origin;
 mod queries;
@@ -24,7 +25,7 @@ pub(crate) use shapes::Shapes;
 use usage::Usage;
 pub use variety::Variety;
 #[cfg(feature = "cli")]
-pub(crate) use {traits::Traits, variety::Grid};
+pub(crate) use {everyday::usual_clip, traits::Traits, variety::Grid};
 
 /// Characters that share one [`Model`]. One character alone is a crowd of one.
 ///
@@ -126,7 +127,7 @@ impl Crowd {
     ) -> Result<CharacterId> {
         limits::CHARACTERS.check(self.len() + 1)?;
         instance.check().map_err(|error| error.at("the instance"))?;
-        playback.check(self.model().clips().len())?;
+        playback.check(self.model())?;
         let shape = self.shapes.acquire(shape, &self.bounds);
         self.usage.count(&playback, 1);
         let slot = self.holes.pop().unwrap_or_else(|| {
@@ -186,8 +187,8 @@ impl Crowd {
             // By their bytes, since an intensity of -0 is not one of 0.
             if bytemuck::bytes_of(&character.instance) != bytemuck::bytes_of(instance) {
                 character.instance = *instance;
-                character.bound =
-                    self.shapes.get(character.shape).bound.moved(instance.placement(self.world_from_model));
+                let bound = self.bounds.playing(self.shapes.get(character.shape).bound, &character.playback);
+                character.bound = bound.moved(instance.placement(self.world_from_model));
                 character.stamp = stamp;
                 self.stamp = stamp;
             }
@@ -202,13 +203,13 @@ impl Crowd {
 
     /// Changes what a character plays. [`Playback::cross_fade`] makes the change gradual.
     pub fn set_playback(&mut self, id: CharacterId, playback: Playback) -> Result<()> {
-        playback.check(self.model().clips().len())?;
+        playback.check(self.model())?;
         let character = self.get_mut(id)?;
         character.stamp = Stamp::fresh();
         let old = std::mem::replace(&mut character.playback, playback);
         self.usage.count(&old, -1);
         self.usage.count(&playback, 1);
-        self.stamp = Stamp::fresh();
+        self.rebound(id.slot as usize);
         Ok(())
     }
 
@@ -262,7 +263,8 @@ impl Crowd {
     fn rebound(&mut self, slot: usize) {
         if let Some(character) = &mut self.slots[slot] {
             let placement = character.instance.placement(self.world_from_model);
-            character.bound = self.shapes.get(character.shape).bound.moved(placement);
+            let bound = self.bounds.playing(self.shapes.get(character.shape).bound, &character.playback);
+            character.bound = bound.moved(placement);
             self.stamp = Stamp::fresh();
         }
     }

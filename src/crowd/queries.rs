@@ -46,7 +46,7 @@ impl Crowd {
         Ok(self.model().joint_nodes().map(|node| nodes[node]).collect())
     }
 
-    fn node_transforms(&self, id: CharacterId, time: f32) -> Result<Vec<Affine3A>> {
+    pub(crate) fn node_transforms(&self, id: CharacterId, time: f32) -> Result<Vec<Affine3A>> {
         require!(time.is_finite(), "the time must be finite");
         let character = self.get(id)?;
         let placement = character.instance.placement(self.world_from_model);
@@ -91,7 +91,7 @@ impl Crowd {
         let pose = self.pose(character, time);
         let placement = character.instance.placement(self.world_from_model);
         let shape = self.shapes.get(character.shape);
-        let corners = self.bounds.of_pose(&shape.resolved, &pose, shape.bound.growth).corners();
+        let corners = self.bounds.of_pose(&shape.resolved, &pose, shape.bound.staying.growth).corners();
         if !ray.touches(Extent::of(corners.map(|corner| placement.transform_point3(corner)))) {
             return None;
         }

@@ -1,6 +1,6 @@
 //! A crowd's distinct shapes. Characters with equal shapes share one, and so share its cache entry.
 
-use super::bounds::{Bound, Bounds};
+use super::bounds::{Bounds, ShapeBound};
 use crate::shape::ResolvedShape;
 use crate::stamp::Stamp;
 use rustc_hash::FxHashMap;
@@ -11,7 +11,7 @@ pub(crate) struct SharedShape {
     pub resolved: Arc<ResolvedShape>,
     /// Tells it from an earlier shape at the same index.
     pub stamp: Stamp,
-    pub(super) bound: Bound,
+    pub(super) bound: ShapeBound,
     users: u32,
 }
 
@@ -22,6 +22,8 @@ pub(crate) struct Shapes {
     unused: Vec<u32>,
     /// Whether any shape has ever had a `Shift`.
     pub has_shifts: bool,
+    /// Likewise for planting, which counts as a shift too.
+    pub has_plants: bool,
 }
 
 impl Shapes {
@@ -39,7 +41,8 @@ impl Shapes {
             self.all[index as usize].users += 1;
             return index;
         }
-        self.has_shifts |= !shape.shifts.is_empty();
+        self.has_plants |= shape.plant.is_some();
+        self.has_shifts |= !shape.shifts.is_empty() || self.has_plants;
         shape.weights.shrink_to_fit();
         shape.nodes.shrink_to_fit();
         let shared = SharedShape {

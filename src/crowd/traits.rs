@@ -98,8 +98,12 @@ fn limbs(model: &Model) -> Vec<Limb> {
     let limb = |&joint: &usize| {
         let mirrored = place(joint).with_x(2.0 * middle - place(joint).x);
         let mut members = vec![joint];
-        if mirrored.distance(place(joint)) > 2.0 * near {
-            let twin = joints.iter().copied().find(|&other| place(other).distance(mirrored) < near);
+        let opposite = model.body().ok().and_then(|body| body.opposite(joint));
+        if opposite.map_or(mirrored.distance(place(joint)) > 2.0 * near, |other| other != joint) {
+            let twin = joints
+                .iter()
+                .copied()
+                .find(|&other| opposite.map_or(place(other).distance(mirrored) < near, |twin| twin == other));
             // A pair is listed once, from its left.
             if place(joint).x <= middle {
                 return None;

@@ -10,17 +10,22 @@ pub(crate) struct Usage {
     pub fading: i32,
     /// How many have more than one.
     pub interrupted: i32,
+    /// How many have a layer.
+    pub layered: i32,
 }
 
 impl Usage {
     pub(super) fn new(clips: usize) -> Self {
-        Self { players: vec![0; clips], fading: 0, interrupted: 0 }
+        Self { players: vec![0; clips], fading: 0, interrupted: 0, layered: 0 }
     }
 
     /// `change` is 1 for a playback that comes, and -1 for one that goes.
     pub(super) fn count(&mut self, playback: &Playback, change: i32) {
         for clip in playback.clips() {
             self.players[clip] += change;
+        }
+        if playback.layer.is_some() {
+            self.layered += change;
         }
         if playback.fades[0].is_some() {
             self.fading += change;

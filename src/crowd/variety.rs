@@ -1,6 +1,7 @@
 //! Crowds in which everyone is different, believably and repeatably.
 
 use super::Crowd;
+use super::everyday::{everyday_clips, usual_clip};
 use super::instance::ModelInstance;
 use super::origin::Origin;
 use super::traits::Traits;
@@ -12,10 +13,6 @@ use crate::{CharacterShape, Model, Playback, Result, limits};
 use glam::{Quat, Vec3};
 use std::sync::Arc;
 
-/// What a clip's name says when people in a crowd might do it, and when they would not.
-const EVERYDAY: [&str; 9] = ["idle", "walk", "run", "jog", "wave", "cheer", "talk", "dance", "survey"];
-const OUT_OF_PLACE: [&str; 9] = ["sit", "lie", "jump", "swim", "crouch", "back", "strafe", "melee", "air"];
-
 /// How the characters of [`Crowd::varied`] differ.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -24,7 +21,7 @@ pub struct Variety {
     pub seed: u64,
     /// From 0, where all are alike, to 1. The default is 0.5.
     pub variation: f32,
-    /// The clip that everyone plays. Without one, most play clip 0 and some another everyday clip.
+    /// The clip that everyone plays. Without one, most play the model's first everyday clip, and some another.
     pub clip: Option<usize>,
 }
 
@@ -55,10 +52,9 @@ impl Crowd {
         let mut crowd = Self::new(model);
         let shape = crowd.resolver.respelled(shape.clone());
         let usual = crowd.resolver.resolve(&shape)?;
-        let usual_clip =
-            variety.clip.or(model.clips().first().filter(|clip| clip.name != crate::edit::FLEX).map(|_| 0));
+        let usual_clip = variety.clip.or_else(|| usual_clip(model));
         let usual_playback = usual_clip.map_or(Playback::default(), Playback::clip);
-        usual_playback.check(model.clips().len())?;
+        usual_playback.check(model)?;
         let other_clips = if variety.clip.is_none() { everyday_clips(model) } else { Vec::new() };
         let traits = Arc::new(Traits::new(model, shape));
         let grid = Grid::new(model, &usual, usual_playback, count);
@@ -85,15 +81,6 @@ impl Crowd {
         }
         Ok(crowd)
     }
-}
-
-fn everyday_clips(model: &Model) -> Vec<usize> {
-    let fits = |&clip: &usize| {
-        let name = model.clips()[clip].name().to_lowercase();
-        let says = |words: &[&str]| words.iter().any(|word| name.contains(word));
-        says(&EVERYDAY) && !says(&OUT_OF_PLACE)
-    };
-    (0..model.clips().len()).filter(fits).collect()
 }
 
 #[derive(Clone, Copy)]

@@ -3,9 +3,9 @@
 use super::bind::{Resize, rebound};
 use crate::mesh::{Attribute, Delta, Mesh, bits};
 use crate::model::{Adaptations, Carry, Contents, Driver, MeshGroup, Setting};
-use crate::rig::Property;
-use crate::shape::{ResolvedShape, Resolver, capsule, driven_weight};
-use crate::{CharacterShape, Model, Result, Warning};
+use crate::rig::{Clip, Frames, Property};
+use crate::shape::{LocalPose, ResolvedShape, Resolver, capsule, driven_weight};
+use crate::{CharacterShape, Model, Playback, Result, Warning};
 use glam::{Affine3A, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -49,6 +49,9 @@ pub(crate) fn bake(model: &Model, shape: &CharacterShape, keep: &[&str]) -> Resu
     }
     bake_clips(model, shape, &kept, &mut contents);
     bake_expressions(model, &weights, &kept, &mut contents);
+    if contents.clips.len() != model.clips().len() {
+        contents.added_clips.clear();
+    }
     contents.adaptations = Adaptations::default();
     Model::rebuilt(contents)
 }
@@ -126,13 +129,41 @@ fn bake_clips(model: &Model, shape: &ResolvedShape, kept: &[bool], contents: &mu
             }),
         }
     }
-    for clip in &mut contents.clips {
+    for (index, clip) in contents.clips.iter_mut().enumerate() {
+        bake_plant(model, shape, index, clip);
         clip.tracks.retain(|track| {
             track.property != Property::Weights
                 || (!track.values.is_empty() && contents.nodes[track.node].mesh.is_some())
         });
     }
     contents.clips.retain(|clip| !clip.tracks.is_empty());
+}
+
+/// Replaces the tracks of the hips and the legs with what planting makes of them.
+fn bake_plant(model: &Model, shape: &ResolvedShape, index: usize, clip: &mut Clip) {
+    const RADIANS: f32 = 0.001;
+    let Some(legs) = shape.plant.as_ref().map(|plant| &plant.legs) else { return };
+    let joints = legs.both.each_ref().map(|leg| leg.joints).concat();
+    let frames = Frames::of(clip);
+    let sample = |time: f32| {
+        let locals = LocalPose::shaped(model, shape, &Playback::clip(index).once(), time).locals;
+        (locals[legs.hips].translation, joints.iter().map(|&joint| locals[joint].rotation).collect())
+    };
+    let (hips, rotations): (Vec<_>, Vec<Vec<_>>) = frames.times().map(sample).unzip();
+    let mut planted = vec![frames.translation_track(
+        legs.hips,
+        hips,
+        model.in_parent(legs.hips, RADIANS * legs.length / 2.0),
+    )];
+    for (column, &joint) in joints.iter().enumerate() {
+        planted.push(frames.rotation_track(
+            joint,
+            rotations.iter().map(|frame| frame[column]).collect(),
+            RADIANS,
+        ));
+    }
+    clip.tracks.retain(|old| planted.iter().all(|new| (new.node, new.property) != (old.node, old.property)));
+    clip.tracks.extend(planted);
 }
 
 /// What happens to one node's meshes.

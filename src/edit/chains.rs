@@ -2,6 +2,8 @@
 
 use super::targets::RestSurface;
 use crate::Model;
+use crate::humanoid::Role;
+use crate::names::words;
 use glam::Vec3;
 
 /// A branch with less of the skin than this, such as a finger, is part of whatever it grows from.
@@ -33,6 +35,20 @@ pub(crate) struct Link {
     pub node: usize,
     pub start: Vec3,
     pub end: Vec3,
+}
+
+impl Chain {
+    /// What the humanoid map calls it.
+    pub fn humanoid_name(&self, model: &Model) -> Option<&'static str> {
+        let body = model.body().ok()?;
+        self.links.iter().find_map(|link| match body.role_of(link.node)? {
+            Role::Spine | Role::Chest => Some("torso"),
+            Role::LowerArm(_) => Some("arm"),
+            Role::LowerLeg(_) => Some("leg"),
+            Role::Head => Some("head"),
+            _ => None,
+        })
+    }
 }
 
 pub(crate) fn chains(model: &Model) -> Vec<Chain> {
@@ -125,20 +141,6 @@ fn skin_of_joints(model: &Model) -> Vec<(f32, Vec3)> {
         .zip(&rigid)
         .map(|(skinned, rigid)| (skinned.0 + counts * rigid.0, skinned.1 + counts * rigid.1));
     both.map(|(area, moment)| if area.is_normal() { (area, moment / area) } else { (0.0, Vec3::ZERO) })
-        .collect()
-}
-
-/// A name's words in lower case: split at marks, at capitals and around numbers.
-fn words(name: &str) -> Vec<String> {
-    let letters: Vec<char> = name.chars().collect();
-    let joined = |a: &char, b: &char| {
-        (a.is_alphabetic() && b.is_alphabetic() && !(a.is_lowercase() && b.is_uppercase()))
-            || (a.is_numeric() && b.is_numeric())
-    };
-    letters
-        .chunk_by(joined)
-        .filter(|word| word[0].is_alphanumeric())
-        .map(|word| word.iter().flat_map(|letter| letter.to_lowercase()).collect())
         .collect()
 }
 

@@ -1,6 +1,5 @@
-//! Functions from one `Model` to another: more clips, more sliders, or a shape baked in.
+//! Functions from one `Model` to another: more sliders, or a shape baked in.
 
-mod animation;
 mod bake;
 mod bind;
 mod chains;
@@ -13,7 +12,7 @@ mod transfer;
 
 use crate::model::Adaptations;
 use crate::{Model, Result};
-pub(crate) use animation::with_clips_from;
+
 pub(crate) use bake::bake;
 #[cfg(feature = "cli")]
 pub(crate) use chains::without_side;
@@ -21,11 +20,12 @@ pub(crate) use chains::without_side;
 pub(crate) use flex::with_flex_clip;
 
 /// The name of the made-up clip that bends each joint in turn.
+#[cfg(feature = "cli")]
 pub(crate) const FLEX: &str = "@flex";
 
-/// The model after each of these that it has not been through.
-pub(crate) fn adapted(model: &Model, wanted: Adaptations) -> Result<Model> {
-    let done = model.file().adaptations;
+/// The model with the sliders that these ask for, unless it has them already.
+pub(crate) fn with_sliders(model: &Model, wanted: &Adaptations) -> Result<Model> {
+    let done = &model.file().adaptations;
     let mut model = model.clone();
     if wanted.synthesize && !done.synthesize {
         model = synthesize::synthesized(&model)?;

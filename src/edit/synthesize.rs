@@ -5,9 +5,11 @@
 
 use super::chains::{Chain, Link, chains};
 use super::targets::{RestSurface, add_targets};
+use crate::model::{Contents, Driver, Ramp};
 use crate::{Model, Result, Warning};
 use glam::Vec3;
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::sync::Arc;
 
 /// The share of its distance from the bone that a vertex moves, at a slider's two ends.
 const ENDS: [(char, f32); 2] = [('+', 0.42), ('-', -0.28)];
@@ -85,6 +87,18 @@ fn segments(chain: &Chain) -> impl Iterator<Item = (usize, Segment<'_>)> {
     })
 }
 
+/// Has a second slider drive the targets of the first.
+fn add_alias(contents: &mut Contents, own: &str, alias: &str) {
+    for group in &mut contents.meshes {
+        for (sign, share) in ENDS {
+            if let Some(target) = group.target_names.iter().position(|name| *name == format!("{own}{sign}")) {
+                let driver = Driver { slider: alias.to_owned(), target, ramp: Ramp::rising(share.signum()) };
+                Arc::make_mut(group).drivers.push(driver);
+            }
+        }
+    }
+}
+
 pub(super) fn synthesized(model: &Model) -> Result<Model> {
     let chains = chains(model);
     let mut contents = model.to_contents();
@@ -138,6 +152,18 @@ pub(super) fn synthesized(model: &Model) -> Result<Model> {
         }
         add_targets(&mut contents, part.node, targets)?;
     }
-    contents.slider_groups.push((HEADING.to_owned(), sliders.into_iter().map(|slider| slider.0).collect()));
+    let mut names: Vec<String> = sliders.into_iter().map(|slider| slider.0).collect();
+    // Stored shapes use the names that the joints gave, so a humanoid's plainer ones come beside those.
+    for chain in &chains {
+        let Some(plain) = chain.humanoid_name(model) else { continue };
+        for (kind, _) in kinds {
+            let [own, plain] = [&chain.name, plain].map(|stem| format!("{stem}_{kind}"));
+            if names.contains(&own) && taken.insert(plain.clone()) {
+                add_alias(&mut contents, &own, &plain);
+                names.push(plain);
+            }
+        }
+    }
+    contents.slider_groups.push((HEADING.to_owned(), names));
     Model::rebuilt(contents)
 }

@@ -2,6 +2,7 @@
 
 mod budget;
 mod built;
+mod bvh;
 mod fbx;
 mod glb;
 mod gltf;
@@ -29,6 +30,8 @@ pub(crate) fn open(path: &Path) -> Result<Model> {
     let read = |bytes: Vec<u8>| {
         if has_extension(path, "fbx") {
             fbx::read_fbx(&bytes, path)
+        } else if has_extension(path, "bvh") {
+            bvh::read(&bytes, &path.file_stem().unwrap_or_default().to_string_lossy())
         } else if has_extension(path, "obj") {
             fbx::read_obj(&bytes, path)
         } else {

@@ -12,6 +12,10 @@ const SHAPE_KEYS: &[&str] = &[
     "sliders",
     "proportions",
     "ground",
+    "plant",
+    "animations",
+    "in_place",
+    "humanoid",
     "refit",
     "pair",
     "synthesize",
@@ -19,6 +23,7 @@ const SHAPE_KEYS: &[&str] = &[
     "bake",
     "$schema",
 ];
+const ANIMATION_KEYS: &[&str] = &["file", "in_place"];
 const SLIDER_KEYS: &[&str] = &["name", "value"];
 const PROPORTION_KEYS: &[&str] = &["joint", "scale", "length"];
 
@@ -26,8 +31,11 @@ impl CharacterShape {
     /// Reads a shape file, and takes `asset_id` from its name.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let shape =
+        let mut shape =
             read_text(path).and_then(|text| Self::from_json(&text)).map_err(|error| error.in_file(path))?;
+        for animation in &mut shape.animations {
+            animation.folder = path.parent().unwrap_or(Path::new("")).to_owned();
+        }
         Ok(Self { asset_id: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(), ..shape })
     }
 
@@ -40,7 +48,9 @@ impl CharacterShape {
             return Err(invalid!("a shape file holds one JSON object, such as {{\"sliders\": []}}"));
         };
         check_keys(text, &root, SHAPE_KEYS)?;
-        for (list, keys) in [("sliders", SLIDER_KEYS), ("proportions", PROPORTION_KEYS)] {
+        for (list, keys) in
+            [("sliders", SLIDER_KEYS), ("proportions", PROPORTION_KEYS), ("animations", ANIMATION_KEYS)]
+        {
             let entries = root.get_array(list).into_iter().flat_map(|array| &array.elements);
             entries.filter_map(Value::as_object).try_for_each(|entry| check_keys(text, entry, keys))?;
         }

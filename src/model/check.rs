@@ -3,9 +3,11 @@
 use super::Model;
 use super::contents::Contents;
 use crate::error::{invalid, require};
+use crate::humanoid::{Flesh, Humanoid, Lack};
 use crate::rig::{Hierarchy, Property, Transform};
 use crate::{Result, Warning, limits};
 use glam::{Affine3A, Vec3};
+use std::sync::OnceLock;
 
 /// Contents that agree with themselves, and what follows from them.
 #[derive(Clone, Debug)]
@@ -21,6 +23,9 @@ pub(super) struct Checked {
     /// `model_from_node` in the rest pose.
     pub at_rest: Vec<Affine3A>,
     pub is_stretched: bool,
+    /// Both are worked out when they are first wanted.
+    pub flesh: OnceLock<Vec<Flesh>>,
+    pub body: OnceLock<Result<Humanoid, Lack>>,
 }
 
 impl Checked {
@@ -54,7 +59,17 @@ impl Checked {
         let at_rest = hierarchy.compose(&rest_locals);
         let is_in_scene = hierarchy.at_or_below(|node| is_root[node]);
         let is_stretched = is_stretched(&contents);
-        Ok(Self { is_stretched, contents, hierarchy, is_joint, is_in_scene, first_channels, at_rest })
+        Ok(Self {
+            flesh: OnceLock::new(),
+            body: OnceLock::new(),
+            is_stretched,
+            contents,
+            hierarchy,
+            is_joint,
+            is_in_scene,
+            first_channels,
+            at_rest,
+        })
     }
 }
 

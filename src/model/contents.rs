@@ -1,9 +1,11 @@
 //! What a loader or an edit hands over to be checked.
 
+use super::adaptations::Adaptations;
 use super::expression::{Expression, Override};
 use super::material::{Image, Material};
 use super::reach::Driver;
 use crate::Warning;
+use crate::humanoid::{Corrections, Roles};
 use crate::mesh::Mesh;
 use crate::rig::{Clip, Node, Skin};
 use serde::{Deserialize, Serialize};
@@ -29,13 +31,28 @@ pub(crate) struct Contents {
     pub warnings: Vec<Warning>,
     /// Whether it faces -Z, as VRM 0.x does.
     pub faces_backward: bool,
+    /// The file's own humanoid map, as a VRM has. Without one, it is guessed.
+    pub roles: Roles,
+    pub corrections: Corrections,
+    /// Expressions that clips drive, each with the node whose translation along X is its weight, as in VRMA.
+    pub signals: Vec<(String, usize)>,
     pub adaptations: Adaptations,
+    /// For each of its animations, which clips came from that file.
+    pub added_clips: Vec<AddedClips>,
     /// A glTF source's JSON, less its geometry and clips, for what writing copies unread.
     pub source: Option<Arc<serde_json::Value>>,
     /// What the file had that is not kept, and so cannot be written.
     pub uncarried: Vec<String>,
     /// The buffers, images and material libraries that were read beside it.
     pub side_files: Vec<PathBuf>,
+}
+
+/// The clips from one file.
+#[derive(Clone, Debug)]
+pub(crate) struct AddedClips {
+    pub first: usize,
+    /// As they would be called if no name were taken.
+    pub names: Vec<String>,
 }
 
 /// What a node draws: meshes that share their morph targets but may differ in attributes.
@@ -46,14 +63,6 @@ pub(crate) struct MeshGroup {
     pub drivers: Vec<Driver>,
     pub meshes: Vec<Mesh>,
     pub extras: serde_json::Value,
-}
-
-/// Which of a shape's options a model has been through, so that none is applied twice.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Adaptations {
-    pub synthesize: bool,
-    pub transfer: bool,
-    pub pair: bool,
 }
 
 /// An upright collision capsule, in metres.

@@ -1,8 +1,10 @@
 //! A checked model: what every loader produces and all later code trusts.
 
+mod adaptations;
 mod check;
 mod contents;
 mod expression;
+mod flesh;
 mod material;
 mod parts;
 mod reach;
@@ -11,12 +13,15 @@ mod sliders;
 mod submeshes;
 mod toon;
 
+use crate::humanoid::{Flesh, Humanoid, Lack, Rig};
 use crate::rig::{Clip, Hierarchy, Node, Skin};
 use crate::stamp::Stamp;
 use crate::{Result, Warning};
+pub use adaptations::Animation;
+pub(crate) use adaptations::{Adaptations, BoneMap};
 use check::Checked;
 pub use contents::Capsule;
-pub(crate) use contents::{Adaptations, Contents, MeshGroup};
+pub(crate) use contents::{AddedClips, Contents, MeshGroup};
 pub(crate) use expression::{Change, Expression, MOST_CHANGES, Override, Restraint, Setting};
 use glam::Affine3A;
 pub use material::Material;
@@ -79,6 +84,65 @@ impl Model {
     /// The names of the nodes that its skins list, in the file's order.
     pub fn joints(&self) -> Vec<&str> {
         self.joint_nodes().map(|node| self.nodes()[node].name.as_str()).collect()
+    }
+
+    /// The node of the first joint with this name.
+    pub(crate) fn find_joint(&self, name: &str) -> Result<usize> {
+        let joints = crate::names::Directory::new(
+            self.joint_nodes().map(|node| (self.nodes()[node].name.as_str(), node)),
+        );
+        joints.find(name).map(|(_, nodes)| nodes[0]).ok_or_else(|| self.unknown_joint(name))
+    }
+
+    pub(crate) fn unknown_joint(&self, name: &str) -> crate::Error {
+        let known = self.joints().into_iter().map(str::to_owned).collect();
+        crate::Error::UnknownName { kind: "joint", name: name.to_owned(), known }
+    }
+
+    /// If it is a humanoid, the joint for each of VRM 1.0's bone names that it has, such as `leftUpperArm`.
+    ///
+    /// That is a VRM's own table, or else it is found from the skeleton's form and names.
+    /// [`CharacterShape::humanoid`](crate::CharacterShape::humanoid) corrects it.
+    pub fn humanoid(&self) -> Option<std::collections::BTreeMap<String, &str>> {
+        let roles = self.body().ok()?.roles.iter();
+        Some(roles.map(|(role, &node)| (role.to_string(), self.nodes()[node].name.as_str())).collect())
+    }
+
+    pub(crate) fn body(&self) -> Result<&Humanoid, &Lack> {
+        let find = || {
+            let has_skin = self.has_joints() && self.has_flesh();
+            // A file of motion alone may have a skin that lists only some of its skeleton, or none.
+            let is_listed = self.hierarchy().at_or_over(|node| self.is_joint(node));
+            let has_joints = self.has_joints();
+            let may =
+                |node: usize| if has_skin { self.is_joint(node) } else { !has_joints || is_listed[node] };
+            let rig = Rig {
+                nodes: self.nodes(),
+                hierarchy: self.hierarchy(),
+                skins: self.skins(),
+                clips: self.clips(),
+                is_candidate: (0..self.nodes().len()).map(may).collect(),
+                flesh: self.flesh(),
+                faces_backward: self.file().faces_backward,
+            };
+            Humanoid::find(&rig, &self.file().roles, &self.file().corrections)
+        };
+        self.checked.body.get_or_init(find).as_ref()
+    }
+
+    /// For each node. It counts hidden parts too, so that hiding one changes no joint's role.
+    pub(crate) fn flesh(&self) -> &[Flesh] {
+        self.checked.flesh.get_or_init(|| flesh::flesh(self))
+    }
+
+    pub(crate) fn has_flesh(&self) -> bool {
+        self.all_parts().next().is_some()
+    }
+
+    /// A length in the model, in the units of a node's parent.
+    pub(crate) fn in_parent(&self, node: usize, length: f32) -> f32 {
+        let parent = self.hierarchy().parents[node];
+        length / parent.map_or(1.0, |parent| crate::rig::largest_stretch(self.at_rest()[parent].matrix3))
     }
 
     /// Its sliders, in the order of their first targets.
@@ -198,6 +262,13 @@ impl Model {
 
     pub(crate) fn parts(&self) -> impl Iterator<Item = Part<'_>> {
         self.drawn_nodes().flat_map(|(node, group)| Part::of_node(&self.checked.contents, node, group))
+    }
+
+    /// With the hidden ones.
+    fn all_parts(&self) -> impl Iterator<Item = Part<'_>> {
+        let in_scene = (0..self.nodes().len()).filter(|&node| self.checked.is_in_scene[node]);
+        let meshes = in_scene.filter_map(|node| Some((node, self.nodes()[node].mesh?)));
+        meshes.flat_map(|(node, group)| Part::of_node(&self.checked.contents, node, group))
     }
 
     /// A channel is one morph target on one node.

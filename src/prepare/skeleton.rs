@@ -1,6 +1,7 @@
 //! The nodes and bones that drawing needs, in the order that lets coarse levels pose fewer of them.
 
 use super::{Geometry, Prefixes};
+use crate::shape::{Leg, Legs, plantable};
 use crate::{Model, Result, limits};
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Quat, Vec3, Vec4};
@@ -13,7 +14,8 @@ pub(crate) struct GpuNode {
     pub translation: Vec3,
     pub parent: u32,
     pub scale: Vec3,
-    pub padding: u32,
+    /// The start of its span in `Hierarchy::spans`.
+    pub rank: u32,
 }
 
 /// `Bone` in `rig.wgsl`.
@@ -26,7 +28,24 @@ pub(crate) struct GpuBone {
     pub padding: [u32; 3],
 }
 
+/// `Leg` in `plant.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct GpuLeg {
+    pub sole: [Vec4; 3],
+    pub joints: [u32; 3],
+    pub hips: u32,
+    pub hinge: Vec3,
+    pub length: f32,
+    pub across: Vec3,
+    pub floor: f32,
+}
+
 pub(crate) struct Skeleton {
+    /// Both, for a model that can be planted.
+    pub gpu_legs: Vec<GpuLeg>,
+    /// How many nodes must be posed for that.
+    pub planted_nodes: u32,
     pub nodes: Prefixes,
     pub bones: Prefixes,
     pub gpu_nodes: Vec<GpuNode>,
@@ -46,6 +65,12 @@ impl Skeleton {
                 node_lifetimes[node] = lifetime.max(node_lifetimes[node]);
             }
         }
+        let legs = plantable(model);
+        // Planting needs the whole sole for as long as there is a shin.
+        for leg in legs.iter().flat_map(|legs| &legs.both) {
+            let lifetime = leg.joints[1..].iter().map(|&joint| node_lifetimes[joint]).fold(1, u8::max);
+            node_lifetimes[leg.sole[1].0] = node_lifetimes[leg.sole[1].0].max(lifetime);
+        }
         for &node in model.hierarchy().parents_first.iter().rev() {
             if let Some(parent) = model.hierarchy().parents[node] {
                 node_lifetimes[parent] = node_lifetimes[parent].max(node_lifetimes[node]);
@@ -55,6 +80,7 @@ impl Skeleton {
         let bones = Prefixes::new(bone_lifetimes, 0..geometry.bones.len());
         limits::BONES.check(bones.order.len())?;
 
+        let spans = model.hierarchy().spans();
         let gpu_node = |&node: &usize| {
             let rest = model.nodes()[node].rest;
             let parent = model.hierarchy().parents[node].map_or(u32::MAX, |parent| nodes.places[parent]);
@@ -63,7 +89,7 @@ impl Skeleton {
                 translation: rest.translation,
                 parent,
                 scale: rest.scale,
-                padding: 0,
+                rank: spans[node].start,
             }
         };
         let gpu_bone = |&bone: &usize| {
@@ -75,7 +101,20 @@ impl Skeleton {
                 padding: [0; 3],
             }
         };
+        let gpu_leg = |legs: &Legs, leg: &Leg| GpuLeg {
+            sole: leg.sole.map(|(node, point)| point.extend(nodes.places[node] as f32)),
+            joints: leg.joints.map(|joint| nodes.places[joint]),
+            hips: nodes.places[legs.hips],
+            hinge: leg.hinge,
+            length: legs.length,
+            across: leg.across,
+            floor: legs.floor,
+        };
+        let gpu_legs: Vec<GpuLeg> =
+            legs.iter().flat_map(|legs| legs.both.iter().map(|leg| gpu_leg(legs, leg))).collect();
         Ok(Self {
+            planted_nodes: gpu_legs.iter().map(|leg| leg.sole[1].w as u32 + 1).max().unwrap_or(u32::MAX),
+            gpu_legs,
             gpu_nodes: nodes.order.iter().map(gpu_node).collect(),
             gpu_bones: bones.order.iter().map(gpu_bone).collect(),
             stretched: model.is_stretched(),

@@ -40,6 +40,13 @@ impl Transform {
         }
     }
 
+    /// Turns it about its own origin. `turn` is in the space that `above` takes its parent's to.
+    pub fn turn(&mut self, above: Mat3A, turn: Quat) {
+        let axis = (above.determinant().signum() * (above.inverse() * turn.xyz())).normalize_or_zero();
+        let own = (turn.xyz().length() * axis).extend(turn.w).normalize_or(glam::Vec4::W);
+        self.rotation = (Quat::from_vec4(own) * self.rotation).normalize();
+    }
+
     pub fn blend(&self, other: &Self, share: f32) -> Self {
         Self {
             translation: self.translation.lerp(other.translation, share),

@@ -1,8 +1,10 @@
 //! Keeping the soles on the floor, cheaply enough to do for every character of a crowd.
 
 use super::deform::rest_vertices;
+use super::pose::Pose;
 use super::resolved::ResolvedShape;
 use crate::Model;
+use crate::humanoid::{Role, Side};
 use crate::mesh::Extent;
 use crate::rig::Bone;
 use glam::Vec3;
@@ -33,7 +35,14 @@ struct Contact {
 impl Soles {
     pub fn new(model: &Model) -> Self {
         let at_rest = model.at_rest();
-        let contacts = contacts(model);
+        // A humanoid stands on its legs, whatever else reaches the floor.
+        let thighs =
+            model.body().ok().map(|body| (body, Side::BOTH.map(|side| body.node(Role::UpperLeg(side)))));
+        let is_leg = thighs.map(|(body, thighs)| body.hierarchy.at_or_below(|node| thighs.contains(&node)));
+        let mut contacts = contacts(model, |node| is_leg.as_ref().is_none_or(|is_leg| is_leg[node]));
+        if contacts.is_empty() {
+            contacts = self::contacts(model, |_| true);
+        }
         let chain = |contact: &Contact| model.hierarchy().chain(contact.bones[0].0.node);
         let carries_all = |&node: &usize| {
             model.is_joint(node) && contacts.iter().all(|contact| chain(contact).any(|above| above == node))
@@ -51,6 +60,15 @@ impl Soles {
         let tops = tops.map(|node| (node, up(node))).filter(|(_, up)| up.is_finite()).collect();
         let soles = Self { contacts, trunk, tops, unshaped_floor: 0.0 };
         Self { unshaped_floor: soles.height(model, &ResolvedShape::default()), ..soles }
+    }
+
+    /// Each with the node that carries it most, and in that one's space.
+    pub fn points(&self) -> impl Iterator<Item = (usize, Vec3)> {
+        let point = |contact: &Contact| {
+            let bone = contact.bones[0].0;
+            (bone.node, bone.node_from_mesh.transform_point3(contact.position))
+        };
+        self.contacts.iter().map(point)
     }
 
     /// The lowest point of the shaped rest pose.
@@ -107,8 +125,10 @@ fn height_of(model: &Model, shape: &ResolvedShape, node: usize, point: Vec3) -> 
 }
 
 /// The lowest vertex in each patch of the floor.
-fn contacts(model: &Model) -> Vec<Contact> {
-    let extent = Extent::of(rest_vertices(model));
+fn contacts(model: &Model, counts: impl Fn(usize) -> bool) -> Vec<Contact> {
+    let mut extent = Extent::of(rest_vertices(model));
+    extent.min.y =
+        Extent::of(Pose::at_rest(model, &ResolvedShape::default()).vertices_carried_by(model, &counts)).min.y;
     let at_rest = model.at_rest();
     let parts = model.parts().collect::<Vec<_>>();
     let mut lowest = FxHashMap::default();
@@ -122,7 +142,9 @@ fn contacts(model: &Model) -> Vec<Contact> {
         {
             let point =
                 part.model_from_vertex(&palette, mesh, vertex).transform_point3(mesh.positions[vertex]);
-            if point.y <= extent.min.y + SOLE_THICKNESS * extent.size().y {
+            if point.y <= extent.min.y + SOLE_THICKNESS * extent.size().y
+                && part.heaviest_node(mesh, vertex).is_some_and(&counts)
+            {
                 let patch = (point.with_y(0.0) / (0.06 * extent.size().y)).floor().as_ivec3();
                 let found = lowest.entry(patch.to_array()).or_insert((point.y, part, mesh, vertex));
                 if point.y < found.0 {

@@ -4,7 +4,11 @@ mod capsule;
 mod deform;
 mod ground;
 mod join;
+mod layer;
+mod legs;
+mod plant;
 mod playback;
+mod playhead;
 mod pose;
 mod refit;
 mod resolve;
@@ -13,17 +17,24 @@ mod sliders;
 
 use crate::Result;
 use crate::error::require;
-use crate::model::Adaptations;
+use crate::humanoid::Role;
+use crate::model::{Adaptations, Animation};
 pub(crate) use capsule::{capsule, node_loads, weighted_joints};
 pub(crate) use deform::{cofactor, rest_vertices};
+pub(crate) use ground::Soles;
 pub(crate) use join::joined_mesh;
+pub use layer::Layer;
+pub(crate) use legs::{Leg, Legs, lowest, within_reach};
+pub(crate) use plant::{Stance, plantable};
 pub use playback::Playback;
-pub(crate) use playback::{Fade, MOST_FADES, Playhead};
-pub(crate) use pose::{Pose, driven_weight};
+pub(crate) use playback::{Fade, MOST_FADES};
+pub(crate) use playhead::Playhead;
+pub(crate) use pose::{LocalPose, Pose, driven_weight};
 pub(crate) use resolve::Resolver;
 pub(crate) use resolved::ResolvedShape;
 use serde::{Deserialize, Serialize};
 pub use sliders::ResolvedSliders;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 /// Slider values and joint proportions, by name. One shape fits every model that has those names.
@@ -53,6 +64,19 @@ pub struct CharacterShape {
     /// Whether the soles stay on the floor when the legs change.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub ground: bool,
+    /// As `ground`, and a humanoid's legs are bent in every frame so that its planted feet hold.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub plant: bool,
+    /// Files of more clips. See [`Model::adapted_to`](crate::Model::adapted_to).
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub animations: Vec<Animation>,
+    /// Whether every clip's travel is taken out. See [`Model::adapted_to`](crate::Model::adapted_to).
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub in_place: bool,
+    /// Corrections to [`Model::humanoid`](crate::Model::humanoid), for the model and each file of clips that has
+    /// those joints. `None` leaves a bone out. See [`Model::adapted_to`](crate::Model::adapted_to).
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub humanoid: BTreeMap<String, Option<String>>,
     /// Whether joints follow the sliders.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub refit: bool,
@@ -134,13 +158,20 @@ impl CharacterShape {
 
     /// Those of its options that change the model.
     pub(crate) fn adaptations(&self) -> Adaptations {
-        Adaptations { synthesize: self.synthesize, transfer: self.transfer, pair: self.pair }
+        let Self { in_place, synthesize, transfer, pair, .. } = *self;
+        let (humanoid, animations) = (self.humanoid.clone(), self.animations.clone());
+        Adaptations { humanoid, animations, in_place, synthesize, transfer, pair }
+    }
+
+    pub(crate) fn check_bone_map(&self) -> Result<()> {
+        self.humanoid.keys().try_for_each(|bone| Role::named(bone).map(drop))
     }
 
     pub(crate) fn check(&self) -> Result<()> {
         for ShapeSlider { name, value } in &self.sliders {
             require!(!value.is_nan(), "slider {name:?}: its value is not a number");
         }
+        self.check_bone_map()?;
         for JointProportion { joint, scale, length } in &self.proportions {
             require!(
                 *scale > 0.0 && scale.is_finite(),

@@ -1,7 +1,9 @@
 //! Which clip a character plays, as a function of one clock that the whole crowd shares.
 
-use crate::Result;
+use super::layer::Layer;
+use super::playhead::Playhead;
 use crate::error::require;
+use crate::{Model, Result};
 
 /// How many fades a playback remembers, which is one less than the clips that can show at once.
 pub(crate) const MOST_FADES: usize = 3;
@@ -23,15 +25,7 @@ pub struct Playback {
     pub(crate) current: Playhead,
     /// The latest first. Each fades from the outcome of those after it.
     pub(crate) fades: [Option<Fade>; MOST_FADES],
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Playhead {
-    clip: Option<u32>,
-    pub phase: f32,
-    pub speed: f32,
-    /// Whether it holds at the clip's ends instead of looping.
-    pub is_once: bool,
+    pub(crate) layer: Option<Layer>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,28 +34,6 @@ pub(crate) struct Fade {
     pub from: Playhead,
     pub start: f32,
     pub seconds: f32,
-}
-
-impl Playhead {
-    pub fn clip(&self) -> Option<usize> {
-        self.clip.map(|clip| clip as usize)
-    }
-
-    /// The same, for tracks that start at `lead` in their file's time. What plays once starts without that wait.
-    pub fn after(self, lead: f32) -> Self {
-        if self.is_once { self } else { Self { phase: self.phase - lead, ..self } }
-    }
-
-    /// The moment in a clip of this duration. Only a time past the end that it runs toward wraps, so both
-    /// ends can be seen. `clip_time` in `pose.wgsl` is the same.
-    pub fn time(&self, clock: f32, duration: f32) -> f32 {
-        let time = self.phase + self.speed * clock;
-        if self.is_once {
-            return time.clamp(0.0, duration);
-        }
-        let wraps = time > duration || (time < 0.0 && self.speed < 0.0);
-        if wraps && duration > 0.0 { time.rem_euclid(duration) } else { time }
-    }
 }
 
 impl Fade {
@@ -74,8 +46,7 @@ impl Fade {
 impl Playback {
     /// Loops the clip with this index in [`Model::clips`](crate::Model::clips).
     pub fn clip(index: usize) -> Self {
-        let clip = Some(index.try_into().unwrap_or(u32::MAX));
-        Self { current: Playhead { clip, phase: 0.0, speed: 1.0, is_once: false }, ..Self::default() }
+        Self { current: Playhead::looping(index), ..Self::default() }
     }
 
     /// Sets the clip's time, in seconds, when the clock is at zero.
@@ -106,10 +77,16 @@ impl Playback {
         self
     }
 
+    /// Plays a second clip on a part of the body, in place of any layer that it had, or with `None` stops that.
+    #[must_use]
+    pub fn with_layer(self, layer: impl Into<Option<Layer>>) -> Self {
+        Self { layer: layer.into(), ..self }
+    }
+
     /// Fades from this to `next`'s clip, over `seconds` from the clock time `start`.
     ///
     /// A fade that is under way goes on beneath the new one, so interrupting it makes no jump. Four clips can
-    /// show at once; a fifth takes the place of the faintest.
+    /// show at once; a fifth takes the place of the faintest. A layer goes on, unless `next` has its own.
     #[must_use]
     pub fn cross_fade(self, next: Self, start: f32, seconds: f32) -> Self {
         let latest = Fade { from: self.current, start, seconds };
@@ -117,7 +94,8 @@ impl Playback {
         if fades.len() > MOST_FADES {
             forget_faintest(&mut fades, start);
         }
-        Self { current: next.current, fades: std::array::from_fn(|index| fades.get(index).copied()) }
+        let fades = std::array::from_fn(|index| fades.get(index).copied());
+        Self { current: next.current, fades, layer: next.layer.or(self.layer) }
     }
 
     fn fades(&self) -> impl Iterator<Item = Fade> {
@@ -136,14 +114,24 @@ impl Playback {
     }
 
     fn playheads(&self) -> impl Iterator<Item = Playhead> {
-        [self.current].into_iter().chain(self.fades().map(|fade| fade.from))
+        [self.current]
+            .into_iter()
+            .chain(self.fades().map(|fade| fade.from))
+            .chain(self.layer.map(|layer| layer.playhead))
     }
 
     pub(crate) fn clips(&self) -> impl Iterator<Item = usize> {
         self.playheads().filter_map(|playhead| playhead.clip())
     }
 
-    pub(crate) fn check(&self, clip_count: usize) -> Result<()> {
+    /// Whether, any layer aside, it is the rest pose at all times.
+    pub(crate) fn is_at_rest(&self) -> bool {
+        self.current.clip().is_none() && self.fades[0].is_none()
+    }
+
+    pub(crate) fn check(&self, model: &Model) -> Result<()> {
+        let clip_count = model.clips().len();
+        self.layer.map_or(Ok(()), |layer| layer.check(model))?;
         for clip in self.clips() {
             require!(clip < clip_count, "there is no clip {clip}; the model has {clip_count}");
         }

@@ -1,12 +1,14 @@
 //! A pose as a value, which is sampled, blended and composed in turn: the twin of `pose.wgsl` and `palette.wgsl`.
 
-use super::playback::{Playback, Playhead};
+use super::layer::Layer;
+use super::playback::Playback;
+use super::playhead::Playhead;
 use super::resolved::ResolvedShape;
 use crate::Model;
 use crate::rig::Transform;
 use glam::Affine3A;
 
-/// Each node relative to its parent, before proportions.
+/// Each node relative to its parent.
 #[derive(Clone)]
 pub(crate) struct LocalPose {
     pub locals: Vec<Transform>,
@@ -51,10 +53,42 @@ impl LocalPose {
         }
     }
 
-    pub fn compose(mut self, model: &Model, shape: &ResolvedShape) -> Pose {
-        for (index, (local, node)) in self.locals.iter_mut().zip(model.nodes()).enumerate() {
+    /// Blends a layer in, on its joints and on the morphs that its clip has tracks for.
+    fn overlay(&mut self, model: &Model, shape: &ResolvedShape, layer: &Layer, clock: f32) {
+        let share = layer.share(clock);
+        let over = Self::sample(model, shape, layer.playhead, clock);
+        let is_covered = model.hierarchy().at_or_below(|node| node == layer.top as usize);
+        for node in (0..is_covered.len()).filter(|&node| is_covered[node]) {
+            self.locals[node] = self.locals[node].blend(&over.locals[node], share);
+        }
+        let tracks = layer.playhead.clip().into_iter().flat_map(|clip| model.clips()[clip].weight_tracks());
+        for channel in tracks.flat_map(|track| model.channels(track.node)) {
+            self.weights[channel] += share * (over.weights[channel] - self.weights[channel]);
+        }
+    }
+
+    /// All that plays, under the shape's proportions.
+    pub fn shaped(model: &Model, shape: &ResolvedShape, playback: &Playback, clock: f32) -> Self {
+        let (base, over) = playback.showing(clock);
+        let mut pose = Self::sample(model, shape, base, clock);
+        for (playhead, share) in over {
+            pose.blend(&Self::sample(model, shape, playhead, clock), share);
+        }
+        if let Some(layer) = &playback.layer {
+            pose.overlay(model, shape, layer, clock);
+        }
+        let plant = shape.plant.as_ref().filter(|_| !playback.is_at_rest());
+        let unshaped = plant.map(|plant| (plant, model.hierarchy().compose(&pose.locals)));
+        for (index, (local, node)) in pose.locals.iter_mut().zip(model.nodes()).enumerate() {
             *local = shape.effect(index).applied(&node.rest, local);
         }
+        if let Some((plant, unshaped)) = unshaped {
+            plant.fit(model.hierarchy(), &unshaped, &mut pose.locals);
+        }
+        pose
+    }
+
+    fn compose(self, model: &Model, shape: &ResolvedShape) -> Pose {
         let model_from_node = model.hierarchy().compose(&self.locals);
         let mut model_from_bound = model_from_node.clone();
         for (node, shift) in &shape.shifts {
@@ -66,12 +100,7 @@ impl LocalPose {
 
 impl Pose {
     pub fn new(model: &Model, shape: &ResolvedShape, playback: &Playback, clock: f32) -> Self {
-        let (base, over) = playback.showing(clock);
-        let mut pose = LocalPose::sample(model, shape, base, clock);
-        for (playhead, share) in over {
-            pose.blend(&LocalPose::sample(model, shape, playhead, clock), share);
-        }
-        pose.compose(model, shape)
+        LocalPose::shaped(model, shape, playback, clock).compose(model, shape)
     }
 
     pub fn at_rest(model: &Model, shape: &ResolvedShape) -> Self {

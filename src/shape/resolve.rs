@@ -2,14 +2,17 @@
 
 use super::CharacterShape;
 use super::ground::Soles;
+use super::legs::Legs;
+use super::plant::{Plant, Stance, plantable};
+use super::pose::Pose;
 use super::refit::Refit;
 use super::resolved::{NodeChange, ResolvedShape, Shift, merge};
 use super::sliders::SliderTable;
 use crate::error::require;
 use crate::model::{Reach, reaches};
 use crate::names::Directory;
-use crate::{Error, Model, Result, Warning};
-use std::sync::OnceLock;
+use crate::{Model, Result, Warning};
+use std::sync::{Arc, OnceLock};
 
 #[derive(Clone, Debug)]
 struct Joint {
@@ -27,6 +30,7 @@ pub(crate) struct Resolver {
     model: Model,
     soles: OnceLock<Soles>,
     refit: OnceLock<Refit>,
+    legs: OnceLock<Option<Arc<Legs>>>,
 }
 
 impl Resolver {
@@ -54,6 +58,7 @@ impl Resolver {
             model: model.clone(),
             soles: OnceLock::new(),
             refit: OnceLock::new(),
+            legs: OnceLock::new(),
         }
     }
 
@@ -78,16 +83,27 @@ impl Resolver {
             |sum, more| (sum.scale, sum.push) = (sum.scale * more.scale, sum.push + more.push),
         );
         nodes.retain(|change| change.scale != 1.0 || change.push != 0.0);
-        let mut resolved = ResolvedShape { weights, nodes, shifts: Vec::new() };
+        let mut resolved = ResolvedShape { weights, nodes, ..ResolvedShape::default() };
         if shape.refit {
             self.refit.get_or_init(|| Refit::new(&self.model)).refit(&self.model, &mut resolved);
         }
-        if shape.ground {
+        if shape.ground || shape.plant {
             self.soles().ground(&self.model, &mut resolved);
         }
         resolved.shifts.retain(|(_, shift)| *shift != Shift::default());
+        if shape.plant
+            && let Some(legs) = self.legs()
+        {
+            let shaped = Pose::at_rest(&self.model, &resolved).model_from_node;
+            let stance = Stance::new(legs, self.model.at_rest(), &shaped);
+            resolved.plant = Some(Box::new(Plant { legs: Arc::clone(legs), stance }));
+        }
         require!(resolved.is_finite(), "the shape's proportions are too large to compute with");
         Ok(resolved)
+    }
+
+    fn legs(&self) -> Option<&Arc<Legs>> {
+        self.legs.get_or_init(|| plantable(&self.model).map(Arc::new)).as_ref()
     }
 
     pub fn soles(&self) -> &Soles {
@@ -96,10 +112,7 @@ impl Resolver {
 
     /// The nodes of the joints with this name, of which there is at least one.
     pub fn joint_nodes(&self, name: &str) -> Result<Vec<usize>> {
-        let Some((_, joints)) = self.joints.find(name) else {
-            let known = self.model.joints().into_iter().map(str::to_owned).collect();
-            return Err(Error::UnknownName { kind: "joint", name: name.to_owned(), known });
-        };
+        let (_, joints) = self.joints.find(name).ok_or_else(|| self.model.unknown_joint(name))?;
         Ok(joints.iter().map(|joint| joint.node as usize).collect())
     }
 
@@ -132,6 +145,12 @@ impl Resolver {
                 Some(count) => Some(Warning::SharedJointName { name, count }),
             }
         });
-        sliders.chain(joints).collect()
+        let mut warnings: Vec<Warning> = sliders.chain(joints).collect();
+        if shape.plant && self.legs().is_none() {
+            let repair =
+                "it needs an upright humanoid whose feet hang from its legs, so here it only does as ground";
+            warnings.push(Warning::repaired("plant", repair));
+        }
+        warnings
     }
 }

@@ -1,5 +1,6 @@
 //! A shape for one model, as numbers.
 
+use super::plant::Plant;
 use crate::Model;
 use crate::mesh::bits;
 use crate::rig::Transform;
@@ -14,6 +15,7 @@ pub(crate) struct ResolvedShape {
     pub nodes: Vec<NodeChange>,
     /// From `ground` and `refit`.
     pub shifts: Vec<(u32, Shift)>,
+    pub plant: Option<Box<Plant>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -95,7 +97,11 @@ impl ResolvedShape {
 
     pub(super) fn is_finite(&self) -> bool {
         let changes = self.nodes.iter().flat_map(|change| [change.scale, change.push]);
-        changes.chain(self.shifts.iter().flat_map(|(_, shift)| shift.numbers())).all(f32::is_finite)
+        let stance = self.plant.iter().flat_map(|plant| plant.stance.numbers()).copied();
+        changes
+            .chain(self.shifts.iter().flat_map(|(_, shift)| shift.numbers()))
+            .chain(stance)
+            .all(f32::is_finite)
     }
 
     fn words(&self) -> impl Iterator<Item = [u32; 3]> {
@@ -106,7 +112,9 @@ impl ResolvedShape {
             .shifts
             .iter()
             .flat_map(move |(node, shift)| shift.numbers().map(|number| [*node, u32::MAX, word(number)]));
-        weights.chain(nodes).chain(shifts)
+        // All else of a stance follows from the rest.
+        let plant = self.plant.iter().map(|_| [u32::MAX; 3]);
+        weights.chain(nodes).chain(shifts).chain(plant)
     }
 }
 

@@ -1,12 +1,19 @@
 //! Laying one shape over another.
 
 use crate::CharacterShape;
+use crate::files::is_same_file;
 use rustc_hash::FxHashSet;
 
 impl CharacterShape {
-    /// With every option but `bake` on that is on in either.
+    /// With every option but `bake` on that is on in either, and the other's bone map and clips too.
     pub(crate) fn with_options_of(mut self, other: &Self) -> Self {
         self.ground |= other.ground;
+        self.plant |= other.plant;
+        self.in_place |= other.in_place;
+        self.humanoid.extend(other.humanoid.clone());
+        let own = self.animations.clone();
+        let is_new = |new: &&crate::Animation| own.iter().all(|old| !is_same_file(&old.path(), &new.path()));
+        self.animations.extend(other.animations.iter().filter(is_new).cloned());
         self.refit |= other.refit;
         self.pair |= other.pair;
         self.synthesize |= other.synthesize;

@@ -1,17 +1,19 @@
 //! Opening models together with their shapes, and casting them, as the commands and the viewer both do.
 
 mod cast;
+mod layering;
 mod layers;
 mod outline;
 mod target;
 mod varied;
 
-use crate::edit::adapted;
+use crate::adapt::adapted;
 use crate::error::invalid;
 use crate::files::is_shape_file;
 use crate::shape::Resolver;
-use crate::{CharacterShape, Crowd, Model, Result, Warning};
+use crate::{Animation, CharacterShape, Crowd, Model, Result, Warning};
 pub(crate) use cast::{Cast, InLine, clip_like};
+pub(crate) use layering::Layering;
 use layers::{on_top_of, overridden};
 pub(crate) use outline::{floor, outline, outline_at_rest};
 use std::path::{Path, PathBuf};
@@ -24,8 +26,10 @@ pub(crate) struct Sources {
     /// A model, or a shape file that names one. Without either, the built-in figure.
     pub model: Option<PathBuf>,
     pub shape: Option<PathBuf>,
-    /// Files of more clips.
-    pub animations: Vec<PathBuf>,
+    /// A file of corrections to the humanoid map.
+    pub bone_map: Option<PathBuf>,
+    /// Whether a file of motion alone plays on the built-in figure.
+    pub lends_figure: bool,
     /// What is set over the shape file.
     pub overrides: CharacterShape,
     pub hide: Vec<String>,
@@ -37,6 +41,8 @@ pub(crate) struct Actor {
     pub model: Model,
     /// `None` for the built-in figure.
     pub path: Option<PathBuf>,
+    /// Whether it is the figure, standing in for a file of motion that is the first of its animations.
+    pub is_lent: bool,
 }
 
 pub(crate) struct Subject {
@@ -67,6 +73,11 @@ impl Subject {
 impl Sources {
     /// `lineup` has more shape files, each of which may name its own model. The shape's `bake` is not acted on.
     pub fn open(&self, lineup: &[PathBuf]) -> Result<(Subject, Vec<InLine>)> {
+        let mut overrides = self.overrides.clone();
+        if let Some(file) = &self.bone_map {
+            overrides.humanoid = crate::formats::read_json(file)?;
+            overrides.check_bone_map().map_err(|error| error.in_file(file))?;
+        }
         let shape_as_model = self.model.as_ref().filter(|path| is_shape_file(path));
         let shape_path = self.shape.as_ref().or(shape_as_model);
         let base = shape_path.map(CharacterShape::open).transpose()?.unwrap_or_default();
@@ -91,7 +102,7 @@ impl Sources {
         let mut open = |index: usize| {
             let own: Vec<_> =
                 in_line.iter_mut().filter(|one| one.model == index).map(|one| &mut one.shape).collect();
-            self.open_actor(&targets[index], &base, own, &mut warnings)
+            self.open_actor(&targets[index], &base, &overrides, own, &mut warnings)
         };
         let (mut lead, shape) = open(0)?;
         let mut guests = (1..targets.len()).map(|index| Ok(open(index)?.0)).collect::<Result<Vec<_>>>()?;
@@ -103,9 +114,9 @@ impl Sources {
             }
         }
         let mut inputs: Vec<PathBuf> =
-            self.model.iter().chain(&self.shape).chain(&self.animations).chain(lineup).cloned().collect();
+            self.model.iter().chain(&self.shape).chain(&self.bone_map).chain(lineup).cloned().collect();
         for actor in [&lead].into_iter().chain(&guests) {
-            inputs.extend(actor.path.iter().chain(&actor.plain.file().side_files).cloned());
+            inputs.extend(actor.path.iter().chain(&actor.model.file().side_files).cloned());
         }
         Ok((Subject { lead, guests, shape, shape_path: shape_path.cloned(), warnings, inputs }, in_line))
     }
@@ -115,21 +126,30 @@ impl Sources {
         &self,
         target: &Target,
         base: &CharacterShape,
+        overrides: &CharacterShape,
         shapes: Vec<&mut CharacterShape>,
         warnings: &mut Vec<Warning>,
     ) -> Result<(Actor, CharacterShape)> {
         let mut plain = target.path().map_or_else(Model::figure, Model::open)?;
-        for file in &self.animations {
-            let clips = named_after(&Model::open(file)?, file)?;
-            plain = plain.with_clips_from(&clips).map_err(|error| error.in_file(file))?;
+        let mut path = target.path();
+        let mut base = base.clone();
+        // A creature's motion stays on its own skeleton, but a file that can only be a performance is not let off.
+        let is_performance =
+            |file: &Path| ["bvh", "vrma"].iter().any(|ending| crate::formats::has_extension(file, ending));
+        let is_lent = self.lends_figure
+            && is_motion_alone(&plain)
+            && (plain.body().is_ok() || !overrides.humanoid.is_empty() || path.is_some_and(is_performance));
+        if is_lent {
+            base.animations.splice(..0, path.take().map(Animation::new));
+            plain = Model::figure()?;
         }
         let wanted = shapes
             .iter()
-            .fold(self.overrides.clone().with_options_of(base), |all, shape| all.with_options_of(shape));
-        let model = adapted(&plain, wanted.adaptations())?;
+            .fold(base.clone().with_options_of(overrides), |all, shape| all.with_options_of(shape));
+        let model = adapted(&plain, &wanted.adaptations())?;
         let resolver = Resolver::new(&model);
-        let base = resolver.respelled(base.clone());
-        let over = resolver.respelled(self.overrides.clone());
+        let base = resolver.respelled(base);
+        let over = resolver.respelled(overrides.clone());
         let own = overridden(base.clone(), &over);
         let mut found = [model.warnings(), &resolver.warnings(&own)].concat();
         for shape in shapes {
@@ -141,7 +161,7 @@ impl Sources {
                 warnings.push(warning);
             }
         }
-        Ok((Actor { plain, model, path: target.path().map(Path::to_owned) }, own))
+        Ok((Actor { plain, model, path: path.map(Path::to_owned), is_lent }, own))
     }
 }
 
@@ -179,14 +199,7 @@ fn lineup_targets(
     Ok((targets, places))
 }
 
-/// A file of one clip mostly calls it "Take 001" or the like, so the file's name serves better.
-fn named_after(clips: &Model, file: &Path) -> Result<Model> {
-    const GENERIC: [&str; 5] = ["take", "mixamo", "clip_", "animation", "default"];
-    let mut contents = clips.to_contents();
-    if let [only] = &mut contents.clips[..]
-        && GENERIC.iter().any(|generic| only.name.to_lowercase().starts_with(generic))
-    {
-        only.name = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    }
-    Model::rebuilt(contents)
+/// Whether it has clips to give and nothing to draw.
+pub(crate) fn is_motion_alone(model: &Model) -> bool {
+    !model.has_flesh() && !model.clips().is_empty()
 }

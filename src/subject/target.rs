@@ -66,6 +66,9 @@ pub(crate) fn shape_text(shape: &CharacterShape, model: Option<&Path>, file: &Pa
         std::io::Result::Ok(PathBuf::from(way.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")))
     };
     let target = model.map_or_else(|| Ok(FIGURE.into()), relative)?;
-    let stored = CharacterShape { target: Some(target), ..shape.clone() };
+    let mut stored = CharacterShape { target: Some(target), ..shape.clone() };
+    for animation in &mut stored.animations {
+        animation.file = relative(&animation.path())?;
+    }
     Ok(serde_json::to_string_pretty(&stored).map_err(std::io::Error::other)? + "\n")
 }

@@ -17,8 +17,10 @@ use std::time::{Duration, Instant};
 
 /// A dialog that is cancelled sooner than this never appeared.
 const QUICKEST_ANSWER: Duration = Duration::from_millis(400);
-const OPENABLE: &[&str] =
-    &["glb", "gltf", "vrm", "fbx", "obj", "json", "jsonc", "GLB", "GLTF", "VRM", "FBX", "OBJ"];
+const OPENABLE: &[&str] = &[
+    "glb", "gltf", "vrm", "fbx", "obj", "json", "jsonc", "GLB", "GLTF", "VRM", "FBX", "OBJ", "bvh", "BVH",
+    "vrma", "VRMA",
+];
 
 impl Editor {
     pub fn run(&mut self, command: Command) {
@@ -36,6 +38,8 @@ impl Editor {
         match command {
             Command::Ask(purpose) => self.ask(purpose),
             Command::Open(path) => self.open(path),
+            Command::Drop(path) => self.take_dropped(path),
+            Command::AddMotion(path) => self.add_motion(path, |_| true),
             Command::Save => match self.files.shape_path.clone() {
                 Some(path) => self.answer(Purpose::Save, path),
                 None => self.ask(Purpose::Save),
@@ -66,7 +70,9 @@ impl Editor {
         // Some systems must begin a dialog on the window's thread, so only the waiting is done elsewhere.
         let dialog = rfd::AsyncFileDialog::new().set_title(title).set_directory(folder);
         let answer: std::pin::Pin<Box<dyn Future<Output = _> + Send>> = match purpose {
-            Purpose::Open => Box::pin(dialog.add_filter("Models and shapes", OPENABLE).pick_file()),
+            Purpose::Open | Purpose::AddMotion => {
+                Box::pin(dialog.add_filter("Models, shapes and motion", OPENABLE).pick_file())
+            }
             _ => Box::pin(dialog.add_filter(extension, &[extension]).set_file_name(name).save_file()),
         };
         let asked = Instant::now();
@@ -92,6 +98,7 @@ impl Editor {
         let inputs: Vec<PathBuf> = self.files.of_models().cloned().collect();
         let outcome = match purpose {
             Purpose::Open => return self.run(Command::Open(Some(path))),
+            Purpose::AddMotion => return self.run(Command::AddMotion(path)),
             _ if let Err(error) = check_output(&path, purpose.describe().1, &inputs) => Err(error),
             Purpose::Save => self.save(path),
             Purpose::Screenshot => self.screenshot(&path),
@@ -122,10 +129,9 @@ impl Editor {
                 Some(shape) if is_shape_file(&shape) && CharacterShape::open(&shape)?.target.is_none() => {
                     Sources { shape: Some(shape), ..current }
                 }
-                model => Sources { model, ..Sources::default() },
+                model => Sources { model, lends_figure: true, ..Sources::default() },
             };
-            let opened =
-                Opened::new(sources.open(&[])?.0, &sources, Cast::One, Default::default(), gpu.as_ref())?;
+            let opened = Opened::new(sources.open(&[])?.0, Cast::One, Default::default(), gpu.as_ref())?;
             Ok(Outcome::Opened(Box::new(opened), asked, before))
         });
     }
@@ -206,6 +212,7 @@ impl Editor {
                     self.desk.problem = None;
                 }
             }
+            Some(Ok(Outcome::Added(stages, animation))) => self.play_added(*stages, animation),
             Some(Ok(Outcome::Chosen(purpose, path))) => self.answer(purpose, path),
             Some(Ok(Outcome::NoDialog(purpose, suggestion))) => {
                 self.desk.question = Some(Question::Path(purpose, suggestion))
@@ -251,7 +258,7 @@ impl Editor {
         }
     }
 
-    fn alterations(&self) -> Alterations {
+    pub(super) fn alterations(&self) -> Alterations {
         Alterations::of(&self.document, self.files.plain.len())
     }
 

@@ -7,7 +7,7 @@ use super::stage::Stages;
 use super::transport::Transport;
 use crate::render::Inspection;
 use crate::sight::Orbit;
-use crate::subject::{Cast, clip_like, floor, outline};
+use crate::subject::{Cast, Layering, clip_like, floor, outline};
 use crate::{CharacterId, Crowd, FrameStats, GpuCrowd, Hit, Result, Scene, Studio, Warning};
 use glam::Vec3;
 use std::path::Path;
@@ -33,6 +33,8 @@ pub(crate) struct Editor {
     pub picked: Option<(usize, Person)>,
     /// A node.
     pub joint: Option<usize>,
+    /// The part of the humanoid map that is looked at.
+    pub role: Option<crate::humanoid::Role>,
     /// Whether an edit to one side goes to the other too.
     pub is_mirrored: bool,
     pub warnings: Vec<Warning>,
@@ -40,8 +42,8 @@ pub(crate) struct Editor {
     pub frame_ms: f32,
     /// In pixels.
     pub picture_size: [u32; 2],
-    /// What `crowds` were made from, and the clip that the lead plays.
-    shown: Option<(Document, Option<usize>)>,
+    /// What `crowds` were made from, and the clip and the layer that the lead plays.
+    shown: Option<(Document, (Option<usize>, Option<Layering>))>,
 }
 
 impl Editor {
@@ -50,7 +52,7 @@ impl Editor {
         let is_crowd = matches!(document.cast, Cast::Varied { .. });
         let mut editor = Self {
             history: History::new(&document),
-            transport: Transport::new(if is_crowd { None } else { Transport::first_clip(&files.plain[0]) }),
+            transport: Transport::new(if is_crowd { None } else { Transport::first_clip(stages.lead()) }),
             scene: Scene::default(),
             studio: None,
             inspection: None,
@@ -60,6 +62,7 @@ impl Editor {
             crowds: stages.models().map(Crowd::new).collect(),
             picked: None,
             joint: None,
+            role: None,
             is_mirrored: true,
             warnings: Vec::new(),
             stats: FrameStats::default(),
@@ -100,6 +103,11 @@ impl Editor {
         self.crowds = stages.models().map(Crowd::new).collect();
         self.shown = None;
         self.stages = stages;
+        let animations: Vec<_> = self.document.shape.animations.iter().map(crate::Animation::path).collect();
+        if animations != self.files.animations {
+            self.files.animations = animations;
+            self.desk.watch(&self.files);
+        }
     }
 
     pub fn name(&self) -> String {
@@ -242,18 +250,18 @@ impl Editor {
 
     /// Goes back to the last document that could be shown.
     fn revert(&mut self) {
-        if let Some((document, clip)) = self.shown.clone() {
+        if let Some((document, playing)) = self.shown.clone() {
             self.document = document;
-            self.transport.clip = clip;
+            (self.transport.clip, self.transport.layer) = playing;
         }
     }
 
     fn update_crowds(&mut self) -> Result<()> {
         let document = &self.document;
-        let clip = self.transport.clip;
+        let playing = (self.transport.clip, self.transport.layer.clone());
         let before = self.shown.as_ref().filter(|(before, _)| before.cast == document.cast);
         let is_reshaped =
-            before.is_none_or(|(before, played)| before.shape != document.shape || *played != clip);
+            before.is_none_or(|(before, played)| before.shape != document.shape || *played != playing);
         let has_lost_people = before.is_some_and(|(before, _)| {
             before.people.keys().any(|index| !document.people.contains_key(index))
         });
@@ -269,8 +277,9 @@ impl Editor {
             if is_reshaped {
                 crowd.set_shape(only, &document.shape)?;
             }
-            if crowd.playback(only)? != self.transport.playback() {
+            if is_reshaped || crowd.playback(only)?.with_layer(None) != self.transport.playback() {
                 crowd.set_playback(only, self.transport.playback())?;
+                self.transport.layer.as_ref().map_or(Ok(()), |layer| layer.apply(&mut self.crowds[..1]))?;
             }
         }
         let edited = document.people.iter().filter(|(index, person)| {
@@ -290,8 +299,8 @@ impl Editor {
             self.scene.ground = floor(&self.crowds);
             self.warnings = self.gather_warnings();
         }
-        if self.shown.as_ref().is_none_or(|shown| (&shown.0, shown.1) != (&self.document, clip)) {
-            self.shown = Some((self.document.clone(), clip));
+        if self.shown.as_ref().is_none_or(|shown| (&shown.0, &shown.1) != (&self.document, &playing)) {
+            self.shown = Some((self.document.clone(), playing));
         }
         Ok(())
     }
@@ -303,6 +312,7 @@ impl Editor {
             self.stages.models().map(|model| (model, name.and_then(|name| clip_like(model, name)))).collect();
         models[0].1 = self.transport.clip;
         let mut crowds = self.document.cast.crowds(&models, &self.document.shape)?;
+        self.transport.layer.as_ref().map_or(Ok(()), |layer| layer.apply(&mut crowds))?;
         crowds.extend(self.stages.models().skip(crowds.len()).map(Crowd::new));
         Ok(crowds)
     }

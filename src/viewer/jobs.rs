@@ -29,6 +29,8 @@ pub(crate) enum Outcome {
     Opened(Box<Opened>, Option<PathBuf>, Box<Document>),
     /// With the models as their files now have them, if those were read again.
     Restaged(Box<Stages>, Option<Vec<Model>>),
+    /// With the clips of this file.
+    Added(Box<Stages>, crate::Animation),
     Chosen(Purpose, PathBuf),
     NoDialog(Purpose, String),
     Done(Option<String>),

@@ -5,6 +5,7 @@ mod desk;
 mod document;
 mod editor;
 mod jobs;
+mod motion;
 mod opened;
 mod overlay;
 mod panels;

@@ -20,6 +20,7 @@ pub(crate) struct Files {
     pub model_paths: Vec<Option<PathBuf>>,
     pub plain: Vec<Model>,
     pub shape_path: Option<PathBuf>,
+    /// Those of added clips.
     pub animations: Vec<PathBuf>,
     pub saved_shape: CharacterShape,
     pub presets: Vec<(String, CharacterShape)>,
@@ -39,23 +40,13 @@ impl Files {
 
     /// How to read each model again.
     pub fn sources(&self) -> Vec<Sources> {
-        let source = |model: &Option<PathBuf>| Sources {
-            model: model.clone(),
-            animations: self.animations.clone(),
-            ..Sources::default()
-        };
+        let source = |model: &Option<PathBuf>| Sources { model: model.clone(), ..Sources::default() };
         self.model_paths.iter().map(source).collect()
     }
 }
 
 impl Opened {
-    pub fn new(
-        subject: Subject,
-        sources: &Sources,
-        cast: Cast,
-        variety: Variety,
-        gpu: Option<&Gpu>,
-    ) -> Result<Self> {
+    pub fn new(subject: Subject, cast: Cast, variety: Variety, gpu: Option<&Gpu>) -> Result<Self> {
         let mut hidden = BTreeSet::new();
         for actor in subject.actors() {
             let shown_in_file = actor.plain.mesh_nodes().map(|(node, _)| &actor.model.nodes()[node]);
@@ -66,7 +57,7 @@ impl Opened {
             plain: subject.actors().map(|actor| actor.plain.clone()).collect(),
             presets: presets(subject.lead.path.as_deref()),
             shape_path: subject.shape_path,
-            animations: sources.animations.clone(),
+            animations: subject.shape.animations.iter().map(crate::Animation::path).collect(),
             saved_shape: subject.shape.clone(),
         };
         let document = Document { shape: subject.shape, hidden, cast, variety, people: Default::default() };

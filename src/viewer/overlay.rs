@@ -2,13 +2,17 @@
 
 use super::Editor;
 use super::theme::ACCENT;
+use crate::humanoid::Role;
 use crate::{Capsule, CharacterShape, Model};
 use egui::{Color32, Painter, Pos2, Rect, Stroke};
 use glam::{Mat4, Vec2, Vec3};
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::f32::consts::TAU;
 
 const BONE: Color32 = Color32::from_rgb(250, 250, 255);
+const LEFT: Color32 = Color32::from_rgb(70, 220, 150);
+const RIGHT: Color32 = Color32::from_rgb(255, 200, 70);
 const SHADE: Color32 = Color32::from_black_alpha(170);
 const CAPSULE: Color32 = Color32::from_rgb(70, 220, 150);
 
@@ -44,6 +48,41 @@ impl Pen<'_> {
             self.painter.line(places.clone(), Stroke::new(3.0, SHADE));
             self.painter.line(places, Stroke::new(1.5, color));
         }
+    }
+}
+
+/// The humanoid map on the body, with a colour for each side and the name of the role that is looked at.
+pub(super) fn paint_map(painter: &Painter, rect: Rect, editor: &Editor) {
+    let Some((crowd, id)) = editor.focus() else { return };
+    let (Ok(body), Ok(nodes)) = (crowd.model().body(), crowd.node_transforms(id, editor.transport.clock))
+    else {
+        return;
+    };
+    let pen =
+        Pen { painter, rect, clip_from_model: editor.orbit.camera().clip_from_world(rect.aspect_ratio()) };
+    let place = |node: usize| Vec3::from(nodes[node].translation);
+    let color = |role: Role| match role.cmp(&role.opposite()) {
+        Ordering::Less => LEFT,
+        Ordering::Equal => BONE,
+        Ordering::Greater => RIGHT,
+    };
+    for (&role, &node) in &body.roles {
+        if let Some(parent) = body.hierarchy.chain(node).skip(1).find(|&above| body.role_of(above).is_some())
+        {
+            pen.line([place(parent), place(node)], color(role));
+        }
+    }
+    for (&role, &node) in &body.roles {
+        pen.dot(place(node), if matches!(role, Role::Finger(..)) { 2.0 } else { 4.0 }, color(role));
+    }
+    if let Some((role, node)) = editor.role.and_then(|role| Some((role, body.get(role)?)))
+        && let Some(at) = pen.place(place(node))
+    {
+        pen.dot(place(node), 6.5, ACCENT);
+        let label = painter.layout_no_wrap(role.to_string(), egui::FontId::proportional(13.0), BONE);
+        let corner = at + egui::vec2(14.0, -label.size().y / 2.0);
+        painter.rect_filled(Rect::from_min_size(corner, label.size()).expand(3.0), 3.0, SHADE);
+        painter.galley(corner, label, BONE);
     }
 }
 

@@ -7,6 +7,9 @@ pub(crate) enum Command {
     Ask(Purpose),
     /// A model or a shape file, or with `None` the built-in figure.
     Open(Option<PathBuf>),
+    /// A file of motion alone is added to the character, and any other is opened.
+    Drop(PathBuf),
+    AddMotion(PathBuf),
     Save,
     ChooseWhatStaysLive,
     Undo,
@@ -18,6 +21,7 @@ pub(crate) enum Command {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Purpose {
     Open,
+    AddMotion,
     Save,
     /// Keeping these sliders.
     Bake(Vec<String>),
@@ -30,6 +34,7 @@ impl Purpose {
     pub fn describe(&self) -> (&'static str, &'static str) {
         match self {
             Self::Open => ("Open a model or a shape", ""),
+            Self::AddMotion => ("Add motion", ""),
             Self::Save => ("Save the shape", "json"),
             Self::Bake(_) => ("Bake", "glb"),
             Self::Export => ("Export", "glb"),

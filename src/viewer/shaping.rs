@@ -63,15 +63,13 @@ impl Editor {
     }
 
     pub fn set_proportion(&mut self, joint: &str, scale: f32, length: f32) {
-        let both: Vec<String> = self
-            .stages
-            .edited()
-            .model
-            .joints()
-            .into_iter()
-            .filter(|other| self.goes_with(joint, other))
-            .map(str::to_owned)
-            .collect();
+        let model = &self.stages.edited().model;
+        let opposite = model.find_joint(joint).ok().and_then(|node| model.body().ok()?.opposite(node));
+        let goes_along = |other: &&str| match opposite {
+            Some(node) => *other == joint || (self.is_mirrored && *other == model.nodes()[node].name),
+            None => self.goes_with(joint, other),
+        };
+        let both: Vec<String> = model.joints().into_iter().filter(goes_along).map(str::to_owned).collect();
         let shape = self.shape_mut();
         both.iter().for_each(|joint| shape.set_proportion(joint, scale, length));
         shape.proportions.retain(|change| (change.scale, change.length) != (1.0, 0.0));

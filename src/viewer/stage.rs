@@ -1,7 +1,8 @@
 //! The models as they are shown, which are slow to make and so are made away from the window's thread.
 
 use super::document::Document;
-use crate::edit::{adapted, with_flex_clip};
+use crate::adapt::adapted;
+use crate::edit::with_flex_clip;
 use crate::model::Adaptations;
 use crate::render::Inspection;
 use crate::subject::Cast;
@@ -27,7 +28,7 @@ impl Alterations {
     }
 
     pub fn model(&self, plain: &Model, index: usize) -> Result<Model> {
-        let mut model = adapted(plain, self.adaptations[index])?;
+        let mut model = adapted(plain, &self.adaptations[index])?;
         model.hide_where(|name| self.hidden.contains(name));
         Ok(model)
     }
@@ -36,6 +37,8 @@ impl Alterations {
 pub(crate) struct Stage {
     pub model: Model,
     pub sliders: Vec<Slider>,
+    /// For each clip, unshaped.
+    pub speeds: Vec<f32>,
     /// `None` until there is a device.
     pub on_device: Option<GpuCrowd>,
     /// The heat map that it has been given.
@@ -45,6 +48,8 @@ pub(crate) struct Stage {
 /// A stage for each model. Only a lineup has more than the lead.
 pub(crate) struct Stages {
     pub alterations: Alterations,
+    /// What the lead was made from.
+    pub plain: Model,
     pub all: Vec<Stage>,
     /// That of the character whom the panels edit.
     pub edited: usize,
@@ -57,10 +62,16 @@ impl Stages {
             if model.has_joints() {
                 model = with_flex_clip(&model)?;
             }
-            Ok(Stage { sliders: model.sliders(), model, on_device: None, heat: None })
+            Ok(Stage {
+                speeds: model.clip_speeds(&Default::default())?,
+                sliders: model.sliders(),
+                model,
+                on_device: None,
+                heat: None,
+            })
         };
         let all = plain.iter().enumerate().map(stage).collect::<Result<_>>()?;
-        let mut stages = Self { alterations, all, edited: 0 };
+        let mut stages = Self { alterations, plain: plain[0].clone(), all, edited: 0 };
         if let Some(gpu) = gpu {
             stages.upload(gpu)?;
         }

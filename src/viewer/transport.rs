@@ -1,6 +1,8 @@
 //! The viewer's clock, and the clip that it plays.
 
-use crate::subject::clip_like;
+use crate::crowd::usual_clip;
+use crate::edit::FLEX;
+use crate::subject::{Layering, clip_like};
 use crate::{Model, Playback};
 
 const FADE_SECONDS: f32 = 0.3;
@@ -8,6 +10,7 @@ const FRAMES_A_SECOND: f32 = 30.0;
 
 pub(crate) struct Transport {
     pub clip: Option<usize>,
+    pub layer: Option<Layering>,
     pub clock: f32,
     pub playing: bool,
     pub speed: f32,
@@ -17,19 +20,23 @@ pub(crate) struct Transport {
 
 impl Transport {
     pub fn new(clip: Option<usize>) -> Self {
-        Self { clip, clock: 0.0, playing: true, speed: 1.0, fading: None }
+        Self { clip, layer: None, clock: 0.0, playing: true, speed: 1.0, fading: None }
     }
 
-    /// A walk shows a shape best, and an idle next.
+    /// Added clips are there to be seen. Otherwise a walk shows a shape best, and an idle next.
     pub fn first_clip(model: &Model) -> Option<usize> {
-        clip_like(model, "walk")
-            .or_else(|| clip_like(model, "idle"))
-            .or((!model.clips().is_empty()).then_some(0))
+        let added = model.file().added_clips.first().map(|added| added.first);
+        let first = model.clips().first().filter(|clip| clip.name() != FLEX).map(|_| 0);
+        added.or_else(|| clip_like(model, "walk")).or_else(|| clip_like(model, "idle")).or(first)
     }
 
-    /// With no clip chosen it is clip 0's, which a crowd plays.
+    /// With none chosen, it is the one that most of a crowd play.
+    fn timed_clip<'a>(&self, model: &'a Model) -> Option<&'a crate::Clip> {
+        model.clips().get(self.clip.or_else(|| usual_clip(model))?)
+    }
+
     pub fn duration(&self, model: &Model) -> f32 {
-        model.clips().get(self.clip.unwrap_or(0)).map_or(0.0, |clip| clip.duration())
+        self.timed_clip(model).map_or(0.0, |clip| clip.duration())
     }
 
     pub fn playback(&self) -> Playback {
@@ -45,7 +52,7 @@ impl Transport {
     }
 
     pub fn scrub(&mut self, model: &Model, time: f32) {
-        self.clock = time + model.clips().get(self.clip.unwrap_or(0)).map_or(0.0, |clip| clip.lead);
+        self.clock = time + self.timed_clip(model).map_or(0.0, |clip| clip.lead);
         self.playing = false;
         self.fading = None;
     }
@@ -58,7 +65,7 @@ impl Transport {
 
     /// The moment in the clip.
     pub fn time(&self, model: &Model) -> f32 {
-        model.clips().get(self.clip.unwrap_or(0)).map_or(0.0, |clip| {
+        self.timed_clip(model).map_or(0.0, |clip| {
             Playback::clip(0).current.after(clip.lead).time(self.clock, clip.duration()).max(0.0)
         })
     }
@@ -68,6 +75,7 @@ impl Transport {
         let same =
             |clip: usize| new.clips().iter().position(|other| other.name() == old.clips()[clip].name());
         self.clip = self.clip.and_then(same);
+        self.layer.take_if(|layer| new.find_clip(&layer.clip).is_err());
         self.fading = None;
     }
 

@@ -9,6 +9,10 @@ static FORMAT: LazyLock<String> =
     LazyLock::new(|| std::env::var("FUZZ_FORMAT").expect("set by tests/fuzz/run"));
 
 fn exercise(model: &Model) {
+    static FIGURE: LazyLock<Model> = LazyLock::new(|| Model::figure().expect("it is built in"));
+    if model.humanoid().is_some() {
+        drop(FIGURE.with_clips_from(model));
+    }
     let shape = CharacterShape::default().with_slider("flap", 0.7).with_proportion("bone", 1.5, 0.1);
     drop(model.posed_vertices(&shape, Playback::clip(0), 0.5));
     if let Ok((glb, _)) = model.bake(&shape, &["*a*"]).and_then(|baked| baked.to_glb()) {

@@ -285,6 +285,44 @@ fn fbx_files() {
 }
 
 #[test]
+fn bvh_files() {
+    fuzz_text_files(&[("a.bvh", include_str!("../files/stick.bvh"))]);
+}
+
+#[test]
+fn humanoids_as_sources_and_as_targets() {
+    let whole = Person { has_fingers: false, ..Person::default() }.file();
+    let other = Person { leg: 0.6, has_fingers: false, seed: Some(1), ..Person::default() }.model();
+    let shape = CharacterShape::from_json(
+        r#"{"plant": true, "in_place": true, "proportions": [{"joint": "leftLowerLeg", "length": 0.1}]}"#,
+    )
+    .unwrap();
+    fuzz(300, |dice| {
+        let mut file = whole.clone();
+        for _ in 0..=dice.below(3) {
+            let (node, axis, place) = (dice.below(22), dice.below(3), 4 * dice.below(file.binary.len() / 4));
+            match dice.below(3) {
+                0 => file.binary[place..place + 4].copy_from_slice(&dice.float().to_le_bytes()),
+
+                _ => {
+                    file.json["nodes"][node][dice.pick(&["translation", "rotation", "scale"])][axis] =
+                        dice.float().into()
+                }
+            }
+        }
+        if dice.below(3) == 0 {
+            mutate(&mut file.json, dice);
+        }
+        let Ok(model) = Model::from_gltf(&file.glb()) else { return false };
+        for whole in [other.with_clips_from(&model), model.with_clips_from(&other)].into_iter().flatten() {
+            drop(whole.clip_speeds(&shape));
+            exercise(&whole, &shape, dice.below(60) == 0);
+        }
+        model.humanoid().is_some()
+    });
+}
+
+#[test]
 fn obj_and_mtl_files() {
     fuzz_text_files(&[
         ("a.obj", include_str!("../files/tiles.obj")),

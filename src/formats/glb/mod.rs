@@ -145,6 +145,14 @@ fn write_scene(model: &Model, root: &mut Value) {
     if !groups.is_empty() {
         extras.insert("sliderGroups".to_owned(), groups.into());
     }
+    // A map that was guessed can be guessed again.
+    extras.remove("humanoidNodes");
+    if (!model.file().roles.is_empty() || !model.file().corrections.is_empty())
+        && let Ok(body) = model.body()
+    {
+        let roles = body.roles.iter().map(|(role, &node)| (role.to_string(), node.into()));
+        extras.insert("humanoidNodes".to_owned(), roles.collect::<Map<_, _>>().into());
+    }
     extras.extend(model.file().capsule.map(|capsule| ("capsule".to_owned(), json!(capsule))));
 }
 

@@ -12,6 +12,7 @@ const READ: &[&str] = &[
     "EXT_texture_webp",
     "VRM",
     "VRMC_vrm",
+    "VRMC_vrm_animation",
     DRACO,
     MESHOPT[0],
     MESHOPT[1],

@@ -5,6 +5,7 @@ mod clips;
 mod compression;
 mod container;
 mod extensions;
+mod humanoid;
 mod json;
 mod materials;
 mod meshes;
@@ -36,6 +37,7 @@ pub(crate) fn read(bytes: &[u8], folder: Option<&Path>) -> Result<Model> {
     clips::read(&document, &mut contents)?;
     read_scene(&document.root, &mut contents)?;
     vrm::read(&document.source, &mut contents);
+    humanoid::read(&document.source, &mut contents);
     let Document { source, uncarried, side_files, .. } = document;
     Model::new(Contents { source: Some(source.into()), uncarried, side_files: side_files.take(), ..contents })
 }

@@ -17,7 +17,7 @@ use cache::Cache;
 use jobs::ShapeDispatch;
 use plan::{Plan, Planner, Room};
 #[cfg(test)]
-pub(super) use residents::{GpuCharacter, GpuFade, GpuPlayhead};
+pub(super) use residents::{GpuCharacter, GpuFade, GpuLayer, GpuPlayhead};
 use std::sync::Arc;
 use stores::{Bindings, Stores};
 pub(super) use stores::{GpuPlacement, GpuRun};
@@ -99,7 +99,9 @@ impl GpuCrowd {
         let mut clips = shared.rig.clips.iter().zip(&crowd.usage.players);
         Ok(KernelFlags {
             has_shifts: self.has_shifts || crowd.shapes.has_shifts,
+            is_planted: crowd.shapes.has_plants,
             is_fading: crowd.usage.fading > 0,
+            is_layered: crowd.usage.layered > 0,
             is_live: clips.any(|(clip, &players)| clip.drives_morphs && players > 0),
         })
     }
@@ -245,6 +247,10 @@ impl GpuCrowd {
                 &kernels.pose,
                 count * (level.nodes + self.plan.live_channels),
             );
+            if let Some(plant) = kernels.plant.as_ref().filter(|_| level.nodes >= shared.rig.planted_nodes) {
+                pass.set_bind_group(0, &self.bindings.plant, &offset);
+                dispatch(&shared.context, &mut pass, plant, count);
+            }
             pass.set_bind_group(0, &self.bindings.palette, &offset);
             dispatch(&shared.context, &mut pass, &kernels.palette, count * level.bones);
             work += u64::from(count * (level.nodes + level.bones));

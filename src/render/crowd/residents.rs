@@ -5,7 +5,7 @@ use crate::render::device::{Buffer, Context, spans};
 use crate::render::model::{EARLIER_FADES, PLAYS_ONCE, Rig};
 use crate::shape::{Fade, Playhead};
 use crate::stamp::Stamp;
-use crate::{Crowd, ModelInstance, Result};
+use crate::{Crowd, Layer, ModelInstance, Result};
 use bytemuck::{Pod, Zeroable};
 
 /// `Playhead` in `character.wgsl`.
@@ -27,6 +27,18 @@ pub(crate) struct GpuFade {
     pub seconds: f32,
 }
 
+/// `Layer` in `character.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct GpuLayer {
+    pub playhead: GpuPlayhead,
+    pub first_rank: u32,
+    pub end_rank: u32,
+    pub start: f32,
+    pub end: f32,
+    pub fade_seconds: f32,
+}
+
 /// `Character` in `character.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -35,13 +47,15 @@ pub(crate) struct GpuCharacter {
     pub current: GpuPlayhead,
     pub latest_fade: GpuFade,
     pub fade_count: u32,
-    padding: u32,
+    pub has_layer: u32,
 }
 
 pub(super) struct Residents {
     pub characters: Buffer,
     /// It has room for everyone only once someone has had two fades.
     pub earlier_fades: Buffer,
+    /// Likewise, once someone has had a layer.
+    pub layers: Buffer,
     /// Of what the buffers hold for each slot.
     stamps: Vec<Stamp>,
     crowd_stamp: Stamp,
@@ -53,6 +67,7 @@ impl Residents {
         Ok(Self {
             characters: storage("bytes of characters")?,
             earlier_fades: storage("bytes of fades")?,
+            layers: storage("bytes of layers")?,
             stamps: Vec::new(),
             crowd_stamp: Stamp::NEVER,
         })
@@ -62,9 +77,11 @@ impl Residents {
     pub fn make_room(&mut self, context: &Context, crowd: &Crowd) -> Result<bool> {
         let slots = crowd.slots.len();
         let fades = if crowd.usage.interrupted > 0 { EARLIER_FADES * slots } else { 0 };
+        let layers = if crowd.usage.layered > 0 { slots } else { 0 };
         let stamps = std::mem::take(&mut self.stamps);
         let grew = self.characters.reserve(context, (slots * size_of::<GpuCharacter>()) as u64)?
-            | self.earlier_fades.reserve(context, (fades * size_of::<GpuFade>()) as u64)?;
+            | self.earlier_fades.reserve(context, (fades * size_of::<GpuFade>()) as u64)?
+            | self.layers.reserve(context, (layers * size_of::<GpuLayer>()) as u64)?;
         if !grew {
             self.stamps = stamps;
         }
@@ -96,6 +113,11 @@ impl Residents {
             let records: Vec<GpuCharacter> = crowd.slots[span.clone()].iter().map(record).collect();
             bytes += self.characters.write(context, span.start, &records);
         }
+        let layer_of = |slot: usize| crowd.slots[slot].as_ref().and_then(|one| one.playback.layer);
+        for span in spans(changed.iter().copied().filter(|&slot| layer_of(slot).is_some())) {
+            let records: Vec<GpuLayer> = span.clone().map(|slot| layer(rig, layer_of(slot))).collect();
+            bytes += self.layers.write(context, span.start, &records);
+        }
         for span in spans(changed.into_iter().filter(|&slot| fades(slot)[1].is_some())) {
             let earlier = span.clone().flat_map(|slot| fades(slot).into_iter().skip(1));
             let records: Vec<GpuFade> = earlier.map(|one| fade(rig, one)).collect();
@@ -111,7 +133,7 @@ fn record(rig: &Rig, Character { instance, playback, .. }: &Character) -> GpuCha
         current: playhead(rig, playback.current),
         latest_fade: fade(rig, playback.fades[0]),
         fade_count: playback.fades.iter().flatten().count() as u32,
-        padding: 0,
+        has_layer: playback.layer.is_some().into(),
     }
 }
 
@@ -120,6 +142,17 @@ fn fade(rig: &Rig, fade: Option<Fade>) -> GpuFade {
         previous: playhead(rig, from),
         start,
         seconds,
+    })
+}
+
+fn layer(rig: &Rig, layer: Option<Layer>) -> GpuLayer {
+    layer.map_or(GpuLayer::zeroed(), |layer| GpuLayer {
+        playhead: playhead(rig, layer.playhead),
+        first_rank: rig.spans[layer.top as usize].start,
+        end_rank: rig.spans[layer.top as usize].end,
+        start: layer.start,
+        end: layer.end,
+        fade_seconds: layer.fade_seconds,
     })
 }
 

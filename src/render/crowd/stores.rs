@@ -61,6 +61,7 @@ pub(crate) struct Stores {
 pub(crate) struct Bindings {
     pub draw: wgpu::BindGroup,
     pub(super) pose: wgpu::BindGroup,
+    pub(super) plant: wgpu::BindGroup,
     pub(super) palette: wgpu::BindGroup,
 }
 
@@ -115,31 +116,45 @@ impl Stores {
             ("heat", self.heat.whole()),
             ("slot_ranges", rig.slot_ranges.whole()),
         ];
-        let both = [
+        let all = [
             ("run", self.runs.window(0, size_of::<GpuRun>() as u64)),
             ("nodes", rig.nodes.whole()),
             ("members", self.members.whole()),
             ("cache", self.shapes.whole()),
             ("locals", self.locals.whole()),
-            ("palettes", self.palettes.whole()),
         ];
+        let palettes = ("palettes", self.palettes.whole());
+        let characters = ("characters", self.residents.characters.whole());
+        let plant = [characters.clone(), ("legs", rig.legs.whole())];
         let pose = [
+            palettes.clone(),
+            characters,
+            ("layers", self.residents.layers.whole()),
             ("tracks", rig.tracks.whole()),
             ("keys", rig.keys.whole()),
-            ("characters", self.residents.characters.whole()),
             ("earlier_fades", self.residents.earlier_fades.whole()),
         ];
         Bindings {
             draw: bindings::CROWD.bind(context, draw),
-            pose: bindings::POSE.bind(context, both.clone().into_iter().chain(pose)),
-            palette: bindings::PALETTE.bind(context, both.into_iter().chain([("bones", rig.bones.whole())])),
+            pose: bindings::POSE.bind(context, all.clone().into_iter().chain(pose)),
+            plant: bindings::PLANT.bind(context, all.clone().into_iter().chain(plant)),
+            palette: bindings::PALETTE
+                .bind(context, all.into_iter().chain([palettes, ("bones", rig.bones.whole())])),
         }
     }
 
     pub fn bytes(&self) -> u64 {
-        let Residents { characters, earlier_fades, .. } = &self.residents;
-        let buffers =
-            [&self.instances, &self.members, &self.locals, &self.jobs, &self.runs, characters, earlier_fades];
+        let Residents { characters, earlier_fades, layers, .. } = &self.residents;
+        let buffers = [
+            &self.instances,
+            &self.members,
+            &self.locals,
+            &self.jobs,
+            &self.runs,
+            characters,
+            earlier_fades,
+            layers,
+        ];
         self.palettes.bytes()
             + self.shapes.bytes()
             + buffers.iter().map(|buffer| buffer.raw.size()).sum::<u64>()

@@ -125,6 +125,16 @@ CROWD {
         locals: COMPUTE WRITE,
         palettes: COMPUTE WRITE_ROWS,
         earlier_fades: COMPUTE READ,
+        layers: COMPUTE READ,
+    }
+    PLANT {
+        run: COMPUTE UNIFORM_AT_OFFSET,
+        nodes: COMPUTE READ,
+        legs: COMPUTE READ,
+        characters: COMPUTE READ,
+        members: COMPUTE READ,
+        cache: COMPUTE READ_ROWS,
+        locals: COMPUTE WRITE,
     }
     PALETTE {
         run: COMPUTE UNIFORM_AT_OFFSET,

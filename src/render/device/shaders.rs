@@ -16,7 +16,7 @@ macro_rules! files {
 
 pub(crate) const FILES: &[(&str, &str)] = &files!(
     "backdrop" "cast" "character" "deform" "develop" "dispatch" "draw" "finish" "frame" "gather" "ground" "header"
-    "host" "inspect" "instance" "lighting" "material" "math" "member" "morph" "pairs" "palette" "physical" "pose" "readback" "rig"
+    "host" "inspect" "instance" "lighting" "material" "math" "member" "morph" "pairs" "palette" "physical" "plant" "pose" "readback" "rig"
     "rows" "run" "screen" "shadow" "shape" "surface" "toon" "tracks"
 );
 
@@ -40,7 +40,7 @@ flags!(
     TOON OUTLINE OUTLINE_ON_SCREEN TRANSMISSION EXPRESSIVE CORE FRINGE COVERAGE
     OPAQUE SOLID_ALPHA MASK BLEND LIT FACETED STUDIO SHADOWS CARRIES_POSITION
     NORMALS SUBMESHES LEVELS WEIGHTS REACH WIRE
-    SHIFTS FADING DEFAULT_WEIGHTS
+    SHIFTS FADING LAYERED DEFAULT_WEIGHTS
     MSAA TONE_MAPPING HDR_TARGET ENCODE_SRGB BACKDROP GROUND
 );
 

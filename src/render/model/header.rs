@@ -2,10 +2,10 @@
 //!
 //! An entry has a slot for each vertex that morphs move, counted upward from its address. Counted downward
 //! from it is its header, which is pairs of numbers: for each live channel its slider and its cached weight,
-//! then each node's `NodeHeader`. Coarse levels use only the nearest of both.
+//! then with shifts its `Stance`, then each node's `NodeHeader`. Coarse levels use only the nearest of both.
 
 use super::rig::Rig;
-use crate::shape::ResolvedShape;
+use crate::shape::{ResolvedShape, Stance};
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use std::mem::offset_of;
@@ -59,9 +59,14 @@ impl Header<'_> {
         (bytes / PAIR_BYTES) as u32
     }
 
+    pub fn stance_pairs(self) -> u32 {
+        if self.has_shifts { (size_of::<Stance>() / PAIR_BYTES) as u32 } else { 0 }
+    }
+
     /// The rows below an entry's address.
     pub fn length(self, level: u8) -> u32 {
-        (self.rig.live_channels + self.node_pairs() * self.rig.level(level).nodes).div_ceil(2)
+        (self.rig.live_channels + self.stance_pairs() + self.node_pairs() * self.rig.level(level).nodes)
+            .div_ceil(2)
     }
 
     pub fn entry_length(self, level: u8) -> u32 {
@@ -69,9 +74,11 @@ impl Header<'_> {
     }
 
     /// For `header.wgsl` and those that include it.
-    pub fn constants(self) -> [(&'static str, u32); 4] {
+    pub fn constants(self) -> [(&'static str, u32); 6] {
         let pair = |bytes: usize| (bytes / PAIR_BYTES) as u32;
         [
+            ("STANCE_PAIRS", self.stance_pairs()),
+            ("SPREAD_PAIR", pair(offset_of!(Stance, spread))),
             ("NODE_PAIRS", self.node_pairs()),
             ("PROPORTION_PAIR", pair(offset_of!(NodeHeader, scale))),
             ("OFFSET_PAIR", pair(offset_of!(NodeHeader, offset))),

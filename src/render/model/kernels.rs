@@ -15,7 +15,9 @@ pub(crate) const EARLIER_FADES: usize = MOST_FADES - 1;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct KernelFlags {
     pub has_shifts: bool,
+    pub is_planted: bool,
     pub is_fading: bool,
+    pub is_layered: bool,
     /// Whether a playing clip drives morphs.
     pub is_live: bool,
 }
@@ -27,10 +29,11 @@ pub(crate) struct Kernels {
     pub shape: wgpu::ComputePipeline,
     pub pose: wgpu::ComputePipeline,
     pub palette: wgpu::ComputePipeline,
+    pub plant: Option<wgpu::ComputePipeline>,
 }
 
 /// In the order of `Kernels`.
-pub(crate) fn keys(rig: &Rig, flags: KernelFlags) -> [ComputeKey; 4] {
+pub(crate) fn keys(rig: &Rig, flags: KernelFlags) -> Vec<ComputeKey> {
     let kernel = |file| Shader::new(file).constants([("WORKGROUP", WORKGROUP)]);
     let with_cache = |file| {
         let header = Header { rig, has_shifts: flags.has_shifts };
@@ -43,18 +46,28 @@ pub(crate) fn keys(rig: &Rig, flags: KernelFlags) -> [ComputeKey; 4] {
         .flags([(Flag::DEFAULT_WEIGHTS, rig.has_default_weights)])
         .constants(rig.morph_constants())
         .constants([("CHANNELS", rig.channels)]);
-    let pose =
-        with_cache("pose").flags([(Flag::FADING, flags.is_fading), (Flag::LIVE, flags.is_live)]).constants([
+    let pose = with_cache("pose")
+        .flags([
+            (Flag::FADING, flags.is_fading),
+            (Flag::LAYERED, flags.is_layered),
+            (Flag::LIVE, flags.is_live),
+        ])
+        .constants([
             ("NODES", rig.levels[0].nodes),
             ("PLAYS_ONCE", PLAYS_ONCE),
             ("EARLIER_FADES", EARLIER_FADES as u32),
         ]);
-    [
+    let mut keys = vec![
         ComputeKey { shader: kernel("gather"), group: bindings::GATHER },
         ComputeKey { shader: shape, group: bindings::SHAPE },
         ComputeKey { shader: pose, group: bindings::POSE },
         ComputeKey { shader: with_cache("palette"), group: bindings::PALETTE },
-    ]
+    ];
+    if flags.is_planted {
+        let shader = with_cache("plant").constants([("PLAYS_ONCE", PLAYS_ONCE)]);
+        keys.push(ComputeKey { shader, group: bindings::PLANT });
+    }
+    keys
 }
 
 /// The bind group must be set already.

@@ -114,9 +114,19 @@ impl Shared {
     /// Unless it `waits`, it is `None` while they are being compiled.
     pub fn kernels(&self, flags: KernelFlags, waits: bool) -> Result<Option<Kernels>> {
         let pipelines = self.kernels.pipelines(&self.context, &kernels::keys(&self.rig, flags), waits)?;
-        let kernels =
-            |[gather, shape, pose, palette]: [_; 4]| Kernels { flags, gather, shape, pose, palette };
-        Ok(pipelines.and_then(|all| all.try_into().ok()).map(kernels))
+        let kernels = |all: Vec<_>| {
+            let mut all = all.into_iter();
+            let mut next = || all.next();
+            Some(Kernels {
+                flags,
+                gather: next()?,
+                shape: next()?,
+                pose: next()?,
+                palette: next()?,
+                plant: next(),
+            })
+        };
+        Ok(pipelines.and_then(kernels))
     }
 
     /// Likewise.

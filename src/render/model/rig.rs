@@ -10,6 +10,10 @@ pub(crate) struct Rig {
     pub levels: Vec<Level>,
     /// Each of the model's nodes' place among those that are posed, or `u32::MAX`.
     pub node_places: Vec<u32>,
+    /// For each of them, the ranks of itself and its descendants.
+    pub spans: Vec<std::ops::Range<u32>>,
+    /// A level with fewer nodes than this has no feet to plant.
+    pub planted_nodes: u32,
     /// The model's node for each bone, for heat maps.
     #[cfg(feature = "cli")]
     pub bone_nodes: Vec<usize>,
@@ -34,6 +38,7 @@ pub(crate) struct ClipRow {
 pub(crate) struct RigBuffers {
     pub nodes: Buffer,
     pub bones: Buffer,
+    pub legs: Buffer,
     pub tracks: Buffer,
     pub keys: Buffer,
     pub deltas: Rows,
@@ -56,6 +61,8 @@ impl Rig {
         Self {
             levels: prepared.levels.clone(),
             node_places: prepared.skeleton.nodes.places.clone(),
+            spans: model.hierarchy().spans(),
+            planted_nodes: prepared.skeleton.planted_nodes,
             #[cfg(feature = "cli")]
             bone_nodes: prepared
                 .skeleton
@@ -99,6 +106,7 @@ impl RigBuffers {
         Ok(Self {
             nodes: storage("bytes of nodes", bytes(&skeleton.gpu_nodes))?,
             bones: storage("bytes of bones", bytes(&skeleton.gpu_bones))?,
+            legs: storage("bytes of legs", bytes(&skeleton.gpu_legs))?,
             tracks: storage("bytes of tracks", bytes(&tracks.table))?,
             keys: storage("bytes of keyframes", bytes(&tracks.keys))?,
             deltas: Rows::filled(context, "morph deltas", bytes(&morphs.deltas)),
@@ -113,6 +121,7 @@ impl RigBuffers {
         let Self {
             nodes,
             bones,
+            legs,
             tracks,
             keys,
             deltas,
@@ -121,7 +130,8 @@ impl RigBuffers {
             live_channels,
             extra_influences,
         } = self;
-        let all = [nodes, bones, tracks, keys, slot_ranges, default_weights, live_channels, extra_influences];
+        let all =
+            [nodes, bones, legs, tracks, keys, slot_ranges, default_weights, live_channels, extra_influences];
         deltas.bytes() + all.iter().map(|buffer| buffer.raw.size()).sum::<u64>()
     }
 }

@@ -1,8 +1,8 @@
 //! Each GPU struct and bind group against its WGSL partner.
 
 use super::variants::VARIANTS;
-use crate::prepare::{GpuBone, GpuDelta, GpuNode, GpuTrack};
-use crate::render::crowd::{GpuCharacter, GpuFade, GpuPlacement, GpuPlayhead, GpuRun};
+use crate::prepare::{GpuBone, GpuDelta, GpuLeg, GpuNode, GpuTrack};
+use crate::render::crowd::{GpuCharacter, GpuFade, GpuLayer, GpuPlacement, GpuPlayhead, GpuRun};
 use crate::render::model::{GpuChange, GpuMaterial, Member};
 use crate::render::readback::GpuWindow;
 use crate::render::studio::GpuBackdrop;
@@ -31,13 +31,18 @@ macro_rules! offsets {
 
 #[test]
 fn gpu_structs_match_their_wgsl() {
-    assert_eq!(layout("Node"), offsets!(GpuNode: rotation translation parent scale));
+    assert_eq!(layout("Node"), offsets!(GpuNode: rotation translation parent scale rank));
+    assert_eq!(layout("Leg"), offsets!(GpuLeg: sole joints hips hinge length across floor));
+    assert_eq!(layout("Layer"), offsets!(GpuLayer: playhead first_rank end_rank start end fade_seconds));
     assert_eq!(layout("Bone"), offsets!(GpuBone: node_from_mesh node));
     assert_eq!(layout("Track"), offsets!(GpuTrack: times values count interpolation));
     assert_eq!(layout("Delta"), offsets!(GpuDelta: position channel directions live_channel));
     assert_eq!(layout("Playhead"), offsets!(GpuPlayhead: row duration phase speed));
     assert_eq!(layout("Fade"), offsets!(GpuFade: previous start seconds));
-    assert_eq!(layout("Character"), offsets!(GpuCharacter: instance current latest_fade fade_count));
+    assert_eq!(
+        layout("Character"),
+        offsets!(GpuCharacter: instance current latest_fade fade_count has_layer)
+    );
     assert_eq!(layout("Member"), offsets!(Member: character entry palette level));
     assert_eq!(layout("Run").0, offsets!(GpuRun: first count nodes bones live_channels clock).0);
     assert_eq!(layout("Placement"), offsets!(GpuPlacement: world_from_model cofactor));

@@ -36,8 +36,13 @@ pub(super) static VARIANTS: LazyLock<Vec<Variant>> = LazyLock::new(|| {
             [0, 1, 2, 3, 4].map(|bit| (switches >> bit) & 1 == 1);
         rig.has_default_weights = has_defaults;
         rig.slot_length = 1 + u32::from(has_tangents);
-        let keys = kernel_keys(&rig, KernelFlags { has_shifts, is_fading, is_live });
-        all.extend(keys.map(|key| Variant { shader: key.shader, groups: vec![key.group] }));
+        let flags =
+            KernelFlags { has_shifts, is_planted: has_shifts, is_fading, is_layered: has_defaults, is_live };
+        all.extend(
+            kernel_keys(&rig, flags)
+                .into_iter()
+                .map(|key| Variant { shader: key.shader, groups: vec![key.group] }),
+        );
 
         let flags = [
             Flag::MSAA,

@@ -18,10 +18,11 @@ enum Action {
 
 type Item = (&'static str, Option<(Modifiers, Key)>, Action);
 
-fn file_items() -> [Item; 8] {
+fn file_items() -> [Item; 9] {
     [
         ("Open…", Some((Modifiers::COMMAND, Key::O)), Action::Run(Command::Ask(Purpose::Open))),
         ("Open the built-in figure", None, Action::Run(Command::Open(None))),
+        ("Add motion…", Some((Modifiers::COMMAND, Key::M)), Action::Run(Command::Ask(Purpose::AddMotion))),
         ("Save shape", Some((Modifiers::COMMAND, Key::S)), Action::Run(Command::Save)),
         ("Save shape as…", Some((SHIFTED, Key::S)), Action::Run(Command::Ask(Purpose::Save))),
         ("Bake…", Some((Modifiers::COMMAND, Key::B)), Action::Run(Command::ChooseWhatStaysLive)),
@@ -48,7 +49,8 @@ fn view_items() -> [Item; 4] {
     ]
 }
 
-pub(super) fn show(ui: &mut Ui, editor: &mut Editor, overlay: &mut Overlay) {
+/// While it `takes_motion`, a dropped model gives only its clips.
+pub(super) fn show(ui: &mut Ui, editor: &mut Editor, overlay: &mut Overlay, takes_motion: bool) {
     let mut chosen = pressed(ui, editor);
     egui::MenuBar::new().ui(ui, |ui| {
         ui.menu_button("File", |ui| {
@@ -63,7 +65,7 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, overlay: &mut Overlay) {
                     }
                 })
             });
-            for group in [&all[2..4], &all[4..7], &all[7..]] {
+            for group in [&all[2..3], &all[3..5], &all[5..8], &all[8..]] {
                 ui.separator();
                 items(ui, editor, group, &mut chosen);
             }
@@ -93,7 +95,14 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, overlay: &mut Overlay) {
         });
     });
     let dropped = ui.input(|input| input.raw.dropped_files.last().map(|file| file.path().to_owned()));
-    match dropped.map(|path| Action::Run(Command::Open(Some(path)))).or(chosen) {
+    let command = |path: std::path::PathBuf| {
+        if takes_motion && !crate::files::is_shape_file(&path) {
+            Command::AddMotion(path)
+        } else {
+            Command::Drop(path)
+        }
+    };
+    match dropped.map(command).map(Action::Run).or(chosen) {
         Some(Action::Run(command)) => editor.run(command),
         Some(Action::ResetAll) => editor.adopt(Default::default()),
         Some(Action::Frame) => editor.wants_framing = true,

@@ -1,9 +1,11 @@
 //! The window's layout. Each panel is a function of a `Ui` and the `Editor`.
 
 mod crowd;
+mod humanoid;
 mod inspect;
 mod joints;
 mod menu;
+mod motion;
 mod options;
 mod questions;
 mod row;
@@ -24,6 +26,7 @@ enum Tab {
     #[default]
     Sliders,
     Joints,
+    Motion,
     Options,
     Crowd,
     Inspect,
@@ -35,6 +38,7 @@ pub(super) struct Panels {
     tab: Tab,
     sliders: sliders::State,
     joints: joints::State,
+    motion: motion::State,
     overlay: Overlay,
 }
 
@@ -44,7 +48,7 @@ impl Panels {
         let frame = Frame::new().fill(ui.visuals().panel_fill).inner_margin(Margin::symmetric(12, 10));
         Panel::top("menu")
             .frame(frame.inner_margin(Margin::symmetric(8, 3)))
-            .show(ui, |ui| menu::show(ui, editor, &mut self.overlay));
+            .show(ui, |ui| menu::show(ui, editor, &mut self.overlay, self.tab == Tab::Motion));
         Panel::left("controls")
             .frame(frame)
             .default_size(360.0)
@@ -62,6 +66,9 @@ impl Panels {
             editor.poll();
             editor.settle(ui.input(|input| input.pointer.any_down()));
             self.overlay.paint(&ui.painter_at(rect), rect, editor, self.tab == Tab::Joints);
+            if self.shows_map() {
+                super::overlay::paint_map(&ui.painter_at(rect), rect, editor);
+            }
         });
         // The heat maps follow whichever joint and slider were last touched.
         let touched =
@@ -75,12 +82,22 @@ impl Panels {
         }
     }
 
+    fn shows_map(&self) -> bool {
+        self.tab == Tab::Motion && self.motion.shows_map
+    }
+
     fn pick(&mut self, editor: &mut Editor, direction: glam::Vec3) {
         let picked = editor.picked.as_ref().map(|picked| picked.0);
         match editor.cast_ray(direction) {
             None => editor.unpick(),
             Some((index, _)) if editor.document.cast != Cast::One && picked != Some(index) => {
                 editor.pick(index)
+            }
+            Some((_, Hit { joint: Some(joint), .. })) if self.shows_map() => {
+                let model = &editor.stages.edited().model;
+                let mut chain =
+                    model.joint_nodes().nth(joint).into_iter().flat_map(|node| model.hierarchy().chain(node));
+                editor.role = chain.find_map(|node| model.body().ok()?.role_of(node));
             }
             Some((_, Hit { joint: Some(joint), .. })) => {
                 editor.joint = editor.stages.edited().model.joint_nodes().nth(joint);
@@ -95,7 +112,8 @@ impl Panels {
 
     fn controls(&mut self, ui: &mut Ui, editor: &mut Editor) {
         ui.horizontal(|ui| {
-            for tab in [Tab::Sliders, Tab::Joints, Tab::Options, Tab::Crowd, Tab::Inspect] {
+            ui.spacing_mut().item_spacing.x = 0.0;
+            for tab in [Tab::Sliders, Tab::Joints, Tab::Motion, Tab::Options, Tab::Crowd, Tab::Inspect] {
                 ui.selectable_value(&mut self.tab, tab, format!("{tab:?}"));
             }
         });
@@ -104,6 +122,7 @@ impl Panels {
         match self.tab {
             Tab::Sliders => sliders::show(ui, editor, &mut self.sliders),
             Tab::Joints => joints::show(ui, editor, &mut self.joints),
+            Tab::Motion => motion::show(ui, editor, &mut self.motion),
             Tab::Options => scrolled(ui, |ui| options::show(ui, editor)),
             Tab::Crowd => scrolled(ui, |ui| crowd::show(ui, editor)),
             Tab::Inspect => {

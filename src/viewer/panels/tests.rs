@@ -19,8 +19,7 @@ struct Bench(Harness<'static, (Panels, Editor)>);
 impl Bench {
     fn open(model: Option<&Path>) -> Self {
         let sources = Sources { model: model.map(Path::to_owned), ..Sources::default() };
-        let opened =
-            Opened::new(sources.open(&[]).unwrap().0, &sources, Cast::One, Default::default(), None).unwrap();
+        let opened = Opened::new(sources.open(&[]).unwrap().0, Cast::One, Default::default(), None).unwrap();
         let editor = Editor::new(opened, Desk::default());
         editor.desk.start(|| {});
         let builder = Harness::builder()
@@ -421,8 +420,7 @@ fn a_lineup_of_two_models_edits_and_bakes_whoever_is_clicked() {
         folder.path().join(name)
     });
     let (subject, line) = Sources::default().open(&lineup).unwrap();
-    let opened =
-        Opened::new(subject, &Sources::default(), Cast::Lineup(line), Default::default(), None).unwrap();
+    let opened = Opened::new(subject, Cast::Lineup(line), Default::default(), None).unwrap();
     let mut bench = Bench::open(None);
     bench.0.state_mut().1.replace(opened);
     bench.settle();

@@ -7,8 +7,8 @@ use egui::{Align, Button, ComboBox, DragValue, Layout, Slider, Ui};
 pub(super) fn show(ui: &mut Ui, editor: &mut Editor) {
     let clips = editor.stages.lead().clips();
     let transport = &mut editor.transport;
-    let is_crowd =
-        matches!(editor.document.cast, Cast::Varied { .. }) && !editor.files.plain[0].clips().is_empty();
+    let is_crowd = matches!(editor.document.cast, Cast::Varied { .. })
+        && crate::crowd::usual_clip(editor.stages.lead()).is_some();
     let name = |clip: Option<usize>| {
         clip.map_or(if is_crowd { "Mixed" } else { "Rest pose" }, |clip| clips[clip].name())
     };
@@ -26,7 +26,7 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor) {
                 }
             });
         super::named(&list.response, "Clip");
-        let moves = is_crowd || transport.clip.is_some();
+        let moves = is_crowd || transport.clip.is_some() || transport.layer.is_some();
         let button = Button::new(if transport.playing && moves { "Pause" } else { "Play" })
             .min_size(egui::vec2(58.0, 0.0));
         transport.playing ^= ui.add_enabled(moves, button).on_hover_text("Space").clicked();

@@ -4,10 +4,12 @@ mod folder;
 mod gltf;
 pub mod host;
 mod models;
+mod person;
 
 pub use folder::{Folder, text};
 pub use gltf::Gltf;
 pub use models::{arm, card, quad_file};
+pub use person::Person;
 use shapewright::glam::Vec3;
 use shapewright::{
     Background, Camera, CharacterShape, Crowd, Gpu, Lighting, Model, ModelInstance, Picture, Playback,
@@ -142,6 +144,16 @@ pub fn assert_at_rest(model: &Model, expected: &[[f32; 3]]) {
 pub fn assert_says(message: impl ToString, words: &[&str]) {
     let message = message.to_string();
     assert!(words.iter().all(|word| message.contains(word)), "{message:?} lacks some of {words:?}");
+}
+
+/// Where a joint is, for a character alone.
+pub fn joint_at(crowd: &Crowd, joint: &str, time: f32) -> Vec3 {
+    crowd.joint_transform(crowd.ids().next().unwrap(), joint, time).unwrap().translation.into()
+}
+
+/// The model playing its last clip, which is the one that was added.
+pub fn playing_last(model: &Model) -> Crowd {
+    alone(model, &unshaped(), Playback::clip(model.clips().len() - 1))
 }
 
 /// The model, and what comes back from baking it with this shape.

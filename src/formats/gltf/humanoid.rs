@@ -1,0 +1,44 @@
+//! A file's own humanoid map, as VRM, VRMA and our own exports have it, and VRMA's expressions.
+
+use super::json::{index, items};
+use crate::Warning;
+use crate::humanoid::Role;
+use crate::model::Contents;
+use serde_json::Value;
+
+pub(super) fn read(source: &Value, contents: &mut Contents) {
+    let extensions = &source["extensions"];
+    let animation = &extensions["VRMC_vrm_animation"];
+    let node_count = contents.nodes.len();
+    let node = |entry: &Value| index(&entry["node"]).filter(|&node| node < node_count);
+
+    let tables = [&extensions["VRMC_vrm"], animation].map(|vrm| vrm["humanoid"]["humanBones"].as_object());
+    let mut bones: Vec<(String, Option<usize>)> =
+        tables.into_iter().flatten().flatten().map(|(name, entry)| (name.clone(), node(entry))).collect();
+    if bones.is_empty() {
+        let old = |entry: &Value| Some((new_name(entry["bone"].as_str()?), node(entry)));
+        bones.extend(items(&extensions["VRM"]["humanoid"]["humanBones"]).filter_map(old));
+    }
+    if bones.is_empty() {
+        let own =
+            source["scenes"][index(&source["scene"]).unwrap_or(0)]["extras"]["humanoidNodes"].as_object();
+        let entry =
+            |(name, node): (&String, &Value)| (name.clone(), index(node).filter(|&node| node < node_count));
+        bones.extend(own.into_iter().flatten().map(entry));
+    }
+    contents.roles =
+        bones.into_iter().filter_map(|(name, node)| Some((Role::named(&name).ok()?, node?))).collect();
+
+    let groups =
+        ["preset", "custom"].into_iter().filter_map(|kind| animation["expressions"][kind].as_object());
+    contents.signals =
+        groups.flatten().filter_map(|(name, entry)| Some((name.clone(), node(entry)?))).collect();
+    if node(&animation["lookAt"]).is_some() {
+        contents.warnings.push(Warning::repaired("the motion", "its gaze is ignored"));
+    }
+}
+
+/// VRM 0.x counts a thumb's joints as it does a finger's.
+fn new_name(old: &str) -> String {
+    old.replace("ThumbProximal", "ThumbMetacarpal").replace("ThumbIntermediate", "ThumbProximal")
+}

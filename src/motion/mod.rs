@@ -1,0 +1,104 @@
+//! Clips from other skeletons, and what follows from a clip: its travel and its footfalls.
+
+mod agreement;
+mod by_name;
+mod contacts;
+mod footing;
+mod morphs;
+mod performer;
+mod posing;
+mod retarget;
+mod travel;
+mod twist;
+
+use crate::error::{invalid, require};
+use crate::rig::{Clip, Track};
+use crate::{Model, Result, Warning};
+use agreement::{Agreement, Pairs};
+use by_name::ByName;
+use retarget::Retarget;
+use rustc_hash::FxHashSet;
+pub(crate) use travel::{in_place, speeds};
+
+/// How one file's joint tracks become another's.
+enum Route<'a> {
+    ByName(ByName<'a>),
+    Humanoid(Box<Retarget<'a>>),
+    /// Nothing in it moves a joint.
+    MorphsAlone,
+}
+
+pub(crate) fn with_clips_from(model: &Model, other: &Model) -> Result<Model> {
+    require!(!other.clips().is_empty(), "it has no clips");
+    let mut contents = model.to_contents();
+    contents.side_files.extend_from_slice(&other.file().side_files);
+    let morphs: Vec<Vec<Track>> =
+        other.clips().iter().map(|clip| morphs::tracks(model, other, clip)).collect();
+    let route = match route(model, other) {
+        Ok(route) => route,
+        Err(error) if morphs.iter().all(Vec::is_empty) => return Err(error),
+        Err(error) => {
+            if !agreement::moving_nodes(other).is_empty() {
+                contents.warnings.push(note(format!("only their morph tracks are taken, since {error}")));
+            }
+            Route::MorphsAlone
+        }
+    };
+    if let Route::ByName(by_name) = &route {
+        contents.warnings.extend(by_name.left_out().map(note));
+    }
+    contents.warnings.extend(morphs::left_out(model, other).map(note));
+
+    let mut taken: FxHashSet<String> = model.clips().iter().map(|clip| clip.name.clone()).collect();
+    let mut numbers = rustc_hash::FxHashMap::default();
+    for (clip, mut tracks) in other.clips().iter().zip(morphs) {
+        match &route {
+            Route::ByName(by_name) => tracks.extend(by_name.tracks(clip)),
+            Route::Humanoid(retarget) => tracks.extend(retarget.tracks(clip)?),
+            Route::MorphsAlone => {}
+        }
+        let is_finite = tracks.iter().flat_map(|track| &track.values).all(|number| number.is_finite());
+        require!(
+            is_finite,
+            "clip {:?}: its numbers are too large or too small to fit to the model",
+            clip.name
+        );
+        let mut name = clip.name.clone();
+        let number = numbers.entry(&clip.name).or_insert(1);
+        while !taken.insert(name.clone()) {
+            *number += 1;
+            name = format!("{}_{number}", clip.name);
+        }
+        contents.clips.push(Clip { lead: clip.lead, ..Clip::new(name, clip.duration, tracks) });
+    }
+    Model::rebuilt(contents)
+}
+
+fn note(text: String) -> Warning {
+    Warning::repaired("the added clips", text)
+}
+
+fn route<'a>(model: &'a Model, other: &'a Model) -> Result<Route<'a>> {
+    let named = Pairs::by_name(model, other);
+    let agreement = named.agreement();
+    let lack = match (model.body(), other.body()) {
+        (Ok(ours), Ok(theirs)) => {
+            if agreement == Agreement::Lengths
+                || (agreement == Agreement::Axes && named.has_the_travel(theirs))
+            {
+                return Ok(Route::ByName(ByName::new(named, agreement)));
+            }
+            let alike = Pairs::by_form(model, ours, other, theirs);
+            if alike.agreement() == Agreement::Lengths && alike.has_the_travel(theirs) {
+                return Ok(Route::ByName(ByName::new(alike, Agreement::Lengths)));
+            }
+            return Ok(Route::Humanoid(Box::new(Retarget::new(model, ours, other, theirs, &named))));
+        }
+        (Err(lack), _) => format!("the model is no humanoid ({lack})"),
+        (_, Err(lack)) => format!("its skeleton is no humanoid ({lack})"),
+    };
+    match named.shortfall() {
+        None => Ok(Route::ByName(ByName::new(named, agreement))),
+        Some(shortfall) => Err(invalid!("{lack}, and {shortfall}; --bone-map can say which joint is which")),
+    }
+}

@@ -1,0 +1,104 @@
+//! From evenly spaced samples to a track with no needless keys.
+
+use super::{Clip, Interpolation, Property, Track};
+use glam::{Quat, Vec3};
+
+const RATE: f32 = 120.0;
+/// A clip with few keys gets no more samples than a minute has, however long it lasts.
+const USUAL_MOST: usize = 7200;
+/// Keys are at most this many samples apart, which keeps thinning quick.
+const LONGEST_GAP: usize = 480;
+
+/// Evenly spaced moments from a clip's start to its end.
+#[derive(Clone, Copy)]
+pub(crate) struct Frames {
+    pub count: usize,
+    duration: f32,
+}
+
+impl Frames {
+    pub fn of(clip: &Clip) -> Self {
+        let keys = clip.tracks.iter().map(|track| track.times.len()).max().unwrap_or(1);
+        let steps = (clip.duration * RATE).round() as usize;
+        let least = usize::from(clip.duration > 0.0);
+        Self { count: 1 + steps.clamp(least, USUAL_MOST.max(2 * keys)), duration: clip.duration }
+    }
+
+    pub fn at_most(self, count: usize) -> Self {
+        Self { count: self.count.min(count), ..self }
+    }
+
+    /// The seconds from one to the next.
+    pub fn step(&self) -> f32 {
+        if self.count > 1 { self.duration / (self.count - 1) as f32 } else { 1.0 }
+    }
+
+    pub fn time(&self, frame: usize) -> f32 {
+        if frame + 1 == self.count { self.duration } else { frame as f32 * self.step() }
+    }
+
+    pub fn times(self) -> impl Iterator<Item = f32> {
+        (0..self.count).map(move |frame| self.time(frame))
+    }
+
+    /// How many of them last so long.
+    pub fn in_seconds(&self, seconds: f32) -> usize {
+        ((seconds / self.step()).round() as usize).min(self.count)
+    }
+
+    /// It strays from the samples by at most `radians`.
+    pub fn rotation_track(&self, node: usize, mut samples: Vec<Quat>, radians: f32) -> Track {
+        // Engines that blend quaternions plainly need neighbours on one side.
+        for frame in 1..samples.len() {
+            if samples[frame].dot(samples[frame - 1]) < 0.0 {
+                samples[frame] = -samples[frame];
+            }
+        }
+        let error = |a: Quat, b: Quat, share: f32, sample: Quat| 2.0 * (a.slerp(b, share) - sample).length();
+        let kept = needed(&samples, radians, error);
+        self.track(node, Property::Rotation, &kept, |frame| samples[frame].to_array())
+    }
+
+    pub fn translation_track(&self, node: usize, samples: Vec<Vec3>, tolerance: f32) -> Track {
+        let kept = needed(&samples, tolerance, |a, b, share, sample| a.lerp(b, share).distance(sample));
+        self.track(node, Property::Translation, &kept, |frame| samples[frame].to_array())
+    }
+
+    fn track<const N: usize>(
+        &self,
+        node: usize,
+        property: Property,
+        kept: &[usize],
+        value: impl Fn(usize) -> [f32; N],
+    ) -> Track {
+        Track {
+            node,
+            property,
+            interpolation: Interpolation::Linear,
+            times: kept.iter().map(|&frame| self.time(frame)).collect(),
+            values: kept.iter().flat_map(|&frame| value(frame)).collect(),
+        }
+    }
+}
+
+/// Splits each span at its worst sample until none is too far off. `error` is of a blend against a sample.
+fn needed<T: Copy>(samples: &[T], tolerance: f32, error: impl Fn(T, T, f32, T) -> f32) -> Vec<usize> {
+    if samples.iter().all(|&sample| error(samples[0], samples[0], 0.0, sample) <= tolerance / 4.0) {
+        return vec![0];
+    }
+    let last = samples.len() - 1;
+    let mut kept = vec![0];
+    let mut ends: Vec<usize> = (0..last).step_by(LONGEST_GAP).skip(1).chain([last]).collect();
+    ends.reverse();
+    while let (Some(&start), Some(&end)) = (kept.last(), ends.last()) {
+        let error_at = |frame: usize| {
+            error(samples[start], samples[end], (frame - start) as f32 / (end - start) as f32, samples[frame])
+        };
+        match (start + 1..end).map(|frame| (error_at(frame), frame)).max_by(|a, b| a.0.total_cmp(&b.0)) {
+            Some((worst, frame)) if worst > tolerance => ends.push(frame),
+            _ => kept.extend(ends.pop()),
+        }
+    }
+    kept.dedup();
+    kept
+}
