@@ -14,7 +14,8 @@ pub(super) enum Choice {
     /// Those that carry vertices and those above them, which leaves out controls and end markers.
     Carrying,
     /// Those that carry vertices and those between them, with each loose piece hung on the bone that it touches. Control rigs have such.
-    Mended,
+    /// The trunk is the piece that comes at this place in the order of nearness to the middle.
+    Mended(usize),
     All,
 }
 
@@ -64,8 +65,8 @@ impl<'a> Tree<'a> {
             posed,
         };
         tree.link(&is_member);
-        if choice == Choice::Mended {
-            tree.mend();
+        if let Choice::Mended(rank) = choice {
+            tree.mend(rank)?;
             tree.link(&is_member);
         }
         Some(tree)
@@ -85,8 +86,8 @@ impl<'a> Tree<'a> {
         }
     }
 
-    /// Hangs the other pieces on the one that is most in the middle, the nearest first.
-    fn mend(&mut self) {
+    /// Hangs the other pieces on the trunk, the nearest first.
+    fn mend(&mut self, rank: usize) -> Option<()> {
         let is_top = |node: &usize| self.hierarchy.parents[*node].is_none();
         let mut loose: Vec<usize> = self.members.iter().copied().filter(is_top).collect();
         let weight = |node: usize| self.rig.flesh[node].load.sqrt() + 1.0;
@@ -96,10 +97,9 @@ impl<'a> Tree<'a> {
             let nearest = self.below(top).into_iter().map(|node| self.places[node].distance(middle));
             self.reaches[top] - 4.0 * nearest.fold(f32::INFINITY, f32::min)
         };
-        let Some(trunk) = loose.iter().copied().max_by(|&a, &b| centrality(a).total_cmp(&centrality(b)))
-        else {
-            return;
-        };
+        let mut ranked: Vec<(f32, usize)> = loose.iter().map(|&top| (centrality(top), top)).collect();
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let trunk = ranked.get(rank)?.1;
         let mut nearest = vec![(f32::INFINITY, trunk); self.places.len()];
         let mut latest = trunk;
         loop {
@@ -118,7 +118,7 @@ impl<'a> Tree<'a> {
                 }
             }
             let Some(&top) = loose.iter().min_by(|&&a, &&b| nearest[a].0.total_cmp(&nearest[b].0)) else {
-                return;
+                return Some(());
             };
             self.hierarchy.parents[top] = Some(nearest[top].1);
             self.rehung.push(top);

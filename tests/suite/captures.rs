@@ -166,5 +166,6 @@ fn motion_alone_shows_on_the_figure_and_needless_keys_are_dropped() {
     let keys = samplers.iter().map(|sampler| {
         written["accessors"][sampler["input"].as_u64().unwrap() as usize]["count"].as_u64().unwrap()
     });
-    assert!(keys.sum::<u64>() < 241 * 21 / 3);
+    let keys: u64 = keys.sum();
+    assert!(keys < 241 * 21 / 3, "{keys}");
 }

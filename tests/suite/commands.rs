@@ -25,6 +25,7 @@ fn info_gives_the_documented_keys_and_warns_on_standard_error() {
         "vertices": 3, "triangles": 1, "submeshes": [{"material": "default", "vertices": 3, "indices": 3}],
         "sliders": [{"name": "wide", "min": -1.0, "max": 1.0}, {"name": "bump", "min": 0.0, "max": 1.0}],
         "joints": ["shoulder", "elbow", "wrist"], "clips": ["clip_0"], "parts": ["skin"],
+        "clip_details": [{"name": "clip_0", "duration": 1.0, "speed": 0.0}], "humanoid": null,
         "capsule": {"half_height": 1.0, "radius": 0.0}, "warnings": [warning],
     });
     assert_eq!(info, expected);

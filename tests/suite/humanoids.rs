@@ -66,7 +66,7 @@ fn what_is_not_upright_on_two_legs_has_no_map() {
     beast.json["skins"][0]["inverseBindMatrices"] = Value::Null;
     assert_eq!((beast.model().humanoid(), arm().model().humanoid()), (None, None));
     let error = beast.model().with_clips_from(&FIGURE).unwrap_err();
-    assert_says(error, &["all fours", "thigh_l", "--bone-map"]);
+    assert_says(error, &["all fours", "upper_arm_l", "--bone-map"]);
     assert_says(
         FIGURE.with_clips_from(&arm().model()).unwrap_err(),
         &["leftUpperArm", "elbow", "--bone-map"],

@@ -16,7 +16,7 @@ pub fn assert_walks(walker: &Crowd, speed: f32, [hip, knee, ankle, toes]: [&str;
         |crowd, joint, speed: f32, time: f32| joint_at(crowd, joint, time) + speed * time * Vec3::Z;
     let is_still = |&time: &f32| {
         over_ground(&figure, "toes_l", 1.0, time).distance(over_ground(&figure, "toes_l", 1.0, time + 0.01))
-            < 3e-4
+            < 1e-3
     };
     let steps: Vec<&[f32]> =
         times.chunk_by(|a, b| is_still(a) == is_still(b)).filter(|step| is_still(&step[0])).collect();

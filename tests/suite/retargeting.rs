@@ -14,10 +14,15 @@ fn direction(crowd: &Crowd, [from, to]: [&str; 2], time: f32) -> Vec3 {
 
 /// Limbs point as the source's do, and keep their lengths.
 #[track_caller]
-fn assert_follows(target: &Model, source: &Model, clip: usize) {
+fn assert_follows(target: &Model, source: &Model) {
+    assert_moves_like(target, source, source);
+}
+
+#[track_caller]
+fn assert_moves_like(target: &Model, source: &Model, example: &Model) {
     let whole = target.with_clips_from(source).unwrap();
-    let ours = alone(&whole, &unshaped(), Playback::clip(target.clips().len() + clip));
-    let theirs = alone(source, &unshaped(), Playback::clip(clip));
+    let ours = alone(&whole, &unshaped(), Playback::clip(target.clips().len()));
+    let theirs = alone(example, &unshaped(), Playback::clip(0));
     let at_rest = alone(target, &unshaped(), Playback::default());
     for (side, time) in ["left", "right"].into_iter().flat_map(|side| TIMES.map(|time| (side, time))) {
         for (bone, most) in [
@@ -45,10 +50,10 @@ fn limbs_point_as_the_sources_do_whatever_the_build() {
         Person { has_extras: true, has_neck: false, spine_joints: 1, ..Person::default() },
         Person { has_loose_limbs: true, has_fingers: false, ..Person::default() },
     ] {
-        assert_follows(&FIGURE, &person.model(), 0);
-        assert_follows(&person.model(), &FIGURE, 0);
+        assert_follows(&FIGURE, &person.model());
+        assert_follows(&person.model(), &FIGURE);
     }
-    assert_follows(&FIGURE, &Person { has_split_limbs: true, ..Person::default() }.model(), 0);
+    assert_follows(&FIGURE, &Person { has_split_limbs: true, ..Person::default() }.model());
 }
 
 #[test]
@@ -208,7 +213,7 @@ fn a_vrma_brings_its_pose_and_its_expressions() {
     let folder = Folder::new();
     folder.write("wink.vrma", file.glb());
     let source = Model::open(folder.0.path().join("wink.vrma")).unwrap();
-    assert_follows(&FIGURE, &source, 0);
+    assert_moves_like(&FIGURE, &source, &Person::default().model());
 
     let model = FIGURE.with_clips_from(&source).unwrap();
     let posed =

@@ -447,3 +447,33 @@ fn a_shape_saved_for_the_figure_names_it() {
     bench.0.state_mut().1.answer(Purpose::Save, path.clone());
     assert_eq!(CharacterShape::open(path).unwrap().target, Some("builtin:figure".into()));
 }
+
+#[test]
+fn dropped_motion_plays_and_is_saved_with_a_corrected_map() {
+    let (folder, mut bench) = (tempfile::tempdir().unwrap(), Bench::open(None));
+    let motion = plain_model(folder.path());
+    bench.click("Motion");
+    bench.0.input_mut().dropped_files.push(std::sync::Arc::new(Dropped(motion)));
+    bench.settle();
+    let playing = |editor: &Editor| editor.stages.lead().clips()[editor.transport.clip.unwrap()].name.clone();
+    assert_eq!(playing(bench.editor()), "walk_2");
+    bench.enter("Search clips", "RUN_");
+    bench.0.get_by_label_contains("run_2").click();
+    bench.settle();
+    assert_eq!(playing(bench.editor()), "run_2");
+
+    bench.click("Humanoid map");
+    bench.0.get_by_label_contains("leftToes").click();
+    bench.settle();
+    bench.click("Joint of this bone");
+    bench.click("none");
+    let path = folder.path().join("mine.json");
+    bench.0.state_mut().1.answer(Purpose::Save, path.clone());
+    let shape = CharacterShape::open(path).unwrap();
+    assert_eq!(shape.animations[0].file, Path::new("人形.glb"));
+    for model in [bench.editor().stages.lead(), &Model::figure().unwrap().adapted_to(&shape).unwrap().0] {
+        let map = model.humanoid().unwrap();
+        assert!(!map.contains_key("leftToes") && map["rightToes"] == "toes_r");
+        model.find_clip("run_2").unwrap();
+    }
+}
