@@ -2,7 +2,7 @@
 
 use crate::error::invalid;
 use crate::humanoid::{Corrections, Role};
-use crate::model::{Adaptations, AddedClips, Animation, BoneMap};
+use crate::model::{Adaptations, Animation, BoneMap};
 use crate::names::Directory;
 use crate::{Model, Result, Warning, edit, formats, motion};
 use std::path::Path;
@@ -68,7 +68,8 @@ fn with_animation(model: &Model, animation: &Animation, source: &Model) -> Resul
         let repair = format!("a name that is taken gets a number, so {name:?} is called {:?}", clip.name);
         contents.warnings.push(Warning::repaired("the added clips", repair));
     }
-    contents.added_clips.push(AddedClips { first, names });
+    #[cfg(feature = "cli")]
+    contents.added_clips.push(crate::model::AddedClips { first, names });
     contents.adaptations.animations.push(animation.clone());
     Model::rebuilt(contents)
 }

@@ -49,6 +49,7 @@ pub(crate) fn bake(model: &Model, shape: &CharacterShape, keep: &[&str]) -> Resu
     }
     bake_clips(model, shape, &kept, &mut contents);
     bake_expressions(model, &weights, &kept, &mut contents);
+    #[cfg(feature = "cli")]
     if contents.clips.len() != model.clips().len() {
         contents.added_clips.clear();
     }

@@ -57,8 +57,7 @@ impl Humanoid {
     /// `table` is the file's own list, which takes the place of a guess.
     pub fn find(rig: &Rig, table: &Roles, corrections: &Corrections) -> Result<Self, Lack> {
         let has_flesh = rig.has_flesh();
-        // Either leg may seem more central than a short trunk.
-        let with_flesh = [Choice::Carrying, Choice::Mended(0), Choice::Mended(1), Choice::Mended(2), Choice::All];
+        let with_flesh = [Choice::Carrying, Choice::Mended, Choice::All];
         let choices: &[Choice] = if has_flesh { &with_flesh } else { &[Choice::All] };
         let saved = rig.bind_pose().into_iter().chain([rig.rest()]);
         // What has a mesh was made in a stance, but a skeleton alone may rest in any tangle.

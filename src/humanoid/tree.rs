@@ -14,8 +14,7 @@ pub(super) enum Choice {
     /// Those that carry vertices and those above them, which leaves out controls and end markers.
     Carrying,
     /// Those that carry vertices and those between them, with each loose piece hung on the bone that it touches. Control rigs have such.
-    /// The trunk is the piece that comes at this place in the order of nearness to the middle.
-    Mended(usize),
+    Mended,
     All,
 }
 
@@ -65,8 +64,8 @@ impl<'a> Tree<'a> {
             posed,
         };
         tree.link(&is_member);
-        if let Choice::Mended(rank) = choice {
-            tree.mend(rank)?;
+        if choice == Choice::Mended {
+            tree.mend()?;
             tree.link(&is_member);
         }
         Some(tree)
@@ -87,7 +86,7 @@ impl<'a> Tree<'a> {
     }
 
     /// Hangs the other pieces on the trunk, the nearest first.
-    fn mend(&mut self, rank: usize) -> Option<()> {
+    fn mend(&mut self) -> Option<()> {
         let is_top = |node: &usize| self.hierarchy.parents[*node].is_none();
         let mut loose: Vec<usize> = self.members.iter().copied().filter(is_top).collect();
         let weight = |node: usize| self.rig.flesh[node].load.sqrt() + 1.0;
@@ -97,9 +96,15 @@ impl<'a> Tree<'a> {
             let nearest = self.below(top).into_iter().map(|node| self.places[node].distance(middle));
             self.reaches[top] - 4.0 * nearest.fold(f32::INFINITY, f32::min)
         };
-        let mut ranked: Vec<(f32, usize)> = loose.iter().map(|&top| (centrality(top), top)).collect();
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let trunk = ranked.get(rank)?.1;
+        // A leg may seem more central than a short trunk, but it has a twin.
+        let is_single = |top: usize| {
+            let is_twin = |&other: &usize| {
+                other != top && (self.reaches[other] - self.reaches[top]).abs() <= 0.01 * self.reaches[top]
+            };
+            !loose.iter().any(is_twin)
+        };
+        let ranked = loose.iter().map(|&top| (is_single(top), centrality(top), top));
+        let (.., trunk) = ranked.max_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)))?;
         let mut nearest = vec![(f32::INFINITY, trunk); self.places.len()];
         let mut latest = trunk;
         loop {
@@ -107,11 +112,12 @@ impl<'a> Tree<'a> {
             for bone in self.below(latest) {
                 let end = self.end_of(bone);
                 for &top in &loose {
-                    let gap =
-                        self.places[top].distance(self.places[bone]).min(self.places[top].distance(end));
-                    // Of two bones that meet there, a child's is the one that starts there.
-                    let is_start = self.places[top].distance(self.places[bone]) <= gap;
-                    let gap = if is_start { 1.01 * gap } else { gap };
+                    // Of two bones that meet there, the parent is the one that ends there.
+                    let mut gap = self.places[top].distance(end);
+                    // Two loose pieces that start side by side, as collar bones do, hang from the same bone.
+                    if bone != latest || bone == trunk {
+                        gap = gap.min(1.01 * self.places[top].distance(self.places[bone]));
+                    }
                     if gap < nearest[top].0 {
                         nearest[top] = (gap, bone);
                     }

@@ -31,6 +31,8 @@ pub(crate) struct Contents {
     pub warnings: Vec<Warning>,
     /// Whether it faces -Z, as VRM 0.x does.
     pub faces_backward: bool,
+    /// Whether its clips have a key for every frame, needed or not, as a BVH has.
+    pub is_capture: bool,
     /// The file's own humanoid map, as a VRM has. Without one, it is guessed.
     pub roles: Roles,
     pub corrections: Corrections,
@@ -38,6 +40,7 @@ pub(crate) struct Contents {
     pub signals: Vec<(String, usize)>,
     pub adaptations: Adaptations,
     /// For each of its animations, which clips came from that file.
+    #[cfg(feature = "cli")]
     pub added_clips: Vec<AddedClips>,
     /// A glTF source's JSON, less its geometry and clips, for what writing copies unread.
     pub source: Option<Arc<serde_json::Value>>,
@@ -48,6 +51,7 @@ pub(crate) struct Contents {
 }
 
 /// The clips from one file.
+#[cfg(feature = "cli")]
 #[derive(Clone, Debug)]
 pub(crate) struct AddedClips {
     pub first: usize,

@@ -20,8 +20,10 @@ use crate::{Result, Warning};
 pub use adaptations::Animation;
 pub(crate) use adaptations::{Adaptations, BoneMap};
 use check::Checked;
+#[cfg(feature = "cli")]
+pub(crate) use contents::AddedClips;
 pub use contents::Capsule;
-pub(crate) use contents::{AddedClips, Contents, MeshGroup};
+pub(crate) use contents::{Contents, MeshGroup};
 pub(crate) use expression::{Change, Expression, MOST_CHANGES, Override, Restraint, Setting};
 use glam::Affine3A;
 pub use material::Material;

@@ -7,6 +7,9 @@ use crate::rig::{Clip, Interpolation, Property, Track, Transform};
 use glam::{Affine3A, Mat3A, Quat, Vec3};
 use rustc_hash::FxHashMap;
 
+/// How far a capture's keys may stray when they are thinned, in radians.
+const CAPTURE_TOLERANCE: f32 = 0.0012;
+
 pub(super) struct ByName<'a> {
     pairs: Pairs<'a>,
     links: Vec<Link>,
@@ -121,6 +124,14 @@ impl<'a> ByName<'a> {
                     }
                     _ => link.translation.transform_vector3(Vec3::from_slice(row)).to_array().into(),
                 });
+                if self.pairs.other.file().is_capture {
+                    let model = self.pairs.model;
+                    let leg = model.body().map_or(0.0, |body| body.leg_length());
+                    track = track.thinned(
+                        CAPTURE_TOLERANCE,
+                        model.in_parent(link.ours, CAPTURE_TOLERANCE * leg / 2.0),
+                    );
+                }
                 tracks.push(track);
             }
         }

@@ -51,6 +51,21 @@ pub(super) fn ground_velocity(points: &[Vec<Vec3>], frames: Frames, floor: f32, 
     within(f32::MIN..low + 0.015 * leg).or_else(on_the_floor).unwrap_or_default()
 }
 
+/// For a gait whose feet never rest: the mean velocity of the lower of two soles, if that nearly always goes one way.
+pub(super) fn sweep_velocity(soles: &[Vec<Vec3>], frames: Frames, leg: f32) -> Option<Vec3> {
+    let mut velocities = Vec::new();
+    let mut sides = [0; 2];
+    for pair in soles.windows(2) {
+        let lowest = (0..pair[0].len()).min_by(|&a, &b| pair[0][a].y.total_cmp(&pair[0][b].y))?;
+        sides[2 * lowest / pair[0].len()] += 1;
+        velocities.push((pair[1][lowest] - pair[0][lowest]).with_y(0.0) / frames.step());
+    }
+    let mean = velocities.iter().sum::<Vec3>() / velocities.len() as f32;
+    let along = velocities.iter().filter(|velocity| velocity.dot(mean) > 0.2 * mean.length_squared()).count();
+    let takes_turns = 3 * sides[0].min(sides[1]) > velocities.len();
+    (mean.length() > FASTEST * leg && takes_turns && 3 * along > 2 * velocities.len()).then_some(mean)
+}
+
 /// For each frame in which the foot is planted, how much each point of its sole is what it stands on.
 pub(super) fn pivots(foot: &[Foot], frames: Frames, ground: &Ground, is_captured: bool) -> Vec<Option<Vec3>> {
     let Ground { floor, velocity, leg } = *ground;

@@ -1,6 +1,6 @@
 //! How a clip moves over the ground: its speed, and taking its travel out.
 
-use super::contacts::ground_velocity;
+use super::contacts::{ground_velocity, sweep_velocity};
 use crate::curves::smoothed;
 use crate::mesh::Extent;
 use crate::rig::{Clip, Frames, Property, Transform};
@@ -98,7 +98,10 @@ pub(crate) fn speeds(model: &Model, shape: &ResolvedShape) -> Vec<f32> {
         let (places, feet): (Vec<Vec3>, Vec<Vec<Vec3>>) = frames.times().map(sample).unzip();
         let speed = match walker.path(&places, frames) {
             Some(path) => path.windows(2).map(|step| step[0].distance(step[1])).sum::<f32>() / clip.duration,
-            None => ground_velocity(&feet, frames, walker.floor, walker.leg).length(),
+            None => match ground_velocity(&feet, frames, walker.floor, walker.leg) {
+                Vec3::ZERO if model.body().is_ok() => sweep_velocity(&feet, frames, walker.leg)?.length(),
+                velocity => velocity.length(),
+            },
         };
         speed.is_finite().then_some(speed)
     };

@@ -81,6 +81,26 @@ impl Frames {
     }
 }
 
+impl Track {
+    /// For one whose keys are evenly spaced. Rotations stray by at most `radians`, and translations by `distance`.
+    pub fn thinned(self, radians: f32, distance: f32) -> Self {
+        let frames = Frames { count: self.times.len(), duration: self.times.last().copied().unwrap_or(0.0) };
+        match self.property {
+            Property::Rotation => frames.rotation_track(
+                self.node,
+                self.values.chunks(4).map(Quat::from_slice).collect(),
+                radians,
+            ),
+            Property::Translation => frames.translation_track(
+                self.node,
+                self.values.chunks(3).map(Vec3::from_slice).collect(),
+                distance,
+            ),
+            Property::Scale | Property::Weights => self,
+        }
+    }
+}
+
 /// Splits each span at its worst sample until none is too far off. `error` is of a blend against a sample.
 fn needed<T: Copy>(samples: &[T], tolerance: f32, error: impl Fn(T, T, f32, T) -> f32) -> Vec<usize> {
     if samples.iter().all(|&sample| error(samples[0], samples[0], 0.0, sample) <= tolerance / 4.0) {

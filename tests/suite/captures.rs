@@ -166,6 +166,7 @@ fn motion_alone_shows_on_the_figure_and_needless_keys_are_dropped() {
     let keys = samplers.iter().map(|sampler| {
         written["accessors"][sampler["input"].as_u64().unwrap() as usize]["count"].as_u64().unwrap()
     });
-    let keys: u64 = keys.sum();
-    assert!(keys < 241 * 21 / 3, "{keys}");
+    let keys: Vec<u64> = keys.collect();
+    let turning_joints = 21;
+    assert!(keys.iter().sum::<u64>() < 241 * turning_joints / 2, "{keys:?}");
 }

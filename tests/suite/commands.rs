@@ -304,6 +304,9 @@ fn the_schema_has_exactly_a_shapes_keys_and_completions_have_the_flags() {
     (shape.target, shape.schema) = (Some("a".into()), Some("b".into()));
     (shape.ground, shape.refit, shape.pair, shape.synthesize, shape.transfer, shape.bake) =
         (true, true, true, true, true, true);
+    (shape.plant, shape.in_place) = (true, true);
+    shape.animations.push(shapewright::Animation::new("c"));
+    shape.humanoid.insert("jaw".to_owned(), None);
     let keys = |value: &Value| value.as_object().unwrap().keys().cloned().collect::<Vec<_>>();
     let schema: Value = serde_json::from_slice(&folder.run("schema").stdout).unwrap();
     assert_eq!(keys(&schema["properties"]), keys(&json!(shape)));

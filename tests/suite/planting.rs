@@ -22,6 +22,8 @@ pub fn assert_walks(walker: &Crowd, speed: f32, [hip, knee, ankle, toes]: [&str;
         times.chunk_by(|a, b| is_still(a) == is_still(b)).filter(|step| is_still(&step[0])).collect();
     assert!(steps.len() >= 2 && steps[1].len() > 15, "{steps:?}");
     let id = walker.ids().next().unwrap();
+    let at_rest =
+        walker.model().posed_vertices(&walker.shape(id).unwrap(), Playback::default(), 0.0).unwrap();
     for (step, &time) in steps.iter().flat_map(|step| step.iter().map(move |time| (step, time))) {
         let slide = over_ground(walker, toes, speed, time) - over_ground(walker, toes, speed, step[0]);
         assert!(slide.with_y(0.0).length() < 0.008, "it has slid {slide} at {time}");
@@ -30,9 +32,10 @@ pub fn assert_walks(walker: &Crowd, speed: f32, [hip, knee, ankle, toes]: [&str;
             .posed_vertices(&walker.shape(id).unwrap(), walker.playback(id).unwrap(), time)
             .unwrap();
         let under = joint_at(walker, toes, time);
-        let of_foot =
-            points.iter().filter(|point| (point.x - under.x).abs() < 0.05 && point.distance(under) < 0.25);
-        let lowest = of_foot.map(|point| point.y).fold(f32::INFINITY, f32::min);
+        let of_foot = points.iter().zip(&at_rest).filter(|(point, _)| (point.x - under.x).abs() < 0.05);
+        // A shortened shin's own flesh reaches past its ankle, so the sole is told by where it is at rest.
+        let of_sole = of_foot.filter(|(point, rest)| rest.y.abs() < 0.002 && point.distance(under) < 0.25);
+        let lowest = of_sole.map(|(point, _)| point.y).fold(f32::INFINITY, f32::min);
         assert!(lowest.abs() < 0.005, "its sole is at {lowest} at {time}");
     }
     let jerk = |crowd: &Crowd, joints: [&str; 3]| {
@@ -187,4 +190,29 @@ fn wgpu_target() -> shapewright::wgpu::TextureView {
         view_formats: &[],
     };
     GPU.device.create_texture(&descriptor).create_view(&Default::default())
+}
+
+#[test]
+fn a_gait_whose_feet_never_rest_still_has_a_speed() {
+    use shapewright::glam::Quat;
+    let mut file = Person::default().file();
+    let nodes = file.json["nodes"].as_array().unwrap().clone();
+    let times: Vec<[f32; 1]> = (0..=24).map(|key| [key as f32 / 24.0]).collect();
+    let (mut samplers, mut channels) = (Vec::new(), Vec::new());
+    for (side, lag) in [("left", 0.0), ("right", 0.5)] {
+        let phase = |time: f32| std::f32::consts::TAU * (time + lag);
+        // The knee bends while the leg swings forward, and the hips stay at one height.
+        let swings = times.iter().map(|&[time]| 0.6 * phase(time).sin());
+        let bends = times.iter().map(|&[time]| 1.2 * (-phase(time).cos()).max(0.0));
+        for (joint, angles) in [("UpperLeg", swings.collect::<Vec<f32>>()), ("LowerLeg", bends.collect())] {
+            let node = nodes.iter().position(|node| node["name"] == format!("{side}{joint}"));
+            let keys: Vec<_> =
+                angles.into_iter().map(|angle| Quat::from_rotation_x(angle).to_array()).collect();
+            channels.push(json!({"sampler": samplers.len(), "target": {"node": node, "path": "rotation"}}));
+            samplers.push(json!({"input": file.floats(&times), "output": file.floats(&keys)}));
+        }
+    }
+    file.push("animations", json!({"samplers": samplers, "channels": channels}));
+    let speeds = file.model().clip_speeds(&unshaped()).unwrap();
+    assert!(speeds[0] == 0.0 && (1.5..3.5).contains(&speeds[1]), "{speeds:?}");
 }

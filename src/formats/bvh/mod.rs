@@ -22,7 +22,7 @@ pub(super) fn read(bytes: &[u8], name: &str) -> Result<Model> {
         (1..).zip(text.lines().map(|line| line.trim_matches(|c: char| c.is_whitespace() || c.is_control())));
     let lines = &mut lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));
     let mut skeleton = Skeleton::read(lines)?;
-    let mut contents = Contents { roots: vec![SCENE], ..Contents::default() };
+    let mut contents = Contents { is_capture: true, roots: vec![SCENE], ..Contents::default() };
     contents.clips.extend(skeleton.read_motion(lines, name, &mut contents.warnings)?);
 
     let at_rest = Hierarchy::new(&skeleton.nodes)?

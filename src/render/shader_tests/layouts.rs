@@ -68,7 +68,7 @@ fn every_binding_has_the_number_that_its_group_gives_its_name() {
     for variant in VARIANTS.iter() {
         let module = naga::front::wgsl::parse_str(&variant.shader.source().unwrap()).unwrap();
         for (_, global) in module.global_variables.iter() {
-            let place = global.binding.as_ref().unwrap();
+            let Some(place) = &global.binding else { continue };
             let listed = variant.groups[place.group as usize].bindings[place.binding as usize].0;
             assert_eq!(
                 global.name.as_ref().unwrap().trim_start_matches("sw_own_"),
