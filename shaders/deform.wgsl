@@ -74,7 +74,7 @@ fn deform(vertex: Vertex, instance: Instance) -> Deformed {
     let offsets = morph_offsets(vertex, instance);
     let rows = skin_rows(vertex, instance);
     let linear = mat3x3f(rows[0].xyz, rows[1].xyz, rows[2].xyz);
-    var deformed = Deformed(place(instance, vec4f(vertex.position + offsets.position, 1) * rows), vec3f(), vec4f());
+    var deformed = Deformed(place(instance, vec4f(vertex.position.xyz + offsets.position, 1) * rows), vec3f(), vec4f());
 #if NORMAL
 #if STRETCHED
     let cofactor = mat3x3f(cross(linear[1], linear[2]), cross(linear[2], linear[0]), cross(linear[0], linear[1]));

@@ -1,5 +1,6 @@
 // A material, and what a vertex hands on to its pixels.
 #include deform
+#include paint
 #include pairs
 
 // `GpuChange`
@@ -33,6 +34,8 @@ struct Material {
     first_vertex: u32,
     number: u32,
     change_count: u32,
+    swatch: u32,
+    swatch_pairs: u32,
     changes: array<Change, MOST_CHANGES>,
 }
 
@@ -77,6 +80,9 @@ struct Varying {
     // The character's shape in the cache.
     @location(8) @interpolate(flat) entry: u32,
 #endif
+#if PAINTED_PIXELS
+    @location(9) @interpolate(flat) paint: vec4f,
+#endif
 }
 
 fn setting_of(in: Varying, setting: u32) -> vec4f {
@@ -110,7 +116,6 @@ fn varying_at(vertex: Vertex, instance: Instance, deformed: Deformed, clip_from_
     out.color.a = 1.0;
     out.occlusion = vertex.color.a;
 #endif
-    out.color *= instance_tint(instance);
 #if NORMAL
     out.normal = deformed.normal;
 #endif
@@ -123,6 +128,21 @@ fn varying_at(vertex: Vertex, instance: Instance, deformed: Deformed, clip_from_
 #else
     let moved = vec4f(1, 1, 0, 0);
 #endif
+#if PAINTED
+#if SWATCHED
+    let swatch = u32(vertex.position.w);
+#else
+    let swatch = material.swatch;
+#endif
+    let paint = paint_at(member_of(instance).character * material.swatch_pairs, swatch);
+#if PAINTED_PIXELS
+    out.paint = paint;
+    out.color = vec4f(greyed(out.color.rgb, paint), out.color.a);
+#else
+    out.color = vec4f(painted(out.color.rgb, paint, max(setting_of(out, BASE_COLOR).rgb, vec3f())), out.color.a);
+#endif
+#endif
+    out.color *= instance_tint(instance);
 #if UV_0
     out.uv_0_1 = vertex.uv_0_1 * moved.xyxy + moved.zwzw;
 #endif
@@ -149,12 +169,28 @@ fn uv_of(in: Varying, mapping: u32) -> vec2f {
     return select(pair.xy, pair.zw, mapping % 2u == 1u);
 }
 
-fn base_color(in: Varying) -> vec4f {
-    var color = max(setting_of(in, BASE_COLOR), vec4f()) * in.color;
-#if BASE_COLOR_MAP
-    color *= textureSample(base_color_map, base_color_sampler, uv_of(in, BASE_COLOR_UV));
+fn base_factor(in: Varying) -> vec4f {
+    var factor = max(setting_of(in, BASE_COLOR), vec4f());
+#if PAINTED
+#if !PAINTED_PIXELS
+    // The vertices have it already.
+    factor = vec4f(1, 1, 1, factor.a);
 #endif
-    return color;
+#endif
+    return factor;
+}
+
+fn base_color(in: Varying) -> vec4f {
+    let factor = base_factor(in);
+    var texel = vec4f(1);
+#if BASE_COLOR_MAP
+    texel = textureSample(base_color_map, base_color_sampler, uv_of(in, BASE_COLOR_UV));
+#endif
+#if PAINTED_PIXELS
+    return vec4f(painted(texel.rgb, in.paint, factor.rgb), texel.a * factor.a) * in.color;
+#else
+    return factor * in.color * texel;
+#endif
 }
 
 fn transmission_of(in: Varying) -> f32 {

@@ -1,4 +1,4 @@
-// Fits each posed character's legs to its shape, so that planted feet hold: the twin of `shape/plant.rs`.
+// Fits each posed character's limbs to its shape: the twin of `shape/plant.rs` and `shape/arms.rs`.
 #include dispatch
 #include run
 #include character
@@ -6,6 +6,15 @@
 #include header
 #include rig
 #include math
+
+// `GpuArm`
+struct Arm {
+    along: vec3f,
+    node: u32,
+    down: vec3f,
+    clearance: f32,
+    outward: vec4f,
+}
 
 // `GpuLeg`
 struct Leg {
@@ -17,6 +26,7 @@ struct Leg {
     length: f32,
     across: vec3f,
     floor: f32,
+    arm: Arm,
 }
 
 // `Stance`, less its spread. The stride is 0 for a shape that does not plant.
@@ -24,6 +34,7 @@ struct Stance {
     origin: vec3f,
     stride: f32,
     depth: f32,
+    splay: f32,
 }
 
 // `Limb`
@@ -43,6 +54,7 @@ struct Placed {
 const HELD = vec2f(0.03, 0.25);
 const LEVEL = 0.004;
 const RECOVERY = 0.2;
+const FADE = 1.6;
 const UNMOVED = mat3x4f(1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0);
 
 @group(0) @binding(1) var<storage> nodes: array<Node>;
@@ -156,6 +168,18 @@ fn correction(side: u32, stance: Stance, carried: vec3f) -> vec4f {
     return holds * vec4f(slide.x / slide.z, lift, slide.y / slide.z, 1);
 }
 
+// `Arm::swing_out`
+fn swing_out(arm: Arm, splay: f32) {
+    let local = locals[first_local + arm.node];
+    let direction = unit_or(vec4f(arm.along, 0) * local, vec3f());
+    let down = dot(direction, arm.down);
+    let room = atan2(dot(direction, arm.outward.xyz), max(down, 1e-6)) - arm.clearance;
+    let angle = splay * smoothstep(0.0, 0.5, down) * (1.0 - smoothstep(0.0, FADE, room / splay));
+    let axis = unit_or(cross(arm.down, arm.outward.xyz), vec3f(0, 0, 1));
+    let rotation = affine_rows(vec3f(), vec4f(sin(angle / 2.0) * axis, cos(angle / 2.0)), vec3f(1));
+    locals[first_local + arm.node] = with_origin(compose(rotation, local), origin_of(local));
+}
+
 @compute @workgroup_size(WORKGROUP)
 fn plant(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
     let place = invocation(id, groups);
@@ -166,7 +190,8 @@ fn plant(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) grou
     entry = member.entry;
     first_local = place * run.nodes;
     let start = vec4f(stance_pair(cache, entry, 0u), stance_pair(cache, entry, 1u));
-    let stance = Stance(start.xyz, start.w, stance_pair(cache, entry, 2u).x);
+    let rest = stance_pair(cache, entry, 2u);
+    let stance = Stance(start.xyz, start.w, rest.x, rest.y);
     let is_at_rest = (characters[member.character].current.row & ~PLAYS_ONCE) == 0u && characters[member.character].fade_count == 0u;
     if stance.stride == 0.0 || is_at_rest {
         return;
@@ -175,6 +200,9 @@ fn plant(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) grou
     var limbs: array<Limb, 2>;
     var carried = stance.origin;
     for (var side = 0u; side < 2u; side++) {
+        if stance.splay > 0.0 && legs[side].arm.node < run.nodes {
+            swing_out(legs[side].arm, stance.splay);
+        }
         let joints = legs[side].joints;
         let thigh = placed(joints.x);
         let hinge = unit_or(vec4f(legs[side].hinge, 0) * thigh.shaped, vec3f(1, 0, 0));

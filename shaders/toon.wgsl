@@ -38,10 +38,17 @@ fn rim_light(in: Varying, surface: Surface) -> vec3f {
 }
 
 fn shade(in: Varying, surface: Surface, color: vec3f) -> vec4f {
-    var dark = setting_of(in, SHADE).rgb * in.color.rgb;
+    var texel = vec3f(1);
 #if SHADE_MAP
-    dark *= textureSample(shade_map, shade_sampler, uv_of(in, SHADE_UV)).rgb;
+    texel = textureSample(shade_map, shade_sampler, uv_of(in, SHADE_UV)).rgb;
 #endif
+    var dark = setting_of(in, SHADE).rgb * texel;
+#if PAINTED_PIXELS
+    // The shade stays as much darker than the lit side as it was.
+    let darkening = greyed(material.settings[SHADE].rgb, in.paint) / max(greyed(material.settings[BASE_COLOR].rgb, in.paint), vec3f(1e-6));
+    dark = select(min(darkening, vec3f(1)) * painted(texel, in.paint, vec3f(1)), dark, in.paint.w < 0.0);
+#endif
+    dark *= in.color.rgb;
     let even = 0.5 * (ambient_light(vec3f(0, 1, 0)) + ambient_light(vec3f(0, -1, 0)));
     let ambient = surface.occlusion * mix(ambient_light(surface.normal), even, material.evenness);
     let direct = frame.light / PI;

@@ -1,4 +1,4 @@
-//! Applying the options of a shape that change the model: its humanoid map, its clips, then its sliders.
+//! Applying the options of a shape that change the model: its humanoid map, its clips, its sliders and what it wears.
 
 use crate::error::invalid;
 use crate::humanoid::{Corrections, Role};
@@ -26,7 +26,23 @@ pub(crate) fn adapted(model: &Model, wanted: &Adaptations) -> Result<Model> {
         contents.adaptations.in_place = true;
         model = Model::rebuilt(contents)?;
     }
-    edit::with_sliders(&model, wanted)
+    if wanted.synthesize && !done.synthesize {
+        model = edit::synthesized(&model)?;
+    }
+    if wanted.transfer && !done.transfer {
+        model = edit::transferred(&model)?;
+    }
+    for wear in &wanted.wear {
+        if !model.file().adaptations.wear.contains(wear) {
+            wear.check()?;
+            let other = formats::open(&wear.path())?;
+            model = edit::wearing(&model, &other, wear).map_err(|error| error.in_file(&wear.path()))?;
+        }
+    }
+    if wanted.pair && !done.pair {
+        model = edit::paired(&model)?;
+    }
+    Ok(model)
 }
 
 /// A file that is listed twice is added twice.

@@ -1,7 +1,7 @@
 //! Shapes rigged characters with morph sliders and joint proportions while they move, and draws crowds in
 //! which everyone is different.
 //!
-//! A [`Model`] is a file's contents, and a [`CharacterShape`] is slider values and proportions by name.
+//! A [`Model`] is a file's contents, and a [`CharacterShape`] is slider values, proportions, colours and parts by name.
 //! Neither needs a GPU:
 //!
 //! ```
@@ -79,6 +79,8 @@ mod formats;
 mod motion;
 mod prepare;
 
+mod look;
+
 mod crowd;
 
 mod sight;
@@ -105,13 +107,14 @@ pub use error::{Error, Result};
 pub use mesh::{
     Attribute, CustomData, CustomMapping, Delta, Influence, Mesh, Submesh, SubmeshOptions, Topology, Winding,
 };
-pub use model::{Animation, Capsule, Material, Model, Slider};
+pub use methods::BakeOptions;
+pub use model::{Animation, Capsule, Material, Model, Slider, VarietyRules, Wear};
 pub use render::{
     Attachments, Background, FrameStats, Gpu, GpuCrowd, GpuModel, HostShader, Light, Lighting, Phase,
     Picture, Renderer, RendererOptions, Scene, ShadowMap, Studio, View, prepare,
 };
 pub use rig::Clip;
-pub use shape::{CharacterShape, JointProportion, Layer, Playback, ResolvedSliders, ShapeSlider};
+pub use shape::{CharacterShape, JointProportion, Layer, Playback, ResolvedSliders, ShapeColor, ShapeSlider};
 pub use sight::{Camera, DepthDirection};
 pub use warning::Warning;
 pub use {glam, wgpu};

@@ -1,10 +1,29 @@
 //! The methods of [`Model`] whose work is done in the layers above it.
 
 use crate::adapt::adapted;
+use crate::edit::Baking;
+use crate::look::{Stylist, painted};
 use crate::shape::{self, Pose, Resolver};
 use crate::{Capsule, CharacterShape, Mesh, Model, Playback, Result, Warning, edit, formats, motion};
 use glam::Vec3;
 use std::path::Path;
+
+/// What [`Model::bake_with`] keeps and adds.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct BakeOptions {
+    /// Patterns for the targets or sliders that stay live, or names of groups of sliders.
+    pub keep: Vec<String>,
+    /// With more than 1, each part becomes this many meshes named `_LOD0`, `_LOD1` and so on, each with about half
+    /// the triangles of the one before.
+    pub levels: usize,
+}
+
+impl Default for BakeOptions {
+    fn default() -> Self {
+        Self { keep: Vec::new(), levels: 1 }
+    }
+}
 
 impl Model {
     /// Opens a `.glb`, `.gltf`, `.vrm`, `.fbx` or `.obj` file, or a `.bvh` or `.vrma` file of motion.
@@ -36,7 +55,7 @@ impl Model {
 
     /// The names in a shape that this model lacks, or has more than once.
     pub fn shape_warnings(&self, shape: &CharacterShape) -> Vec<Warning> {
-        Resolver::new(self).warnings(shape)
+        [Resolver::new(self).warnings(shape), Stylist::new(self).warnings(shape)].concat()
     }
 
     /// The file's capsule, or one fitted to its rest mesh, resized by a shape's proportions.
@@ -47,8 +66,8 @@ impl Model {
     /// Where every drawn vertex is, in model space, when the clock shows `time`. It needs no GPU.
     pub fn posed_vertices(&self, shape: &CharacterShape, playback: Playback, time: f32) -> Result<Vec<Vec3>> {
         playback.check(self)?;
-        let shape = Resolver::new(self).resolve(shape)?;
-        Ok(Pose::new(self, &shape, &playback, time).vertices(self))
+        let pose = Pose::new(self, &Resolver::new(self).resolve(shape)?, &playback, time);
+        Ok(pose.vertices(self, &Stylist::new(self).outfit(shape)))
     }
 
     /// Everything that it draws, under a shape, joined in the file's order and at rest in the model's space.
@@ -56,11 +75,13 @@ impl Model {
     /// Sets, joints and blend shapes of one name become one. Rigid parts are bound to the joint above them.
     /// Where only some meshes have an attribute, the others get flat normals, white colours or zero UVs.
     pub fn mesh(&self, shape: &CharacterShape) -> Result<Mesh> {
-        shape::joined_mesh(self, shape)
+        let pose = Pose::at_rest(self, &Resolver::new(self).resolve(shape)?);
+        let dressed = self.wearing(&Stylist::new(self).outfit(shape))?;
+        shape::joined(&dressed, &pose, dressed.parts().collect())
     }
 
-    /// Applies the options of a shape that change the model itself: `humanoid`, `animations` (whose files it
-    /// reads), `in_place`, `synthesize`, `transfer`, `pair` and `bake`.
+    /// Applies the options of a shape that change the model itself: `humanoid`, `animations`, `in_place`,
+    /// `synthesize`, `transfer`, `wear`, `pair` and `bake`. It reads the files that they name.
     ///
     /// It returns the model to make a crowd and a renderer from, and the shape to give its characters. After
     /// `bake`, that shape is empty.
@@ -72,12 +93,30 @@ impl Model {
         Ok((self.bake(shape, &[])?, CharacterShape { asset_id, target, ..CharacterShape::default() }))
     }
 
-    /// A plain skinned model that has this shape with no sliders or proportions set.
+    /// A plain skinned model that has this shape, parts and colours too, with nothing set.
     ///
     /// The targets or sliders that match a pattern in `keep` stay live, with the shape's values as their
     /// default weights. `*` and `?` are wildcards, so `&["*"]` keeps them all.
     pub fn bake(&self, shape: &CharacterShape, keep: &[&str]) -> Result<Self> {
-        edit::bake(&adapted(self, &shape.adaptations())?, shape, keep)
+        self.baked(shape, keep, false)
+    }
+
+    /// As [`bake`](Self::bake), but lean: what sliders have folded away, such as the figure's beard, is left out
+    /// unless those sliders are kept.
+    pub fn bake_with(&self, shape: &CharacterShape, options: &BakeOptions) -> Result<Self> {
+        let baked = self.baked(shape, &options.keep.iter().map(String::as_str).collect::<Vec<_>>(), true)?;
+        if options.levels > 1 { crate::prepare::with_level_meshes(&baked, options.levels) } else { Ok(baked) }
+    }
+
+    fn baked(&self, shape: &CharacterShape, keep: &[&str], is_lean: bool) -> Result<Self> {
+        let model = adapted(self, &shape.adaptations())?;
+        let look = Stylist::new(&model).look(shape);
+        let baked = edit::bake(&model, shape, Baking { outfit: &look.outfit, keep, is_lean })?;
+        let mut contents = painted(&baked, &model, &look.paints)?.to_contents();
+        // The rules may now name parts and sliders that are gone.
+        let stylist = Stylist::new(&Self::rebuilt(contents.clone())?);
+        contents.variety.retain(|kind, name| stylist.complaint(kind, name).is_none());
+        Self::rebuilt(contents)
     }
 
     /// The model with `other`'s clips after its own, fitted to its skeleton. A second `walk` becomes `walk_2`.

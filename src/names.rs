@@ -48,6 +48,19 @@ pub(crate) fn glob(pattern: &str) -> impl Fn(&str) -> bool + use<> {
     move |name| pattern.matches(&composed(name))
 }
 
+/// The things whose names match a pattern, or failing that, match it in another case.
+pub(crate) fn matching<'a, T>(pattern: &str, all: impl Iterator<Item = (&'a str, T)> + Clone) -> Vec<T> {
+    let those = |matches: &dyn Fn(&str) -> bool| -> Vec<T> {
+        all.clone().filter(|(name, _)| matches(name)).map(|(_, thing)| thing).collect()
+    };
+    let found = those(&glob(pattern));
+    if !found.is_empty() {
+        return found;
+    }
+    let matches = glob(&folded(pattern));
+    those(&|name| matches(&folded(name)))
+}
+
 /// Lists a few names, or gives the nearest of many.
 pub(crate) fn suggest(name: &str, known: &[String]) -> String {
     match nearest(name, known.iter().map(String::as_str)) {

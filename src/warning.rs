@@ -22,6 +22,17 @@ pub enum Warning {
         /// The model's most similar name, if any is near.
         nearest: Option<String>,
     },
+    /// A shape's pattern matches no part, or for a colour, no part or material.
+    #[error("there is no {kind} {name:?}, so it is ignored{}", hint(nearest))]
+    #[non_exhaustive]
+    UnknownPart {
+        /// What was looked for.
+        kind: &'static str,
+        /// The pattern in the shape.
+        name: String,
+        /// The model's most similar name, if any is near.
+        nearest: Option<String>,
+    },
     /// A proportion reaches several joints, because they share its name.
     #[error("{count} joints are called {name:?}; the proportion reaches all of them")]
     SharedJointName {

@@ -5,14 +5,14 @@ use super::flags::{ModelFlags, VarietyFlags};
 use super::output::{progress, warn, while_busy};
 use crate::files::{back_up, write_bytes};
 use crate::subject::{Subject, shape_text, varied_shapes};
-use crate::{CharacterShape, Warning, limits};
+use crate::{BakeOptions, CharacterShape, Warning, limits};
 use anyhow::Result;
 use indicatif::ProgressIterator;
 use std::path::{Path, PathBuf};
 
 const BAKE_EXAMPLES: &str = "Examples:
   shapewright bake hero.glb --shape tall.json -o tall.glb
-  shapewright bake --shape assets/presets/elder.json --keep blink --keep 'smile*' --ground -o elder.glb
+  shapewright bake --shape assets/presets/elder.json --keep Expression --lods 3 --ground -o elder.glb
   shapewright bake hero.fbx -o hero.glb
   shapewright bake --crowd 50 --seed 7 -o villagers";
 
@@ -26,9 +26,12 @@ pub(super) struct Bake {
     /// The file to write, or with --crowd, the folder
     #[arg(short, long, value_name = "OUT.glb")]
     output: PathBuf,
-    /// Keep the matching targets or sliders live; * and ? are wildcards (repeatable)
+    /// Keep the matching targets or sliders live, or a group of sliders; * and ? are wildcards (repeatable)
     #[arg(long, value_name = "GLOB")]
     keep: Vec<String>,
+    /// Write each part at N levels of detail, as meshes named _LOD0, _LOD1 and so on
+    #[arg(long, value_name = "N", default_value_t = 1, hide_default_value = true, value_parser = clap::value_parser!(u8).range(1..=16))]
+    lods: u8,
     /// Write this many different characters, each with its shape file
     #[arg(long, value_name = "N", help_heading = "Crowd")]
     crowd: Option<u64>,
@@ -52,10 +55,10 @@ impl Bake {
     pub fn run(self) -> Result<()> {
         limits::CHARACTERS.check(self.crowd.unwrap_or(0))?;
         let subject = self.model.open_unbaked()?;
-        let keep: Vec<&str> = self.keep.iter().map(String::as_str).collect();
+        let options = BakeOptions { keep: self.keep, levels: self.lods.into() };
         let Some(count) = self.crowd else {
             self.variety.warn_unused();
-            return write_one(&subject, &keep, &self.output);
+            return write_one(&subject, &options, &self.output);
         };
         let shapes = varied_shapes(&subject.lead.model, &subject.shape, &self.variety.variety())?;
         let run = Run::within(&self.output, "character")?;
@@ -64,9 +67,9 @@ impl Bake {
         let mut backups = 0;
         for (shape, index) in shapes.zip(0..count).progress_with(progress(count, "characters")?) {
             let path = run.path(index, "json");
-            let text = shape_text(&shape, subject.lead.path.as_deref(), &path)?;
+            let text = shape_text(&shape, subject.lead.path.as_deref(), &path, None)?;
             backups += u64::from(back_up(&path, text.as_bytes())?);
-            warnings = write(&subject, &shape, &keep, &run.path(index, "glb"))?;
+            warnings = write(&subject, &shape, &options, &run.path(index, "glb"))?;
             write_bytes(&path, text)?;
         }
         if backups > 0 {
@@ -83,19 +86,24 @@ impl Bake {
 impl Export {
     pub fn run(self) -> Result<()> {
         let subject = self.model.open_unbaked()?;
-        write_one(&subject, &["*"], &self.output)
+        write_one(&subject, &BakeOptions { keep: vec!["*".to_owned()], levels: 1 }, &self.output)
     }
 }
 
-fn write_one(subject: &Subject, keep: &[&str], output: &Path) -> Result<()> {
+fn write_one(subject: &Subject, options: &BakeOptions, output: &Path) -> Result<()> {
     let path = destination::file(output, "glb", subject)?;
-    warn(&while_busy("Baking", || write(subject, &subject.shape, keep, &path))?);
+    warn(&while_busy("Baking", || write(subject, &subject.shape, options, &path))?);
     Ok(())
 }
 
 /// Returns the warnings that opening did not give.
-fn write(subject: &Subject, shape: &CharacterShape, keep: &[&str], path: &Path) -> Result<Vec<Warning>> {
-    let baked = subject.lead.model.bake(shape, keep)?;
+fn write(
+    subject: &Subject,
+    shape: &CharacterShape,
+    options: &BakeOptions,
+    path: &Path,
+) -> Result<Vec<Warning>> {
+    let baked = subject.lead.model.bake_with(shape, options)?;
     let (bytes, mut warnings) = baked.to_glb()?;
     write_bytes(path, bytes)?;
     warnings.extend(baked.warnings().iter().filter(|warning| !subject.warnings.contains(warning)).cloned());

@@ -3,14 +3,15 @@
 use super::flags::{DeviceFlags, ModelFlags};
 use super::output::{print, warn};
 use super::values::{self, Msaa, Switch};
+use crate::crowd::Traits;
 use crate::files::write_file;
 use crate::prepare::Geometry;
 use crate::random::Random;
 use crate::render::{guarded, wait};
 use crate::shape::{ResolvedShape, Resolver};
 use crate::{
-    Background, Camera, Crowd, FrameStats, Gpu, GpuCrowd, GpuModel, Lighting, Model, ModelInstance, Playback,
-    RendererOptions, Scene, Studio, limits,
+    Background, Camera, CharacterShape, Crowd, FrameStats, Gpu, GpuCrowd, GpuModel, Lighting, Model,
+    ModelInstance, Playback, RendererOptions, Scene, Studio, limits,
 };
 use anyhow::Result;
 use clap::value_parser;
@@ -64,6 +65,9 @@ pub(super) struct Bench {
     /// Change every character's weights in every frame
     #[arg(long)]
     reshape: bool,
+    /// Give each character its own parts and colours, as a varied crowd has
+    #[arg(long)]
+    looks: bool,
     /// Move the camera in every frame
     #[arg(long)]
     orbit: bool,
@@ -84,7 +88,8 @@ impl Bench {
         let png = self.png.as_ref().map(|png| super::destination::file(png, "png", &subject)).transpose()?;
         let model = &subject.lead.model;
         let usual = Resolver::new(model).resolve(&subject.shape)?;
-        let mut crowd = self.crowd(model, &usual)?;
+        let mut crowd = self.crowd(model, &subject.shape)?;
+        let model = &crowd.worn_model();
         let ids: Vec<_> = if self.reshape { crowd.ids().collect() } else { Vec::new() };
 
         let gpu @ Gpu { adapter, device, queue } = &self.device.gpu()?;
@@ -159,9 +164,10 @@ impl Bench {
         Random::new((self.seed << 32).wrapping_add(2 * index as u64 + stream))
     }
 
-    fn crowd(&self, model: &Model, usual: &ResolvedShape) -> Result<Crowd> {
+    fn crowd(&self, model: &Model, shape: &CharacterShape) -> Result<Crowd> {
         let (mut crowd, side) = (Crowd::new(model), self.side());
-        let (_, origin) = crowd.take_in(&Default::default())?;
+        let usual = crowd.take_in(shape)?;
+        let traits = self.looks.then(|| Traits::new(&crowd.stylist, shape.clone()));
         for index in 0..self.count {
             let [x, z] = [index % side, index / side]
                 .map(|cell| (cell as f32 - (side - 1) as f32 / 2.0) * self.spacing());
@@ -169,12 +175,12 @@ impl Bench {
                 Playback::clip(0).with_phase(self.random(index, 0).unit() * clip.duration())
             };
             let playback = model.clips().first().map(phase).unwrap_or_default();
-            crowd.add_resolved(
-                ModelInstance::at(Vec3::new(x, 0.0, z)),
-                self.shape(model, usual, index, 0),
-                origin.clone(),
-                playback,
-            )?;
+            let mut intake = usual.clone();
+            intake.body = self.shape(model, &usual.body, index, 0);
+            if let Some(traits) = &traits {
+                intake.look = crowd.stylist.look(&traits.redressed(self.random(index, 0).bits()));
+            }
+            crowd.admit(ModelInstance::at(Vec3::new(x, 0.0, z)), intake, playback)?;
         }
         Ok(crowd)
     }

@@ -3,10 +3,10 @@
 use super::output::{warn, warn_unused, while_busy};
 use super::values::{self, Switch};
 use crate::edit::{FLEX, with_flex_clip};
-use crate::formats::read_instances;
-use crate::subject::{Cast, InLine, Layering, Sources, Subject, clip_like};
+use crate::subject::{Cast, InLine, Layering, Sources, Subject, clip_like, read_instances};
 use crate::{
-    Animation, CharacterShape, Crowd, Gpu, JointProportion, Model, ShapeSlider, Variety, Warning, limits,
+    Animation, CharacterShape, Crowd, Gpu, JointProportion, Model, ShapeColor, ShapeSlider, Variety, Warning,
+    Wear, limits,
 };
 use anyhow::Result;
 use clap::Args;
@@ -25,13 +25,10 @@ pub(super) struct ModelFlags {
     /// Scale a joint, and push its children away by LENGTH metres (repeatable)
     #[arg(long, value_name = "NAME=SCALE[,LENGTH]", value_parser = values::joint, help_heading = "Shape")]
     joint: Vec<JointProportion>,
-    /// Leave out the mesh nodes whose names match; * and ? are wildcards (repeatable)
-    #[arg(long, value_name = "GLOB", help_heading = "Shape")]
-    hide: Vec<String>,
     /// Keep the soles on the floor when the legs change
     #[arg(long, help_heading = "Shape")]
     ground: bool,
-    /// As --ground, and bend the legs in every frame so that planted feet hold
+    /// As --ground, and in every frame hold planted feet and keep the arms out of the trunk
     #[arg(long, help_heading = "Shape")]
     plant: bool,
     /// Have joints follow the sliders
@@ -46,6 +43,18 @@ pub(super) struct ModelFlags {
     /// Give garments and props the body's targets
     #[arg(long, help_heading = "Shape")]
     transfer: bool,
+    /// Colour the materials or parts whose names match; * and ? are wildcards (repeatable)
+    #[arg(long, value_name = "GLOB=#RRGGBB", value_parser = values::color, help_heading = "Look")]
+    color: Vec<ShapeColor>,
+    /// Leave out the parts whose names match (repeatable)
+    #[arg(long, value_name = "GLOB", help_heading = "Look")]
+    hide: Vec<String>,
+    /// Show the parts whose names match, in place of others of their kind (repeatable)
+    #[arg(long, value_name = "GLOB", help_heading = "Look")]
+    show: Vec<String>,
+    /// Wear a garment that was made for this body, or carry a prop on a joint (repeatable)
+    #[arg(long, value_name = "FILE[@JOINT]", value_parser = values::wear, help_heading = "Look")]
+    wear: Vec<Wear>,
     /// Add the clips of a glTF, FBX, BVH or VRMA file, fitted to this skeleton (repeatable)
     #[arg(long, value_name = "FILE", help_heading = "Motion")]
     animation: Vec<PathBuf>,
@@ -112,6 +121,10 @@ impl ModelFlags {
         let overrides = CharacterShape {
             sliders,
             proportions,
+            colors: self.color.clone(),
+            hide: self.hide.clone(),
+            show: self.show.clone(),
+            wear: self.wear.clone(),
             ground,
             plant,
             in_place,
@@ -128,7 +141,6 @@ impl ModelFlags {
             bone_map: self.bone_map.clone(),
             lends_figure: self.lends_figure,
             overrides,
-            hide: self.hide.clone(),
         }
     }
 

@@ -36,8 +36,9 @@ struct Report<'a> {
     clips: Vec<&'a str>,
     clip_details: Vec<ClipReport<'a>>,
     humanoid: Option<BTreeMap<String, &'a str>>,
-    /// The mesh nodes, which `--hide` matches.
+    /// The mesh nodes that the shape shows, and the others.
     parts: Vec<&'a str>,
+    hidden: Vec<&'a str>,
     capsule: Capsule,
     warnings: Vec<String>,
 }
@@ -74,7 +75,13 @@ impl Info {
 impl<'a> Report<'a> {
     fn new(Subject { lead, shape, warnings, .. }: &'a Subject) -> Result<Self> {
         let model = &lead.model;
-        let submeshes = Prepared::new(model, Geometry::new(model), false)?.submeshes;
+        let outfit = crate::look::Stylist::new(model).outfit(shape);
+        let dressed = &model.wearing(&outfit)?;
+        let submeshes = Prepared::new(dressed, Geometry::new(dressed), false)?.submeshes;
+        let parts = |is_shown: bool| {
+            let nodes = model.all_nodes().filter(|&(node, _)| outfit.shows[node] == is_shown);
+            nodes.map(|(node, _)| model.nodes()[node].name.as_str()).collect()
+        };
         let submesh = |submesh: &crate::prepare::PackedSubmesh| SubmeshReport {
             material: model.materials()[submesh.material].name(),
             vertices: submesh.vertex_count as usize,
@@ -98,7 +105,8 @@ impl<'a> Report<'a> {
                 .collect(),
             joints: model.joints(),
             clips: model.clips().iter().map(|clip| clip.name()).collect(),
-            parts: model.drawn_nodes().map(|(node, _)| model.nodes()[node].name.as_str()).collect(),
+            parts: parts(true),
+            hidden: parts(false),
             capsule: model.capsule(shape)?,
             warnings: warnings.iter().map(ToString::to_string).collect(),
         })
@@ -137,6 +145,9 @@ impl fmt::Display for Report<'_> {
             writeln!(out, "  {:<28} {duration:>8.2} s {speed:>6.2} m/s", printable(name))?;
         }
         list(out, "Parts", &self.parts)?;
+        if !self.hidden.is_empty() {
+            list(out, "Hidden parts", &self.hidden)?;
+        }
         write!(
             out,
             "\nCapsule: half height {:.3}, radius {:.3}",

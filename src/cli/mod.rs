@@ -9,6 +9,7 @@ mod info;
 mod output;
 mod pose;
 mod render;
+mod shape;
 mod submesh;
 mod values;
 mod view;
@@ -46,6 +47,8 @@ enum Command {
     Pose(pose::Pose),
     /// List a model's submeshes, sliders, joints and clips
     Info(info::Info),
+    /// Write the shape file that these flags describe
+    Shape(shape::Shape),
     /// Flatten a shape into a plain skinned glTF
     Bake(bake::Bake),
     /// Write the model as glTF, with all of its targets
@@ -73,6 +76,7 @@ pub fn main() -> ExitCode {
         Command::Render(render) => render.run(),
         Command::Pose(pose) => pose.run(),
         Command::Info(info) => info.run(),
+        Command::Shape(shape) => shape.run(),
         Command::Bake(bake) => bake.run(),
         Command::Export(export) => export.run(),
         Command::Submesh(submesh) => submesh.run(),

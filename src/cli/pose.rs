@@ -9,6 +9,7 @@ use crate::formats::write_obj;
 use crate::subject::{Cast, Target};
 use crate::{Renderer, RendererOptions};
 use anyhow::{Result, bail, ensure};
+use rustc_hash::FxHashMap;
 use std::path::PathBuf;
 
 const EXAMPLES: &str = "Examples:
@@ -48,12 +49,21 @@ impl Pose {
         let crowd = self.cast.crowds(&subject, &cast, &clips)?.remove(0);
         let gpu = self.device.gpu()?;
         let options = RendererOptions { detail_levels: false, ..RendererOptions::for_device(&gpu.device) };
-        let mut renderer = Renderer::new(&gpu.device, &gpu.queue, &subject.lead.model, &options)?;
+        let mut renderer = Renderer::new(&gpu.device, &gpu.queue, &crowd.worn_model(), &options)?;
         let positions = renderer.posed_vertices(&crowd, self.cast.time)?;
         ensure!(
             positions.iter().all(|position| position.is_finite()),
             "the posed vertices are too far away to be numbers"
         );
-        write_file(&path, |mut out| Ok(write_obj(&mut out, &positions, crowd.len(), &renderer.faces())?))
+        let outfits: FxHashMap<u32, _> =
+            crowd.outfits.worn().map(|(index, outfit)| (index, renderer.faces(outfit))).collect();
+        let mut positions = positions.into_iter();
+        let mut characters = Vec::new();
+        for (_, character) in crowd.characters() {
+            let (kept, faces) = &outfits[&character.outfit];
+            let own = kept.iter().zip(positions.by_ref()).filter(|(is_kept, _)| **is_kept);
+            characters.push((own.map(|(_, position)| position).collect(), faces));
+        }
+        write_file(&path, |mut out| Ok(write_obj(&mut out, &characters)?))
     }
 }

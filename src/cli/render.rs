@@ -114,7 +114,7 @@ impl Render {
         let mut on_device = Vec::new();
         for crowd in &crowds {
             let model = while_busy("Preparing the model", || {
-                GpuModel::new(&gpu.device, &gpu.queue, crowd.model(), &options)
+                GpuModel::new(&gpu.device, &gpu.queue, &crowd.worn_model(), &options)
             })?;
             warn(model.warnings());
             on_device.push(GpuCrowd::new(&model)?);

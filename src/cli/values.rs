@@ -1,6 +1,6 @@
 //! The values that flags take.
 
-use crate::{JointProportion, ShapeSlider};
+use crate::{JointProportion, ShapeColor, ShapeSlider, Wear};
 use clap::ValueEnum;
 
 type Parsed<T> = Result<T, String>;
@@ -54,6 +54,28 @@ pub(super) fn size(text: &str) -> Parsed<[u32; 2]> {
 pub(super) fn slider(text: &str) -> Parsed<ShapeSlider> {
     let (name, value) = text.rsplit_once('=').ok_or("give NAME=VALUE, such as weight=0.5")?;
     Ok(ShapeSlider { name: name.to_owned(), value: number(value)? })
+}
+
+/// A bad colour is warned of later, as one in a file is.
+pub(super) fn color(text: &str) -> Parsed<ShapeColor> {
+    let (name, color) = text.rsplit_once('=').ok_or("give NAME=#RRGGBB, such as shirt=#2a6f97")?;
+    Ok(ShapeColor { name: name.to_owned(), color: color.to_owned() })
+}
+
+/// A file's own name may have an `@` in it.
+pub(super) fn wear(text: &str) -> Parsed<Wear> {
+    let is_file = |text: &str| {
+        ["glb", "gltf", "vrm", "fbx", "obj"]
+            .iter()
+            .any(|ending| crate::formats::has_extension(text.as_ref(), ending))
+    };
+    match text.rsplit_once('@') {
+        Some((_, "")) => Err("give a joint after the @, such as sword.glb@rightHand".to_owned()),
+        Some((file, joint)) if !is_file(text) && !std::path::Path::new(text).exists() => {
+            Ok(Wear::prop(file, joint))
+        }
+        _ => Ok(Wear::garment(text)),
+    }
 }
 
 pub(super) fn joint(text: &str) -> Parsed<JointProportion> {

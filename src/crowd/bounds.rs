@@ -262,7 +262,7 @@ fn motions(model: &Model, radius: f32) -> Vec<Motion> {
 /// For each node, the box in its own space around the vertices that it influences.
 fn hulls(model: &Model) -> Vec<Option<Extent>> {
     let mut hulls: Vec<Option<Extent>> = vec![None; model.nodes().len()];
-    for part in model.parts() {
+    for part in model.wardrobe() {
         for mesh in &part.group.meshes {
             for (vertex, &position) in mesh.positions.iter().enumerate() {
                 for bone in
@@ -283,7 +283,7 @@ fn reaches(model: &Model, spaces: &[Space]) -> Vec<(usize, f32)> {
     let mut reaches: Vec<_> =
         (0..spaces.len()).flat_map(|node| model.channels(node).map(move |_| (node, 0.0f32))).collect();
     reaches.extend(model.expressions().map(|_| (0, 0.0)));
-    for part in model.parts() {
+    for part in model.wardrobe() {
         let stretch = |bone: &crate::rig::Bone| {
             spaces[bone.node].stretch * largest_stretch(bone.node_from_mesh.matrix3)
         };

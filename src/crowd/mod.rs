@@ -1,16 +1,22 @@
 //! Many characters of one model, each with its own place, shape and playback.
 
 mod bounds;
+mod dresser;
 mod everyday;
 mod instance;
+mod moods;
 mod origin;
+mod outfits;
 mod queries;
 mod shapes;
+mod spots;
 mod traits;
 mod usage;
 mod variety;
 
 use crate::error::require;
+use crate::look::{Look, Paint, Stylist};
+use crate::model::Outfit;
 use crate::shape::{Pose, ResolvedShape, Resolver};
 use crate::stamp::Stamp;
 use crate::{CharacterShape, Error, Model, Playback, Result, limits};
@@ -20,12 +26,14 @@ use glam::Affine3A;
 pub use instance::ModelInstance;
 pub(crate) use origin::Origin;
 use origin::Packer;
+use outfits::Outfits;
 pub use queries::Hit;
 pub(crate) use shapes::Shapes;
+use std::sync::Arc;
 use usage::Usage;
 pub use variety::Variety;
 #[cfg(feature = "cli")]
-pub(crate) use {everyday::usual_clip, traits::Traits, variety::Grid};
+pub(crate) use {everyday::usual_clip, traits::Traits, variety::Bearing};
 
 /// Characters that share one [`Model`]. One character alone is a crowd of one.
 ///
@@ -36,11 +44,15 @@ pub struct Crowd {
     pub(crate) slots: Vec<Option<Character>>,
     holes: Vec<u32>,
     pub(crate) shapes: Shapes,
+    pub(crate) outfits: Outfits,
+    /// Whether anyone has ever had a colour of their own. Until then, shaders leave that out.
+    pub(crate) has_paints: bool,
     pub(crate) world_from_model: Affine3A,
     pub(crate) usage: Usage,
     /// Renewed by every change.
     pub(crate) stamp: Stamp,
     pub(crate) resolver: Resolver,
+    pub(crate) stylist: Arc<Stylist>,
     pub(crate) bounds: Bounds,
     packer: Packer,
 }
@@ -58,12 +70,25 @@ pub(crate) struct Character {
     pub playback: Playback,
     /// Its index in `Crowd::shapes`.
     pub shape: u32,
+    /// Its index in `Crowd::outfits`.
+    pub outfit: u32,
+    pub paints: Arc<[(u32, Paint)]>,
+    /// Renewed when those change.
+    pub paints_stamp: Stamp,
     /// In the world.
     pub bound: Bound,
     /// Renewed when its instance or its playback changes.
     pub stamp: Stamp,
     origin: Origin,
     birth: Stamp,
+}
+
+/// The forms in which a crowd keeps a shape.
+#[derive(Clone)]
+pub(crate) struct Intake {
+    pub body: ResolvedShape,
+    pub look: Look,
+    origin: Origin,
 }
 
 impl Crowd {
@@ -73,10 +98,13 @@ impl Crowd {
             slots: Vec::new(),
             holes: Vec::new(),
             shapes: Shapes::default(),
+            outfits: Outfits::default(),
+            has_paints: false,
             world_from_model: Affine3A::IDENTITY,
             usage: Usage::new(model.clips().len()),
             stamp: Stamp::fresh(),
             resolver: Resolver::new(model),
+            stylist: Arc::new(Stylist::new(model)),
             bounds: Bounds::new(model),
             packer: Packer::default(),
         }
@@ -109,26 +137,27 @@ impl Crowd {
         shape: &CharacterShape,
         playback: Playback,
     ) -> Result<CharacterId> {
-        let (resolved, origin) = self.take_in(shape)?;
-        self.add_resolved(instance, resolved, origin, playback)
+        let intake = self.take_in(shape)?;
+        self.admit(instance, intake, playback)
     }
 
-    /// The two forms in which it keeps a shape.
-    pub(crate) fn take_in(&mut self, shape: &CharacterShape) -> Result<(ResolvedShape, Origin)> {
-        Ok((self.resolver.resolve(shape)?, self.packer.pack(shape)))
+    pub(crate) fn take_in(&mut self, shape: &CharacterShape) -> Result<Intake> {
+        let body = self.resolver.resolve(shape)?;
+        Ok(Intake { body, look: self.stylist.look(shape), origin: self.packer.pack(shape) })
     }
 
-    pub(crate) fn add_resolved(
+    pub(crate) fn admit(
         &mut self,
         instance: ModelInstance,
-        shape: ResolvedShape,
-        origin: Origin,
+        Intake { body, look, origin }: Intake,
         playback: Playback,
     ) -> Result<CharacterId> {
         limits::CHARACTERS.check(self.len() + 1)?;
         instance.check().map_err(|error| error.at("the instance"))?;
         playback.check(self.model())?;
-        let shape = self.shapes.acquire(shape, &self.bounds);
+        let shape = self.shapes.acquire(body, &self.bounds);
+        let outfit = self.outfits.acquire(look.outfit);
+        self.has_paints |= !look.paints.is_empty();
         self.usage.count(&playback, 1);
         let slot = self.holes.pop().unwrap_or_else(|| {
             self.slots.push(None);
@@ -139,6 +168,9 @@ impl Crowd {
             instance,
             playback,
             shape,
+            outfit,
+            paints: look.paints,
+            paints_stamp: birth,
             bound: Bound::default(),
             stamp: birth,
             origin,
@@ -150,7 +182,8 @@ impl Crowd {
 
     /// Removes a character.
     pub fn remove(&mut self, id: CharacterId) -> Result<()> {
-        let Character { shape, playback, .. } = *self.get(id)?;
+        let Character { shape, outfit, playback, .. } = *self.get(id)?;
+        self.outfits.release(outfit);
         self.shapes.release(shape);
         self.usage.count(&playback, -1);
         self.slots[id.slot as usize] = None;
@@ -218,10 +251,24 @@ impl Crowd {
         Ok(self.packer.unpack(&self.get(id)?.origin))
     }
 
-    /// Reshapes a character.
+    /// Gives a character another shape. If only its colours or parts differ, nothing is shaped again.
     pub fn set_shape(&mut self, id: CharacterId, shape: &CharacterShape) -> Result<()> {
         self.set_resolved(id, self.resolver.resolve(shape)?)?;
+        self.set_look(id, self.stylist.look(shape))?;
         self.get_mut(id)?.origin = self.packer.pack(shape);
+        Ok(())
+    }
+
+    fn set_look(&mut self, id: CharacterId, Look { outfit, paints }: Look) -> Result<()> {
+        let old = self.get(id)?.outfit;
+        self.get_mut(id)?.outfit = self.outfits.acquire(outfit);
+        self.outfits.release(old);
+        self.has_paints |= !paints.is_empty();
+        let character = self.get_mut(id)?;
+        if character.paints != paints {
+            character.paints = paints;
+            character.paints_stamp = Stamp::fresh();
+        }
         Ok(())
     }
 
@@ -248,6 +295,18 @@ impl Crowd {
 
     pub(crate) fn pose(&self, character: &Character, time: f32) -> Pose {
         Pose::new(self.model(), &self.shapes.get(character.shape).resolved, &character.playback, time)
+    }
+
+    pub(crate) fn outfit(&self, character: &Character) -> &Outfit {
+        self.outfits.get(character.outfit)
+    }
+
+    /// Its model without the parts that nobody wears, which is quicker to put on a device.
+    #[cfg(feature = "cli")]
+    pub(crate) fn worn_model(&self) -> Model {
+        let mut model = self.model().clone();
+        model.hide_where(|node, _| self.outfits.worn().all(|(_, outfit)| !outfit.shows[node]));
+        model
     }
 
     pub(crate) fn get(&self, id: CharacterId) -> Result<&Character> {

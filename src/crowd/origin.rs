@@ -1,7 +1,6 @@
 //! What a character's shape was made from, kept small enough for a crowd of a million.
 
 use super::traits::Traits;
-use crate::random::Random;
 use crate::{CharacterShape, JointProportion, ShapeSlider};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -53,7 +52,7 @@ impl Packer {
 
     pub fn unpack(&self, origin: &Origin) -> CharacterShape {
         let packed = match origin {
-            Origin::Varied { traits, amount, seed } => return traits.vary(*amount, &mut Random::new(*seed)),
+            Origin::Varied { traits, amount, seed } => return traits.person(*amount, *seed).0,
             Origin::Given(packed) => packed,
         };
         let name = |number: u32| self.names[number as usize].clone();

@@ -3,7 +3,7 @@
 use super::{Character, CharacterId, Crowd};
 use crate::Result;
 use crate::error::require;
-use crate::mesh::{Extent, Lists};
+use crate::mesh::{Extent, Lists, Ray};
 use crate::shape::cofactor;
 use glam::{Affine3A, Vec3};
 
@@ -23,13 +23,6 @@ pub struct Hit {
     pub part: String,
     /// The joint that carries the place most, as an index into [`Model::joints`](crate::Model::joints).
     pub joint: Option<usize>,
-}
-
-#[derive(Clone, Copy)]
-struct Ray {
-    origin: Vec3,
-    /// A unit vector.
-    direction: Vec3,
 }
 
 impl Crowd {
@@ -96,9 +89,12 @@ impl Crowd {
             return None;
         }
         let mut nearest = None;
-        for part in model.parts() {
+        let outfit = self.outfit(character);
+        for part in model.parts_in(outfit) {
             let palette = part.palette(&pose.model_from_bound);
-            for mesh in &part.group.meshes {
+            for mesh in
+                part.group.meshes.iter().filter(|mesh| model.presence(part.node, mesh).is_drawn(outfit))
+            {
                 let positions = pose.positions(model, &part, &palette, mesh);
                 let mut faces = Lists::default();
                 for face in 0..mesh.faces.len() {
@@ -132,26 +128,5 @@ impl Crowd {
             }
         }
         nearest
-    }
-}
-
-impl Ray {
-    fn touches(self, extent: Extent) -> bool {
-        let [low, high] = [extent.min, extent.max].map(|side| (side - self.origin) / self.direction);
-        let enters = low.min(high).max_element().max(0.0);
-        let leaves = low.max(high).min_element();
-        // A ray that lies in one of the box's sides gives no number, and counts as touching.
-        enters <= leaves || low.is_nan() || high.is_nan()
-    }
-
-    /// How far along it a triangle is, and each corner's share of that place.
-    fn crossing(self, corners: [Vec3; 3]) -> Option<(f32, Vec3)> {
-        let [a, b, c] = corners.map(|corner| corner - self.origin);
-        let volume = |from: Vec3, to: Vec3| (to - from).cross(-from).dot(self.direction);
-        let volumes = Vec3::new(volume(b, c), volume(c, a), volume(a, b));
-        let shares = volumes / volumes.element_sum();
-        let distance = (shares.x * a + shares.y * b + shares.z * c).dot(self.direction);
-        (shares.cmpge(Vec3::ZERO).all() && distance > 0.0 && distance.is_finite())
-            .then_some((distance, shares))
     }
 }

@@ -60,6 +60,16 @@ impl Shapes {
         index
     }
 
+    /// Whatever a device has cached for `earlier` then serves for the same shapes here.
+    #[cfg(feature = "cli")]
+    pub fn inherit(&mut self, earlier: &Self) {
+        for (own, old) in self.all.iter_mut().zip(&earlier.all) {
+            if own.users > 0 && old.users > 0 && own.resolved == old.resolved {
+                own.stamp = old.stamp;
+            }
+        }
+    }
+
     pub(super) fn release(&mut self, index: u32) {
         let shared = &mut self.all[index as usize];
         shared.users -= 1;

@@ -1,15 +1,20 @@
 //! How one shape is varied into many.
 
+use super::dresser::Dresser;
+use crate::look::Stylist;
 use crate::mesh::Extent;
 use crate::random::Random;
 use crate::shape::{node_loads, weighted_joints};
 use crate::{CharacterShape, JointProportion, Model, Slider};
 use glam::Vec3;
+use std::sync::Arc;
 
 /// A model with hundreds of sliders turns to mush if they all move.
 const MOST_SLIDERS: usize = 32;
 const FEATURE_CHANCE: f32 = 0.2;
 const MOST_LIMBS: usize = 10;
+/// Sets the stream of looks apart from that of bodies, so that no rule changes a seed's bodies.
+const LOOKS: u64 = 0x6c6f_6f6b_735f_3031;
 
 /// What may differ from one character's shape to the next.
 #[derive(Debug)]
@@ -18,6 +23,7 @@ pub(crate) struct Traits {
     /// With the usual value in `default`.
     sliders: Vec<Slider>,
     limbs: Vec<Limb>,
+    dresser: Dresser,
 }
 
 /// A joint and its mirror image, which change together.
@@ -29,7 +35,8 @@ struct Limb {
 }
 
 impl Traits {
-    pub fn new(model: &Model, usual: CharacterShape) -> Self {
+    pub fn new(stylist: &Arc<Stylist>, usual: CharacterShape) -> Self {
+        let model = stylist.model();
         let live = model.live_channels();
         let is_driven =
             |slider: &Slider| slider.channels.iter().any(|channel| live.binary_search(channel).is_ok());
@@ -37,18 +44,51 @@ impl Traits {
         let is_mood = |slider: &Slider| {
             slider.group.as_ref().is_some_and(|group| group.eq_ignore_ascii_case("expression"))
         };
-        sliders.retain(|slider| !is_driven(slider) && !slider.is_covered && !is_mood(slider));
+        let is_free = |slider: &Slider| !is_driven(slider) && !slider.is_covered && !is_mood(slider);
+        sliders.retain(is_free);
+        let dresser = Dresser::new(Arc::clone(stylist), &usual, is_free);
         for slider in &mut sliders {
             slider.default = usual.value_of(slider);
         }
-        Self { usual, sliders, limbs: limbs(model) }
+        Self { usual, sliders, limbs: limbs(model), dresser }
     }
 
-    pub fn vary(&self, amount: f32, random: &mut Random) -> CharacterShape {
-        let mut shape = self.usual.clone();
+    /// One person, and the rest of the stream that made their body.
+    pub fn person(&self, amount: f32, seed: u64) -> (CharacterShape, Random) {
+        let mut random = Random::new(seed);
         if amount == 0.0 {
-            return shape;
+            return (self.usual.clone(), random);
         }
+        let mut shape = self.body(amount, &mut random);
+        self.dresser.dress(&mut shape, amount, &mut Random::new(seed ^ LOOKS));
+        (shape, random)
+    }
+
+    /// The usual body, with other parts and colours.
+    #[cfg(feature = "cli")]
+    pub fn redressed(&self, seed: u64) -> CharacterShape {
+        let mut shape = self.usual.clone();
+        self.dresser.dress(&mut shape, 1.0, &mut Random::new(seed ^ LOOKS));
+        CharacterShape { sliders: self.usual.sliders.clone(), ..shape }
+    }
+
+    /// What is left for a tint to do: nothing under set colours, little beside palettes, and otherwise all.
+    pub fn tint(&self, strong: [u8; 4], amount: f32, seed: u64) -> [u8; 4] {
+        if !self.dresser.has_colors() {
+            return strong;
+        }
+        let depth = if self.usual.colors.is_empty() && self.usual.variety.is_empty() {
+            (12.0 * amount).min(6.0)
+        } else {
+            0.0
+        };
+        let mut random = Random::new(!seed);
+        let [red, green, blue] = [(); 3].map(|()| 255 - (depth * random.unit()).round() as u8);
+        [red, green, blue, 255]
+    }
+
+    fn body(&self, amount: f32, random: &mut Random) -> CharacterShape {
+        let mut shape = self.usual.clone();
         for slider in &self.sliders {
             if random.below(self.sliders.len()) < MOST_SLIDERS {
                 let reach = (1.5 * amount).min(1.0);
@@ -87,7 +127,10 @@ fn limbs(model: &Model) -> Vec<Limb> {
     let extent = Extent::of(joints.iter().map(|&joint| place(joint)));
     let middle = extent.center().x;
     let near = 0.01 * extent.size().length();
-    let length = |joint: usize| match nodes[joint].children[..] {
+    let own_children = |joint: usize| -> Vec<usize> {
+        nodes[joint].children.iter().copied().filter(|&child| !nodes[child].is_stowed).collect()
+    };
+    let length = |joint: usize| match own_children(joint)[..] {
         [only] => place(joint).distance(place(only)),
         _ => 0.0,
     };

@@ -2,7 +2,8 @@
 
 use super::bind::{Resize, rebound};
 use crate::mesh::{Attribute, Delta, Mesh, bits};
-use crate::model::{Adaptations, Carry, Contents, Driver, MeshGroup, Setting};
+use crate::model::{Adaptations, Carry, Contents, Driver, MeshGroup, Outfit, Setting};
+use crate::names::folded;
 use crate::rig::{Clip, Frames, Property};
 use crate::shape::{LocalPose, ResolvedShape, Resolver, capsule, driven_weight};
 use crate::{CharacterShape, Model, Playback, Result, Warning};
@@ -10,12 +11,28 @@ use glam::{Affine3A, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
-/// The model must have been adapted to the shape already.
-pub(crate) fn bake(model: &Model, shape: &CharacterShape, keep: &[&str]) -> Result<Model> {
-    let mut contents =
-        Contents { capsule: Some(capsule(model, shape)?), meshes: Vec::new(), ..model.to_contents() };
-    let kept = kept_channels(model, keep, &mut contents.warnings);
-    let shape = &Resolver::new(model).resolve(shape)?;
+pub(crate) struct Baking<'a> {
+    pub outfit: &'a Outfit,
+    pub keep: &'a [&'a str],
+    /// Whether meshes that stay folded away are left out.
+    pub is_lean: bool,
+}
+
+/// The model must have been adapted to the shape already. Colours are not its business.
+pub(crate) fn bake(
+    whole: &Model,
+    shape: &CharacterShape,
+    Baking { outfit, keep, is_lean }: Baking,
+) -> Result<Model> {
+    let model = &whole.wearing(outfit)?;
+    let mut contents = Contents {
+        capsule: Some(capsule(whole, shape)?),
+        meshes: Vec::new(),
+        worn: Vec::new(),
+        ..model.to_contents()
+    };
+    let kept = kept_channels(whole, keep, &mut contents.warnings);
+    let shape = &Resolver::new(whole).resolve(shape)?;
     let resizes: Vec<Vec<Resize>>;
     (contents.skins, resizes) = model.skins().iter().map(|skin| rebound(model, skin, shape)).unzip();
 
@@ -33,7 +50,7 @@ pub(crate) fn bake(model: &Model, shape: &CharacterShape, keep: &[&str]) -> Resu
             .for_each(|copy| *copy = Affine3A::from_translation(-effect.shift.pivot) * *copy);
         let rigid = if node.copies.is_empty() { -effect.shift.pivot } else { Vec3::ZERO };
         let flattening =
-            Flattening { weights, kept, joints: node.skin.map(|skin| &resizes[skin][..]), rigid };
+            Flattening { weights, kept, joints: node.skin.map(|skin| &resizes[skin][..]), rigid, is_lean };
         // Nodes go on sharing a mesh unless the shape parts them.
         let key = (
             source,
@@ -46,7 +63,16 @@ pub(crate) fn bake(model: &Model, shape: &CharacterShape, keep: &[&str]) -> Resu
             contents.meshes.len() - 1
         }));
         node.default_weights = only(kept, weights.iter().copied()).collect();
+        if !model.groups()[source].meshes.is_empty()
+            && node.mesh.is_some_and(|group| contents.meshes[group].meshes.is_empty())
+        {
+            node.mesh = None;
+        }
     }
+    let has_lost_mesh =
+        |(before, now): (&crate::rig::Node, &crate::rig::Node)| before.mesh.is_some() && now.mesh.is_none();
+    contents.has_leftovers |=
+        whole.nodes().iter().zip(&contents.nodes).any(|pair| has_lost_mesh(pair) && !pair.0.is_hidden);
     bake_clips(model, shape, &kept, &mut contents);
     bake_expressions(model, &weights, &kept, &mut contents);
     #[cfg(feature = "cli")]
@@ -73,11 +99,18 @@ fn kept_channels(model: &Model, keep: &[&str], warnings: &mut Vec<Warning>) -> V
         .collect();
     for &glob in keep {
         let matches = crate::names::glob(glob);
-        if named.iter().filter(|(name, _)| matches(name)).map(|&(_, channel)| kept[channel] = true).count()
-            == 0
-            && glob != "*"
-        {
-            let nearest = crate::names::nearest(glob, sliders.iter().map(|slider| slider.name.as_str()));
+        let mut channels: Vec<usize> =
+            named.iter().filter(|(name, _)| matches(name)).map(|&(_, channel)| channel).collect();
+        if channels.is_empty() {
+            let is_in_group =
+                |slider: &&crate::Slider| slider.group.as_deref().map(folded) == Some(folded(glob));
+            channels.extend(sliders.iter().filter(is_in_group).flat_map(|slider| &slider.channels));
+        }
+        channels.iter().for_each(|&channel| kept[channel] = true);
+        if channels.is_empty() && glob != "*" {
+            let groups = model.slider_groups().iter().map(|(heading, _)| heading.as_str());
+            let nearest =
+                crate::names::nearest(glob, sliders.iter().map(|slider| slider.name.as_str()).chain(groups));
             warnings
                 .push(Warning::UnknownSlider { name: glob.to_owned(), nearest: nearest.map(str::to_owned) });
         }
@@ -140,11 +173,15 @@ fn bake_clips(model: &Model, shape: &ResolvedShape, kept: &[bool], contents: &mu
     contents.clips.retain(|clip| !clip.tracks.is_empty());
 }
 
-/// Replaces the tracks of the hips and the legs with what planting makes of them.
+/// Replaces the tracks of the hips and the limbs with what planting makes of them.
 fn bake_plant(model: &Model, shape: &ResolvedShape, index: usize, clip: &mut Clip) {
     const RADIANS: f32 = 0.001;
-    let Some(legs) = shape.plant.as_ref().map(|plant| &plant.legs) else { return };
-    let joints = legs.both.each_ref().map(|leg| leg.joints).concat();
+    let Some(plant) = &shape.plant else { return };
+    let legs = &plant.legs;
+    let mut joints = legs.both.each_ref().map(|leg| leg.joints).concat();
+    if plant.stance.splay > 0.0 {
+        joints.extend(plant.arms.iter().map(|arm| arm.node));
+    }
     let frames = Frames::of(clip);
     let sample = |time: f32| {
         let locals = LocalPose::shaped(model, shape, &Playback::clip(index).once(), time).locals;
@@ -174,6 +211,7 @@ struct Flattening<'a> {
     joints: Option<&'a [Resize]>,
     /// The offset of vertices that no joint carries.
     rigid: Vec3,
+    is_lean: bool,
 }
 
 impl Flattening<'_> {
@@ -195,9 +233,22 @@ impl Flattening<'_> {
             meshes: source
                 .submeshes(model.materials(), Carry::Everything)
                 .into_iter()
+                .filter_map(|mesh| self.unless_folded(mesh, &source.target_names))
                 .map(|mesh| self.mesh(mesh))
                 .collect(),
         }
+    }
+
+    fn unless_folded(&self, mut mesh: Mesh, names: &[String]) -> Option<Mesh> {
+        let unfolding: Vec<usize> = (0..names.len())
+            .filter(|&target| mesh.names.unfolding_targets.contains(&names[target]))
+            .collect();
+        if unfolding.iter().any(|&target| !self.kept[target] && self.weights[target] > 0.0) {
+            Arc::make_mut(&mut mesh.names).unfolding_targets.clear();
+        }
+        let is_folded =
+            !mesh.names.unfolding_targets.is_empty() && !unfolding.iter().any(|&target| self.kept[target]);
+        (!(is_folded && self.is_lean)).then_some(mesh)
     }
 
     fn mesh(&self, mut mesh: Mesh) -> Mesh {

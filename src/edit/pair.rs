@@ -38,7 +38,7 @@ fn split(name: &str) -> Option<(&str, usize, usize)> {
     })
 }
 
-pub(super) fn paired(model: &Model) -> Result<Model> {
+pub(crate) fn paired(model: &Model) -> Result<Model> {
     let names = || model.mesh_nodes().flat_map(|(_, mesh)| &mesh.target_names);
     let halves: FxHashSet<_> = names().filter_map(|name| split(name)).collect();
     let mut taken: FxHashSet<String> = model.sliders().into_iter().map(|slider| slider.name).collect();

@@ -99,7 +99,13 @@ fn add_alias(contents: &mut Contents, own: &str, alias: &str) {
     }
 }
 
-pub(super) fn synthesized(model: &Model) -> Result<Model> {
+pub(super) fn synthesized_targets(model: &Model) -> FxHashSet<String> {
+    let made =
+        model.slider_groups().iter().filter(|(heading, _)| heading == HEADING).flat_map(|(_, names)| names);
+    made.flat_map(|name| ENDS.map(|(sign, _)| format!("{name}{sign}"))).collect()
+}
+
+pub(crate) fn synthesized(model: &Model) -> Result<Model> {
     let chains = chains(model);
     let mut contents = model.to_contents();
     contents.adaptations.synthesize = true;
@@ -124,7 +130,7 @@ pub(super) fn synthesized(model: &Model) -> Result<Model> {
         .collect();
 
     let at_rest = model.at_rest();
-    for part in model.parts().filter(|part| model.nodes()[part.node].copies.is_empty()) {
+    for part in model.wardrobe().filter(|part| model.nodes()[part.node].copies.is_empty()) {
         let surface = RestSurface::new(&part, at_rest);
         let segment_of: Vec<Option<&Segment>> =
             part.bones.iter().map(|bone| segments.get(&model.joint_over(bone.node)?)).collect();

@@ -1,6 +1,6 @@
 //! Giving one node's mesh more morph targets.
 
-use crate::mesh::Delta;
+use crate::mesh::{Delta, Remap, bits};
 use crate::model::{Contents, Part};
 use crate::rig::Property;
 use crate::{Result, limits};
@@ -33,14 +33,39 @@ impl RestSurface {
                 surface.model_from_vertex.push(model_from_vertex);
             }
             for face in mesh.faces.iter() {
-                surface.triangles.extend(
-                    (2..face.len())
-                        .map(|last| [0, last - 1, last].map(|corner| first + face[corner] as usize)),
-                );
+                // A node that mirrors its mesh turns its faces inside out.
+                let is_mirrored =
+                    surface.model_from_vertex[first + face[0] as usize].matrix3.determinant() < 0.0;
+                let fan = (2..face.len())
+                    .map(|last| if is_mirrored { [0, last, last - 1] } else { [0, last - 1, last] });
+                surface
+                    .triangles
+                    .extend(fan.map(|corners| corners.map(|corner| first + face[corner] as usize)));
             }
             surface.starts.push(surface.points.len());
         }
         surface
+    }
+
+    /// For each point, which of the distinct places it is in.
+    pub fn places(&self) -> Remap {
+        Remap::of(self.points.iter().map(|&point| bits(point)))
+    }
+
+    /// Smooth across seams, and zero where there is no triangle.
+    pub fn normals(&self) -> Vec<Vec3> {
+        let Remap { class_of, firsts } = self.places();
+        let mut sums = vec![Vec3::ZERO; firsts.len()];
+        for triangle in &self.triangles {
+            let [a, b, c] = triangle.map(|point| self.points[point]);
+            triangle.iter().for_each(|&point| sums[class_of[point] as usize] += (b - a).cross(c - a));
+        }
+        class_of.iter().map(|&place| sums[place as usize].normalize_or_zero()).collect()
+    }
+
+    pub fn area(&self) -> f32 {
+        let corners = self.triangles.iter().map(|triangle| triangle.map(|point| self.points[point]));
+        corners.map(|[a, b, c]| (b - a).cross(c - a).length() / 2.0).sum()
     }
 
     /// A target that moves each point so, in the model's space. It is `None` if nothing moves.

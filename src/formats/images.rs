@@ -70,14 +70,14 @@ pub(super) fn as_png_or_jpeg(bytes: &[u8]) -> Result<(&'static str, Cow<'_, [u8]
     Ok((ImageFormat::Png.to_mime_type(), png(&decode(bytes)?)?.into()))
 }
 
-pub(super) fn png(pixels: &RgbaImage) -> Result<Vec<u8>> {
+pub(crate) fn png(pixels: &RgbaImage) -> Result<Vec<u8>> {
     let mut png = Cursor::new(Vec::new());
     pixels.write_to(&mut png, ImageFormat::Png).map_err(unreadable)?;
     Ok(png.into_inner())
 }
 
 /// An image of this size, on every core.
-pub(super) fn painted(width: u32, height: u32, paint: impl Fn(u32, u32) -> [u8; 4] + Sync) -> RgbaImage {
+pub(crate) fn painted(width: u32, height: u32, paint: impl Fn(u32, u32) -> [u8; 4] + Sync) -> RgbaImage {
     let mut image = RgbaImage::new(width, height);
     image.par_chunks_mut(4 * width as usize).enumerate().for_each(|(y, row)| {
         for (pixel, x) in row.as_chunks_mut().0.iter_mut().zip(0..) {

@@ -9,22 +9,21 @@ mod gltf;
 mod hidden;
 pub(crate) mod images;
 #[cfg(feature = "cli")]
-mod instances;
-#[cfg(feature = "cli")]
 mod obj;
 mod repaint;
 mod shape_file;
+#[cfg(feature = "cli")]
+mod shape_text;
 mod side_files;
 
 use crate::{Model, Result};
 pub(crate) use built::from_mesh;
 pub(crate) use glb::to_glb;
 pub(crate) use gltf::read as read_gltf;
-pub(crate) use side_files::folder_of;
-use side_files::read_file;
+pub(crate) use side_files::{folder_of, read_file};
 use std::path::Path;
 #[cfg(feature = "cli")]
-pub(crate) use {instances::read_instances, obj::write_obj, shape_file::read_json};
+pub(crate) use {obj::write_obj, shape_file::read_json, shape_file::read_text, shape_text::updated};
 
 pub(crate) fn open(path: &Path) -> Result<Model> {
     let read = |bytes: Vec<u8>| {

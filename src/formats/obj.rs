@@ -4,18 +4,13 @@ use crate::mesh::Lists;
 use glam::Vec3;
 use std::io::{self, Write};
 
-/// `positions` holds one character after another, and each has the same `faces`.
-pub(crate) fn write_obj(
-    out: &mut impl Write,
-    positions: &[Vec3],
-    characters: usize,
-    faces: &Lists<u32>,
-) -> io::Result<()> {
-    for Vec3 { x, y, z } in positions {
+/// Each character is its vertices and its faces among those.
+pub(crate) fn write_obj(out: &mut impl Write, characters: &[(Vec<Vec3>, &Lists<u32>)]) -> io::Result<()> {
+    for Vec3 { x, y, z } in characters.iter().flat_map(|(positions, _)| positions) {
         writeln!(out, "v {x} {y} {z}")?;
     }
-    for character in 0..characters {
-        let first = 1 + character * (positions.len() / characters);
+    let mut first = 1;
+    for (positions, faces) in characters {
         for face in faces.iter() {
             out.write_all(match face.len() {
                 1 => b"p",
@@ -27,6 +22,7 @@ pub(crate) fn write_obj(
             }
             writeln!(out)?;
         }
+        first += positions.len();
     }
     Ok(())
 }

@@ -11,6 +11,11 @@ const SHAPE_KEYS: &[&str] = &[
     "target",
     "sliders",
     "proportions",
+    "colors",
+    "hide",
+    "show",
+    "wear",
+    "variety",
     "ground",
     "plant",
     "animations",
@@ -24,6 +29,8 @@ const SHAPE_KEYS: &[&str] = &[
     "$schema",
 ];
 const ANIMATION_KEYS: &[&str] = &["file", "in_place"];
+const WEAR_KEYS: &[&str] = &["file", "joint", "position", "rotation", "scale"];
+const VARIETY_KEYS: &[&str] = &["choose", "palettes", "schemes", "sliders", "when"];
 const SLIDER_KEYS: &[&str] = &["name", "value"];
 const PROPORTION_KEYS: &[&str] = &["joint", "scale", "length"];
 
@@ -33,8 +40,9 @@ impl CharacterShape {
         let path = path.as_ref();
         let mut shape =
             read_text(path).and_then(|text| Self::from_json(&text)).map_err(|error| error.in_file(path))?;
-        for animation in &mut shape.animations {
-            animation.folder = path.parent().unwrap_or(Path::new("")).to_owned();
+        let of_clips = shape.animations.iter_mut().map(|animation| &mut animation.folder);
+        for folder in of_clips.chain(shape.wear.iter_mut().map(|wear| &mut wear.folder)) {
+            *folder = path.parent().unwrap_or(Path::new("")).to_owned();
         }
         Ok(Self { asset_id: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(), ..shape })
     }
@@ -48,11 +56,17 @@ impl CharacterShape {
             return Err(invalid!("a shape file holds one JSON object, such as {{\"sliders\": []}}"));
         };
         check_keys(text, &root, SHAPE_KEYS)?;
-        for (list, keys) in
-            [("sliders", SLIDER_KEYS), ("proportions", PROPORTION_KEYS), ("animations", ANIMATION_KEYS)]
-        {
+        for (list, keys) in [
+            ("sliders", SLIDER_KEYS),
+            ("proportions", PROPORTION_KEYS),
+            ("animations", ANIMATION_KEYS),
+            ("wear", WEAR_KEYS),
+        ] {
             let entries = root.get_array(list).into_iter().flat_map(|array| &array.elements);
             entries.filter_map(Value::as_object).try_for_each(|entry| check_keys(text, entry, keys))?;
+        }
+        if let Some(variety) = root.get_object("variety") {
+            check_keys(text, variety, VARIETY_KEYS)?;
         }
         let shape: Self = jsonc_parser::parse_to_serde_value(text, &options).map_err(syntax)?;
         shape.check()?;
@@ -67,7 +81,7 @@ pub(crate) fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T
     read_text(path).and_then(parse).map_err(|error| error.in_file(path))
 }
 
-fn read_text(path: &Path) -> Result<String> {
+pub(crate) fn read_text(path: &Path) -> Result<String> {
     let bytes = super::read_file(path)?;
     let (text, encoding, malformed) = encoding_rs::UTF_8.decode(&bytes);
     require!(!malformed, "it is not valid {} text; save it as UTF-8", encoding.name());
@@ -75,7 +89,7 @@ fn read_text(path: &Path) -> Result<String> {
 }
 
 /// With commas optional, `[1 2]` would pass, and with it a number typed with a space in it.
-fn options() -> ParseOptions {
+pub(super) fn options() -> ParseOptions {
     ParseOptions { allow_missing_commas: false, ..ParseOptions::default() }
 }
 

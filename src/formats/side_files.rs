@@ -5,7 +5,7 @@ use crate::{Result, limits};
 use std::path::{Path, PathBuf};
 
 /// Only regular files, since a pipe or a device might never end.
-pub(super) fn read_file(path: &Path) -> Result<Vec<u8>> {
+pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>> {
     let metadata = std::fs::metadata(path)?;
     require!(metadata.is_file(), "it is not a regular file");
     limits::FILE_BYTES.check(metadata.len())?;

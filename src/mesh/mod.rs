@@ -6,7 +6,9 @@ mod extract;
 mod influences;
 mod lists;
 mod normal_deltas;
+mod ray;
 mod remap;
+mod select;
 mod submesh;
 mod tangents;
 mod topology;
@@ -20,6 +22,7 @@ pub use influences::Influence;
 pub(crate) use influences::{MOST_INFLUENCES, mend_influences};
 pub(crate) use lists::Lists;
 pub(crate) use normal_deltas::add_missing_normal_deltas;
+pub(crate) use ray::Ray;
 pub(crate) use remap::{Remap, bits};
 use std::sync::Arc;
 pub use submesh::{CustomData, CustomMapping, Submesh, SubmeshOptions, Winding};
@@ -60,7 +63,7 @@ pub struct Mesh {
     pub(crate) names: Arc<Names>,
 }
 
-/// Inside a model, only the sets are named here: it holds the rest itself.
+/// Inside a model, the materials, blend shapes and joints are not named here: it holds them itself.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Names {
     pub uv_sets: Vec<String>,
@@ -68,6 +71,10 @@ pub(crate) struct Names {
     pub materials: Vec<String>,
     pub blend_shapes: Vec<String>,
     pub joints: Vec<(String, Mat4)>,
+    /// The parts that each hide the whole mesh, as a sleeve does an arm.
+    pub covering_parts: Vec<String>,
+    /// If there are any, the mesh is out of sight until one of these targets has some weight.
+    pub unfolding_targets: Vec<String>,
 }
 
 /// One value for each vertex, or for each corner of each face.
@@ -208,7 +215,7 @@ impl Mesh {
     }
 }
 
-fn transposed(deltas: &Lists<Delta>, count: usize) -> Lists<Delta> {
+pub(crate) fn transposed(deltas: &Lists<Delta>, count: usize) -> Lists<Delta> {
     let entries = deltas.iter().enumerate().flat_map(|(list, deltas)| {
         deltas.iter().map(move |delta| (delta.index as usize, Delta { index: list as u32, ..*delta }))
     });

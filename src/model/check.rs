@@ -2,6 +2,7 @@
 
 use super::Model;
 use super::contents::Contents;
+use super::swatch::Swatch;
 use crate::error::{invalid, require};
 use crate::humanoid::{Flesh, Humanoid, Lack};
 use crate::rig::{Hierarchy, Property, Transform};
@@ -23,7 +24,8 @@ pub(super) struct Checked {
     /// `model_from_node` in the rest pose.
     pub at_rest: Vec<Affine3A>,
     pub is_stretched: bool,
-    /// Both are worked out when they are first wanted.
+    /// These are worked out when they are first wanted.
+    pub swatches: OnceLock<Vec<Swatch>>,
     pub flesh: OnceLock<Vec<Flesh>>,
     pub body: OnceLock<Result<Humanoid, Lack>>,
 }
@@ -60,6 +62,7 @@ impl Checked {
         let is_in_scene = hierarchy.at_or_below(|node| is_root[node]);
         let is_stretched = is_stretched(&contents);
         Ok(Self {
+            swatches: OnceLock::new(),
             flesh: OnceLock::new(),
             body: OnceLock::new(),
             is_stretched,
@@ -89,7 +92,7 @@ pub(super) fn check_size(model: &Model) -> Result<()> {
     let mut nodes = model.nodes().len() as u64;
     let mut vertices = 0;
     let mut deltas = 0;
-    for (node, group) in model.drawn_nodes() {
+    for (node, group) in model.wardrobe_nodes() {
         let uses = model.nodes()[node].copies.len().max(1) as u64;
         let meshes = &model.groups()[group].meshes;
         nodes += uses - 1;

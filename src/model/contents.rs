@@ -1,9 +1,10 @@
 //! What a loader or an edit hands over to be checked.
 
-use super::adaptations::Adaptations;
+use super::adaptations::{Adaptations, Wear};
 use super::expression::{Expression, Override};
 use super::material::{Image, Material};
 use super::reach::Driver;
+use super::rules::VarietyRules;
 use crate::Warning;
 use crate::humanoid::{Corrections, Roles};
 use crate::mesh::Mesh;
@@ -28,6 +29,11 @@ pub(crate) struct Contents {
     pub capsule: Option<Capsule>,
     /// Slider names under a heading each.
     pub slider_groups: Vec<(String, Vec<String>)>,
+    pub variety: VarietyRules,
+    /// Each file that it has been given to wear, with the nodes that came from it.
+    pub worn: Vec<(Wear, std::ops::Range<usize>)>,
+    /// Whether colouring or baking may have left materials and images that nothing uses.
+    pub has_leftovers: bool,
     pub warnings: Vec<Warning>,
     /// Whether it faces -Z, as VRM 0.x does.
     pub faces_backward: bool,

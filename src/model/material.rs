@@ -34,6 +34,8 @@ pub struct Material {
     pub(crate) toon: Option<Toon>,
     /// Whether it is no longer what its glTF source says.
     pub(crate) is_edited: bool,
+    /// The material that it is a recoloured copy of, whose extensions it keeps.
+    pub(crate) original: Option<usize>,
     /// Indexed by `Map`.
     pub(crate) textures: [Option<Texture>; Map::ALL.len()],
 }
@@ -169,6 +171,7 @@ impl Material {
             unlit: false,
             toon: None,
             is_edited: false,
+            original: None,
             textures: [None; Map::ALL.len()],
         }
     }

@@ -6,19 +6,22 @@ mod contents;
 mod expression;
 mod flesh;
 mod material;
+mod outfit;
 mod parts;
 mod reach;
 mod repair;
+mod rules;
 mod sliders;
 mod submeshes;
+mod swatch;
 mod toon;
 
 use crate::humanoid::{Flesh, Humanoid, Lack, Rig};
 use crate::rig::{Clip, Hierarchy, Node, Skin};
 use crate::stamp::Stamp;
 use crate::{Result, Warning};
-pub use adaptations::Animation;
 pub(crate) use adaptations::{Adaptations, BoneMap};
+pub use adaptations::{Animation, Wear};
 use check::Checked;
 #[cfg(feature = "cli")]
 pub(crate) use contents::AddedClips;
@@ -30,11 +33,15 @@ pub use material::Material;
 pub(crate) use material::{
     Alpha, Filter, Image, MOST_MAPPINGS, Map, Mapping, Sampler, Texture, USUAL_REFLECTANCE, Wrap,
 };
+pub(crate) use outfit::{Outfit, Presence};
 pub(crate) use parts::Part;
 pub(crate) use reach::{Driver, Ramp, Reach, reaches};
+pub use rules::VarietyRules;
+pub(crate) use rules::{Named, Palettes, Proviso, Ranges};
 pub use sliders::Slider;
 use std::sync::Arc;
 pub(crate) use submeshes::Carry;
+pub(crate) use swatch::{Swatch, Tone};
 pub(crate) use toon::{Outline, Toon};
 
 /// A character as its file describes it: meshes, materials, a skeleton and clips.
@@ -164,17 +171,19 @@ impl Model {
 
     /// Leaves out the mesh nodes whose names match a pattern with `*` and `?`, and counts them.
     ///
+    /// That is for good, where [`CharacterShape::hide`](crate::CharacterShape::hide) is for one character.
     /// A crowd made before this can still be drawn with the result. One made after it cannot be drawn with
     /// the parts that it never knew.
     pub fn hide(&mut self, glob: &str) -> usize {
-        self.hide_where(crate::names::glob(glob))
+        let matches = crate::names::glob(glob);
+        self.hide_where(|_, name| matches(name))
     }
 
-    pub(crate) fn hide_where(&mut self, matches: impl Fn(&str) -> bool) -> usize {
+    pub(crate) fn hide_where(&mut self, matches: impl Fn(usize, &str) -> bool) -> usize {
         let shown = self.mesh_nodes().count();
         let mut contents = self.to_contents();
-        for node in &mut contents.nodes {
-            node.is_hidden |= matches(&node.name);
+        for (index, node) in contents.nodes.iter_mut().enumerate() {
+            node.is_hidden |= matches(index, &node.name);
         }
         // Drawing less cannot fail a check that the whole has passed.
         if let Ok(model) = Self::rebuilt(contents) {
@@ -190,7 +199,7 @@ impl Model {
 
     /// Whether `other` has the same rig, and shows no part that this one hides.
     pub(crate) fn covers(&self, other: &Self) -> bool {
-        let shows_all = || other.drawn_nodes().all(|(node, _)| !self.nodes()[node].is_hidden);
+        let shows_all = || other.wardrobe_nodes().all(|(node, _)| !self.nodes()[node].is_hidden);
         self.is(other) || (self.rig == other.rig && shows_all())
     }
 
@@ -256,21 +265,54 @@ impl Model {
         nodes.filter_map(|(index, node)| Some((index, &*self.groups()[node.shown_mesh()?])))
     }
 
-    /// Those of the default scene, each with the index of its group.
-    pub(crate) fn drawn_nodes(&self) -> impl Iterator<Item = (usize, usize)> {
-        let in_scene = (0..self.nodes().len()).filter(|&node| self.checked.is_in_scene[node]);
-        in_scene.filter_map(|node| Some((node, self.nodes()[node].shown_mesh()?)))
+    /// Those of the default scene, each with the index of its group. A character may show any of them.
+    pub(crate) fn wardrobe_nodes(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.all_nodes().filter(|&(node, _)| !self.nodes()[node].is_hidden)
     }
 
-    pub(crate) fn parts(&self) -> impl Iterator<Item = Part<'_>> {
-        self.drawn_nodes().flat_map(|(node, group)| Part::of_node(&self.checked.contents, node, group))
+    /// Those that a character shows when its shape says nothing. The body is measured by these.
+    pub(crate) fn drawn_nodes(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.wardrobe_nodes().filter(|&(node, _)| !self.nodes()[node].is_stowed)
     }
 
     /// With the hidden ones.
-    fn all_parts(&self) -> impl Iterator<Item = Part<'_>> {
+    pub(crate) fn all_nodes(&self) -> impl Iterator<Item = (usize, usize)> {
         let in_scene = (0..self.nodes().len()).filter(|&node| self.checked.is_in_scene[node]);
-        let meshes = in_scene.filter_map(|node| Some((node, self.nodes()[node].mesh?)));
-        meshes.flat_map(|(node, group)| Part::of_node(&self.checked.contents, node, group))
+        in_scene.filter_map(|node| Some((node, self.nodes()[node].mesh?)))
+    }
+
+    pub(crate) fn parts_of(
+        &self,
+        nodes: impl Iterator<Item = (usize, usize)>,
+    ) -> impl Iterator<Item = Part<'_>> {
+        nodes.flat_map(|(node, group)| Part::of_node(&self.checked.contents, node, group))
+    }
+
+    pub(crate) fn parts(&self) -> impl Iterator<Item = Part<'_>> {
+        self.parts_of(self.drawn_nodes())
+    }
+
+    pub(crate) fn wardrobe(&self) -> impl Iterator<Item = Part<'_>> {
+        self.parts_of(self.wardrobe_nodes())
+    }
+
+    /// The usual parts, with those of them that were hidden.
+    fn all_parts(&self) -> impl Iterator<Item = Part<'_>> {
+        self.parts_of(self.all_nodes().filter(|&(node, _)| !self.nodes()[node].is_stowed))
+    }
+
+    pub(crate) fn swatches(&self) -> &[Swatch] {
+        self.checked.swatches.get_or_init(|| swatch::swatches(self.file()))
+    }
+
+    /// A device keeps two swatches' paints in a row.
+    pub(crate) fn swatch_pairs(&self) -> usize {
+        self.swatches().len().div_ceil(2)
+    }
+
+    /// The number of a part's faces in a material that it has.
+    pub(crate) fn swatch(&self, node: usize, material: usize) -> usize {
+        self.swatches().partition_point(|swatch| (swatch.node, swatch.material) < (node, material))
     }
 
     /// A channel is one morph target on one node.

@@ -5,7 +5,7 @@ use super::reach::{Reach, reaches};
 use rustc_hash::FxHashMap;
 
 /// One control: a morph target, or a `name+` and `name-` pair.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Slider {
     /// What a [`ShapeSlider`](crate::ShapeSlider) calls it.
     pub name: String,
@@ -20,6 +20,14 @@ pub struct Slider {
     pub(crate) channels: Vec<usize>,
     /// Whether another slider, such as a pair, is the usual way to reach its target.
     pub(crate) is_covered: bool,
+}
+
+/// Which parts it reaches is no part of what a slider is.
+impl PartialEq for Slider {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.name, self.min, self.max, self.default, &self.group)
+            == (&other.name, other.min, other.max, other.default, &other.group)
+    }
 }
 
 /// In the order of their first targets.

@@ -39,11 +39,12 @@ impl Charts {
                 return triangle[corner];
             }
             *self.copies.entry((triangle[corner], triangle[host])).or_insert_with(|| {
-                let Vertex { color, uvs, piece, .. } = geometry.vertices[triangle[host] as usize];
+                let Vertex { color, uvs, piece, looks_like, .. } = geometry.vertices[triangle[host] as usize];
                 geometry.vertices.push(Vertex {
                     color,
                     uvs,
                     piece,
+                    looks_like,
                     ..geometry.vertices[triangle[corner] as usize]
                 });
                 geometry.vertices.len() as u32 - 1

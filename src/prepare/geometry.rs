@@ -2,7 +2,7 @@
 
 use crate::Model;
 use crate::mesh::{Delta, Influence, Lists, Mesh, bits};
-use crate::model::{Carry, MOST_MAPPINGS, Part};
+use crate::model::{Carry, MOST_MAPPINGS, Part, Presence};
 use crate::rig::Bone;
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
@@ -21,11 +21,18 @@ pub(crate) struct Vertex {
     /// Its list in `Geometry::influences` and in `Geometry::deltas`.
     pub deformation: u32,
     pub piece: u32,
+    /// The vertex whose colour and coordinates it has: itself, unless a coarse level borrowed it.
+    pub looks_like: u32,
 }
 
 /// The faces of one part that have one material.
 pub(crate) struct Piece {
     pub material: usize,
+    pub presence: Presence,
+    pub swatch: u32,
+    pub first_vertex: u32,
+    /// Whether its faces were turned over, since its node mirrors them.
+    pub is_mirrored: bool,
     pub rigid: bool,
     pub center: Vec3,
     pub points: Vec<u32>,
@@ -47,11 +54,16 @@ pub(crate) struct Geometry {
 
 impl Geometry {
     pub fn new(model: &Model) -> Self {
+        Self::carrying(model, Carry::WhatMaterialsRead)
+    }
+
+    /// Each part's pieces are its group's submeshes, in their order.
+    pub fn carrying(model: &Model, carry: Carry) -> Self {
         let mut geometry = Self::default();
         let at_rest = model.at_rest();
         let mut welded = FxHashMap::default();
         let mut bone_numbers = FxHashMap::default();
-        for part in model.parts() {
+        for part in model.wardrobe() {
             let number = |bone: &Bone| {
                 *bone_numbers.entry((bone.node, bits(bone.node_from_mesh.to_cols_array()))).or_insert_with(
                     || {
@@ -64,7 +76,7 @@ impl Geometry {
             let palette = part.palette(at_rest);
             for mesh in welded
                 .entry(part.group_index)
-                .or_insert_with(|| part.group.submeshes(model.materials(), Carry::WhatMaterialsRead))
+                .or_insert_with(|| part.group.submeshes(model.materials(), carry))
             {
                 geometry.add_piece(model, &part, mesh, &bones, &palette);
             }
@@ -100,6 +112,7 @@ impl Geometry {
                 at_rest: model_from_vertex.transform_point3(mesh.positions[index]),
                 deformation: self.influences.len() as u32,
                 piece: self.pieces.len() as u32,
+                looks_like: self.vertices.len() as u32,
             });
             self.influences.push(
                 part.influences(mesh, index).map(|one| Influence { joint: bones[one.joint as usize], ..one }),
@@ -125,6 +138,10 @@ impl Geometry {
             crate::mesh::Extent::of(self.vertices[first..].iter().map(|vertex| vertex.at_rest)).center();
         self.pieces.push(Piece {
             material,
+            presence: model.presence(part.node, mesh),
+            swatch: model.swatch(part.node, material) as u32,
+            first_vertex: first as u32,
+            is_mirrored: mirrored.first() == Some(&true),
             rigid: !part.is_skinned(mesh),
             center,
             points,

@@ -23,6 +23,14 @@ const MORPH_WEIGHT: f32 = 0.3;
 /// The sum of the weights that morphs get in the pose that is simplified.
 const MORPHS_AT_FULL_WEIGHT: f32 = 24.0;
 
+/// What levels are wanted for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Use {
+    Drawing,
+    /// So many in all, in which no triangle joins two parts, since each part is a mesh of its own there.
+    File(usize),
+}
+
 /// See-through pieces keep the file's order, since artists sort the layers of hair by it.
 pub(super) fn order_for_vertex_cache(model: &Model, geometry: &mut Geometry) {
     let solid =
@@ -49,19 +57,20 @@ fn is_crowded(corners: impl Iterator<Item = u32>, places: usize) -> bool {
 }
 
 /// Gives every piece more levels, and returns each level's error in the model's units.
-pub(super) fn add_levels(model: &Model, geometry: &mut Geometry) -> Vec<f32> {
+pub(super) fn add_levels(model: &Model, geometry: &mut Geometry, purpose: Use) -> Vec<f32> {
     let mut errors = vec![0.0];
     let extent = Extent::of(geometry.vertices.iter().map(|vertex| vertex.at_rest));
     let size = extent.size().max_element();
     if !size.is_normal() {
         return errors;
     }
-    let simplifier = Simplifier::new(model, geometry, extent);
+    let simplifier = Simplifier::new(model, geometry, extent, purpose);
+    let most = if let Use::File(count) = purpose { count } else { MOST_LEVELS };
     let mut charts = Charts::new(geometry);
     let mut triangles: Vec<u32> =
         geometry.pieces.iter().flat_map(|piece| piece.triangles[0].clone()).collect();
     let mut error = 0.0f32;
-    while triangles.len() / 3 > FEWEST_TRIANGLES * 5 / 4 && errors.len() < MOST_LEVELS {
+    while triangles.len() / 3 > FEWEST_TRIANGLES * 5 / 4 && errors.len() < most {
         let Some((fewer, step_error)) = simplifier.step(&triangles) else { break };
         // The steps' errors are independent, so they add as squares.
         error = error.hypot(step_error);
@@ -82,13 +91,16 @@ pub(super) fn add_levels(model: &Model, geometry: &mut Geometry) -> Vec<f32> {
 struct Simplifier {
     positions: Vec<Vec3>,
     attributes: Vec<[f32; 14]>,
+    /// Where parts that are simplified apart meet, which must not move.
+    joins: Vec<SimplifyVertex>,
+    /// Those, and the seams of materials and textures.
     seams: Vec<SimplifyVertex>,
     /// Then only the sloppy method is quick.
     is_crowded: bool,
 }
 
 impl Simplifier {
-    fn new(model: &Model, geometry: &Geometry, extent: Extent) -> Self {
+    fn new(model: &Model, geometry: &Geometry, extent: Extent, purpose: Use) -> Self {
         let size = extent.size().max_element();
         let at_rest = model.at_rest();
         let turns: Vec<_> = geometry
@@ -113,7 +125,23 @@ impl Simplifier {
             let nudged = snapped + prop.map_or(Vec3::ZERO, |influence| 1e-5 * direction(influence.joint));
             if nudged.is_finite() { nudged } else { Vec3::ZERO }
         };
-        let positions: Vec<Vec3> = geometry.vertices.iter().map(position).collect();
+        let mut positions: Vec<Vec3> = geometry.vertices.iter().map(position).collect();
+        let node_of = |vertex: &Vertex| geometry.pieces[vertex.piece as usize].presence.node;
+        let mut joins = vec![SimplifyVertex::None; positions.len()];
+        if purpose != Use::Drawing {
+            let is_shared =
+                differing(geometry, &Remap::of(positions.iter().map(|&position| bits(position))), node_of);
+            joins = is_shared
+                .into_iter()
+                .map(|is| if is { SimplifyVertex::Lock } else { SimplifyVertex::None })
+                .collect();
+        }
+        // What is worn in place of another part may well have that one's very vertices.
+        for (position, node) in positions.iter_mut().zip(geometry.vertices.iter().map(node_of)) {
+            if purpose != Use::Drawing || model.nodes()[node].is_stowed {
+                *position += 3e-6 * direction(!(node as u32));
+            }
+        }
         let attributes = |vertex: &Vertex| {
             let influences = geometry.influences.get(vertex.deformation as usize);
             let turn = turn(vertex);
@@ -139,11 +167,10 @@ impl Simplifier {
 
         let places = Remap::of(positions.iter().map(|&position| bits(position)));
         let look = |vertex: &Vertex| (geometry.pieces[vertex.piece as usize].material, vertex.uvs);
-        let mut on_seam = vec![false; places.firsts.len()];
-        for (vertex, &place) in geometry.vertices.iter().zip(&places.class_of) {
-            on_seam[place as usize] |=
-                look(vertex) != look(&geometry.vertices[places.firsts[place as usize] as usize]);
-        }
+        let seam = |(&join, is_seam): (&SimplifyVertex, bool)| {
+            if is_seam && join == SimplifyVertex::None { SimplifyVertex::Protect } else { join }
+        };
+        let seams = joins.iter().zip(differing(geometry, &places, look)).map(seam).collect();
         let corners = geometry.pieces.iter().flat_map(|piece| &piece.triangles[0]);
         Self {
             is_crowded: is_crowded(
@@ -151,15 +178,8 @@ impl Simplifier {
                 places.firsts.len(),
             ),
             attributes: geometry.vertices.iter().map(attributes).collect(),
-            seams: places
-                .class_of
-                .iter()
-                .map(
-                    |&place| {
-                        if on_seam[place as usize] { SimplifyVertex::Protect } else { SimplifyVertex::None }
-                    },
-                )
-                .collect(),
+            seams,
+            joins,
             positions,
         }
     }
@@ -198,9 +218,8 @@ impl Simplifier {
         if self.is_crowded {
             return sloppy();
         }
-        let no_seams = vec![SimplifyVertex::None; self.seams.len()];
-        let free = simplify(&no_seams, SimplifyOptions::Prune)
-            .or_else(|| simplify(&no_seams, SimplifyOptions::None));
+        let free = simplify(&self.joins, SimplifyOptions::Prune)
+            .or_else(|| simplify(&self.joins, SimplifyOptions::None));
         let seamed = self
             .seams
             .contains(&SimplifyVertex::Protect)
@@ -209,6 +228,16 @@ impl Simplifier {
         let cheap = |seamed: &(Vec<u32>, f32)| free.as_ref().is_none_or(|free| seamed.1 <= 1.3 * free.1);
         seamed.filter(cheap).or(free).or_else(sloppy)
     }
+}
+
+/// For each vertex, whether those in its place are not all alike.
+fn differing<T: PartialEq>(geometry: &Geometry, places: &Remap, key: impl Fn(&Vertex) -> T) -> Vec<bool> {
+    let mut differs = vec![false; places.firsts.len()];
+    for (vertex, &place) in geometry.vertices.iter().zip(&places.class_of) {
+        differs[place as usize] |=
+            key(vertex) != key(&geometry.vertices[places.firsts[place as usize] as usize]);
+    }
+    places.class_of.iter().map(|&place| differs[place as usize]).collect()
 }
 
 fn direction(seed: u32) -> Vec3 {

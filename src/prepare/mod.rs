@@ -2,6 +2,7 @@
 
 mod borrow;
 mod geometry;
+mod level_meshes;
 mod levels;
 mod morphs;
 mod pack;
@@ -11,13 +12,14 @@ mod vertex;
 
 use crate::{Model, Result};
 pub(crate) use geometry::Geometry;
+pub(crate) use level_meshes::with_level_meshes;
 pub(crate) use morphs::{GpuDelta, Morphs};
 pub(crate) use pack::{FaceKind, PackedSubmesh, Ranges};
 pub(crate) use skeleton::Skeleton;
 pub(crate) use tracks::Tracks;
 pub(crate) use vertex::VertexLayout;
 #[cfg(test)]
-pub(crate) use {skeleton::GpuBone, skeleton::GpuLeg, skeleton::GpuNode, tracks::GpuTrack};
+pub(crate) use {skeleton::GpuArm, skeleton::GpuBone, skeleton::GpuLeg, skeleton::GpuNode, tracks::GpuTrack};
 
 pub(crate) struct Prepared {
     /// One for each material in use.
@@ -44,7 +46,11 @@ pub(crate) struct Level {
 impl Prepared {
     pub fn new(model: &Model, mut geometry: Geometry, detail_levels: bool) -> Result<Self> {
         levels::order_for_vertex_cache(model, &mut geometry);
-        let errors = if detail_levels { levels::add_levels(model, &mut geometry) } else { vec![0.0] };
+        let errors = if detail_levels {
+            levels::add_levels(model, &mut geometry, levels::Use::Drawing)
+        } else {
+            vec![0.0]
+        };
         let lifetimes = geometry.lifetimes();
         let skeleton = Skeleton::new(model, &geometry, &lifetimes)?;
         let morphs = Morphs::new(model, &geometry, &lifetimes);

@@ -5,7 +5,7 @@ use super::vertex::{Field, Lookup, VertexLayout};
 use super::{Morphs, Skeleton};
 use crate::Model;
 use crate::mesh::{Lists, Remap};
-use crate::model::Map;
+use crate::model::{Map, Outfit, Presence};
 use bytemuck::cast_slice;
 use glam::{Vec3, Vec4};
 use std::ops::Range;
@@ -27,6 +27,18 @@ pub(crate) struct Ranges {
 }
 
 impl Ranges {
+    /// From the start of these to the end of a later part's.
+    pub fn through(&self, last: &Self, level: usize) -> impl Iterator<Item = (FaceKind, Range<u32>)> + use<> {
+        let join = |first: &Range<u32>, last: &Range<u32>| first.start..last.end;
+        [
+            (FaceKind::Triangles, join(&self.triangles[level], &last.triangles[level])),
+            (FaceKind::Lines, join(&self.lines, &last.lines)),
+            (FaceKind::Points, join(&self.points, &last.points)),
+        ]
+        .into_iter()
+        .filter(|(_, range)| !range.is_empty())
+    }
+
     /// Those that it has at any level.
     pub fn kinds(&self) -> impl Iterator<Item = FaceKind> {
         let has_triangles = self.triangles.iter().any(|range| !range.is_empty());
@@ -38,15 +50,8 @@ impl Ranges {
         all.into_iter().filter(|(_, has_some)| *has_some).map(|(kind, _)| kind)
     }
 
-    pub fn at(&self, level: usize) -> impl Iterator<Item = (FaceKind, Range<u32>)> {
-        [
-            (FaceKind::Triangles, &self.triangles[level]),
-            (FaceKind::Lines, &self.lines),
-            (FaceKind::Points, &self.points),
-        ]
-        .into_iter()
-        .filter(|(_, range)| !range.is_empty())
-        .map(|(topology, range)| (topology, range.clone()))
+    pub fn at(&self, level: usize) -> impl Iterator<Item = (FaceKind, Range<u32>)> + use<> {
+        self.through(self, level)
     }
 }
 
@@ -60,14 +65,24 @@ pub(crate) struct PackedSubmesh {
     pub vertex_count: u32,
     pub indices: Vec<u32>,
     pub whole: Ranges,
-    /// For sorting the blended ones.
     pub parts: Vec<PackedPart>,
 }
 
 pub(crate) struct PackedPart {
     /// In the rest pose.
     pub center: Vec3,
+    pub presence: Presence,
+    pub swatch: u32,
     pub ranges: Ranges,
+}
+
+impl PackedSubmesh {
+    /// The indices at full detail of the faces that an outfit keeps.
+    pub fn kept(&self, outfit: &Outfit) -> impl Iterator<Item = (FaceKind, &[u32])> {
+        let ranges =
+            self.parts.iter().filter(|part| part.presence.is_kept(outfit)).flat_map(|part| part.ranges.at(0));
+        ranges.map(|(kind, range)| (kind, &self.indices[range.start as usize..range.end as usize]))
+    }
 }
 
 pub(super) fn submeshes(
@@ -124,7 +139,8 @@ impl Packer<'_> {
         let Remap { class_of, firsts } = Remap::of(indices.iter());
         let vertices: Vec<&Vertex> =
             firsts.iter().map(|&first| &self.geometry.vertices[indices[first as usize] as usize]).collect();
-        let layout = self.layout(&model.materials()[material], &vertices);
+        let swatched = pieces.iter().any(|piece| piece.swatch != pieces[0].swatch);
+        let layout = VertexLayout { swatched, ..self.layout(&model.materials()[material], &vertices) };
         let mut vertex_words = Vec::new();
         let fields = layout.fields();
         let lookups = layout.lookups();
@@ -142,7 +158,12 @@ impl Packer<'_> {
             parts: pieces
                 .iter()
                 .enumerate()
-                .map(|(index, piece)| PackedPart { center: piece.center, ranges: ranges(index) })
+                .map(|(index, piece)| PackedPart {
+                    center: piece.center,
+                    presence: piece.presence.clone(),
+                    swatch: piece.swatch,
+                    ranges: ranges(index),
+                })
                 .collect(),
         }
     }
@@ -150,6 +171,7 @@ impl Packer<'_> {
     fn layout(&self, material: &crate::Material, vertices: &[&Vertex]) -> VertexLayout {
         let deformations = || vertices.iter().map(|vertex| vertex.deformation as usize);
         VertexLayout {
+            swatched: false,
             normal: !material.unlit && vertices.iter().any(|vertex| vertex.normal != Vec3::ZERO),
             tangent: material.texture(Map::Normal).is_some(),
             color: vertices.iter().any(|vertex| vertex.color != Vec4::ONE),
@@ -172,6 +194,10 @@ impl Packer<'_> {
         for &field in fields {
             match field {
                 Field::Position => words.extend_from_slice(cast_slice(&[vertex.position])),
+                Field::PositionAndSwatch => {
+                    let swatch = self.geometry.pieces[vertex.piece as usize].swatch;
+                    words.extend_from_slice(cast_slice(&[vertex.position.extend(swatch as f32)]))
+                }
                 Field::Normal => words.extend_from_slice(cast_slice(&[vertex.normal])),
                 Field::Tangent => words.extend_from_slice(cast_slice(&[vertex.tangent])),
                 Field::Color => words.extend_from_slice(cast_slice(&[vertex.color])),

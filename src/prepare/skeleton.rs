@@ -1,7 +1,7 @@
 //! The nodes and bones that drawing needs, in the order that lets coarse levels pose fewer of them.
 
 use super::{Geometry, Prefixes};
-use crate::shape::{Leg, Legs, plantable};
+use crate::shape::{Arm, Flank, Leg, Legs, plantable};
 use crate::{Model, Result, limits};
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Quat, Vec3, Vec4};
@@ -28,6 +28,17 @@ pub(crate) struct GpuBone {
     pub padding: [u32; 3],
 }
 
+/// `Arm` in `plant.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct GpuArm {
+    pub along: Vec3,
+    pub node: u32,
+    pub down: Vec3,
+    pub clearance: f32,
+    pub outward: Vec4,
+}
+
 /// `Leg` in `plant.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -39,6 +50,8 @@ pub(crate) struct GpuLeg {
     pub length: f32,
     pub across: Vec3,
     pub floor: f32,
+    /// That of the same side.
+    pub arm: GpuArm,
 }
 
 pub(crate) struct Skeleton {
@@ -101,7 +114,7 @@ impl Skeleton {
                 padding: [0; 3],
             }
         };
-        let gpu_leg = |legs: &Legs, leg: &Leg| GpuLeg {
+        let gpu_leg = |legs: &Legs, leg: &Leg, arm: &Arm| GpuLeg {
             sole: leg.sole.map(|(node, point)| point.extend(nodes.places[node] as f32)),
             joints: leg.joints.map(|joint| nodes.places[joint]),
             hips: nodes.places[legs.hips],
@@ -109,9 +122,20 @@ impl Skeleton {
             length: legs.length,
             across: leg.across,
             floor: legs.floor,
+            arm: GpuArm {
+                along: arm.along,
+                node: nodes.places[arm.node],
+                down: arm.down,
+                clearance: arm.clearance,
+                outward: arm.outward.extend(0.0),
+            },
         };
-        let gpu_legs: Vec<GpuLeg> =
-            legs.iter().flat_map(|legs| legs.both.iter().map(|leg| gpu_leg(legs, leg))).collect();
+        let mut gpu_legs: Vec<GpuLeg> = Vec::new();
+        if let (Some(legs), Ok(body)) = (&legs, model.body()) {
+            gpu_legs.extend(
+                legs.both.iter().zip(&Flank::new(model, body).arms).map(|(leg, arm)| gpu_leg(legs, leg, arm)),
+            );
+        }
         Ok(Self {
             planted_nodes: gpu_legs.iter().map(|leg| leg.sole[1].w as u32 + 1).max().unwrap_or(u32::MAX),
             gpu_legs,

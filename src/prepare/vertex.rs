@@ -6,6 +6,8 @@ use wgpu::VertexFormat as Format;
 /// Which attributes a submesh's vertices have, besides a position.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct VertexLayout {
+    /// Whether each has its swatch after its position, since they are not all of one.
+    pub swatched: bool,
     pub normal: bool,
     pub tangent: bool,
     pub color: bool,
@@ -20,6 +22,7 @@ pub(crate) struct VertexLayout {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Field {
     Position,
+    PositionAndSwatch,
     Normal,
     Tangent,
     Color,
@@ -57,6 +60,7 @@ impl Field {
     fn declaration(self) -> Declaration {
         let (location, name, wgsl_type, format) = match self {
             Self::Position => (6, "position", "vec3f", Format::Float32x3),
+            Self::PositionAndSwatch => (6, "position", "vec4f", Format::Float32x4),
             Self::Normal => (7, "normal", "vec3f", Format::Float32x3),
             Self::Tangent => (8, "tangent", "vec4f", Format::Float32x4),
             Self::Color => (9, "color", "vec4f", Format::Float32x4),
@@ -95,7 +99,8 @@ impl VertexLayout {
         };
         let lookups = self.lookups().len();
         present([
-            (true, Field::Position),
+            (!self.swatched, Field::Position),
+            (self.swatched, Field::PositionAndSwatch),
             (self.normal, Field::Normal),
             (self.tangent, Field::Tangent),
             (self.color, Field::Color),

@@ -50,7 +50,8 @@ impl Renderer {
 
     /// Every character's vertices in the world at full detail, from the shader code that draws them.
     ///
-    /// The characters come one after another, in the order of [`Crowd::ids`]. It waits for the device.
+    /// The characters come one after another, in the order of [`Crowd::ids`], each with the same number. Those of
+    /// parts that one does not wear lie on its first that it does. It waits for the device.
     pub fn posed_vertices(&mut self, crowd: &Crowd, time: f32) -> Result<Vec<Vec3>> {
         readback::posed_vertices(&mut self.crowd, crowd, time)
     }

@@ -5,8 +5,10 @@ use super::crowd::GpuCrowd;
 use super::device::{Context, Flag, Gpu};
 use super::facade::Renderer;
 use super::model::GpuModel;
+use super::readback::kept_vertices;
 use super::studio::Studio;
 use crate::mesh::Lists;
+use crate::model::Outfit;
 use crate::prepare::{FaceKind, PackedSubmesh};
 use crate::{Model, Result};
 
@@ -117,24 +119,31 @@ impl PackedSubmesh {
 }
 
 impl Renderer {
-    /// One character's faces, as indices into its part of `posed_vertices`.
-    pub(crate) fn faces(&self) -> Lists<u32> {
+    /// Which of a character's `posed_vertices` are in the parts that it wears, and its faces among those alone.
+    pub(crate) fn faces(&self, outfit: &Outfit) -> (Vec<bool>, Lists<u32>) {
+        let kept = kept_vertices(&self.crowd.model, outfit);
+        let mut count = 0;
+        let number = |&is_kept: &bool| {
+            count += u32::from(is_kept);
+            count.saturating_sub(1)
+        };
+        let numbers: Vec<u32> = kept.iter().map(number).collect();
         let mut faces = Lists::default();
         let mut first = 0;
         for submesh in self.crowd.model.shared.submeshes.iter().map(|submesh| &submesh.source) {
-            for (kind, range) in submesh.whole.at(0) {
+            for (kind, indices) in submesh.kept(outfit) {
                 let corners = match kind {
                     FaceKind::Points => 1,
                     FaceKind::Lines => 2,
                     FaceKind::Triangles => 3,
                 };
-                for face in submesh.indices[range.start as usize..range.end as usize].chunks(corners) {
-                    faces.push(face.iter().map(|vertex| first + vertex));
+                for face in indices.chunks(corners) {
+                    faces.push(face.iter().map(|vertex| numbers[(first + vertex) as usize]));
                 }
             }
             first += submesh.vertex_count;
         }
-        faces
+        (kept, faces)
     }
 }
 

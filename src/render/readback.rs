@@ -2,10 +2,11 @@
 
 use super::crowd::{GpuCrowd, Residence};
 use super::device::{Buffer, Recorder, begin_pass, bindings, guarded};
-use super::model::{Attachments, Coat, READBACK_FORMAT, Shading, Style};
+use super::model::{Attachments, Coat, GpuModel, READBACK_FORMAT, Shading, Style};
 use super::stats::FrameStats;
 use super::view::Source;
 use crate::error::require;
+use crate::model::Outfit;
 use crate::prepare::FaceKind;
 use crate::sight::{DepthDirection, Lens, Sight};
 use crate::{Crowd, Result, limits};
@@ -43,8 +44,36 @@ pub(super) fn posed_vertices(gpu: &mut GpuCrowd, crowd: &Crowd, time: f32) -> Re
         let texels = bytes.as_chunks::<16>().0.iter().take(count as usize);
         positions.extend(texels.map(|texel| bytemuck::pod_read_unaligned::<Vec3>(&texel[..12])));
     }
-    let characters = positions.chunks(each.max(1) as usize).zip(&crowd.slots);
-    Ok(characters.filter(|(_, slot)| slot.is_some()).flat_map(|(positions, _)| positions).copied().collect())
+    let mut masks = rustc_hash::FxHashMap::default();
+    let mut all = Vec::with_capacity(positions.len());
+    for (positions, slot) in positions.chunks(each.max(1) as usize).zip(&crowd.slots) {
+        let Some(character) = slot else { continue };
+        let kept = masks
+            .entry(character.outfit)
+            .or_insert_with(|| kept_vertices(&gpu.model, crowd.outfit(character)));
+        let origin = character.instance.placement(crowd.world_from_model).translation.into();
+        let stand_in = kept.iter().position(|&is_kept| is_kept).map_or(origin, |first| positions[first]);
+        all.extend(
+            positions
+                .iter()
+                .zip(&*kept)
+                .map(|(&position, &is_kept)| if is_kept { position } else { stand_in }),
+        );
+    }
+    Ok(all)
+}
+
+/// For each of a character's vertices, whether it is in a part that it wears.
+pub(super) fn kept_vertices(model: &GpuModel, outfit: &Outfit) -> Vec<bool> {
+    let mut kept = Vec::new();
+    for submesh in model.shared.submeshes.iter().map(|submesh| &submesh.source) {
+        let first = kept.len();
+        kept.resize(first + submesh.vertex_count as usize, false);
+        for &vertex in submesh.kept(outfit).flat_map(|(_, indices)| indices) {
+            kept[first + vertex as usize] = true;
+        }
+    }
+    kept
 }
 
 fn draw(gpu: &mut GpuCrowd, crowd: &Crowd, time: f32, window: GpuWindow) -> Result<Vec<u8>> {
@@ -58,6 +87,7 @@ fn draw(gpu: &mut GpuCrowd, crowd: &Crowd, time: f32, window: GpuWindow) -> Resu
         is_crowd_mirrored: false,
         is_view_mirrored: false,
         is_live: flags.is_live,
+        is_painted: false,
     };
     let coats = model.shared.coats(&style, true)?.unwrap_or_default();
     let lens = Lens::new(Mat4::IDENTITY, Vec2::ONE, direction);

@@ -16,6 +16,8 @@ pub struct FrameStats {
     pub batches: usize,
     /// Bytes uploaded about characters and their shapes.
     pub uploaded_bytes: u64,
+    /// Bytes uploaded about their colours, and about who draws which part.
+    pub look_bytes: u64,
     /// Vertex and index buffers that hold the models: a pair for each material.
     pub mesh_buffers: usize,
     /// The size of all the renderer's buffers and textures.

@@ -27,6 +27,8 @@ pub(crate) struct Node {
     pub copies: Vec<Affine3A>,
     /// Its mesh is left out, but keeps its channels, so that no other's are renumbered.
     pub is_hidden: bool,
+    /// Its mesh is drawn only for a character whose shape shows it.
+    pub is_stowed: bool,
     /// It was made up to carry a part of its parent's transform, and is no joint even if a skin lists it.
     pub is_helper: bool,
 }

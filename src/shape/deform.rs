@@ -2,21 +2,28 @@
 
 use super::pose::Pose;
 use super::resolved::ResolvedShape;
-use crate::model::Part;
+use crate::model::{Outfit, Part};
 use crate::{Mesh, Model};
 use glam::{Affine3A, Mat3A, Vec3};
 
 impl Pose {
-    pub fn vertices(&self, model: &Model) -> Vec<Vec3> {
-        self.vertices_carried_by(model, |_| true)
+    pub fn vertices(&self, model: &Model, outfit: &Outfit) -> Vec<Vec3> {
+        self.vertices_carried_by(model, outfit, |_| true)
     }
 
     /// The vertices whose heaviest influence is a node that `carries` accepts.
-    pub fn vertices_carried_by(&self, model: &Model, carries: impl Fn(usize) -> bool) -> Vec<Vec3> {
+    pub fn vertices_carried_by(
+        &self,
+        model: &Model,
+        outfit: &Outfit,
+        carries: impl Fn(usize) -> bool,
+    ) -> Vec<Vec3> {
         let mut posed = Vec::new();
-        for part in model.parts() {
+        for part in model.parts_in(outfit) {
             let palette = part.palette(&self.model_from_bound);
-            for mesh in &part.group.meshes {
+            for mesh in
+                part.group.meshes.iter().filter(|mesh| model.presence(part.node, mesh).is_kept(outfit))
+            {
                 for (vertex, position) in self.positions(model, &part, &palette, mesh).into_iter().enumerate()
                 {
                     if part.heaviest_node(mesh, vertex).is_some_and(&carries) {
@@ -67,7 +74,7 @@ impl Pose {
 
 /// The unshaped rest mesh.
 pub(crate) fn rest_vertices(model: &Model) -> Vec<Vec3> {
-    Pose::at_rest(model, &ResolvedShape::default()).vertices(model)
+    Pose::at_rest(model, &ResolvedShape::default()).vertices(model, &model.usual_outfit())
 }
 
 /// What turns normals: the inverse transpose up to a positive factor, which exists even where the inverse does not.

@@ -2,6 +2,7 @@
 
 use super::deform::rest_vertices;
 use super::pose::Pose;
+use super::probe::Probe;
 use super::resolved::ResolvedShape;
 use crate::Model;
 use crate::humanoid::{Role, Side};
@@ -16,20 +17,12 @@ const MOST_CONTACTS: usize = 12;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Soles {
-    contacts: Vec<Contact>,
+    contacts: Vec<Probe>,
     /// The joints that carry every contact, from the pelvis upward.
     trunk: Vec<usize>,
     /// The nodes that lift the whole skeleton, each with the world's up in its parent's space.
     tops: Vec<(usize, Vec3)>,
     unshaped_floor: f32,
-}
-
-#[derive(Clone, Debug)]
-struct Contact {
-    position: Vec3,
-    bones: Vec<(Bone, f32)>,
-    /// Each channel that moves it, with the channel's default weight.
-    deltas: Vec<(u32, f32, Vec3)>,
 }
 
 impl Soles {
@@ -43,7 +36,7 @@ impl Soles {
         if contacts.is_empty() {
             contacts = self::contacts(model, |_| true);
         }
-        let chain = |contact: &Contact| model.hierarchy().chain(contact.bones[0].0.node);
+        let chain = |contact: &Probe| model.hierarchy().chain(contact.bones[0].0.node);
         let carries_all = |&node: &usize| {
             model.is_joint(node) && contacts.iter().all(|contact| chain(contact).any(|above| above == node))
         };
@@ -64,7 +57,7 @@ impl Soles {
 
     /// Each with the node that carries it most, and in that one's space.
     pub fn points(&self) -> impl Iterator<Item = (usize, Vec3)> {
-        let point = |contact: &Contact| {
+        let point = |contact: &Probe| {
             let bone = contact.bones[0].0;
             (bone.node, bone.node_from_mesh.transform_point3(contact.position))
         };
@@ -73,12 +66,8 @@ impl Soles {
 
     /// The lowest point of the shaped rest pose.
     pub fn height(&self, model: &Model, shape: &ResolvedShape) -> f32 {
-        let height = |contact: &Contact| -> f32 {
-            let moves = contact
-                .deltas
-                .iter()
-                .map(|&(channel, default, delta)| delta * shape.weight(channel).unwrap_or(default));
-            let shaped = contact.position + moves.sum::<Vec3>();
+        let height = |contact: &Probe| -> f32 {
+            let shaped = contact.morphed(shape);
             let in_node = |bone: &Bone| {
                 bone.node_from_mesh.transform_point3(shaped) - shape.effect(bone.node).shift.pivot
             };
@@ -125,10 +114,15 @@ fn height_of(model: &Model, shape: &ResolvedShape, node: usize, point: Vec3) -> 
 }
 
 /// The lowest vertex in each patch of the floor.
-fn contacts(model: &Model, counts: impl Fn(usize) -> bool) -> Vec<Contact> {
+fn contacts(model: &Model, counts: impl Fn(usize) -> bool) -> Vec<Probe> {
     let mut extent = Extent::of(rest_vertices(model));
-    extent.min.y =
-        Extent::of(Pose::at_rest(model, &ResolvedShape::default()).vertices_carried_by(model, &counts)).min.y;
+    extent.min.y = Extent::of(Pose::at_rest(model, &ResolvedShape::default()).vertices_carried_by(
+        model,
+        &model.usual_outfit(),
+        &counts,
+    ))
+    .min
+    .y;
     let at_rest = model.at_rest();
     let parts = model.parts().collect::<Vec<_>>();
     let mut lowest = FxHashMap::default();
@@ -155,19 +149,6 @@ fn contacts(model: &Model, counts: impl Fn(usize) -> bool) -> Vec<Contact> {
     }
     let mut lowest: Vec<_> = lowest.into_iter().collect();
     lowest.sort_by(|a, b| a.1.0.total_cmp(&b.1.0).then(a.0.cmp(&b.0)));
-    let contacts = lowest.into_iter().take(MOST_CONTACTS).map(|(_, (_, part, mesh, vertex))| {
-        let targets = mesh
-            .blend_shapes
-            .iter()
-            .zip(model.channels(part.node))
-            .zip(&model.nodes()[part.node].default_weights);
-        let deltas = targets.filter_map(|((deltas, channel), &default)| {
-            let found = deltas.binary_search_by_key(&(vertex as u32), |delta| delta.index).ok()?;
-            Some((channel as u32, default, deltas[found].position))
-        });
-        let bones =
-            part.influences(mesh, vertex).map(|one| (part.bones[one.joint as usize], one.weight)).collect();
-        Contact { position: mesh.positions[vertex], bones, deltas: deltas.collect() }
-    });
-    contacts.collect()
+    let lowest = lowest.into_iter().take(MOST_CONTACTS);
+    lowest.map(|(_, (_, part, mesh, vertex))| Probe::new(model, part, mesh, vertex)).collect()
 }

@@ -1,9 +1,7 @@
-//! All of a model's meshes as one, in the model's space at rest.
+//! Some of a model's meshes as one, in the model's space.
 
-use super::CharacterShape;
 use super::deform::cofactor;
 use super::pose::Pose;
-use super::resolve::Resolver;
 use crate::mesh::{Attribute, Delta, Influence, Lists, MOST_UV_SETS, Mesh, Names, mend_influences};
 use crate::model::Part;
 use crate::{Model, Result};
@@ -11,9 +9,7 @@ use glam::{Affine3A, Mat3A, Mat4, Vec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
-pub(crate) fn joined_mesh(model: &Model, shape: &CharacterShape) -> Result<Mesh> {
-    let pose = Pose::at_rest(model, &Resolver::new(model).resolve(shape)?);
-    let mut parts: Vec<Part> = model.parts().collect();
+pub(crate) fn joined(model: &Model, pose: &Pose, mut parts: Vec<Part>) -> Result<Mesh> {
     parts.sort_by_key(|part| part.group_index);
     let sources = || parts.iter().flat_map(|part| &part.group.meshes);
     let mut uv_sets = distinct(sources().flat_map(|mesh| &mesh.names.uv_sets));
@@ -30,6 +26,7 @@ pub(crate) fn joined_mesh(model: &Model, shape: &CharacterShape) -> Result<Mesh>
         materials: model.materials().iter().map(|material| material.name.clone()).collect(),
         blend_shapes: distinct(parts.iter().flat_map(|part| &part.group.target_names)),
         joints,
+        ..Names::default()
     });
     let mut whole = Mesh {
         normals: sources().any(|mesh| mesh.normals.is_some()).then_some(Attribute::ByCorner(Vec::new())),

@@ -1,7 +1,10 @@
 //! A character's shape as data, and what it does to a model.
 
+mod arms;
 mod capsule;
+mod color;
 mod deform;
+mod flank;
 mod ground;
 mod join;
 mod layer;
@@ -10,6 +13,7 @@ mod plant;
 mod playback;
 mod playhead;
 mod pose;
+mod probe;
 mod refit;
 mod resolve;
 mod resolved;
@@ -18,11 +22,14 @@ mod sliders;
 use crate::Result;
 use crate::error::require;
 use crate::humanoid::Role;
-use crate::model::{Adaptations, Animation};
+use crate::model::{Adaptations, Animation, VarietyRules, Wear};
+pub(crate) use arms::Arm;
 pub(crate) use capsule::{capsule, node_loads, weighted_joints};
+pub use color::ShapeColor;
 pub(crate) use deform::{cofactor, rest_vertices};
+pub(crate) use flank::Flank;
 pub(crate) use ground::Soles;
-pub(crate) use join::joined_mesh;
+pub(crate) use join::joined;
 pub use layer::Layer;
 pub(crate) use legs::{Leg, Legs, lowest, within_reach};
 pub(crate) use plant::{Stance, plantable};
@@ -37,7 +44,7 @@ pub use sliders::ResolvedSliders;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-/// Slider values and joint proportions, by name. One shape fits every model that has those names.
+/// All that makes one character: slider values, joint proportions, colours and parts, by name. One shape fits every model that has those names.
 ///
 /// ```
 /// let shape = shapewright::CharacterShape::default().with_slider("weight", 0.5).with_proportion("head", 1.1, 0.0);
@@ -61,10 +68,25 @@ pub struct CharacterShape {
     pub sliders: Vec<ShapeSlider>,
     /// Changes to the skeleton.
     pub proportions: Vec<JointProportion>,
+    /// Colours for materials and parts. A later one wins.
+    #[serde(with = "color::in_order", skip_serializing_if = "Vec::is_empty")]
+    pub colors: Vec<ShapeColor>,
+    /// Patterns for the parts that are left out. `*` and `?` are wildcards.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub hide: Vec<String>,
+    /// Patterns for the parts that are shown, whatever `hide` says. Showing one of a `choose` set hides the others.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub show: Vec<String>,
+    /// Props and garments from other files. See [`Model::adapted_to`](crate::Model::adapted_to).
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub wear: Vec<Wear>,
+    /// How a crowd differs around it, over the model's own rules.
+    #[serde(skip_serializing_if = "VarietyRules::is_empty")]
+    pub variety: VarietyRules,
     /// Whether the soles stay on the floor when the legs change.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub ground: bool,
-    /// As `ground`, and a humanoid's legs are bent in every frame so that its planted feet hold.
+    /// As `ground`, and a humanoid is fitted in every frame: its planted feet hold, and its arms clear its trunk.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub plant: bool,
     /// Files of more clips. See [`Model::adapted_to`](crate::Model::adapted_to).
@@ -149,6 +171,19 @@ impl CharacterShape {
         self
     }
 
+    /// Gives the materials and parts that match a pattern an sRGB colour such as `#2a6f97`, over any that they had.
+    pub fn set_color(&mut self, name: &str, color: &str) {
+        self.colors.retain(|other| other.name != name);
+        self.colors.push(ShapeColor { name: name.to_owned(), color: color.to_owned() });
+    }
+
+    /// [`set_color`](Self::set_color), for chaining.
+    #[must_use]
+    pub fn with_color(mut self, name: &str, color: &str) -> Self {
+        self.set_color(name, color);
+        self
+    }
+
     /// The joint names in it for which `has_joint` is false, each once.
     pub fn unresolved_joints(&self, has_joint: impl Fn(&str) -> bool) -> Vec<String> {
         let mut seen = rustc_hash::FxHashSet::default();
@@ -160,7 +195,7 @@ impl CharacterShape {
     pub(crate) fn adaptations(&self) -> Adaptations {
         let Self { in_place, synthesize, transfer, pair, .. } = *self;
         let (humanoid, animations) = (self.humanoid.clone(), self.animations.clone());
-        Adaptations { humanoid, animations, in_place, synthesize, transfer, pair }
+        Adaptations { humanoid, animations, in_place, synthesize, transfer, wear: self.wear.clone(), pair }
     }
 
     pub(crate) fn check_bone_map(&self) -> Result<()> {
@@ -172,6 +207,8 @@ impl CharacterShape {
             require!(!value.is_nan(), "slider {name:?}: its value is not a number");
         }
         self.check_bone_map()?;
+        self.variety.check()?;
+        self.wear.iter().try_for_each(Wear::check)?;
         for JointProportion { joint, scale, length } in &self.proportions {
             require!(
                 *scale > 0.0 && scale.is_finite(),

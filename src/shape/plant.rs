@@ -3,6 +3,7 @@
 //! The unshaped body's hips and soles are scaled by the change in its legs, and the shaped legs bend to meet them.
 //! A point that stood still there stands still here, so it takes no memory of earlier frames.
 
+use super::arms::Arm;
 use super::legs::{Leg, Legs, within_reach};
 use crate::curves::smoothstep;
 use crate::rig::{Hierarchy, Transform};
@@ -17,6 +18,7 @@ const LEVEL: f32 = 0.004;
 #[derive(Clone, Debug)]
 pub(crate) struct Plant {
     pub legs: Arc<Legs>,
+    pub arms: [Arm; 2],
     pub stance: Stance,
 }
 
@@ -29,14 +31,15 @@ pub(crate) struct Stance {
     pub stride: f32,
     /// How far the shaped sole is below its points, as when a slider thickens it.
     pub depth: f32,
-    unused: f32,
+    /// How far hanging arms swing out, in radians.
+    pub splay: f32,
     /// From there to each point of each shaped sole, across the foot and along it.
     pub spread: [[Vec2; 3]; 2],
 }
 
 impl Stance {
     /// Both poses are at rest, with the shaped one standing on the floor.
-    pub fn new(legs: &Legs, unshaped: &[Affine3A], shaped: &[Affine3A]) -> Self {
+    pub fn new(legs: &Legs, unshaped: &[Affine3A], shaped: &[Affine3A], splay: f32) -> Self {
         let length = |posed: &[Affine3A]| -> f32 {
             let limbs = legs.both.iter().map(|leg| leg.limb(posed));
             limbs.map(|limb| limb.top.distance(limb.middle) + limb.middle.distance(limb.end)).sum()
@@ -51,7 +54,7 @@ impl Stance {
             [0, 1, 2].map(|point| unturn.rotate((own[point] - stride * usual[point] - origin).xz()))
         });
         let depth = lowest(shaped) - legs.floor - stride * (lowest(unshaped) - legs.floor);
-        Self { origin, stride, depth, unused: 0.0, spread }
+        Self { origin, stride, depth, splay, spread }
     }
 
     pub fn numbers(&self) -> &[f32] {
@@ -81,7 +84,10 @@ fn heading(leg: &Leg, posed: &[Affine3A]) -> Vec2 {
 impl Plant {
     /// `locals` are the shaped pose, and `unshaped` is the same moment composed without the shape.
     pub fn fit(&self, hierarchy: &Hierarchy, unshaped: &[Affine3A], locals: &mut [Transform]) {
-        let Self { legs, stance } = self;
+        let Self { legs, arms, stance } = self;
+        if stance.splay > 0.0 {
+            arms.iter().for_each(|arm| arm.swing_out(stance.splay, &mut locals[arm.node]));
+        }
         let shaped = hierarchy.compose(locals);
         let limbs = legs.both.each_ref().map(|leg| leg.limb(&shaped));
         let carried = stance.stride * legs.pelvis(unshaped) + stance.origin - legs.pelvis(&shaped);

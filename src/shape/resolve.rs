@@ -1,6 +1,7 @@
 //! From names to numbers: which morph targets and nodes a shape reaches.
 
 use super::CharacterShape;
+use super::flank::Flank;
 use super::ground::Soles;
 use super::legs::Legs;
 use super::plant::{Plant, Stance, plantable};
@@ -31,6 +32,7 @@ pub(crate) struct Resolver {
     soles: OnceLock<Soles>,
     refit: OnceLock<Refit>,
     legs: OnceLock<Option<Arc<Legs>>>,
+    flank: OnceLock<Flank>,
 }
 
 impl Resolver {
@@ -59,6 +61,7 @@ impl Resolver {
             soles: OnceLock::new(),
             refit: OnceLock::new(),
             legs: OnceLock::new(),
+            flank: OnceLock::new(),
         }
     }
 
@@ -93,10 +96,18 @@ impl Resolver {
         resolved.shifts.retain(|(_, shift)| *shift != Shift::default());
         if shape.plant
             && let Some(legs) = self.legs()
+            && let Ok(body) = self.model.body()
         {
-            let shaped = Pose::at_rest(&self.model, &resolved).model_from_node;
-            let stance = Stance::new(legs, self.model.at_rest(), &shaped);
-            resolved.plant = Some(Box::new(Plant { legs: Arc::clone(legs), stance }));
+            let flank = self.flank.get_or_init(|| Flank::new(&self.model, body));
+            let shaped = Pose::at_rest(&self.model, &resolved);
+            let stance = Stance::new(
+                legs,
+                self.model.at_rest(),
+                &shaped.model_from_node,
+                flank.splay(&resolved, &shaped),
+            );
+            resolved.plant =
+                Some(Box::new(Plant { legs: Arc::clone(legs), arms: flank.arms.clone(), stance }));
         }
         require!(resolved.is_finite(), "the shape's proportions are too large to compute with");
         Ok(resolved)

@@ -23,6 +23,7 @@ pub(crate) struct Sight {
 pub(crate) struct Choice {
     pub slot: u32,
     pub shape: u32,
+    pub outfit: u32,
     /// Its index in `Selection::classes`.
     pub class: u32,
     /// The finest that any view wants, at which it is shaped and posed.
@@ -73,7 +74,13 @@ impl Selection {
                 });
             }
             if let Some(level) = finest(&class) {
-                choices.push(Choice { slot, shape: character.shape, class: classes.number(&class), level });
+                choices.push(Choice {
+                    slot,
+                    shape: character.shape,
+                    outfit: character.outfit,
+                    class: classes.number(&class),
+                    level,
+                });
             }
         }
 

@@ -2,7 +2,6 @@
 
 use super::outline::sweep;
 use crate::mesh::Extent;
-use crate::shape::Resolver;
 use crate::{CharacterShape, Crowd, Model, ModelInstance, Playback, Result, Variety};
 use glam::Vec3;
 
@@ -38,9 +37,9 @@ impl Cast {
             Self::Instances(instances) => instances,
         };
         let mut crowd = Crowd::new(model);
-        let (resolved, origin) = crowd.take_in(shape)?;
+        let intake = crowd.take_in(shape)?;
         for &instance in instances {
-            crowd.add_resolved(instance, resolved.clone(), origin.clone(), playing(clip))?;
+            crowd.admit(instance, intake.clone(), playing(clip))?;
         }
         Ok(vec![crowd])
     }
@@ -102,16 +101,18 @@ fn all_face_backward<'a>(models: impl IntoIterator<Item = &'a Model>) -> bool {
 /// Side by side along X, with their soles level and all facing one way.
 fn lineup(models: &[(&Model, Option<usize>)], line: &[InLine]) -> Result<Vec<Crowd>> {
     let row_faces_backward = all_face_backward(models.iter().map(|(model, _)| *model));
+    let mut crowds: Vec<Crowd> = models.iter().map(|(model, _)| Crowd::new(model)).collect();
     let mut spots = Vec::new();
     for one in line {
         let (model, clip) = models[one.model];
         let side = if model.file().faces_backward == row_faces_backward { 1.0 } else { -1.0 };
-        let points = sweep(model, &Resolver::new(model).resolve(&one.shape)?, &playing(clip));
+        let Crowd { resolver, stylist, .. } = &crowds[one.model];
+        let points =
+            sweep(model, &resolver.resolve(&one.shape)?, &stylist.outfit(&one.shape), &playing(clip));
         spots.push((side, Extent::of(points.into_iter().map(|point| point * Vec3::new(side, 1.0, side)))));
     }
     let gap = GAP * spots.iter().map(|(_, extent)| extent.size().y).fold(0.0, f32::max);
     let mut left = -(spots.iter().map(|(_, extent)| extent.size().x + gap).sum::<f32>() - gap) / 2.0;
-    let mut crowds: Vec<Crowd> = models.iter().map(|(model, _)| Crowd::new(model)).collect();
     for (one, (side, extent)) in line.iter().zip(&spots) {
         let position = Vec3::new(left - extent.min.x, spots[0].1.min.y - extent.min.y, 0.0);
         let instance = ModelInstance { tangent: *side * Vec3::X, ..ModelInstance::at(position) };

@@ -1,6 +1,7 @@
 //! Opening models together with their shapes, and casting them, as the commands and the viewer both do.
 
 mod cast;
+mod instances;
 mod layering;
 mod layers;
 mod outline;
@@ -10,12 +11,15 @@ mod varied;
 use crate::adapt::adapted;
 use crate::error::invalid;
 use crate::files::is_shape_file;
+use crate::look::Stylist;
 use crate::shape::Resolver;
 use crate::{Animation, CharacterShape, Crowd, Model, Result, Warning};
 pub(crate) use cast::{Cast, InLine, clip_like};
+pub(crate) use instances::read_instances;
 pub(crate) use layering::Layering;
 use layers::{on_top_of, overridden};
 pub(crate) use outline::{floor, outline, outline_at_rest};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 pub(crate) use target::{Target, shape_text};
 pub(crate) use varied::varied_shapes;
@@ -32,7 +36,6 @@ pub(crate) struct Sources {
     pub lends_figure: bool,
     /// What is set over the shape file.
     pub overrides: CharacterShape,
-    pub hide: Vec<String>,
 }
 
 pub(crate) struct Actor {
@@ -104,15 +107,8 @@ impl Sources {
                 in_line.iter_mut().filter(|one| one.model == index).map(|one| &mut one.shape).collect();
             self.open_actor(&targets[index], &base, &overrides, own, &mut warnings)
         };
-        let (mut lead, shape) = open(0)?;
-        let mut guests = (1..targets.len()).map(|index| Ok(open(index)?.0)).collect::<Result<Vec<_>>>()?;
-        for glob in &self.hide {
-            let hidden: usize =
-                [&mut lead].into_iter().chain(&mut guests).map(|actor| actor.model.hide(glob)).sum();
-            if hidden == 0 {
-                warnings.push(Warning::repaired(format!("--hide {glob:?}"), "it matches no mesh node"));
-            }
-        }
+        let (lead, shape) = open(0)?;
+        let guests = (1..targets.len()).map(|index| Ok(open(index)?.0)).collect::<Result<Vec<_>>>()?;
         let mut inputs: Vec<PathBuf> =
             self.model.iter().chain(&self.shape).chain(&self.bone_map).chain(lineup).cloned().collect();
         for actor in [&lead].into_iter().chain(&guests) {
@@ -146,15 +142,22 @@ impl Sources {
         let wanted = shapes
             .iter()
             .fold(base.clone().with_options_of(overrides), |all, shape| all.with_options_of(shape));
-        let model = adapted(&plain, &wanted.adaptations())?;
+        let mut model = adapted(&plain, &wanted.adaptations())?;
         let resolver = Resolver::new(&model);
         let base = resolver.respelled(base);
         let over = resolver.respelled(overrides.clone());
         let own = overridden(base.clone(), &over);
-        let mut found = [model.warnings(), &resolver.warnings(&own)].concat();
+        let stylist = Stylist::new(&model);
+        let mut found = [model.warnings(), &resolver.warnings(&own), &stylist.warnings(&own)].concat();
+        let mut left_out = hidden_for_good(&stylist, &own);
         for shape in shapes {
             *shape = overridden(on_top_of(&base, resolver.respelled(std::mem::take(shape))), &over);
-            found.extend(resolver.warnings(shape));
+            found.extend(resolver.warnings(shape).into_iter().chain(stylist.warnings(shape)));
+            let hidden = hidden_for_good(&stylist, shape);
+            left_out.retain(|node| hidden.contains(node));
+        }
+        if !left_out.is_empty() {
+            model.hide_where(|node, _| left_out.contains(&node));
         }
         for warning in found {
             if !warnings.contains(&warning) {
@@ -163,6 +166,14 @@ impl Sources {
         }
         Ok((Actor { plain, model, path: path.map(Path::to_owned), is_lent }, own))
     }
+}
+
+/// The nodes that nobody made from this shape can show. The model is measured without them.
+fn hidden_for_good(stylist: &Stylist, shape: &CharacterShape) -> BTreeSet<usize> {
+    let outfit = stylist.outfit(shape);
+    let chosen_from: Vec<usize> = shape.variety.choose.iter().flat_map(|set| stylist.nodes_of(set)).collect();
+    let hidden = shape.hide.iter().flat_map(|pattern| stylist.matches(pattern).parts.clone());
+    hidden.filter(|node| !outfit.shows[*node] && !chosen_from.contains(node)).collect()
 }
 
 /// The distinct models, starting with `own`, and which of them each shape is for.

@@ -2,6 +2,7 @@
 
 use crate::crowd::Character;
 use crate::mesh::Extent;
+use crate::model::Outfit;
 use crate::shape::{Pose, ResolvedShape};
 use crate::{Crowd, Model, Playback};
 use glam::Vec3;
@@ -14,15 +15,21 @@ const MOST_SAMPLED: usize = 32;
 pub(crate) fn outline(crowd: &Crowd, times: &[f32], carries: impl Fn(usize) -> bool) -> Vec<Vec3> {
     let posed = |character: &Character| {
         let poses = times.iter().map(|&time| crowd.pose(character, time));
-        poses.flat_map(|pose| pose.vertices_carried_by(crowd.model(), &carries)).collect()
+        poses
+            .flat_map(|pose| pose.vertices_carried_by(crowd.model(), crowd.outfit(character), &carries))
+            .collect()
     };
     placed(crowd, times.len(), posed)
 }
 
 /// The same for everyone where they stand, but unshaped and at rest.
 pub(crate) fn outline_at_rest(crowd: &Crowd, carries: impl Fn(usize) -> bool) -> Vec<Vec3> {
-    let points =
-        Pose::at_rest(crowd.model(), &ResolvedShape::default()).vertices_carried_by(crowd.model(), carries);
+    let model = crowd.model();
+    let points = Pose::at_rest(model, &ResolvedShape::default()).vertices_carried_by(
+        model,
+        &model.usual_outfit(),
+        carries,
+    );
     placed(crowd, 1, |_| points.clone())
 }
 
@@ -50,16 +57,30 @@ pub(crate) fn floor(crowds: &[Crowd]) -> Option<f32> {
             .characters()
             .map(|(_, character)| (character, character.instance.placement(crowd.world_from_model)));
         let (character, placement) = placed.min_by(|a, b| a.1.translation.y.total_cmp(&b.1.translation.y))?;
-        let points = sweep(crowd.model(), &crowd.shapes.get(character.shape).resolved, &character.playback);
+        // A sword that hangs low is no reason to lower the floor.
+        let mut outfit = crowd.outfit(character).clone();
+        crowd
+            .model()
+            .file()
+            .worn
+            .iter()
+            .filter(|(wear, _)| wear.joint.is_some())
+            .for_each(|(_, nodes)| outfit.shows[nodes.clone()].fill(false));
+        let points =
+            sweep(crowd.model(), &crowd.shapes.get(character.shape).resolved, &outfit, &character.playback);
         Some(Extent::of(points.into_iter().map(|point| placement.transform_point3(point))).min.y)
     };
     crowds.iter().filter_map(of_crowd).reduce(f32::min)
 }
 
 /// The vertices at a few moments through the playback's clip.
-pub(super) fn sweep(model: &Model, shape: &ResolvedShape, playback: &Playback) -> Vec<Vec3> {
+pub(super) fn sweep(model: &Model, shape: &ResolvedShape, outfit: &Outfit, playback: &Playback) -> Vec<Vec3> {
     const MOMENTS: usize = 5;
-    let Some(clip) = playback.current.clip() else { return Pose::at_rest(model, shape).vertices(model) };
+    let Some(clip) = playback.current.clip() else {
+        return Pose::at_rest(model, shape).vertices(model, outfit);
+    };
     let times = (0..MOMENTS).map(|moment| model.clips()[clip].duration * moment as f32 / MOMENTS as f32);
-    times.flat_map(|time| Pose::new(model, shape, &Playback::clip(clip), time).vertices(model)).collect()
+    times
+        .flat_map(|time| Pose::new(model, shape, &Playback::clip(clip), time).vertices(model, outfit))
+        .collect()
 }

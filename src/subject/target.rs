@@ -2,6 +2,7 @@
 
 use crate::error::invalid;
 use crate::files::is_same_file;
+use crate::formats::{read_text, updated};
 use crate::{CharacterShape, Result};
 use std::path::{Path, PathBuf};
 
@@ -58,7 +59,13 @@ impl std::fmt::Display for Target {
 }
 
 /// The text of a shape file that will be at `file`, with `target` as the way from there to `model`.
-pub(crate) fn shape_text(shape: &CharacterShape, model: Option<&Path>, file: &Path) -> Result<String> {
+/// It keeps the comments and the layout of an `earlier` file.
+pub(crate) fn shape_text(
+    shape: &CharacterShape,
+    model: Option<&Path>,
+    file: &Path,
+    earlier: Option<&Path>,
+) -> Result<String> {
     let folder = crate::formats::folder_of(file).canonicalize()?;
     let relative = |model: &Path| {
         let model = model.canonicalize().or_else(|_| std::path::absolute(model))?;
@@ -70,5 +77,16 @@ pub(crate) fn shape_text(shape: &CharacterShape, model: Option<&Path>, file: &Pa
     for animation in &mut stored.animations {
         animation.file = relative(&animation.path())?;
     }
-    Ok(serde_json::to_string_pretty(&stored).map_err(std::io::Error::other)? + "\n")
+    for wear in &mut stored.wear {
+        wear.file = relative(&wear.path())?;
+    }
+    let fresh = serde_json::to_string_pretty(&stored).map_err(std::io::Error::other)? + "\n";
+    let edited = earlier.and_then(|earlier| updated(&read_text(earlier).ok()?, &fresh));
+    let meaning = |text: &String| {
+        let mut shape = CharacterShape::from_json(text).ok()?;
+        shape.sliders.sort_by(|a, b| a.name.cmp(&b.name));
+        shape.proportions.sort_by(|a, b| a.joint.cmp(&b.joint));
+        Some(shape)
+    };
+    Ok(edited.filter(|text| meaning(text) == meaning(&fresh)).unwrap_or(fresh))
 }

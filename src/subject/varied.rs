@@ -1,6 +1,7 @@
 //! A varied crowd as shape files.
 
-use crate::crowd::{Grid, Traits};
+use crate::crowd::{Bearing, Traits};
+use crate::look::Stylist;
 use crate::random::Random;
 use crate::shape::Resolver;
 use crate::{CharacterShape, JointProportion, Model, Result, Variety};
@@ -13,16 +14,16 @@ pub(crate) fn varied_shapes<'a>(
 ) -> Result<impl Iterator<Item = CharacterShape> + use<'a>> {
     let amount = variety.amount()?;
     let mut seeds = Random::new(variety.seed);
-    let traits = Traits::new(model, Resolver::new(model).respelled(shape.clone()));
+    let traits = Traits::new(&Stylist::new(model).into(), Resolver::new(model).respelled(shape.clone()));
     let is_top = |&joint: &usize| {
         model.hierarchy().parents[joint].and_then(|parent| model.joint_over(parent)).is_none()
     };
     let tops: std::collections::BTreeSet<_> =
         model.joint_nodes().filter(is_top).map(|top| &model.nodes()[top].name).collect();
     Ok(std::iter::repeat_with(move || {
-        let random = &mut Random::new(seeds.bits());
-        let mut shape = CharacterShape { ground: true, ..traits.vary(amount, random) };
-        let scale = Grid::default().place(0, amount, random).scale;
+        let (mut shape, mut random) = traits.person(amount, seeds.bits());
+        shape.ground = true;
+        let scale = Bearing::new(amount, &mut random).scale;
         shape.proportions.extend(tops.iter().map(|&top| JointProportion {
             joint: top.clone(),
             scale,

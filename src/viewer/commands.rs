@@ -5,12 +5,12 @@ use super::jobs::{Activity, Outcome};
 use super::opened::Opened;
 use super::presets::presets;
 use super::requests::{Command, Purpose, Question};
-use super::stage::{Alterations, Stages};
-use crate::CharacterShape;
+use super::stage::Stages;
 use crate::files::{check_output, is_shape_file, write_bytes, write_file};
 use crate::formats::folder_of;
 use crate::shape::Resolver;
 use crate::subject::{Cast, Sources, Target, shape_text};
+use crate::{BakeOptions, CharacterShape};
 use anyhow::{Context, Result, anyhow};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -40,11 +40,12 @@ impl Editor {
             Command::Open(path) => self.open(path),
             Command::Drop(path) => self.take_dropped(path),
             Command::AddMotion(path) => self.add_motion(path, |_| true),
+            Command::Wear(path, joint) => self.wear(path, joint),
             Command::Save => match self.files.shape_path.clone() {
                 Some(path) => self.answer(Purpose::Save, path),
                 None => self.ask(Purpose::Save),
             },
-            Command::ChooseWhatStaysLive => self.desk.question = Some(Question::Keep(Default::default())),
+            Command::ChooseWhatStaysLive => self.desk.question = Some(Question::Keep(Default::default(), 1)),
             Command::Undo => self.history.undo(&mut self.document),
             Command::Redo => self.history.redo(&mut self.document),
             Command::Quit => self.desk.wants_to_quit = true,
@@ -70,7 +71,7 @@ impl Editor {
         // Some systems must begin a dialog on the window's thread, so only the waiting is done elsewhere.
         let dialog = rfd::AsyncFileDialog::new().set_title(title).set_directory(folder);
         let answer: std::pin::Pin<Box<dyn Future<Output = _> + Send>> = match purpose {
-            Purpose::Open | Purpose::AddMotion => {
+            Purpose::Open | Purpose::AddMotion | Purpose::Wear(_) => {
                 Box::pin(dialog.add_filter("Models, shapes and motion", OPENABLE).pick_file())
             }
             _ => Box::pin(dialog.add_filter(extension, &[extension]).set_file_name(name).save_file()),
@@ -99,11 +100,12 @@ impl Editor {
         let outcome = match purpose {
             Purpose::Open => return self.run(Command::Open(Some(path))),
             Purpose::AddMotion => return self.run(Command::AddMotion(path)),
+            Purpose::Wear(joint) => return self.run(Command::Wear(path, joint)),
             _ if let Err(error) = check_output(&path, purpose.describe().1, &inputs) => Err(error),
             Purpose::Save => self.save(path),
             Purpose::Screenshot => self.screenshot(&path),
-            Purpose::Bake(keep) => return self.bake(keep, path),
-            Purpose::Export => return self.bake(vec!["*".to_owned()], path),
+            Purpose::Bake(options) => return self.bake(options, path),
+            Purpose::Export => return self.bake(BakeOptions { keep: vec!["*".to_owned()], levels: 1 }, path),
         };
         self.conclude(outcome.map(|()| None));
     }
@@ -136,9 +138,12 @@ impl Editor {
         });
     }
 
+    fn text_for(&self, path: &Path) -> crate::Result<String> {
+        shape_text(&self.document.shape, self.files.model_path(), path, self.files.shape_path.as_deref())
+    }
+
     fn save(&mut self, path: PathBuf) -> Result<()> {
-        let text = shape_text(&self.document.shape, self.files.model_path(), &path)
-            .with_context(|| format!("cannot write {}", path.display()))?;
+        let text = self.text_for(&path).with_context(|| format!("cannot write {}", path.display()))?;
         write_bytes(&path, text)?;
         let left_out =
             if self.document.people.is_empty() { "" } else { ", without the characters edited alone" };
@@ -159,7 +164,7 @@ impl Editor {
             return error;
         }
         let path = self.desk.rescue_path();
-        let text = shape_text(&self.document.shape, self.files.model_path(), &path);
+        let text = self.text_for(&path);
         match text.map_err(anyhow::Error::from).and_then(|text| write_bytes(&path, text)) {
             Ok(()) => anyhow!("{error:#}\nThe unsaved shape is in {}", path.display()),
             Err(failure) => anyhow!("{error:#}\nThe unsaved shape could not be kept: {failure:#}"),
@@ -176,19 +181,14 @@ impl Editor {
         Ok(())
     }
 
-    fn bake(&mut self, keep: Vec<String>, path: PathBuf) {
+    fn bake(&mut self, options: BakeOptions, path: PathBuf) {
         let index = self.stages.edited;
         let plain = self.files.plain[index].clone();
         let alterations = self.alterations();
-        let shape = match self.picked.as_ref().zip(self.person()) {
-            Some(((index, _), person)) => self.document.shape_of(*index, person),
-            None => self.document.shape.clone(),
-        };
+        let shape = self.whole_shape();
         self.desk.spawn(Activity::Baking, move || {
-            let (bytes, warnings) = alterations
-                .model(&plain, index)?
-                .bake(&shape, &keep.iter().map(String::as_str).collect::<Vec<_>>())?
-                .to_glb()?;
+            let (bytes, warnings) =
+                alterations.model(&plain, index)?.bake_with(&shape, &options)?.to_glb()?;
             write_bytes(&path, bytes)?;
             let notes: String = warnings.iter().map(|warning| format!("; {warning}")).collect();
             Ok(Outcome::Done(Some(format!("Wrote {}{notes}", path.display()))))
@@ -256,10 +256,6 @@ impl Editor {
             }
             None => {}
         }
-    }
-
-    pub(super) fn alterations(&self) -> Alterations {
-        Alterations::of(&self.document, self.files.plain.len())
     }
 
     fn reload_shape(&mut self, path: PathBuf) -> Result<()> {

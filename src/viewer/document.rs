@@ -2,15 +2,13 @@
 
 use crate::subject::Cast;
 use crate::{CharacterShape, ModelInstance, Variety};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 const MOST_STEPS: usize = 500;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Document {
     pub shape: CharacterShape,
-    /// Mesh nodes, by name.
-    pub hidden: BTreeSet<String>,
     pub cast: Cast,
     /// Kept while there is no crowd, for when there is one.
     pub variety: Variety,
@@ -25,11 +23,11 @@ pub(crate) struct Person {
 }
 
 impl Document {
-    /// A person's own sliders and proportions, under the options that hold now.
+    /// A person's own sliders, proportions, colours and parts, under the options that hold now.
     pub fn shape_of(&self, index: usize, person: &Person) -> CharacterShape {
         let CharacterShape { sliders, proportions, .. } = person.shape.clone();
         let made = self.cast.unvaried_shape(&self.shape, index).clone().with_options_of(&self.shape);
-        CharacterShape { sliders, proportions, ..made }
+        CharacterShape { sliders, proportions, ..made }.with_look_of(&person.shape)
     }
 }
 

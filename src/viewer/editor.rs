@@ -3,7 +3,7 @@
 use super::desk::Desk;
 use super::document::{Document, History, Person};
 use super::opened::{Files, Opened};
-use super::stage::Stages;
+use super::stage::{Alterations, Stages};
 use super::transport::Transport;
 use crate::render::Inspection;
 use crate::sight::Orbit;
@@ -11,6 +11,8 @@ use crate::subject::{Cast, Layering, clip_like, floor, outline};
 use crate::{CharacterId, Crowd, FrameStats, GpuCrowd, Hit, Result, Scene, Studio, Warning};
 use glam::Vec3;
 use std::path::Path;
+
+type Playing = (Option<usize>, Option<Layering>);
 
 pub(crate) struct Editor {
     pub files: Files,
@@ -43,7 +45,7 @@ pub(crate) struct Editor {
     /// In pixels.
     pub picture_size: [u32; 2],
     /// What `crowds` were made from, and the clip and the layer that the lead plays.
-    shown: Option<(Document, (Option<usize>, Option<Layering>))>,
+    shown: Option<(Document, Playing)>,
 }
 
 impl Editor {
@@ -103,11 +105,15 @@ impl Editor {
         self.crowds = stages.models().map(Crowd::new).collect();
         self.shown = None;
         self.stages = stages;
-        let animations: Vec<_> = self.document.shape.animations.iter().map(crate::Animation::path).collect();
-        if animations != self.files.animations {
-            self.files.animations = animations;
+        let added = self.document.shape.files();
+        if added != self.files.added {
+            self.files.added = added;
             self.desk.watch(&self.files);
         }
+    }
+
+    pub(super) fn alterations(&self) -> Alterations {
+        Alterations::of(&self.document, self.files.plain.len())
     }
 
     pub fn name(&self) -> String {
@@ -267,7 +273,12 @@ impl Editor {
         });
         let is_rebuilt = before.is_none() || (document.cast != Cast::One && (is_reshaped || has_lost_people));
         if is_rebuilt {
-            let crowds = self.cast_anew()?;
+            let mut crowds = self.cast_anew()?;
+            for (crowd, earlier) in crowds.iter_mut().zip(&self.crowds) {
+                crowd.shapes.inherit(&earlier.shapes);
+                // The first colour must not have to wait for other shaders.
+                crowd.has_paints = true;
+            }
             self.wants_framing |=
                 self.shown.is_some() && crowds.iter().map(Crowd::len).sum::<usize>() != self.headcount();
             self.crowds = crowds;
@@ -325,6 +336,10 @@ impl Editor {
                 .extend_from_slice(stage.on_device.as_ref().map_or(&[], |crowd| crowd.model().warnings()));
         }
         warnings.extend(self.crowds[0].resolver.warnings(&self.document.shape));
+        // What is being put on has no parts yet.
+        if self.alterations() == self.stages.alterations {
+            warnings.extend(self.crowds[0].stylist.warnings(&self.document.shape));
+        }
         warnings
     }
 }

@@ -3,6 +3,7 @@
 mod commands;
 mod desk;
 mod document;
+mod dressing;
 mod editor;
 mod jobs;
 mod motion;

@@ -5,7 +5,6 @@ use super::presets::presets;
 use super::stage::{Alterations, Stages};
 use crate::subject::{Cast, Sources, Subject};
 use crate::{CharacterShape, Gpu, Model, Result, Variety};
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 pub(crate) struct Opened {
@@ -20,8 +19,8 @@ pub(crate) struct Files {
     pub model_paths: Vec<Option<PathBuf>>,
     pub plain: Vec<Model>,
     pub shape_path: Option<PathBuf>,
-    /// Those of added clips.
-    pub animations: Vec<PathBuf>,
+    /// Those of added clips, and those that are worn.
+    pub added: Vec<PathBuf>,
     pub saved_shape: CharacterShape,
     pub presets: Vec<(String, CharacterShape)>,
 }
@@ -35,7 +34,7 @@ impl Files {
     /// Those that the models were read from.
     pub fn of_models(&self) -> impl Iterator<Item = &PathBuf> {
         let side_files = self.plain.iter().flat_map(|model| &model.file().side_files);
-        self.model_paths.iter().flatten().chain(&self.animations).chain(side_files)
+        self.model_paths.iter().flatten().chain(&self.added).chain(side_files)
     }
 
     /// How to read each model again.
@@ -47,20 +46,15 @@ impl Files {
 
 impl Opened {
     pub fn new(subject: Subject, cast: Cast, variety: Variety, gpu: Option<&Gpu>) -> Result<Self> {
-        let mut hidden = BTreeSet::new();
-        for actor in subject.actors() {
-            let shown_in_file = actor.plain.mesh_nodes().map(|(node, _)| &actor.model.nodes()[node]);
-            hidden.extend(shown_in_file.filter(|node| node.is_hidden).map(|node| node.name.clone()));
-        }
         let files = Files {
             model_paths: subject.actors().map(|actor| actor.path.clone()).collect(),
             plain: subject.actors().map(|actor| actor.plain.clone()).collect(),
             presets: presets(subject.lead.path.as_deref()),
             shape_path: subject.shape_path,
-            animations: subject.shape.animations.iter().map(crate::Animation::path).collect(),
+            added: subject.shape.files(),
             saved_shape: subject.shape.clone(),
         };
-        let document = Document { shape: subject.shape, hidden, cast, variety, people: Default::default() };
+        let document = Document { shape: subject.shape, cast, variety, people: Default::default() };
         let stages = Stages::new(&files.plain, Alterations::of(&document, files.plain.len()), gpu)?;
         Ok(Self { files, stages, document })
     }

@@ -10,6 +10,8 @@ pub(crate) enum Command {
     /// A file of motion alone is added to the character, and any other is opened.
     Drop(PathBuf),
     AddMotion(PathBuf),
+    /// As a garment, or on a joint.
+    Wear(PathBuf, Option<String>),
     Save,
     ChooseWhatStaysLive,
     Undo,
@@ -22,9 +24,9 @@ pub(crate) enum Command {
 pub(crate) enum Purpose {
     Open,
     AddMotion,
+    Wear(Option<String>),
     Save,
-    /// Keeping these sliders.
-    Bake(Vec<String>),
+    Bake(crate::BakeOptions),
     Export,
     Screenshot,
 }
@@ -35,6 +37,7 @@ impl Purpose {
         match self {
             Self::Open => ("Open a model or a shape", ""),
             Self::AddMotion => ("Add motion", ""),
+            Self::Wear(_) => ("Wear a file", ""),
             Self::Save => ("Save the shape", "json"),
             Self::Bake(_) => ("Bake", "glb"),
             Self::Export => ("Export", "glb"),
@@ -47,6 +50,6 @@ pub(crate) enum Question {
     /// Whether to save before this.
     Unsaved(Command),
     Path(Purpose, String),
-    /// Which sliders stay live.
-    Keep(std::collections::BTreeSet<String>),
+    /// Which sliders stay live, and how many levels of detail are written.
+    Keep(std::collections::BTreeSet<String>, usize),
 }

@@ -4,7 +4,6 @@ use super::Editor;
 use super::document::Person;
 use crate::crowd::Traits;
 use crate::edit::without_side;
-use crate::random::Random;
 use crate::shape::Resolver;
 use crate::{CharacterShape, Slider};
 
@@ -32,6 +31,10 @@ impl Editor {
             }
             None => &mut self.document.shape,
         }
+    }
+
+    pub fn stylist(&self) -> std::sync::Arc<crate::look::Stylist> {
+        std::sync::Arc::clone(&self.crowds[self.stages.edited].stylist)
     }
 
     pub fn slider_value(&self, slider: &Slider) -> f32 {
@@ -82,17 +85,18 @@ impl Editor {
                 && without_side(name).is_some_and(|words| Some(words) == without_side(other)))
     }
 
-    /// Takes another's sliders and proportions, and keeps the options.
+    /// Takes another's sliders, proportions, colours and parts, and keeps the options.
     pub fn adopt(&mut self, other: CharacterShape) {
         let other = Resolver::new(&self.stages.edited().model).respelled(other);
         let shape = self.shape_mut();
+        *shape = std::mem::take(shape).with_look_of(&other);
         shape.sliders = other.sliders;
         shape.proportions = other.proportions;
     }
 
     pub fn randomise(&mut self, seed: u64, is_locked: impl Fn(&str) -> bool) {
-        let varied = Traits::new(&self.stages.edited().model, CharacterShape::default())
-            .vary(RANDOM_AMOUNT, &mut Random::new(seed));
+        let look = CharacterShape::default().with_look_of(self.shape());
+        let (varied, _) = Traits::new(&self.stylist(), look).person(RANDOM_AMOUNT, seed);
         let locked: Vec<(usize, f32)> = self
             .stages
             .edited()

@@ -7,14 +7,12 @@ use crate::model::Adaptations;
 use crate::render::Inspection;
 use crate::subject::Cast;
 use crate::{Gpu, GpuCrowd, GpuModel, Model, RendererOptions, Result, Slider};
-use std::collections::BTreeSet;
 
 /// The part of a document that changes the models themselves.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Alterations {
     /// For each model.
     adaptations: Vec<Adaptations>,
-    hidden: BTreeSet<String>,
 }
 
 impl Alterations {
@@ -24,13 +22,11 @@ impl Alterations {
             let own = line.iter().filter(|one| one.model == model);
             own.fold(document.shape.clone(), |all, one| all.with_options_of(&one.shape)).adaptations()
         };
-        Self { adaptations: (0..models).map(wanted).collect(), hidden: document.hidden.clone() }
+        Self { adaptations: (0..models).map(wanted).collect() }
     }
 
     pub fn model(&self, plain: &Model, index: usize) -> Result<Model> {
-        let mut model = adapted(plain, &self.adaptations[index])?;
-        model.hide_where(|name| self.hidden.contains(name));
-        Ok(model)
+        adapted(plain, &self.adaptations[index])
     }
 }
 

@@ -44,7 +44,7 @@ const OURS_100_000: Run = ("ours", "human", "--count 100000 --frames 3 --warmup 
 const FRAME: &str = "frame_ms_median";
 
 /// A scene, the figure to read, our run, and the run to compare it with.
-const ROWS: [(&str, &str, Run, Run); 16] = [
+const ROWS: [(&str, &str, Run, Run); 17] = [
     ("100, full detail", FRAME, OURS_100, PEER_100),
     (
         "100, full detail, against `--static`",
@@ -85,6 +85,12 @@ const ROWS: [(&str, &str, Run, Run); 16] = [
         "peak_rss_mb",
         OURS_100_000,
         ("ours", "human", "--count 10000 --frames 5"),
+    ),
+    (
+        "1,000 figures, `--looks`, against all alike",
+        FRAME,
+        ("ours", "figure", "--count 1000 --frames 9 --looks"),
+        ("ours", "figure", "--count 1000 --frames 9"),
     ),
     ("1, first frame", "load_ms", OURS_1, PEER_1),
     ("1, peak memory", "peak_rss_mb", OURS_1, PEER_1),
@@ -155,11 +161,12 @@ impl Arguments {
             _ => Command::new(env!("CARGO_BIN_EXE_shapewright")),
         };
         let model = match model {
-            "fox" => &self.fox,
-            "rig" => &self.rig,
-            _ => &self.human,
+            "figure" => None,
+            "fox" => Some(&self.fox),
+            "rig" => Some(&self.rig),
+            _ => Some(&self.human),
         };
-        command.args((who == "ours").then_some("bench")).arg(model).args(flags.split(' '));
+        command.args((who == "ours").then_some("bench")).args(model).args(flags.split(' '));
         if !flags.contains("--cpu-only") {
             command.arg("--png").arg(picture);
         }

@@ -13,7 +13,10 @@ fn exercise(model: &Model) {
     if model.humanoid().is_some() {
         drop(FIGURE.with_clips_from(model));
     }
-    let shape = CharacterShape::default().with_slider("flap", 0.7).with_proportion("bone", 1.5, 0.1);
+    let shape = CharacterShape::default()
+        .with_slider("flap", 0.7)
+        .with_proportion("bone", 1.5, 0.1)
+        .with_color("*a*", "#2a6f97");
     drop(model.posed_vertices(&shape, Playback::clip(0), 0.5));
     if let Ok((glb, _)) = model.bake(&shape, &["*a*"]).and_then(|baked| baked.to_glb()) {
         Model::from_gltf(&glb).expect("what we write must open");

@@ -24,7 +24,7 @@ fn info_gives_the_documented_keys_and_warns_on_standard_error() {
     let expected = json!({
         "vertices": 3, "triangles": 1, "submeshes": [{"material": "default", "vertices": 3, "indices": 3}],
         "sliders": [{"name": "wide", "min": -1.0, "max": 1.0}, {"name": "bump", "min": 0.0, "max": 1.0}],
-        "joints": ["shoulder", "elbow", "wrist"], "clips": ["clip_0"], "parts": ["skin"],
+        "joints": ["shoulder", "elbow", "wrist"], "clips": ["clip_0"], "parts": ["skin"], "hidden": [],
         "clip_details": [{"name": "clip_0", "duration": 1.0, "speed": 0.0}], "humanoid": null,
         "capsule": {"half_height": 1.0, "radius": 0.0}, "warnings": [warning],
     });
@@ -307,6 +307,10 @@ fn the_schema_has_exactly_a_shapes_keys_and_completions_have_the_flags() {
     (shape.plant, shape.in_place) = (true, true);
     shape.animations.push(shapewright::Animation::new("c"));
     shape.humanoid.insert("jaw".to_owned(), None);
+    shape.set_color("d", "#123456");
+    (shape.hide, shape.show) = (vec!["e".to_owned()], vec!["f".to_owned()]);
+    shape.wear.push(shapewright::Wear::garment("g"));
+    shape.variety = serde_json::from_value(json!({"choose": [["h", null]]})).unwrap();
     let keys = |value: &Value| value.as_object().unwrap().keys().cloned().collect::<Vec<_>>();
     let schema: Value = serde_json::from_slice(&folder.run("schema").stdout).unwrap();
     assert_eq!(keys(&schema["properties"]), keys(&json!(shape)));

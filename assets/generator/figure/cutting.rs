@@ -66,9 +66,28 @@ pub fn sew(mesh: &mut Mesh, outer: &[usize], inner: &[usize]) {
     }
 }
 
+/// The mesh on the negative side of a field, and the rest. Both keep all the vertices.
+pub fn parted(mut mesh: Mesh, side: Field) -> [Mesh; 2] {
+    let negative = split(&mut mesh, side);
+    [true, false].map(|is_negative| {
+        let mut half = mesh.clone();
+        half.triangles.retain(|triangle| negative[triangle[0]] == is_negative);
+        half
+    })
+}
+
+/// With a sharp-edged band or panel, `brightness` times as bright, where a field is negative.
+pub fn marked(mut mesh: Mesh, brightness: f32, side: Field) -> Mesh {
+    let negative = split(&mut mesh, side);
+    for (vertex, _) in mesh.vertices.iter_mut().zip(negative).filter(|(_, is_inside)| *is_inside) {
+        vertex.tint *= brightness;
+    }
+    mesh
+}
+
 /// Parts the mesh along the line where `side` is zero, so that the two sides can differ sharply in colour.
 /// Tells for each vertex whether it is on the negative side.
-pub fn split(mesh: &mut Mesh, side: Field) -> Vec<bool> {
+fn split(mesh: &mut Mesh, side: Field) -> Vec<bool> {
     let sides: Vec<f32> = mesh.vertices.iter().map(|vertex| side(vertex.position)).collect();
     let mut negative: Vec<bool> = sides.iter().map(|&side| side < 0.0).collect();
     let mut seam = BTreeMap::new();

@@ -7,9 +7,10 @@ use super::materials::{self, Colour, Material};
 use super::math::{eased, steps};
 use super::mesh::Mesh;
 use super::morph::Morph;
-use super::parts::Part;
+use super::piece::Part;
 use super::skeleton::{JOINT_COUNT, Joint};
 use super::sliders::{Group, Slider, Target};
+use super::variety;
 use glam::{Mat3, Mat4, Quat};
 use serde_json::{Map, Value, json};
 
@@ -63,7 +64,11 @@ impl Document {
                 surface["baseColorTexture"] = json!({ "index": intern(&mut self.images, image) });
             }
         }
-        intern(&mut self.materials, json!({ "name": material.name, "pbrMetallicRoughness": surface }))
+        let mut entry = json!({ "name": material.name, "pbrMetallicRoughness": surface });
+        if material.is_double_sided {
+            entry["doubleSided"] = true.into();
+        }
+        intern(&mut self.materials, entry)
     }
 
     fn attributes(&mut self, part: &Part, mesh: &Mesh) -> Value {
@@ -97,10 +102,14 @@ impl Document {
     }
 
     /// A mesh has only the targets that move it.
-    fn add_mesh(&mut self, part: &Part, targets: &[Target]) {
+    fn add_mesh(&mut self, part: &Part, targets: &[Target], stored: fn(Morph) -> Morph) {
         let rests: Vec<_> = part.pieces.iter().map(|piece| (piece.model)(&Look::default())).collect();
         let morphs_of = |target| -> Vec<_> {
-            part.pieces.iter().zip(&rests).map(|(piece, rest)| Morph::new(piece, rest, target)).collect()
+            part.pieces
+                .iter()
+                .zip(&rests)
+                .map(|(piece, rest)| stored(Morph::new(piece, rest, target)))
+                .collect()
         };
         let (names, morphs): (Vec<_>, Vec<_>) = targets
             .iter()
@@ -117,6 +126,13 @@ impl Document {
                 "indices": self.glb.bound_accessor(Binding::Indices, &indices, "SCALAR", SHORT, json!({})),
                 "material": self.material(part.pieces[i].material),
             });
+            let piece = &part.pieces[i];
+            if !piece.covered_by.is_empty() {
+                primitive["extras"]["coveredBy"] = piece.covered_by.into();
+            }
+            if let Some(slider) = piece.unfolded_by {
+                primitive["extras"]["unfoldedBy"] = json!([slider]);
+            }
             let target = |morphs: &Vec<Morph>| {
                 json!({
                     "POSITION": self.glb.sparse_accessor(rest.vertices.len(), &morphs[i].positions, true),
@@ -203,15 +219,22 @@ impl Document {
     }
 }
 
-pub fn write(parts: &[Part], groups: &[Group], clips: &[Clip]) -> Vec<u8> {
+pub fn write(usual: &[Part], wardrobe: &[Part], groups: &[Group], clips: &[Clip]) -> Vec<u8> {
     let mut document = Document::default();
     let targets: Vec<_> = groups.iter().flat_map(|group| &group.sliders).flat_map(Slider::targets).collect();
-    for part in parts {
-        document.add_mesh(part, &targets);
+    for part in usual {
+        document.add_mesh(part, &targets, |morph| morph);
     }
+    for part in wardrobe {
+        document.add_mesh(part, &targets, Morph::rounded);
+    }
+    let hidden: Vec<_> = wardrobe.iter().map(|part| part.name).collect();
     let animations: Vec<_> = clips.iter().map(|clip| document.animation(clip)).collect();
-    let part_nodes =
-        parts.iter().enumerate().map(|(mesh, part)| json!({ "name": part.name, "mesh": mesh, "skin": 0 }));
+    let part_nodes = usual
+        .iter()
+        .chain(wardrobe)
+        .enumerate()
+        .map(|(mesh, part)| json!({ "name": part.name, "mesh": mesh, "skin": 0 }));
     let nodes: Vec<_> = Joint::all().map(joint_node).chain(part_nodes).collect();
     let roots: Vec<_> = [Joint::Root.index()].into_iter().chain(JOINT_COUNT..nodes.len()).collect();
     let slider_names = |group: &Group| group.sliders.iter().map(|slider| slider.name).collect();
@@ -224,7 +247,12 @@ pub fn write(parts: &[Part], groups: &[Group], clips: &[Clip]) -> Vec<u8> {
         "scenes": [{
             "name": "figure",
             "nodes": roots,
-            "extras": { "capsule": { "half_height": 0.83, "radius": 0.25 }, "sliderGroups": slider_groups },
+            "extras": {
+                "capsule": { "half_height": 0.83, "radius": 0.25 },
+                "sliderGroups": slider_groups,
+                "hidden": hidden,
+                "variety": variety::rules(),
+            },
         }],
         "nodes": nodes,
         "skins": [document.skin()],

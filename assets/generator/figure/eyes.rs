@@ -13,6 +13,7 @@ pub const CENTRE: Vec2 = vec2(0.060, 1.449);
 const PATCH: Vec2 = vec2(0.037, 0.036);
 /// Half the size of the eyeball, which its texture spans.
 pub const BALL: Vec2 = vec2(0.040, 0.032);
+pub const IRIS: f32 = 0.0182;
 pub const LID_SIDES: usize = 28;
 const LID_THICKNESS: f32 = 0.0032;
 
@@ -65,26 +66,53 @@ pub fn lids(look: &Look, side: Side) -> Mesh {
     place(Mesh::loft(rings), side)
 }
 
-pub fn eyeball(look: &Look, side: Side) -> Mesh {
-    const SIDES: usize = 16;
-    // The irises sit a little towards the nose, as they do when looking at someone nearby.
-    let iris = CENTRE + vec2(-0.0022 + 0.008 * look.gaze * side.sign(), 0.0);
-    let offsets = |radius: f32| circle(SIDES).map(move |angle| vec2(cos(angle), sin(angle)) * radius);
+/// The irises sit a little towards the nose, as they do when looking at someone nearby.
+fn pupil(look: &Look, side: Side) -> Vec2 {
+    CENTRE + vec2(-0.0022 + 0.008 * look.gaze * side.sign(), 0.0)
+}
+
+/// An oval with its texture spread over it. `sink` says how far under the skin each share of its radius lies.
+fn oval(
+    centre: Vec2,
+    size: Vec2,
+    sides: usize,
+    radii: &[f32],
+    side: Side,
+    sink: impl Fn(f32) -> f32,
+) -> Mesh {
+    let offsets = |&radius: &f32| circle(sides).map(move |angle| vec2(cos(angle), sin(angle)) * radius);
     let vertex = |offset: Vec2| {
-        let at = iris + offset * BALL;
-        let sink = LID_THICKNESS + 0.004 * ramp(0.7, 1.0, offset.length());
-        Vertex::at(face::point(at, dome(at) - sink))
+        let at = centre + offset * size;
+        Vertex::at(face::point(at, dome(at) - sink(offset.length())))
     };
-    let radii = [1.0, 0.75, 0.5, 0.25];
-    let rings = radii.map(|radius| offsets(radius).map(vertex).collect());
-    let mut mesh = Mesh::loft(rings).capped(SIDES, vertex(Vec2::ZERO));
-    for (vertex, offset) in
-        mesh.vertices.iter_mut().zip(radii.into_iter().flat_map(offsets).chain([Vec2::ZERO]))
-    {
-        // Unmirrored, so that both catchlights are on the same side.
+    let rings = radii.iter().map(|radius| offsets(radius).map(vertex).collect());
+    let mut mesh = Mesh::loft(rings).capped(sides, vertex(Vec2::ZERO));
+    for (vertex, offset) in mesh.vertices.iter_mut().zip(radii.iter().flat_map(offsets).chain([Vec2::ZERO])) {
         vertex.uv = 0.5 + offset * vec2(0.5 * side.sign(), -0.5);
     }
     place(mesh, side)
+}
+
+pub fn eyeball(look: &Look, side: Side) -> Mesh {
+    let sink = |out: f32| LID_THICKNESS + 0.004 * ramp(0.7, 1.0, out);
+    oval(pupil(look, side), BALL, 16, &[1.0, 0.75, 0.5, 0.25], side, sink)
+}
+
+/// It lies just over the ball, so that it can take a colour by itself.
+pub fn iris(look: &Look, side: Side) -> Mesh {
+    oval(pupil(look, side), Vec2::splat(IRIS - 0.0004), 16, &[1.0, 0.5], side, |_| LID_THICKNESS - 0.0004)
+}
+
+/// They keep the eyes alive under any lighting. Both eyes have them on the same side.
+pub fn catchlights(look: &Look, side: Side) -> Mesh {
+    let light = |(offset, radius, sides, brightness): (Vec2, f32, usize, f32)| {
+        let centre = pupil(look, side) + offset * vec2(side.sign(), 1.0);
+        let disc = oval(centre, Vec2::splat(radius), sides, &[1.0], side, |_| LID_THICKNESS - 0.0008);
+        disc.mapped(|_| vec2(0.5, 0.95)).painted(|_| Vec3::splat(brightness))
+    };
+    Mesh::join(
+        [(vec2(-0.0062, 0.0072), 0.0041, 12, 1.0), (vec2(0.0068, -0.0062), 0.0018, 7, 0.55)].map(light),
+    )
 }
 
 fn stroke(at: Vec2, height: f32, width: f32, thickness: f32, tint: Vec3) -> Section {

@@ -8,6 +8,9 @@ use super::mesh::{Mesh, Section, Vertex};
 use glam::{Vec2, Vec3, vec2, vec3};
 use std::f32::consts::{FRAC_PI_2, PI};
 
+/// The descent above which a bald head is bare.
+const HORSESHOE: f32 = 88.0;
+
 struct Lock {
     /// The root, a control point and the tip, each a bearing and a descent.
     path: [[f32; 2]; 3],
@@ -48,13 +51,13 @@ const CROWN: [Lock; 13] = [
 ];
 
 /// A map of the scalp, centred on the top of the head, on which paths can cross that point.
-fn on_map([bearing, descent]: [f32; 2]) -> Vec2 {
+pub fn on_map([bearing, descent]: [f32; 2]) -> Vec2 {
     vec2(sin(bearing.to_radians()), cos(bearing.to_radians())) * descent.to_radians()
 }
 
 /// The point `lift` above the scalp and the normal there. With `hang` at 1, hair falls from the widest part
 /// of the head; at 0 it follows the skull in to the nape.
-fn scalp(at: Vec2, lift: f32, hang: f32) -> (Vec3, Vec3) {
+pub fn scalp(at: Vec2, lift: f32, hang: f32) -> (Vec3, Vec3) {
     let (descent, bearing) = (at.length(), at.normalize_or(Vec2::Y));
     let below = (descent - FRAC_PI_2).max(0.0);
     let falling = vec2(1.0 + 0.1 * below - 0.16 * below * below, -below);
@@ -74,8 +77,28 @@ pub fn sections(count: usize, section: impl Fn(f32) -> Section) -> Vec<Section> 
     steps(count).map(|step| section(mix(step, ramp(0.0, 1.0, step), 0.45))).collect()
 }
 
-fn sheen(t: f32, seed: f32) -> Vec3 {
+pub fn sheen(t: f32, seed: f32) -> Vec3 {
     Vec3::splat(mix(0.62, 0.92 + 0.08 * sin(seed), ramp(0.0, 0.5, t)))
+}
+
+/// A lock's path on a balding head, and how far it sinks. One that ends low on the head starts ever lower, and any
+/// other draws back and goes under. Either keeps its round outline, which a lock that was flattened would not.
+pub fn receded(path: [[f32; 2]; 3], baldness: f32) -> ([Vec2; 3], f32) {
+    let [bearing, descent] = path[2];
+    let usual = path.map(on_map);
+    let (bald, sink) = if descent > 95.0 {
+        (
+            [
+                on_map([bearing * 1.04, HORSESHOE - 12.0]),
+                on_map([bearing * 1.02, descent.midpoint(HORSESHOE - 12.0)]),
+                usual[2],
+            ],
+            0.0,
+        )
+    } else {
+        ([usual[0], usual[0].midpoint(usual[1]), usual[1]], 0.11)
+    };
+    ([0, 1, 2].map(|point| mix(usual[point], bald[point], baldness)), sink * baldness)
 }
 
 fn grow(lock: &Lock, look: &Look, long: f32, raised: f32) -> Mesh {
@@ -84,13 +107,14 @@ fn grow(lock: &Lock, look: &Look, long: f32, raised: f32) -> Mesh {
     let seed = tip[0];
     tip[1] = mix(tip[1] - 9.0 * cropped, 158.0 + 4.0 * sin(seed), long) - 36.0 * raised;
     middle[1] += 12.0 * long - 4.0 * raised;
-    let path = [root, middle, tip].map(on_map);
-    let fullness = 1.0 + 0.7 * look.hair_volume - 0.6 * cropped;
+    let (path, sink) = receded([root, middle, tip], look.baldness);
+    let fullness = 1.0 + 0.7 * look.hair_volume - 0.6 * cropped - 0.45 * look.baldness;
     let section = |t: f32| {
-        let body = taper(t, long.max(cropped));
+        let body = taper(t, long.max(cropped).max(look.baldness));
         let lift = lock.lift * fullness * sin(PI * pow(t, 0.7)).max(0.0)
             + (0.005 + 0.016 * look.hair_volume + 0.02 * long) * ramp(0.1, 0.8, t)
-            + 0.05 * raised * t;
+            + 0.05 * raised * t
+            - sink;
         let (centre, up) = scalp(bezier(path, t), lift, long);
         let width = lock.width * body * (1.0 + 0.2 * long + 0.2 * look.hair_volume);
         let thickness = 0.52 * lock.width * body * mix(1.0, fullness, 0.7);
@@ -100,7 +124,7 @@ fn grow(lock: &Lock, look: &Look, long: f32, raised: f32) -> Mesh {
 }
 
 /// Darkens a lock's flanks, which draws the grooves between it and its neighbours.
-fn shade_edges(mut lock: Mesh) -> Mesh {
+pub fn shade_edges(mut lock: Mesh) -> Mesh {
     for (normal, vertex) in lock.normals().into_iter().zip(&mut lock.vertices) {
         vertex.tint *= mix(0.62, 1.0, ramp(0.0, 1.0, normal.dot((vertex.position - CRANIUM).normalize())));
     }
@@ -108,8 +132,9 @@ fn shade_edges(mut lock: Mesh) -> Mesh {
 }
 
 /// Fills the gaps between the locks.
-fn cap(look: &Look) -> Mesh {
+pub fn cap(look: &Look) -> Mesh {
     const SIDES: usize = 28;
+    const DIVE: f32 = 0.11;
     let long = look.hair_length.max(0.0);
     let tint = Vec3::splat(0.55);
     let ring = |(share, lift): (f32, f32)| {
@@ -117,18 +142,24 @@ fn cap(look: &Look) -> Mesh {
             let from_face = 180.0 - (angle.to_degrees() - 180.0).abs();
             let hairline = 52.0 + 38.0 * ramp(42.0, 84.0, from_face) + 38.0 * ramp(95.0, 135.0, from_face);
             let descent = mix(hairline, 142.0, long * ramp(72.0, 100.0, from_face));
-            Vertex::tinted(scalp(on_map([angle.to_degrees(), descent * share]), lift, long).0, tint)
+            // What goes bald dives steeply, since a surface that only grazed the skin would leave a ragged edge.
+            let stays = ramp(0.7, 0.8, share) * ramp(80.0, 105.0, from_face);
+            let bald = mix((HORSESHOE + 8.0).min(descent), descent, ((share - 0.82) / 0.18).max(0.0));
+            let descent = mix(descent * share, bald, look.baldness * stays);
+            let lift = lift - DIVE * look.baldness * (1.0 - stays);
+            Vertex::tinted(scalp(on_map([angle.to_degrees(), descent]), lift, long).0, tint)
         };
         circle(SIDES).map(vertex).collect()
     };
     let rings = [(1.0, -0.008), (0.97, 0.006), (0.82, 0.008), (0.65, 0.008), (0.45, 0.008), (0.22, 0.008)];
-    Mesh::loft(rings.map(ring)).capped(SIDES, Vertex::tinted(scalp(Vec2::ZERO, 0.008, 0.0).0, tint))
+    Mesh::loft(rings.map(ring))
+        .capped(SIDES, Vertex::tinted(scalp(Vec2::ZERO, 0.008 - DIVE * look.baldness, 0.0).0, tint))
 }
 
 /// The tuft that will not lie flat.
 fn cowlick(look: &Look, reach: Vec3) -> Mesh {
     let size = 1.0 - 0.6 * look.hair_length.abs().max(look.bun);
-    let root = scalp(on_map([175.0, 16.0]), 0.012 * look.hair_volume, 0.0).0;
+    let root = scalp(on_map([175.0, 16.0]), 0.012 * look.hair_volume - 0.19 * look.baldness, 0.0).0;
     let path = [root, root + Vec3::Y * reach.y * size, root + reach * size];
     let section = |t: f32| {
         let width = 0.013 * size * taper(t, 0.0);
@@ -138,7 +169,7 @@ fn cowlick(look: &Look, reach: Vec3) -> Mesh {
 }
 
 /// A twisted knot, tucked inside the skull until it is asked for.
-fn bun(look: &Look) -> Mesh {
+pub fn bun(look: &Look) -> Mesh {
     const SIDES: usize = 24;
     let radius = mix(0.03, 0.064, look.bun);
     // Baldness takes it back in, or it would float over the bare scalp.
@@ -159,7 +190,7 @@ fn bun(look: &Look) -> Mesh {
 }
 
 /// Tucked inside the skull, like the bun.
-fn pigtails(look: &Look) -> Mesh {
+pub fn pigtails(look: &Look) -> Mesh {
     let size = mix(0.2, 1.0, look.pigtails);
     let lift = mix(-0.03, 0.012, look.pigtails) - 0.016 * look.baldness;
     let root = scalp(on_map([112.0, 62.0]), lift, 0.0).0;
@@ -171,27 +202,13 @@ fn pigtails(look: &Look) -> Mesh {
     Mesh::strand(10, &sections(13, section)).with_mirror_image()
 }
 
-/// Sinks all but a horseshoe of hair into the skull. Each vertex sinks in proportion to its height, so the
-/// layers at one place vanish together, and fastest at the forehead, so the hairline recedes.
-/// Heights are in skull radii, and count from `floor`.
-fn thin_out(mut mesh: Mesh, floor: f32, baldness: f32) -> Mesh {
-    for Vertex { position, .. } in &mut mesh.vertices {
-        let (direction, height) = ((*position - CRANIUM) / CRANIUM_RADII).normalize_and_length();
-        let bare = ramp(0.0, 0.85, direction.y + 0.1 * direction.z + 0.6 * ramp(0.25, 0.5, direction.z));
-        let pace = bare * mix(1.4, 3.2, ramp(-0.6, 0.8, direction.z));
-        let depth = (pace * (height - floor)).clamp(0.0, height);
-        *position -= direction * CRANIUM_RADII * depth * baldness;
-    }
-    mesh
-}
-
 pub fn hair(look: &Look) -> Mesh {
     let fringe = FRINGE.iter().map(|lock| grow(lock, look, 0.0, look.quiff * bell(lock.path[2][0] / 110.0)));
     let long = |lock: &Lock| look.hair_length.max(0.0) * ramp(70.0, 90.0, lock.path[2][1]);
     let crown = CROWN.iter().map(|lock| grow(lock, look, long(lock), 0.0));
-    let tufts = [vec3(0.045, 0.066, 0.01), vec3(-0.03, 0.052, -0.02)].map(|reach| cowlick(look, reach));
-    // The fringe sinks deeper, so that a quiff cannot lift its tips back out.
-    let fringe = thin_out(Mesh::join(fringe), 0.85, look.baldness);
-    let crown = thin_out(Mesh::join(crown.chain(tufts).chain([cap(look)])), 0.98, look.baldness);
-    Mesh::join([fringe, crown, bun(look), pigtails(look)])
+    Mesh::join(fringe.chain(crown).chain([cap(look)]))
+}
+
+pub fn tufts(look: &Look) -> Mesh {
+    Mesh::join([vec3(0.045, 0.066, 0.01), vec3(-0.03, 0.052, -0.02)].map(|reach| cowlick(look, reach)))
 }

@@ -132,6 +132,26 @@ impl Mesh {
         self
     }
 
+    /// With only the triangles whose numbers and middles are wanted, and only their vertices.
+    pub fn only(&self, is_wanted: impl Fn(usize, Vec3) -> bool) -> Self {
+        let mut some = self.clone();
+        for (vertex, normal) in some.vertices.iter_mut().zip(self.normals()) {
+            vertex.normal = Some(normal);
+        }
+        let wanted = self
+            .triangles
+            .iter()
+            .enumerate()
+            .filter(|&(index, &triangle)| is_wanted(index, self.middle(triangle)));
+        some.triangles = wanted.map(|(_, &triangle)| triangle).collect();
+        some.drop_unused_vertices();
+        some
+    }
+
+    pub fn middle(&self, triangle: [usize; 3]) -> Vec3 {
+        triangle.iter().map(|&v| self.vertices[v].position).sum::<Vec3>() / 3.0
+    }
+
     pub fn drop_unused_vertices(&mut self) {
         let mut renumbered = vec![None; self.vertices.len()];
         let mut kept = Vec::new();

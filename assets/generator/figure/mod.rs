@@ -4,7 +4,9 @@
 //! differently from one processor to the next, and nothing depends on the order of a hash map.
 
 mod anatomy;
+mod bag;
 mod body_warps;
+mod bottoms;
 mod clips;
 mod cutting;
 mod document;
@@ -16,6 +18,8 @@ mod gait;
 mod glasses;
 mod glb;
 mod hair;
+mod hairstyles;
+mod hats;
 mod isosurface;
 mod look;
 mod materials;
@@ -25,6 +29,7 @@ mod morph;
 mod mouth;
 mod outfit;
 mod parts;
+mod piece;
 mod pose;
 mod remesh;
 mod shoes;
@@ -32,9 +37,13 @@ mod skeleton;
 mod skin;
 mod skinning;
 mod sliders;
+mod tailoring;
+mod tops;
+mod variety;
+mod wardrobe;
 mod whiskers;
 
 /// The character as a binary glTF.
 pub fn generate() -> Vec<u8> {
-    document::write(&parts::all(), &sliders::all(), &clips::all())
+    document::write(&parts::all(), &wardrobe::all(), &sliders::all(), &clips::all())
 }

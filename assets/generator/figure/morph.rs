@@ -1,7 +1,7 @@
 //! What one morph target does to one piece.
 
 use super::mesh::Mesh;
-use super::parts::Piece;
+use super::piece::Piece;
 use super::sliders::Target;
 use glam::Vec3;
 
@@ -26,6 +26,14 @@ fn warped_normal(target: &Target, p: Vec3, normal: Vec3) -> Vec3 {
 }
 
 impl Morph {
+    /// To a twentieth of a millimetre and half a degree, which nobody sees and which packs to half the size.
+    pub fn rounded(mut self) -> Self {
+        for (deltas, steps) in [(&mut self.positions, 16_384.0), (&mut self.normals, 128.0)] {
+            deltas.iter_mut().for_each(|(_, delta)| *delta = (*delta * steps).round() / steps + 0.0);
+        }
+        self
+    }
+
     pub fn new(piece: &Piece, rest: &Mesh, target: &Target) -> Self {
         let styled = (piece.model)(&target.look());
         let mut morph = Self { positions: Vec::new(), normals: Vec::new() };

@@ -1,23 +1,18 @@
 //! The T-shirt and trousers: fields a little outside the body's, cut open and hemmed.
 
 use super::anatomy;
-use super::cutting::{cut, rims};
-use super::field::{self, Field, blend, carve, ellipsoid, rod};
+use super::field::{Field, blend, carve, ellipsoid, rod};
 use super::math::{left, mix, ramp};
-use super::mesh::{Mesh, Vertex};
-use super::remesh::{Detail, mesh_field};
 use super::skeleton::{ANKLE, ELBOW, HIP, KNEE, SHOULDER};
+use super::tailoring::{Garment, Profile, tailor};
 use glam::{Vec3, vec2, vec3};
 
-const SHIRT_HEM: f32 = 0.815;
+pub const SHIRT_HEM: f32 = 0.815;
 const SLEEVE_LENGTH: f32 = 0.135;
-const WAISTBAND: f32 = 0.875;
+pub const WAISTBAND: f32 = 0.875;
 const TROUSER_HEM: f32 = 0.175;
 
-/// A hem's cross-section: distance past the cut edge, height over the cloth, and brightness.
-type Profile = [[f32; 3]];
-
-const COLLAR: &Profile = &[
+pub const COLLAR: &Profile = &[
     [-0.015, -0.002, 0.75],
     [-0.013, 0.004, 1.0],
     [-0.004, 0.006, 1.0],
@@ -25,14 +20,14 @@ const COLLAR: &Profile = &[
     [0.006, -0.003, 0.8],
     [0.004, -0.016, 0.4],
 ];
-const SLEEVE_BAND: &Profile = &[
+pub const SLEEVE_BAND: &Profile = &[
     [-0.016, -0.002, 0.75],
     [-0.014, 0.003, 1.0],
     [0.001, 0.003, 1.0],
     [0.004, -0.002, 0.9],
     [-0.002, -0.020, 0.35],
 ];
-const SHIRT_BAND: &Profile = &[
+pub const SHIRT_BAND: &Profile = &[
     [-0.020, -0.002, 0.75],
     [-0.018, 0.0025, 1.0],
     [0.001, 0.0025, 1.0],
@@ -48,12 +43,7 @@ const TURN_UP: &Profile = &[
     [-0.004, -0.026, 0.25],
 ];
 
-pub struct Garment {
-    pub cloth: Mesh,
-    pub trim: Mesh,
-}
-
-fn shirt_field(p: Vec3) -> f32 {
+pub fn shirt_field(p: Vec3) -> f32 {
     let p = left(p);
     let drape = ellipsoid(p, vec3(0.0, 0.80, -0.003), vec3(0.168, 0.44, 0.120));
     let body = blend(anatomy::torso(p) - 0.011, drape, 0.02);
@@ -61,18 +51,29 @@ fn shirt_field(p: Vec3) -> f32 {
     blend(body, sleeve, mix(0.028, 0.012, ramp(1.12, 1.2, p.y)))
 }
 
-fn shirt_openings(p: Vec3) -> f32 {
+pub fn neck_opening(p: Vec3) -> f32 {
+    (0.066 - vec2(p.x, (p.z + 0.004) * 0.97).length()).min(p.y - 1.12)
+}
+
+/// Positive past `length` along the arm.
+pub fn sleeve_opening(p: Vec3, length: f32) -> f32 {
     let p = left(p);
-    let neck = (0.066 - vec2(p.x, (p.z + 0.004) * 0.97).length()).min(p.y - 1.12);
-    let sleeve =
-        ((p - SHOULDER).dot((ELBOW - SHOULDER).normalize()) - SLEEVE_LENGTH).min((p.x - 0.185) * 3.0);
-    neck.max(sleeve).max(SHIRT_HEM - p.y)
+    ((p - SHOULDER).dot((ELBOW - SHOULDER).normalize()) - length).min((p.x - 0.185) * 3.0)
+}
+
+fn shirt_openings(p: Vec3) -> f32 {
+    neck_opening(p).max(sleeve_opening(p, SLEEVE_LENGTH)).max(SHIRT_HEM - p.y)
 }
 
 fn trousers_field(p: Vec3) -> f32 {
+    legwear(p, 0.062, 0.050)
+}
+
+/// With these radii at the knee and the ankle.
+pub fn legwear(p: Vec3, knee: f32, ankle: f32) -> f32 {
     let leg = |p: Vec3| {
-        let knee = (KNEE, 0.062);
-        rod(p, (HIP - Vec3::X * 0.002, 0.076), knee).min(rod(p, knee, (ANKLE, 0.050)))
+        let knee = (KNEE, knee);
+        rod(p, (HIP - Vec3::X * 0.002, 0.076), knee).min(rod(p, knee, (ANKLE, ankle)))
     };
     let legs = blend(leg(p), leg(p.with_x(-p.x)), 0.012);
     let seat = carve(anatomy::torso(left(p)) - 0.008, 0.95 - p.y, 0.02);
@@ -93,33 +94,6 @@ pub fn covers(p: Vec3) -> bool {
 pub fn ease(p: Vec3) -> f32 {
     let near_shoulder = ramp(0.17, 0.1, left(p).distance(SHOULDER - Vec3::Y * 0.03));
     0.014 * near_shoulder * ramp(-0.01, -0.05, shirt_openings(p)) * ramp(1.28, 1.26, p.y)
-}
-
-/// Cuts a garment from `surface`, and hems each opening for which `profile_at` has a profile.
-fn tailor(surface: Field, openings: Field, profile_at: fn(Vec3) -> Option<&'static Profile>) -> Garment {
-    let detail = |p: Vec3| {
-        let longest = mix(0.0175, 0.029, ramp(0.0, 0.05, openings(p).abs()));
-        Detail { shortest: 0.012, longest, tolerance: 0.0009 }
-    };
-    let mut cloth = mesh_field(surface, 0.009, &detail);
-    cut(&mut cloth, surface, openings);
-
-    let hem = |rim: Vec<usize>| {
-        let ring = |&[past, height, brightness]: &[f32; 3]| {
-            let vertex = |&v: &usize| {
-                let edge = cloth.vertices[v].position;
-                let up = field::normal(surface, edge);
-                let onward = field::gradient(openings, edge).reject_from_normalized(up).normalize();
-                let on_cloth = field::project(surface, edge + onward * past);
-                Vertex::tinted(on_cloth + up * height, Vec3::splat(brightness))
-            };
-            rim.iter().map(vertex).collect()
-        };
-        profile_at(cloth.vertices[rim[0]].position).map(|profile| Mesh::loft(profile.iter().map(ring)))
-    };
-    let trim = Mesh::join(rims(&cloth).into_iter().filter_map(hem));
-    let cloth = cloth.painted(|p| Vec3::splat(mix(0.5, 1.0, field::openness(surface, p, 0.05))));
-    Garment { cloth, trim }
 }
 
 pub fn shirt() -> Garment {

@@ -1,72 +1,69 @@
-//! The meshes that make up the figure.
+//! The meshes that the figure shows when no shape says otherwise.
 
 use super::look::Look;
-use super::materials::{self, Material};
+use super::materials;
 use super::math::wrap;
 use super::mesh::Mesh;
-use super::skeleton::{Joint, Side};
+use super::piece::{BOTTOMS, HATS, Part, TOPS, fixed, modelled, on_body, on_head, unwarped};
+use super::skeleton::Side;
 use super::skin::Skin;
 use super::skinning::Influences;
-use super::{eyes, glasses, hair, mouth, outfit, shoes, whiskers};
-use glam::Vec3;
-
-/// A mesh node.
-pub struct Part {
-    pub name: &'static str,
-    pub pieces: Vec<Piece>,
-    pub influences: fn(Vec3) -> Influences,
-}
-
-/// A primitive.
-pub struct Piece {
-    pub material: Material,
-    /// Gives the same triangles for every look.
-    pub model: Box<dyn Fn(&Look) -> Mesh>,
-    /// Whether it follows the sliders that reshape the body and face.
-    pub warps: bool,
-}
-
-fn modelled(material: Material, model: impl Fn(&Look) -> Mesh + 'static) -> Piece {
-    Piece { material, model: Box::new(model), warps: true }
-}
-
-fn unwarped(material: Material, model: fn(&Look) -> Mesh) -> Piece {
-    Piece { warps: false, ..modelled(material, model) }
-}
-
-fn fixed(material: Material, mesh: Mesh) -> Piece {
-    modelled(material, move |_| mesh.clone())
-}
-
-fn on_body(name: &'static str, pieces: Vec<Piece>) -> Part {
-    Part { name, pieces, influences: Influences::at }
-}
-
-fn on_head(name: &'static str, piece: Piece) -> Part {
-    Part { name, pieces: vec![piece], influences: |_| Influences::rigid(Joint::Head) }
-}
+use super::{eyes, glasses, hair, hats, mouth, outfit, shoes, whiskers};
 
 fn pair(look: &Look, model: fn(&Look, Side) -> Mesh) -> Mesh {
     Mesh::join(Side::BOTH.map(|side| model(look, side)))
 }
 
-pub fn all() -> Vec<Part> {
+fn body() -> Part {
     let skin = Skin::new();
+    let covered = [
+        fixed(materials::SKIN, skin.arms.clone()).under(&["sweater", "hoodie", "jacket"]),
+        fixed(materials::SKIN, skin.legs.clone()).under(&["trousers", "slacks"]),
+        fixed(materials::VEST, skin.vest.clone()).under(&TOPS),
+        fixed(materials::BRIEFS, skin.briefs.clone()).under(&BOTTOMS),
+    ];
+    let bare = modelled(materials::SKIN, move |look| skin.bare(look));
+    on_body("body", [bare].into_iter().chain(covered).collect())
+}
+
+fn hair() -> Part {
+    let [top, rest] = hats::parted_at_brim(hair::hair);
+    let pieces = vec![
+        unwarped(materials::HAIR, rest),
+        unwarped(materials::HAIR, move |look| Mesh::join([top(look), hair::tufts(look)])).under(&HATS),
+        unwarped(materials::HAIR, hair::bun).under(&HATS).folded_without("bun"),
+        unwarped(materials::HAIR, hair::pigtails).folded_without("pigtails"),
+    ];
+    Part { name: "hair", pieces, influences: Influences::in_hair }
+}
+
+pub fn all() -> Vec<Part> {
     let (shirt, trousers) = (outfit::shirt(), outfit::trousers());
     let shirt = Mesh::join([shirt.cloth.mapped(wrap), shirt.trim.mapped(|_| materials::RIBBING_UV)]);
     let brows = |look: &Look| Mesh::join([pair(look, eyes::brow), pair(look, eyes::lashes)]);
     vec![
-        on_body("body", vec![modelled(materials::SKIN, move |look| skin.wearing(look).mapped(wrap))]),
-        on_head("eyes", modelled(materials::EYES, |look| pair(look, eyes::eyeball))),
-        on_head("brows", modelled(materials::HAIR, brows)),
-        on_head("teeth", modelled(materials::TEETH, mouth::teeth)),
-        Part {
-            name: "hair",
-            pieces: vec![unwarped(materials::HAIR, hair::hair)],
-            influences: Influences::in_hair,
-        },
-        on_head("whiskers", modelled(materials::HAIR, whiskers::whiskers)),
-        on_head("glasses", unwarped(materials::FRAMES, glasses::glasses)),
+        body(),
+        on_head(
+            "eyes",
+            vec![
+                modelled(materials::EYE_WHITES, |look| {
+                    Mesh::join([pair(look, eyes::eyeball), pair(look, eyes::catchlights)])
+                }),
+                modelled(materials::IRISES, |look| pair(look, eyes::iris)),
+            ],
+        ),
+        on_head("brows", vec![modelled(materials::HAIR, brows)]),
+        on_head("teeth", vec![modelled(materials::TEETH, mouth::teeth)]),
+        hair(),
+        on_head(
+            "whiskers",
+            vec![
+                modelled(materials::HAIR, |look| whiskers::moustache(look.moustache))
+                    .folded_without("moustache"),
+                modelled(materials::HAIR, |look| whiskers::beard(look.beard)).folded_without("beard"),
+            ],
+        ),
+        on_head("glasses", vec![unwarped(materials::FRAMES, glasses::glasses).folded_without("glasses")]),
         on_body("shirt", vec![fixed(materials::JERSEY, shirt)]),
         on_body(
             "trousers",

@@ -1,10 +1,9 @@
 //! The one continuous skin: the meshed body, with the eyelids and lips sewn in.
 
 use super::anatomy::{self, EAR, NOSE};
-use super::cutting::{cut, rims, sew, split};
+use super::cutting::{cut, parted, rims, sew};
 use super::look::Look;
-use super::materials::{CORAL, INDIGO, SKIN_TONE, linear};
-use super::math::{blob, left, mix, ramp};
+use super::math::{blob, left, mix, ramp, wrap};
 use super::mesh::Mesh;
 use super::remesh::{Detail, mesh_field};
 use super::skeleton::{HAND_AXES, SHOULDER, Side, to_hand};
@@ -32,24 +31,28 @@ fn complexion(p: Vec3) -> Vec3 {
     mix(Vec3::ONE, vec3(1.0, 0.62, 0.62), flush) * mix(vec3(0.66, 0.42, 0.38), Vec3::ONE, openness)
 }
 
-/// Paints on a vest and leggings in the colours of the clothes over them, so that nothing shows where a
-/// simplified mesh lets the body through.
-fn with_underclothes(mut mesh: Mesh) -> Mesh {
+/// The bare skin, which still has every vertex, and then the vest, the briefs and the legs.
+fn zones(mesh: Mesh) -> [Mesh; 4] {
     const WAIST: f32 = 0.83;
+    const THIGH: f32 = 0.62;
     let outside = |p: Vec3| {
         let neckline = 0.105 - p.distance(vec3(0.0, 1.26, 0.0));
         let sleeve = ((left(p) - SHOULDER).dot(HAND_AXES.y_axis) - 0.085).min(p.x.abs() - 0.19);
         neckline.max(p.y - 1.26).max(sleeve).max(0.24 - p.y)
     };
-    let clothed = split(&mut mesh, &outside);
-    let below_waist = split(&mut mesh, &|p| (p.y - WAIST).max(p.x.abs() - 0.25));
-    for (v, vertex) in mesh.vertices.iter_mut().enumerate() {
-        // Vertices that the second split added are all at the waist.
-        if clothed.get(v).is_none_or(|&clothed| clothed) {
-            vertex.tint = linear(if below_waist[v] { INDIGO } else { CORAL }) / linear(SKIN_TONE);
-        }
-    }
-    mesh
+    let [clothed, bare] = parted(mesh, &outside);
+    let [lower, vest] = parted(clothed, &|p| (p.y - WAIST).max(p.x.abs() - 0.25));
+    let [legs, briefs] = parted(lower, &|p| p.y - THIGH);
+    let [vest, briefs] = [vest, briefs].map(|mut cloth| {
+        cloth.vertices.iter_mut().for_each(|vertex| vertex.tint = Vec3::ONE);
+        cloth
+    });
+    [bare, vest, briefs, legs].map(sunk_under_shirt)
+}
+
+/// Whether a long sleeve hides the bare skin there.
+fn is_arm(p: Vec3) -> bool {
+    p.x.abs() > 0.17 && (0.5..1.25).contains(&p.y) && to_hand(left(p)).y < -0.06
 }
 
 fn sunk_under_shirt(mut mesh: Mesh) -> Mesh {
@@ -63,6 +66,11 @@ pub struct Skin {
     /// The body with three holes in its face, and the triangles that sew the patches into them.
     sewn: Mesh,
     first_patch_vertex: usize,
+    /// These are what clothes may cover.
+    pub arms: Mesh,
+    pub legs: Mesh,
+    pub vest: Mesh,
+    pub briefs: Mesh,
 }
 
 fn patches(look: &Look) -> [Mesh; 3] {
@@ -93,15 +101,18 @@ impl Skin {
             let rim = rims.iter().find(|rim| centre(rim).distance(centre(&outline)) < 0.02);
             sew(&mut mesh, rim.expect("each patch has a hole"), &outline);
         }
-        Self { sewn: sunk_under_shirt(with_underclothes(mesh.painted(complexion))), first_patch_vertex }
+        let [sewn, vest, briefs, legs] = zones(mesh.painted(complexion)).map(|zone| zone.mapped(wrap));
+        let [vest, briefs, legs] = [vest, briefs, legs].map(|zone| zone.only(|_, _| true));
+        Self { arms: sewn.only(|_, middle| is_arm(middle)), sewn, first_patch_vertex, legs, vest, briefs }
     }
 
-    pub fn wearing(&self, look: &Look) -> Mesh {
+    /// What no garment covers.
+    pub fn bare(&self, look: &Look) -> Mesh {
         let mut mesh = self.sewn.clone();
         let moved = Mesh::join(patches(look)).positions();
         for (vertex, position) in mesh.vertices[self.first_patch_vertex..].iter_mut().zip(moved) {
             vertex.position = position;
         }
-        mesh
+        mesh.only(|_, middle| !is_arm(middle)).mapped(wrap)
     }
 }

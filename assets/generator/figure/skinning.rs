@@ -113,13 +113,40 @@ impl Influences {
         weights.strongest()
     }
 
+    /// What hangs below the head follows the chest.
+    pub fn in_long_hair(p: Vec3) -> Self {
+        let mut weights = Weights([0.0; JOINT_COUNT]);
+        weights.chain(1.0, Joint::Chest, &[(Joint::Head, ramp(1.14, 1.40, p.y))]);
+        weights.strongest()
+    }
+
+    /// A collar or a hood stays with the neck, however high it stands.
+    pub fn below_head(p: Vec3) -> Self {
+        Self::at(p.with_y(p.y.min(1.262)))
+    }
+
+    /// A skirt spans both thighs, and the knees do not bend it.
+    pub fn in_skirt(p: Vec3) -> Self {
+        let to_left = ramp(-0.11, 0.11, p.x);
+        Self::shared(p, |weights, leg| {
+            weights.0[Joint::Thigh(Side::Left).index()] += leg * to_left;
+            weights.0[Joint::Thigh(Side::Right).index()] += leg * (1.0 - to_left);
+        })
+    }
+
     pub fn at(p: Vec3) -> Self {
+        Self::shared(p, |weights, leg| {
+            weights.add_leg(leg * left_leg_share(p), Side::Left, p);
+            weights.add_leg(leg * (1.0 - left_leg_share(p)), Side::Right, p);
+        })
+    }
+
+    fn shared(p: Vec3, add_legs: impl Fn(&mut Weights, f32)) -> Self {
         let side = if p.x < 0.0 { Side::Right } else { Side::Left };
         let (arm, leg) = (arm_share(p), leg_share(p));
         let mut weights = Weights([0.0; JOINT_COUNT]);
         weights.add_arm(arm, side, left(p));
-        weights.add_leg(leg * left_leg_share(p), Side::Left, p);
-        weights.add_leg(leg * (1.0 - left_leg_share(p)), Side::Right, p);
+        add_legs(&mut weights, leg);
         weights.add_trunk(1.0 - arm - leg, side, left(p));
         weights.strongest()
     }

@@ -1,13 +1,12 @@
 //! The moustache and beard, which lie under the skin until they are grown.
 
-use super::look::Look;
 use super::math::{bell, bezier, cos, mix, pow, sin, steps};
 use super::mesh::{Mesh, Section};
 use super::{anatomy, face, field, hair};
 use glam::{Vec3, vec2, vec3};
 use std::f32::consts::PI;
 
-fn moustache(growth: f32) -> Mesh {
+pub fn moustache(growth: f32) -> Mesh {
     // Most of its length from the start, so that a little growth is a pencil moustache.
     let length = mix(0.6, 1.0, growth);
     let path = [vec2(-0.003, 0.001), vec2(0.034, -0.016), vec2(0.062, 0.006)];
@@ -21,7 +20,7 @@ fn moustache(growth: f32) -> Mesh {
 }
 
 /// One scalloped roll along the jaw, from ear to ear.
-fn beard(growth: f32) -> Mesh {
+pub fn beard(growth: f32) -> Mesh {
     const SCALLOPS: f32 = 9.0;
     let inside = vec3(0.0, 1.42, 0.02);
     let section = |t: f32| {
@@ -42,8 +41,4 @@ fn beard(growth: f32) -> Mesh {
         }
     };
     Mesh::strand(8, &steps(37).map(section).collect::<Vec<_>>())
-}
-
-pub fn whiskers(look: &Look) -> Mesh {
-    Mesh::join([moustache(look.moustache), beard(look.beard)])
 }

@@ -12,7 +12,8 @@ pub(super) fn write(model: &Model, root: &mut Value, buffer: &mut Buffer) -> Res
     let mut places: FxHashMap<usize, usize> = FxHashMap::default();
     let mut kept: Vec<usize> = Vec::new();
     // A source's own keep their numbers, which its extensions may refer to.
-    for index in 0..root["images"].as_array().map_or(0, Vec::len) {
+    let listed = if super::prunes(model) { 0 } else { root["images"].as_array().map_or(0, Vec::len) };
+    for index in 0..listed {
         places.insert(index, index);
         kept.push(index);
     }

@@ -6,23 +6,55 @@ use crate::{Material, Model};
 use glam::{Affine2, Vec2, Vec3};
 use serde_json::{Value, json};
 
-/// How many of the model's materials are written. One past these stands for a glTF's having none.
-pub(super) fn count(model: &Model) -> u32 {
-    let listed = |source: &Value| source["materials"].as_array().map_or(0, Vec::len);
-    model.file().source.as_deref().map_or(model.materials().len(), listed) as u32
-}
-
-pub(super) fn write(model: &Model, root: &mut Value) {
+/// Returns each material's place in the file. One that stands for a glTF's having none gets no place.
+pub(super) fn write(model: &Model, root: &mut Value) -> Vec<Option<usize>> {
+    let listed = root["materials"].as_array().map_or(0, Vec::len);
+    let meshes = super::written_nodes(model).flat_map(|(_, group)| &group.meshes);
+    let used: std::collections::BTreeSet<u32> = meshes.flat_map(crate::Mesh::materials).collect();
     let mut entries = Vec::new();
-    for (index, material) in model.materials().iter().enumerate().take(count(model) as usize) {
-        let mut entry = root["materials"][index].clone();
-        if material.is_edited || model.file().source.is_none() {
+    let mut places = Vec::new();
+    for (index, material) in model.materials().iter().enumerate() {
+        let is_ours = material.is_edited || model.file().source.is_none();
+        if (index >= listed && !is_ours) || (super::prunes(model) && !used.contains(&(index as u32))) {
+            places.push(None);
+            continue;
+        }
+        let mut entry = root["materials"][material.original.unwrap_or(index)].clone();
+        if is_ours {
             rewrite(model, material, &mut entry, root);
         }
         keep_in_range(&mut entry);
+        places.push(Some(entries.len()));
         entries.push(entry);
     }
     root["materials"] = entries.into();
+    if super::prunes(model) {
+        let all = root["textures"].take();
+        let mut kept = Value::Null;
+        keep_textures(&mut root["materials"], &all, &mut kept);
+        root["textures"] = kept;
+    }
+    places
+}
+
+/// Points every reference to a texture at its place in `kept`.
+fn keep_textures(value: &mut Value, all: &Value, kept: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(|item| keep_textures(item, all, kept)),
+        Value::Object(fields) => {
+            for (key, field) in fields.iter_mut().filter(|(key, _)| *key != "extras") {
+                match field["index"]
+                    .as_u64()
+                    .filter(|_| key.ends_with("Texture"))
+                    .and_then(|index| all.get(index as usize))
+                {
+                    Some(texture) => field["index"] = place_of(texture.clone(), kept).into(),
+                    None => keep_textures(field, all, kept),
+                }
+            }
+        }
+        _ => {}
+    }
 }
 
 /// How many UV sets a written material reads, in extensions that we do not draw too.

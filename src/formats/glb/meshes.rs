@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 /// `None` if it has no faces, which glTF cannot say.
 pub(super) fn mesh(
     model: &Model,
-    materials: &Value,
+    (materials, places): (&Value, &[Option<usize>]),
     group: &MeshGroup,
     weights: &[f32],
     buffer: &mut Buffer,
@@ -31,13 +31,23 @@ pub(super) fn mesh(
                 .insert(0, crate::Attribute::ByVertex(vec![Vec4::ONE; submesh.positions.len()]));
         }
         // glTF wants every set that a texture reads. One that is missing is drawn as zeros here too.
-        let wanted = super::materials::uv_sets_read(&materials[material as usize]).min(MOST_UV_SETS);
+        let place = places[material as usize];
+        let wanted =
+            place.map_or(0, |place| super::materials::uv_sets_read(&materials[place])).min(MOST_UV_SETS);
         while submesh.uv_sets.len() < wanted {
             submesh.uv_sets.push(crate::Attribute::ByVertex(vec![Vec2::ZERO; submesh.positions.len()]));
         }
         let mut shared = vertices(&submesh, buffer);
-        if material < super::materials::count(model) {
-            shared["material"] = material.into();
+        shared["material"] = place.into();
+        let is_written =
+            |name: &&String| super::written_nodes(model).any(|(node, _)| model.nodes()[node].name == **name);
+        let covering: Vec<&String> = mesh.names.covering_parts.iter().filter(is_written).collect();
+        for (key, names) in
+            [("coveredBy", covering), ("unfoldedBy", mesh.names.unfolding_targets.iter().collect())]
+        {
+            if !names.is_empty() {
+                shared["extras"][key] = json!(names);
+            }
         }
         for (corners, mode) in [(3, 4), (2, 1), (1, 0)] {
             let indices: Vec<u32> =

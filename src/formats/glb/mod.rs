@@ -7,6 +7,7 @@ mod meshes;
 mod rig;
 
 use crate::error::require;
+use crate::model::MeshGroup;
 use crate::{Model, Result, Warning, limits};
 use buffer::Buffer;
 use rustc_hash::FxHashMap;
@@ -39,9 +40,9 @@ pub(crate) fn to_glb(model: &Model) -> Result<(Vec<u8>, Vec<Warning>)> {
         "copyright": root["asset"]["copyright"],
         "extras": root["asset"]["extras"],
     });
-    materials::write(model, &mut root);
+    let places = materials::write(model, &mut root);
     images::write(model, &mut root, buffer)?;
-    write_nodes(model, &mut root, buffer);
+    write_nodes(model, &places, &mut root, buffer);
     write_scene(model, &mut root);
     root["skins"] = contents
         .skins
@@ -69,6 +70,7 @@ pub(crate) fn to_glb(model: &Model) -> Result<(Vec<u8>, Vec<Warning>)> {
     let warnings = lost
         .chain(contents.uncarried.iter().cloned())
         .chain(lost_drivers(model))
+        .chain(lost_parts(model))
         .chain(
             model
                 .expressions()
@@ -82,20 +84,44 @@ pub(crate) fn to_glb(model: &Model) -> Result<(Vec<u8>, Vec<Warning>)> {
     Ok((container(&root, &buffer.bytes)?, warnings))
 }
 
-fn write_nodes(model: &Model, root: &mut Value, buffer: &mut Buffer) {
+/// Other engines would show a stowed part, so it is left out.
+fn written_nodes(model: &Model) -> impl Iterator<Item = (usize, &MeshGroup)> {
+    model.mesh_nodes().filter(|&(node, _)| !model.nodes()[node].is_stowed)
+}
+
+/// Whether materials, textures and images that nothing shows are left out. Otherwise all keep their numbers.
+fn prunes(model: &Model) -> bool {
+    model.file().has_leftovers || lost_parts(model).is_some()
+}
+
+fn lost_parts(model: &Model) -> Option<String> {
+    let stowed = model.mesh_nodes().map(|(node, _)| &model.nodes()[node]).filter(|node| node.is_stowed);
+    let names: Vec<&str> = stowed.map(|node| node.name.as_str()).collect();
+    (!names.is_empty()).then(|| {
+        format!("what is hidden until a shape shows it, which is {},", crate::names::some_of(&names))
+    })
+}
+
+fn write_nodes(model: &Model, places: &[Option<usize>], root: &mut Value, buffer: &mut Buffer) {
     let mut meshes = Vec::new();
     let mut written = FxHashMap::default();
-    let mut users: Vec<_> = model.mesh_nodes().collect();
+    let mut users: Vec<_> = written_nodes(model).collect();
     users.sort_by_key(|&(node, _)| model.nodes()[node].mesh);
     for (index, group) in users {
         let node = &model.nodes()[index];
         written.entry(node.mesh).or_insert_with(|| {
-            meshes.push(meshes::mesh(model, &root["materials"], group, &node.default_weights, buffer)?);
+            meshes.push(meshes::mesh(
+                model,
+                (&root["materials"], places),
+                group,
+                &node.default_weights,
+                buffer,
+            )?);
             Some((meshes.len() - 1, &node.default_weights))
         });
     }
     let nodes = model.nodes().iter().enumerate().map(|(index, node)| {
-        let mesh = written.get(&node.shown_mesh()).copied().flatten();
+        let mesh = if node.is_stowed { None } else { written.get(&node.shown_mesh()).copied().flatten() };
         let mut entry = rig::node(root["nodes"][index].clone(), node, mesh.map(|mesh| mesh.0), buffer);
         if node
             .mesh
@@ -119,6 +145,11 @@ fn write_scene(model: &Model, root: &mut Value) {
         root["scenes"] = json!([{"nodes": tops.collect::<Value>()}]);
         root["scene"] = 0.into();
     }
+    let scene = root["scene"].as_u64().unwrap_or(0) as usize;
+    // Garments are roots that the source did not have.
+    let listed = root["scenes"][scene]["nodes"].as_array().into_iter().flatten().cloned();
+    let roots: Value = listed.chain(model.file().roots.iter().map(|&node| node.into())).collect();
+    object(&mut root["scenes"][scene]).insert("nodes".to_owned(), roots);
     for scene in root["scenes"].as_array_mut().into_iter().flatten() {
         let mut seen = BTreeSet::new();
         let top = |node: &Value| {
@@ -129,7 +160,6 @@ fn write_scene(model: &Model, root: &mut Value) {
         let tops: Value = listed.filter_map(top).filter(|&node| seen.insert(node)).collect();
         object(scene).insert("nodes".to_owned(), tops);
     }
-    let scene = root["scene"].as_u64().unwrap_or(0) as usize;
     root["scene"] = scene.into();
     let live: BTreeSet<String> = model.sliders().into_iter().map(|slider| slider.name).collect();
     let groups = model
@@ -144,6 +174,15 @@ fn write_scene(model: &Model, root: &mut Value) {
     extras.remove("sliderGroups");
     if !groups.is_empty() {
         extras.insert("sliderGroups".to_owned(), groups.into());
+    }
+    // Whatever it listed is either left out now, or worn.
+    extras.retain(|key, value| key != "hidden" || !value.is_array());
+    if model.file().variety.is_empty() {
+        extras.retain(|key, value| {
+            key != "variety" || crate::formats::gltf::read_variety(value.clone()).is_err()
+        });
+    } else {
+        extras.insert("variety".to_owned(), json!(model.file().variety));
     }
     // A map that was guessed can be guessed again.
     extras.remove("humanoidNodes");

@@ -20,7 +20,7 @@ mod vrm;
 
 use crate::error::invalid;
 use crate::model::Contents;
-use crate::{Capsule, Model, Result, Warning};
+use crate::{Capsule, Model, Result, VarietyRules, Warning};
 use container::Document;
 use gltf_json::validation::Checked;
 use std::path::Path;
@@ -38,6 +38,7 @@ pub(crate) fn read(bytes: &[u8], folder: Option<&Path>) -> Result<Model> {
     read_scene(&document.root, &mut contents)?;
     vrm::read(&document.source, &mut contents);
     humanoid::read(&document.source, &mut contents);
+    super::hidden::warn_of_levels(&mut contents);
     let Document { source, uncarried, side_files, .. } = document;
     Model::new(Contents { source: Some(source.into()), uncarried, side_files: side_files.take(), ..contents })
 }
@@ -63,7 +64,29 @@ fn read_scene(root: &gltf_json::Root, contents: &mut Contents) -> Result<()> {
     let groups: Option<std::collections::BTreeMap<String, Vec<String>>> =
         extra(&scene.extras, "sliderGroups");
     contents.slider_groups = groups.into_iter().flatten().collect();
+    let stowed: Vec<String> = extra(&scene.extras, "hidden").unwrap_or_default();
+    for node in &mut contents.nodes {
+        node.is_stowed |= stowed.contains(&node.name);
+    }
+    if let Some(declared) = extra::<serde_json::Value>(&scene.extras, "variety") {
+        match read_variety(declared) {
+            Ok(rules) => contents.variety = rules,
+            Err(error) => {
+                contents.warnings.push(Warning::repaired("the scene", format!("{error}; it is ignored")))
+            }
+        }
+    }
     Ok(())
+}
+
+/// Blender's custom properties hold such rules most easily as text.
+pub(super) fn read_variety(declared: serde_json::Value) -> Result<VarietyRules> {
+    let rules: VarietyRules = match declared {
+        serde_json::Value::String(text) => serde_json::from_str(&text),
+        value => serde_json::from_value(value),
+    }
+    .map_err(|error| invalid!("variety: {error}"))?;
+    rules.check().map(|()| rules)
 }
 
 fn item<'a, T>(items: &'a [T], index: gltf_json::Index<T>, kind: &str) -> Result<&'a T> {

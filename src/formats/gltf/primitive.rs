@@ -1,6 +1,6 @@
 //! One glTF primitive as a `Mesh`.
 
-use super::{Document, valid};
+use super::{Document, extra, valid};
 use crate::Result;
 use crate::error::{invalid, require};
 use crate::formats::budget::{DELTA_BYTES, VERTEX_BYTES};
@@ -80,6 +80,8 @@ pub(super) fn read(
                 .enumerate()
                 .map(|(set, _)| format!("COLOR_{set}"))
                 .collect(),
+            covering_parts: extra(&primitive.extras, "coveredBy").unwrap_or_default(),
+            unfolding_targets: extra(&primitive.extras, "unfoldedBy").unwrap_or_default(),
             ..Names::default()
         }),
     })

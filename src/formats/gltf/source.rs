@@ -63,7 +63,7 @@ pub(super) fn uncarried(root: &Value) -> Vec<String> {
         lost.extend(morphed.map(|name| format!("the morphing of {name:?}")));
         lost.extend(
             keys(&primitive["extras"])
-                .filter(|key| *key != "targetNames")
+                .filter(|key| !["targetNames", "coveredBy", "unfoldedBy"].contains(&key.as_str()))
                 .map(|key| format!("a primitive's extra {key:?}")),
         );
     }

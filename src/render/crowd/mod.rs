@@ -2,6 +2,7 @@
 
 mod cache;
 mod jobs;
+mod paints;
 mod plan;
 mod residents;
 mod stores;
@@ -34,7 +35,8 @@ pub struct GpuCrowd {
     pub(super) lease: Arc<()>,
     /// What the plan was made for.
     planned: Option<(Stamp, Vec<Sight>, Residence)>,
-    /// How many of the plan's members are posed. Those after them are copies, in the order of blending.
+    /// How many of the plan's members are posed. Those after them are copies: the wearers of some part, or an
+    /// order of blending.
     posed_members: usize,
     uploaded_members: Vec<Member>,
     kernels: Option<Kernels>,
@@ -147,10 +149,20 @@ impl GpuCrowd {
         Ok(())
     }
 
-    /// Makes way for a new order of blending.
+    /// Makes way for new ones.
     pub(super) fn drop_copies(&mut self) {
         self.plan.members.truncate(self.posed_members);
         self.lease = Arc::default();
+    }
+
+    /// Adds these members again, side by side, so that one draw has them all.
+    pub(super) fn copy_members(&mut self, members: impl IntoIterator<Item = u32>) -> std::ops::Range<u32> {
+        let all = &mut self.plan.members;
+        let first = all.len() as u32;
+        for member in members {
+            all.push(all[member as usize]);
+        }
+        first..all.len() as u32
     }
 
     /// For when work that was planned will not run.
@@ -174,17 +186,21 @@ impl GpuCrowd {
         let shared = Arc::clone(&self.model.shared);
         let context = &shared.context;
         if self.stores.residents.make_room(context, crowd)?
+            | self.stores.paints.make_room(context, crowd)?
             | self.stores.make_room(context, recorder.encoder, &self.plan)?
         {
             self.uploaded_members.clear();
             self.bindings = self.stores.bind(context, &shared.buffers);
         }
-        let Stores { residents, members, instances, .. } = &mut self.stores;
-        let changed = residents.update(context, &shared.rig, crowd)
-            + members.write_changes(context, &self.uploaded_members, &self.plan.members);
+        let Stores { residents, paints, members, instances, .. } = &mut self.stores;
+        let write =
+            |within| members.write_changes(context, &self.uploaded_members, &self.plan.members, within);
+        let changed = residents.update(context, &shared.rig, crowd) + write(0..self.posed_members);
+        let copied = write(self.posed_members..self.plan.members.len());
+        stats.look_bytes += copied + paints.update(context, crowd);
         self.uploaded_members.clone_from(&self.plan.members);
         if let Some(kernels) = &self.kernels
-            && changed > 0
+            && changed + copied > 0
             && !self.plan.members.is_empty()
         {
             let resources = [

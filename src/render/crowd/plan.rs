@@ -3,12 +3,17 @@
 use super::cache::{Cache, Job};
 use super::jobs::{self, ShapeDispatch};
 use crate::Crowd;
+use crate::mesh::Lists;
 use crate::render::model::{Header, Member};
 use crate::sight::{Choice, Class, Lens, Selection};
 use std::ops::Range;
 
 /// A matrix takes three rows.
 const ROWS_A_MATRIX: u32 = 3;
+
+/// A class of this many stands by outfit, so that a part's wearers are in long runs. In a smaller one they are copied
+/// together, and a change of clothes moves nobody else.
+const FEWEST_SORTED: usize = 4096;
 
 /// Members that one dispatch poses.
 pub(super) struct Run {
@@ -76,6 +81,7 @@ impl Planner<'_> {
         plan.cache_rows = self.cache.end.into();
         plan.members.reserve(choices.len());
 
+        self.sort_by_outfit(&mut choices);
         let mut cuts = self.cut(&choices);
         if let Some(lens) = self.blending_lens
             && cuts.len() > 1
@@ -89,12 +95,27 @@ impl Planner<'_> {
             cuts = self.cut(&choices);
             for cut in &cuts {
                 choices[cut.clone()].sort_by_key(|choice| choice.class);
+                self.sort_by_outfit(&mut choices[cut.clone()]);
             }
         }
         for cut in cuts {
             self.add_batch(&choices[cut], &mut plan);
         }
         plan
+    }
+
+    fn sort_by_outfit(&self, choices: &mut [Choice]) {
+        if choices.len() < FEWEST_SORTED || self.crowd.outfits.worn().len() < 2 {
+            return;
+        }
+        let ranks = self.crowd.outfits.ranks();
+        for class in
+            choices.chunk_by_mut(|a, b| a.class == b.class).filter(|class| class.len() >= FEWEST_SORTED)
+        {
+            let ranked = class.iter().map(|choice| (ranks[choice.outfit as usize] as usize, *choice));
+            let sorted = Lists::grouped(ranks.len(), ranked).items;
+            class.copy_from_slice(&sorted);
+        }
     }
 
     fn pack(&self, jobs: Vec<Job>, words: &mut Vec<u32>) -> Vec<ShapeDispatch> {

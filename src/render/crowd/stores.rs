@@ -1,5 +1,6 @@
 //! One crowd's memory on the GPU, which grows to fit its plan, and the bind groups over it.
 
+use super::paints::Paints;
 use super::plan::Plan;
 use super::residents::Residents;
 use crate::render::device::{Buffer, Context, ROW_BYTES, Rows, bindings};
@@ -48,6 +49,7 @@ pub(crate) struct Stores {
     /// For heat maps.
     pub heat: Buffer,
     pub(super) residents: Residents,
+    pub(super) paints: Paints,
     pub(super) placement: Buffer,
     pub(super) runs: Buffer,
     pub(super) jobs: Buffer,
@@ -73,6 +75,7 @@ impl Stores {
             members: storage("bytes of drawn characters", Usage::VERTEX)?,
             heat: storage("bytes of a heat map", Usage::empty())?,
             residents: Residents::new(context)?,
+            paints: Paints::new(context)?,
             placement: Buffer::new(context, "placement", Usage::UNIFORM, 0)?,
             runs: Buffer::new(context, "bytes of runs", Usage::UNIFORM, 0)?,
             jobs: storage("bytes of slider weights", Usage::empty())?.bound_in_windows(context),
@@ -114,6 +117,7 @@ impl Stores {
             ("deltas", rig.deltas.whole()),
             ("extra_influences", rig.extra_influences.whole()),
             ("heat", self.heat.whole()),
+            ("paints", self.paints.rows.whole()),
             ("slot_ranges", rig.slot_ranges.whole()),
         ];
         let all = [
@@ -157,6 +161,7 @@ impl Stores {
         ];
         self.palettes.bytes()
             + self.shapes.bytes()
+            + self.paints.rows.bytes()
             + buffers.iter().map(|buffer| buffer.raw.size()).sum::<u64>()
     }
 }

@@ -61,7 +61,7 @@ groups! {
         material: VERTEX_FRAGMENT UNIFORM,
         base_color_map: FRAGMENT FILTERED,
         base_color_sampler: FRAGMENT SAMPLER,
-                normal_map: FRAGMENT FILTERED,
+        normal_map: FRAGMENT FILTERED,
         normal_sampler: FRAGMENT SAMPLER,
         emissive_map: FRAGMENT FILTERED,
         emissive_sampler: FRAGMENT SAMPLER,
@@ -92,7 +92,7 @@ groups! {
         outline_width_map: VERTEX FILTERED,
         outline_width_sampler: VERTEX SAMPLER,
     }
-CROWD {
+    CROWD {
         placement: VERTEX UNIFORM,
         palettes: VERTEX READ_ROWS,
         cache: VERTEX_FRAGMENT READ_ROWS,
@@ -100,6 +100,7 @@ CROWD {
         extra_influences: VERTEX READ,
         heat: VERTEX READ,
         slot_ranges: VERTEX READ,
+        paints: VERTEX READ_ROWS,
     }
     GATHER {
         characters: COMPUTE READ,

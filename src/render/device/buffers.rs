@@ -82,9 +82,15 @@ impl Buffer {
         Ok(true)
     }
 
-    /// Writes those items that are not as they were. Returns the bytes written.
-    pub fn write_changes<T: Pod + PartialEq>(&self, context: &Context, before: &[T], items: &[T]) -> u64 {
-        let changed = (0..items.len()).filter(|&index| before.get(index) != Some(&items[index]));
+    /// Writes those items `within` a range that are not as they were. Returns the bytes written.
+    pub fn write_changes<T: Pod + PartialEq>(
+        &self,
+        context: &Context,
+        before: &[T],
+        items: &[T],
+        within: Range<usize>,
+    ) -> u64 {
+        let changed = within.filter(|&index| before.get(index) != Some(&items[index]));
         spans(changed).into_iter().map(|span| self.write(context, span.start, &items[span])).sum()
     }
 

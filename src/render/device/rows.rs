@@ -23,6 +23,7 @@ pub(crate) struct Rows {
 impl Rows {
     /// The width of those that shaders write.
     pub const ACROSS: u32 = 2048;
+    pub const WIDE: u32 = 8192;
 
     pub fn new(context: &Context, label: &'static str, count: u64) -> Result<Self> {
         let most = Self::most(context);
@@ -37,24 +38,49 @@ impl Rows {
         let needed = count.div_ceil(context.limits.max_texture_dimension_2d.into()) as u32;
         let width = needed.next_power_of_two().max(Self::ACROSS);
         let made = Self::with_size(context, label, width, count.max(1), Usage::empty());
-        let write = |first: usize, rows: &[[u32; 4]], size: [u32; 2]| {
-            let origin = wgpu::Origin3d { x: 0, y: (first / width as usize) as u32, z: 0 };
-            let place = wgpu::TexelCopyTextureInfo { origin, ..made.view.texture().as_image_copy() };
-            let layout = wgpu::TexelCopyBufferLayout {
-                bytes_per_row: Some(width * ROW_BYTES as u32),
-                ..Default::default()
-            };
-            context.queue.write_texture(place, bytemuck::cast_slice(rows), layout, textures::extent(size));
-        };
-        let (whole_lines, last_line) = rows.split_at(rows.len() - rows.len() % width as usize);
-        for (index, band) in whole_lines.chunks(ROWS_A_BAND).enumerate() {
-            write(index * ROWS_A_BAND, band, [width, band.len() as u32 / width]);
+        for (index, band) in rows.chunks(ROWS_A_BAND).enumerate() {
+            made.write(context, index * ROWS_A_BAND, band);
             context.queue.submit([]);
         }
-        if !last_line.is_empty() {
-            write(whole_lines.len(), last_line, [last_line.len() as u32, 1]);
-        }
         made
+    }
+
+    /// For `count` rows that are uploaded, and may be four times as many as shaders can write.
+    pub fn wide(context: &Context, label: &'static str, count: u64) -> Result<Self> {
+        let most = u64::from(Self::WIDE) * u64::from(context.limits.max_texture_dimension_2d);
+        within_device_limit(label, count, most)?;
+        let width = if count == 0 { 1 } else { Self::WIDE };
+        Ok(Self::with_size(context, label, width, (count * 5 / 4).clamp(1, most), Usage::empty()))
+    }
+
+    /// Returns the bytes written.
+    pub fn write(&self, context: &Context, mut first: usize, mut rows: &[[u32; 4]]) -> u64 {
+        let bytes = size_of_val(rows) as u64;
+        let width = self.across() as usize;
+        while !rows.is_empty() {
+            let column = first % width;
+            let size = if column == 0 && rows.len() >= width {
+                [width, rows.len() / width]
+            } else {
+                [rows.len().min(width - column), 1]
+            };
+            let (block, rest) = rows.split_at(size[0] * size[1]);
+            let origin = wgpu::Origin3d { x: column as u32, y: (first / width) as u32, z: 0 };
+            let place = wgpu::TexelCopyTextureInfo { origin, ..self.view.texture().as_image_copy() };
+            let layout = wgpu::TexelCopyBufferLayout {
+                bytes_per_row: Some(self.across() * ROW_BYTES as u32),
+                ..Default::default()
+            };
+            context.queue.write_texture(
+                place,
+                bytemuck::cast_slice(block),
+                layout,
+                textures::extent(size.map(|side| side as u32)),
+            );
+            first += block.len();
+            rows = rest;
+        }
+        bytes
     }
 
     fn with_size(context: &Context, label: &'static str, width: u32, count: u64, usage: Usage) -> Self {

@@ -16,7 +16,7 @@ macro_rules! files {
 
 pub(crate) const FILES: &[(&str, &str)] = &files!(
     "backdrop" "cast" "character" "deform" "develop" "dispatch" "draw" "finish" "frame" "gather" "ground" "header"
-    "host" "inspect" "instance" "lighting" "material" "math" "member" "morph" "pairs" "palette" "physical" "plant" "pose" "readback" "rig"
+    "host" "inspect" "instance" "lighting" "material" "math" "member" "morph" "paint" "pairs" "palette" "physical" "plant" "pose" "readback" "rig"
     "rows" "run" "screen" "shadow" "shape" "surface" "toon" "tracks"
 );
 
@@ -37,7 +37,7 @@ flags!(
     NORMAL TANGENT UV_0 UV_2 UV_4 RIGID BLENDED EXTRA_INFLUENCES MORPHED LIVE STRETCHED MIRRORED
     COLOR_IS_BASE ALPHA_IS_OCCLUSION BASE_COLOR_MAP METALLIC_ROUGHNESS_MAP NORMAL_MAP OCCLUSION_MAP EMISSIVE_MAP
     TRANSMISSION_MAP SHADE_MAP SHADE_SHIFT_MAP RIM_MAP MATCAP_MAP OUTLINE_WIDTH_MAP
-    TOON OUTLINE OUTLINE_ON_SCREEN TRANSMISSION EXPRESSIVE CORE FRINGE COVERAGE
+    TOON OUTLINE OUTLINE_ON_SCREEN TRANSMISSION EXPRESSIVE CORE FRINGE COVERAGE PAINTED PAINTED_PIXELS SWATCHED
     OPAQUE SOLID_ALPHA MASK BLEND LIT FACETED STUDIO SHADOWS CARRIES_POSITION
     NORMALS SUBMESHES LEVELS WEIGHTS REACH WIRE
     SHIFTS FADING LAYERED DEFAULT_WEIGHTS

@@ -132,12 +132,15 @@ pub(crate) struct GpuMaterial {
     pub first_vertex: u32,
     pub number: u32,
     pub change_count: u32,
-    padding: [u32; 3],
+    /// Its only one, unless its vertices say.
+    pub swatch: u32,
+    pub swatch_pairs: u32,
+    padding: u32,
     pub changes: [GpuChange; MOST_CHANGES],
 }
 
 impl GpuMaterial {
-    /// Its `first_vertex` and `number` are left to be set.
+    /// Its `first_vertex`, `number` and `swatch` are left to be set.
     pub(super) fn new(model: &Model, index: usize, live_channels: &[usize]) -> Self {
         let material = &model.materials()[index];
         let toon = material.toon.unwrap_or_default();
@@ -160,6 +163,7 @@ impl GpuMaterial {
             rim_lighting: toon.rim_lighting,
             outline_width: toon.outline.width(),
             outline_lighting: toon.outline_lighting,
+            swatch_pairs: model.swatch_pairs() as u32,
             ..Self::zeroed()
         };
         let changes = model.expressions().flat_map(|(channel, expression)| {

@@ -93,7 +93,7 @@ impl Rig {
 impl RigBuffers {
     /// Refuses at once what would be refused after the long work of preparing it.
     pub fn check_room(context: &Context, model: &Model) -> Result<()> {
-        let meshes = model.parts().flat_map(|part| &part.group.meshes);
+        let meshes = model.wardrobe().flat_map(|part| &part.group.meshes);
         check_deltas(context, meshes.map(|mesh| mesh.blend_shapes.items.len()).sum())
     }
 

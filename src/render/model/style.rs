@@ -94,6 +94,8 @@ pub(crate) struct Style {
     pub is_view_mirrored: bool,
     /// Whether a playing clip drives morphs.
     pub is_live: bool,
+    /// Whether characters have colours of their own.
+    pub is_painted: bool,
 }
 
 /// `Member` in `member.wgsl`, and the second instance-stepped vertex buffer.

@@ -43,6 +43,7 @@ pub(super) fn upload(
         let mut parameters = GpuMaterial::new(model, source.material, live_channels);
         parameters.first_vertex = first_vertex;
         parameters.number = all.len() as u32;
+        parameters.swatch = source.parts[0].swatch;
         let is_expressive = parameters.change_count > 0;
         let look = Look { layout: source.layout, faceted: source.faceted, is_expressive, material, mappings };
 

@@ -5,11 +5,12 @@ use super::rig::Rig;
 use super::style::{Coat, Lighting, STUDIO_LEVELS, Shading, Style};
 use crate::model::{Alpha, Map, Outline};
 use crate::prepare::{FaceKind, VertexLayout};
-use crate::render::device::{Flag, Shader, textures};
+use crate::render::device::{Flag, Rows, Shader, textures};
 
 /// The stored layout, less what the style does not read.
 pub(super) fn inputs(look: &Look, style: &Style) -> VertexLayout {
-    let layout = VertexLayout { live: look.layout.live && style.is_live, ..look.layout };
+    let live = look.layout.live && style.is_live;
+    let layout = VertexLayout { live, swatched: look.layout.swatched && is_painted(style), ..look.layout };
     let unlit = VertexLayout { normal: false, tangent: false, ..layout };
     match style.shading {
         Shading::Lit { .. } | Shading::Host(_) => layout,
@@ -17,6 +18,10 @@ pub(super) fn inputs(look: &Look, style: &Style) -> VertexLayout {
         Shading::Depth if !look.material.is_opaque() => unlit,
         Shading::Depth | Shading::ReadBack => VertexLayout { color: false, uvs: 0, ..unlit },
     }
+}
+
+fn is_painted(style: &Style) -> bool {
+    style.is_painted && matches!(style.shading, Shading::Lit { .. } | Shading::Host(_))
 }
 
 pub(super) fn shader(rig: &Rig, look: &Look, style: &Style, faces: FaceKind, coat: Coat) -> Shader {
@@ -70,11 +75,15 @@ pub(super) fn shader(rig: &Rig, look: &Look, style: &Style, faces: FaceKind, coa
         }
     }
     shader.vertex = Some(inputs);
+    let is_textured = look.mappings[Map::BaseColor as usize].is_some() && inputs.uvs > 0;
     shader
         .flags([
             (Flag::TOON, material.toon.is_some()),
             (Flag::TRANSMISSION, material.transmission > 0.0),
             (Flag::EXPRESSIVE, look.is_expressive),
+            (Flag::PAINTED, is_painted(style)),
+            (Flag::PAINTED_PIXELS, is_painted(style) && (is_textured || material.toon.is_some())),
+            (Flag::SWATCHED, inputs.swatched),
             (Flag::NORMAL, inputs.normal),
             (Flag::TANGENT, inputs.tangent),
             (Flag::MIRRORED, inputs.tangent && style.is_crowd_mirrored),
@@ -90,7 +99,7 @@ pub(super) fn shader(rig: &Rig, look: &Look, style: &Style, faces: FaceKind, coa
             (Flag::LIVE, inputs.live),
             (Flag::STRETCHED, rig.stretched),
         ])
-        .constants([("INFLUENCES", inputs.influences as u32)])
+        .constants([("INFLUENCES", inputs.influences as u32), ("PAINTS_ACROSS", Rows::WIDE)])
         .constants(rig.morph_constants())
         .constants(SETTING_CONSTANTS)
 }

@@ -1,7 +1,7 @@
 //! Each GPU struct and bind group against its WGSL partner.
 
 use super::variants::VARIANTS;
-use crate::prepare::{GpuBone, GpuDelta, GpuLeg, GpuNode, GpuTrack};
+use crate::prepare::{GpuArm, GpuBone, GpuDelta, GpuLeg, GpuNode, GpuTrack};
 use crate::render::crowd::{GpuCharacter, GpuFade, GpuLayer, GpuPlacement, GpuPlayhead, GpuRun};
 use crate::render::model::{GpuChange, GpuMaterial, Member};
 use crate::render::readback::GpuWindow;
@@ -32,7 +32,8 @@ macro_rules! offsets {
 #[test]
 fn gpu_structs_match_their_wgsl() {
     assert_eq!(layout("Node"), offsets!(GpuNode: rotation translation parent scale rank));
-    assert_eq!(layout("Leg"), offsets!(GpuLeg: sole joints hips hinge length across floor));
+    assert_eq!(layout("Leg"), offsets!(GpuLeg: sole joints hips hinge length across floor arm));
+    assert_eq!(layout("Arm"), offsets!(GpuArm: along node down clearance outward));
     assert_eq!(layout("Layer"), offsets!(GpuLayer: playhead first_rank end_rank start end fade_seconds));
     assert_eq!(layout("Bone"), offsets!(GpuBone: node_from_mesh node));
     assert_eq!(layout("Track"), offsets!(GpuTrack: times values count interpolation));
@@ -52,7 +53,7 @@ fn gpu_structs_match_their_wgsl() {
         layout("Material"),
         offsets!(GpuMaterial: settings reflectance cutoff metallic roughness normal_scale occlusion_strength transmission
             shift shift_scale sharpness evenness rim_power rim_lift rim_lighting outline_width outline_lighting
-            first_vertex number change_count changes)
+            first_vertex number change_count swatch swatch_pairs changes)
     );
     assert_eq!(layout("Change"), offsets!(GpuChange: by setting live_channel));
     assert_eq!(

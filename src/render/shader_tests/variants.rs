@@ -13,13 +13,13 @@ use wgpu::TextureFormat;
 const DRAWN_VARIANTS: usize = 400;
 /// It uses names that ours use too.
 const HOST: &str = "
-    struct Varying { @builtin(position) clip: vec4f, @location(0) color: vec4f, @location(1) uv: vec2f }
+    struct Varying { @builtin(position) clip: vec4f, @location(0) color: vec4f, @location(1) uv: vec2f, @location(2) paint: vec4f }
     fn deform(point: SwPoint) -> vec4f { return sw_clip(point.position + point.normal + point.tangent.xyz) + point.clip; }
     @vertex fn place(vertex: SwVertex, instance: SwInstance) -> Varying {
         let point = sw_deform(vertex, instance);
-        return Varying(deform(point), point.color, point.uv);
+        return Varying(deform(point), point.color, point.uv, point.paint);
     }
-    @fragment fn material(in: Varying) -> @location(0) vec4f { return in.color * sw_base_color_texel(in.uv); }";
+    @fragment fn material(in: Varying) -> @location(0) vec4f { return in.color * sw_base_color_texel(in.uv, in.paint); }";
 
 pub(super) struct Variant {
     pub shader: Shader,
@@ -105,6 +105,7 @@ impl Dice {
         };
         let morphed = self.toss();
         let layout = VertexLayout {
+            swatched: self.toss(),
             normal: self.toss(),
             tangent: mappings[Map::Normal as usize].is_some(),
             color: self.toss(),
@@ -146,6 +147,7 @@ impl Dice {
             is_crowd_mirrored: self.toss(),
             is_view_mirrored: false,
             is_live: self.toss(),
+            is_painted: self.toss(),
         }
     }
 }

@@ -56,17 +56,15 @@ impl Blending {
         let queue = |(submesh, _): Piece| gpu.model.shared.submeshes[submesh].look.material.queue();
         wholes.sort_unstable_by_key(|&piece| (queue(piece), piece));
         wholes.dedup();
-        let mut parts: Vec<(Piece, Vec3)> = Vec::new();
-        for &(submesh, _) in &wholes {
-            let own = gpu.model.shared.submeshes[submesh].source.parts.iter().enumerate();
-            parts.extend(own.map(|(index, part)| ((submesh, Some(index)), part.center)));
-        }
-        if parts.is_empty() {
+        let parts_of = |submesh: usize| &gpu.model.shared.submeshes[submesh].source.parts;
+        if wholes.is_empty() {
             return;
         }
         let count: usize = squads.iter().map(|squad| squad.members.len()).sum();
-        let are_loose = count == 1 || count * parts.len() <= MOST_LOOSE_PARTS;
-        let in_file_order = self.number(&wholes);
+        let most_parts: usize = wholes.iter().map(|whole| parts_of(whole.0).len()).sum();
+        let are_loose = count == 1 || count * most_parts <= MOST_LOOSE_PARTS;
+        // For each outfit, its parts with their centres, and the sequence of them in the file's order.
+        let mut worn: FxHashMap<u32, (Vec<(Piece, Vec3)>, usize)> = FxHashMap::default();
         let is_batched = gpu.plan.batches.len() > 1;
         let mut sorted: Vec<(f32, Piece)> = Vec::new();
         for batch in squads.chunk_by(|a, b| a.batch == b.batch) {
@@ -79,6 +77,26 @@ impl Blending {
                 else {
                     continue;
                 };
+                let (parts, in_file_order) = worn.entry(character.outfit).or_insert_with(|| {
+                    let mut parts = Vec::new();
+                    let mut sequence = Vec::new();
+                    for &(submesh, _) in &wholes {
+                        let all = parts_of(submesh).iter().enumerate();
+                        let own = all.filter(|(_, part)| part.presence.is_drawn(crowd.outfit(character)));
+                        let own: Vec<(Piece, Vec3)> =
+                            own.map(|(index, part)| ((submesh, Some(index)), part.center)).collect();
+                        if own.len() == parts_of(submesh).len() {
+                            sequence.push((submesh, None));
+                        } else {
+                            sequence.extend(own.iter().map(|part| part.0));
+                        }
+                        parts.extend(own);
+                    }
+                    (parts, self.number(&sequence))
+                });
+                if parts.is_empty() {
+                    continue;
+                }
                 let distance = self.lens.distance(character.bound.center);
                 span = [span[0].min(distance), span[1].max(distance)];
                 let corners = self.lens.rectangle(&character.bound);
@@ -89,7 +107,7 @@ impl Blending {
                 if !are_loose
                     && character.bound.radius < SMALLEST_SORTED_RADIUS * self.lens.pixel_at(&character.bound)
                 {
-                    self.things.push(thing(in_file_order, distance));
+                    self.things.push(thing(*in_file_order, distance));
                     continue;
                 }
                 let placement = character.instance.placement(crowd.world_from_model);
@@ -152,15 +170,11 @@ impl Blending {
         for (Kind { crowd, batch, level, sequence }, members) in layering.layers {
             let Some(coats) = coats[crowd] else { continue };
             let gpu = &mut *crowds[crowd].0;
-            let first = gpu.plan.members.len() as u32;
-            for member in members {
-                gpu.plan.members.push(gpu.plan.members[member as usize]);
-            }
-            let squad = Squad { crowd, batch, level, members: first..gpu.plan.members.len() as u32 };
+            let squad = Squad { crowd, batch, level, members: gpu.copy_members(members) };
             for &(submesh, part) in &self.sequences[sequence] {
                 let source = &gpu.model.shared.submeshes[submesh].source;
                 let ranges: &Ranges = part.map_or(&source.whole, |part| &source.parts[part].ranges);
-                squad.draw(coats, submesh, ranges, Coat::Blended, &mut draws);
+                squad.draw(coats, submesh, [ranges; 2], Coat::Blended, &mut draws);
             }
         }
         draws

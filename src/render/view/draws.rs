@@ -1,5 +1,7 @@
 //! A view's draw calls, and recording them into a pass.
 
+use super::wearers::Wearers;
+use crate::Crowd;
 use crate::model::Outline;
 use crate::prepare::{FaceKind, Ranges};
 use crate::render::crowd::GpuCrowd;
@@ -77,9 +79,16 @@ pub(super) struct Squad {
 }
 
 impl Squad {
-    /// A draw for each kind of face in these ranges that has the coat.
-    pub fn draw(&self, coats: &Coats, submesh: usize, ranges: &Ranges, coat: Coat, draws: &mut Vec<Draw>) {
-        for (faces, indices) in ranges.at(self.level.into()) {
+    /// A draw for each kind of face that has the coat, from the first of these parts through the last.
+    pub fn draw(
+        &self,
+        coats: &Coats,
+        submesh: usize,
+        [first, last]: [&Ranges; 2],
+        coat: Coat,
+        draws: &mut Vec<Draw>,
+    ) {
+        for (faces, indices) in first.through(last, self.level.into()) {
             if coats.contains_key(&(submesh, faces, coat)) {
                 let members = self.members.clone();
                 draws.push(Draw {
@@ -122,19 +131,39 @@ pub(super) fn squads(crowd: &GpuCrowd, crowd_index: usize, view: usize) -> Vec<S
 
 impl Draws {
     /// Adds one crowd's solid draws: batch by batch, and within each, material by material.
-    pub(super) fn add_solid(&mut self, model: &GpuModel, coats: &Coats, squads: &[Squad]) {
+    pub(super) fn add_solid(&mut self, gpu: &mut GpuCrowd, crowd: &Crowd, coats: &Coats, squads: &[Squad]) {
+        let model = Arc::clone(&gpu.model.shared);
         for batch in squads.chunk_by(|a, b| a.batch == b.batch) {
-            for (index, submesh) in model.shared.submeshes.iter().enumerate() {
-                for squad in batch {
-                    squad.draw(coats, index, &submesh.source.whole, Coat::Solid, &mut self.solid);
+            let mut wearers: Vec<Wearers> =
+                batch.iter().map(|squad| Wearers::new(gpu, crowd, squad.members.clone())).collect();
+            for (index, submesh) in model.submeshes.iter().enumerate() {
+                if !submesh.source.whole.kinds().any(|faces| coats.contains_key(&(index, faces, Coat::Solid)))
+                {
+                    continue;
                 }
-                for squad in batch {
-                    let error = model.shared.rig.level(squad.level).error;
-                    if !matches!(submesh.look.outline(), Outline::Metres(width) if width < FAINTEST_OUTLINE * error)
-                    {
-                        squad.draw(coats, index, &submesh.source.whole, Coat::Outline, &mut self.solid);
+                let mut outlines = Vec::new();
+                for (squad, wearers) in batch.iter().zip(&mut wearers) {
+                    let error = model.rig.level(squad.level).error;
+                    let is_faint = matches!(submesh.look.outline(), Outline::Metres(width) if width < FAINTEST_OUTLINE * error);
+                    let left = submesh
+                        .source
+                        .parts
+                        .iter()
+                        .filter(|part| part.ranges.at(squad.level.into()).next().is_some());
+                    let parts: Vec<_> =
+                        left.map(|part| (&part.ranges, wearers.of(&part.presence, gpu))).collect();
+                    for together in parts.chunk_by(|a, b| a.1 == b.1) {
+                        let ends = [together[0].0, together[together.len() - 1].0];
+                        for members in together[0].1.iter().cloned() {
+                            let some = Squad { members, ..*squad };
+                            some.draw(coats, index, ends, Coat::Solid, &mut self.solid);
+                            if !is_faint {
+                                some.draw(coats, index, ends, Coat::Outline, &mut outlines);
+                            }
+                        }
                     }
                 }
+                self.solid.append(&mut outlines);
             }
         }
         self.visible += squads.iter().map(|squad| squad.members.len()).sum::<usize>();

@@ -6,6 +6,7 @@ mod environment;
 mod light;
 mod prepare;
 mod uniform;
+mod wearers;
 
 use super::device::{Buffer, Context, Flag, bindings, textures};
 use super::model::{Attachments, HostShader, Lighting, Shading};

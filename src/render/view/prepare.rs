@@ -121,6 +121,7 @@ fn compile(
                 is_crowd_mirrored: crowd.world_from_model.matrix3.determinant() < 0.0,
                 is_view_mirrored: sight.lens.is_mirrored,
                 is_live: flags.is_live,
+                is_painted: crowd.has_paints,
             };
             own.push(gpu.model.shared.coats(&style, waits)?);
         }
@@ -159,10 +160,10 @@ fn list_draws(
         let mut blending = Blending::new(sights[view_index].lens);
         view.draws = Draws::default();
         view.drawn_for = None;
-        for (index, (gpu, crowd)) in crowds.iter().enumerate() {
+        for (index, (gpu, crowd)) in crowds.iter_mut().enumerate() {
             let Some(coats) = coats[index] else { continue };
             let squads = squads(gpu, index, view_index);
-            view.draws.add_solid(&gpu.model, coats, &squads);
+            view.draws.add_solid(gpu, crowd, coats, &squads);
             blending.add(gpu, crowd, coats, &squads);
         }
         view.draws.blended = blending.into_draws(crowds, &coats);

@@ -1,11 +1,10 @@
-//! Seeing how a model is made: overlays, false colours, its parts, its submeshes and its cost.
+//! Seeing how a model is made: overlays, false colours, its submeshes and its cost.
 
 use super::heading;
 use crate::render::Inspection;
 use crate::viewer::Editor;
 use crate::viewer::overlay::Overlay;
 use egui::{ComboBox, Grid, Ui};
-use std::collections::BTreeSet;
 
 pub(super) fn show(ui: &mut Ui, editor: &mut Editor, overlay: &mut Overlay, slider: &mut Option<String>) {
     ui.horizontal(|ui| {
@@ -15,25 +14,6 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, overlay: &mut Overlay, slid
     });
     heading(ui, "Colour by");
     colours(ui, editor, slider);
-
-    heading(ui, "Parts");
-    let names: BTreeSet<&String> = editor
-        .files
-        .plain
-        .iter()
-        .flat_map(|plain| plain.drawn_nodes().map(|(node, _)| &plain.nodes()[node].name))
-        .collect();
-    ui.columns(2, |columns| {
-        let rows = names.len().div_ceil(2);
-        for (index, name) in names.into_iter().enumerate() {
-            let ui = &mut columns[index / rows];
-            ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Truncate);
-            let mut is_shown = !editor.document.hidden.contains(name);
-            if ui.checkbox(&mut is_shown, name).changed() && !editor.document.hidden.remove(name) {
-                editor.document.hidden.insert(name.clone());
-            }
-        }
-    });
 
     heading(ui, "This frame");
     let stats = editor.stats;

@@ -49,8 +49,13 @@ fn view_items() -> [Item; 4] {
     ]
 }
 
-/// While it `takes_motion`, a dropped model gives only its clips.
-pub(super) fn show(ui: &mut Ui, editor: &mut Editor, overlay: &mut Overlay, takes_motion: bool) {
+/// `on_drop` says what becomes of a model that is dropped on the window.
+pub(super) fn show(
+    ui: &mut Ui,
+    editor: &mut Editor,
+    overlay: &mut Overlay,
+    on_drop: fn(std::path::PathBuf) -> Command,
+) {
     let mut chosen = pressed(ui, editor);
     egui::MenuBar::new().ui(ui, |ui| {
         ui.menu_button("File", |ui| {
@@ -96,11 +101,8 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, overlay: &mut Overlay, take
     });
     let dropped = ui.input(|input| input.raw.dropped_files.last().map(|file| file.path().to_owned()));
     let command = |path: std::path::PathBuf| {
-        if takes_motion && !crate::files::is_shape_file(&path) {
-            Command::AddMotion(path)
-        } else {
-            Command::Drop(path)
-        }
+        let is_motion = ["bvh", "vrma"].iter().any(|ending| crate::formats::has_extension(&path, ending));
+        if is_motion || crate::files::is_shape_file(&path) { Command::Drop(path) } else { on_drop(path) }
     };
     match dropped.map(command).map(Action::Run).or(chosen) {
         Some(Action::Run(command)) => editor.run(command),

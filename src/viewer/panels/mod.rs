@@ -1,9 +1,12 @@
 //! The window's layout. Each panel is a function of a `Ui` and the `Editor`.
 
+mod colors;
 mod crowd;
 mod humanoid;
 mod inspect;
 mod joints;
+mod lock;
+mod look;
 mod menu;
 mod motion;
 mod options;
@@ -13,8 +16,10 @@ mod sliders;
 #[cfg(test)]
 mod tests;
 mod timeline;
+mod worn;
 
 use super::overlay::Overlay;
+use super::requests::Command;
 use super::{Editor, viewport};
 use crate::Hit;
 use crate::render::Inspection;
@@ -26,6 +31,7 @@ enum Tab {
     #[default]
     Sliders,
     Joints,
+    Look,
     Motion,
     Options,
     Crowd,
@@ -38,6 +44,7 @@ pub(super) struct Panels {
     tab: Tab,
     sliders: sliders::State,
     joints: joints::State,
+    look: look::State,
     motion: motion::State,
     overlay: Overlay,
 }
@@ -46,9 +53,14 @@ impl Panels {
     /// Lays out one frame, and leaves the editor settled.
     pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor, picture: egui::TextureId) {
         let frame = Frame::new().fill(ui.visuals().panel_fill).inner_margin(Margin::symmetric(12, 10));
+        let dropped: fn(_) -> _ = match self.tab {
+            Tab::Motion => Command::AddMotion,
+            Tab::Look => |path| Command::Wear(path, None),
+            _ => Command::Drop,
+        };
         Panel::top("menu")
             .frame(frame.inner_margin(Margin::symmetric(8, 3)))
-            .show(ui, |ui| menu::show(ui, editor, &mut self.overlay, self.tab == Tab::Motion));
+            .show(ui, |ui| menu::show(ui, editor, &mut self.overlay, dropped));
         Panel::left("controls")
             .frame(frame)
             .default_size(360.0)
@@ -113,7 +125,10 @@ impl Panels {
     fn controls(&mut self, ui: &mut Ui, editor: &mut Editor) {
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
-            for tab in [Tab::Sliders, Tab::Joints, Tab::Motion, Tab::Options, Tab::Crowd, Tab::Inspect] {
+            ui.spacing_mut().button_padding.x = 4.0;
+            for tab in
+                [Tab::Sliders, Tab::Joints, Tab::Look, Tab::Motion, Tab::Options, Tab::Crowd, Tab::Inspect]
+            {
                 ui.selectable_value(&mut self.tab, tab, format!("{tab:?}"));
             }
         });
@@ -122,6 +137,7 @@ impl Panels {
         match self.tab {
             Tab::Sliders => sliders::show(ui, editor, &mut self.sliders),
             Tab::Joints => joints::show(ui, editor, &mut self.joints),
+            Tab::Look => look::show(ui, editor, &mut self.look),
             Tab::Motion => motion::show(ui, editor, &mut self.motion),
             Tab::Options => scrolled(ui, |ui| options::show(ui, editor)),
             Tab::Crowd => scrolled(ui, |ui| crowd::show(ui, editor)),

@@ -9,7 +9,7 @@ pub(super) fn show(ui: &mut egui::Ui, editor: &mut Editor) {
     let shape = &mut editor.document.shape;
     for (switch, name, meaning) in [
         (&mut shape.ground, "Ground", "The soles stay on the floor when the legs change."),
-        (&mut shape.plant, "Plant", "The legs also bend so that planted feet hold."),
+        (&mut shape.plant, "Plant", "Planted feet also hold, and arms clear the trunk."),
         (&mut shape.refit, "Refit", "Joints follow the sliders."),
         (&mut shape.pair, "Pair", "Targets with opposite names make one slider."),
         (&mut shape.synthesize, "Synthesize", "More sliders are made from the skeleton."),

@@ -16,7 +16,7 @@ pub(super) fn show(context: &egui::Context, editor: &mut Editor) {
             let is_answered = match &mut question {
                 Question::Unsaved(command) => unsaved(ui, editor, command),
                 Question::Path(purpose, text) => path(ui, editor, purpose, text),
-                Question::Keep(kept) => keep(ui, editor, kept),
+                Question::Keep(kept, levels) => keep(ui, editor, kept, levels),
             };
             if is_answered.is_none() {
                 editor.desk.after_saving = None;
@@ -69,7 +69,7 @@ fn path(ui: &mut Ui, editor: &mut Editor, purpose: &Purpose, text: &mut String) 
         field.request_focus();
     }
     let path = PathBuf::from(text.trim().trim_matches('"'));
-    let replaces = *purpose != Purpose::Open && path.is_file();
+    let replaces = !purpose.describe().1.is_empty() && path.is_file();
     if replaces {
         ui.colored_label(ui.visuals().warn_fg_color, "That file exists.");
     }
@@ -81,7 +81,7 @@ fn path(ui: &mut Ui, editor: &mut Editor, purpose: &Purpose, text: &mut String) 
     Some(is_chosen)
 }
 
-fn keep(ui: &mut Ui, editor: &mut Editor, kept: &mut BTreeSet<String>) -> Option<bool> {
+fn keep(ui: &mut Ui, editor: &mut Editor, kept: &mut BTreeSet<String>, levels: &mut usize) -> Option<bool> {
     ui.heading("Which sliders stay live?");
     ui.label("The rest are flattened into the mesh, with the proportions.");
     egui::ScrollArea::vertical()
@@ -107,9 +107,17 @@ fn keep(ui: &mut Ui, editor: &mut Editor, kept: &mut BTreeSet<String>) -> Option
                 });
             }
         });
+    ui.separator();
+    ui.horizontal(|ui| {
+        let label = ui.label("Levels of detail");
+        ui.add(egui::DragValue::new(levels).range(1..=16).speed(0.05)).labelled_by(label.id);
+    });
     let [is_pressed] = buttons(ui, ["Bake to…"])?;
     if is_pressed {
-        editor.run(Command::Ask(Purpose::Bake(kept.iter().cloned().collect())));
+        editor.run(Command::Ask(Purpose::Bake(crate::BakeOptions {
+            keep: kept.iter().cloned().collect(),
+            levels: *levels,
+        })));
     }
     Some(is_pressed)
 }

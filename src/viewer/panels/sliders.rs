@@ -1,5 +1,6 @@
 //! The morph sliders, under their headings, with presets, locks and dice.
 
+use super::lock::lock;
 use super::row::Row;
 use crate::Slider;
 use crate::viewer::Editor;
@@ -54,7 +55,7 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, state: &mut State) {
         }
         let is_shaped = !editor.shape().sliders.is_empty() || !editor.shape().proportions.is_empty();
         if ui.add_enabled(is_shaped, Button::new("Reset all")).clicked() {
-            preset = Some(Default::default());
+            preset = Some(crate::CharacterShape::default().with_look_of(editor.shape()));
         }
         ui.checkbox(&mut editor.is_mirrored, "Mirror")
             .on_hover_text("A change to a left or a right slider goes to both");
@@ -112,7 +113,12 @@ fn group(ui: &mut Ui, editor: &mut Editor, state: &mut State, name: &str, member
     let header = fold.show_header(ui, |ui| {
         ui.label(RichText::new(name).strong());
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            lock(ui, state, name, members.iter().map(|&index| &editor.stages.edited().sliders[index].name));
+            lock(
+                ui,
+                &mut state.locked,
+                name,
+                members.iter().map(|&index| &editor.stages.edited().sliders[index].name),
+            );
             let is_changed = members
                 .iter()
                 .map(|&index| &editor.stages.edited().sliders[index])
@@ -150,7 +156,7 @@ fn row(ui: &mut Ui, editor: &mut Editor, state: &mut State, heading: &str, index
             ui.set_min_size(size);
             // Rows out of sight cost only their space.
             if ui.is_rect_visible(place) {
-                lock(ui, state, &slider.name, [&slider.name].into_iter());
+                lock(ui, &mut state.locked, &slider.name, [&slider.name].into_iter());
                 let row = Row::new(&slider.name, slider.min..=slider.max, slider.default).under(heading);
                 changed = ui
                     .with_layout(Layout::top_down(Align::Min), |ui| row.show(ui, editor.slider_value(slider)))
@@ -160,36 +166,5 @@ fn row(ui: &mut Ui, editor: &mut Editor, state: &mut State, heading: &str, index
     );
     if let Some(value) = changed {
         editor.set_slider(index, value);
-    }
-}
-
-fn lock<'a>(ui: &mut Ui, state: &mut State, what: &str, names: impl Iterator<Item = &'a String> + Clone) {
-    let is_locked = names.clone().all(|name| state.locked.contains(name));
-    let (rect, button) = ui.allocate_exact_size(egui::vec2(14.0, 18.0), egui::Sense::click());
-    button.widget_info(|| {
-        egui::WidgetInfo::selected(egui::Role::CheckBox, true, is_locked, format!("Lock {what}"))
-    });
-    let color = if is_locked {
-        crate::viewer::theme::ACCENT
-    } else if button.hovered() {
-        ui.visuals().text_color()
-    } else {
-        crate::viewer::theme::TRACK
-    };
-    let shackle = rect.center() + egui::vec2(if is_locked { 0.0 } else { 2.5 }, -2.0);
-    ui.painter().circle_stroke(shackle, 2.6, (1.4, color));
-    ui.painter().rect_filled(
-        egui::Rect::from_center_size(rect.center() + egui::vec2(0.0, 2.0), egui::vec2(9.0, 7.0)),
-        1.5,
-        color,
-    );
-    if button.on_hover_text("Keep it when randomising").clicked() {
-        for name in names {
-            if is_locked {
-                state.locked.remove(name)
-            } else {
-                state.locked.insert(name.clone())
-            };
-        }
     }
 }

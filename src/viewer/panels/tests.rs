@@ -23,7 +23,7 @@ impl Bench {
         let editor = Editor::new(opened, Desk::default());
         editor.desk.start(|| {});
         let builder = Harness::builder()
-            .with_size([1280.0, 900.0])
+            .with_size([1280.0, 1200.0])
             .with_context_setup(theme::apply)
             .with_accessibility_check(false)
             .allow_missing_glyphs();
@@ -232,15 +232,65 @@ fn inspecting_hides_parts_and_follows_the_chosen_slider() {
     let mut bench = Bench::open(None);
     bench.0.get_by_role_and_label(Role::Slider, "belly").hover();
     bench.settle();
-    ["Inspect", "hair", "Skeleton", "Capsule", "Wireframe", "Slider reach"]
+    ["Look", "hair", "Inspect", "Skeleton", "Capsule", "Wireframe", "Slider reach"]
         .into_iter()
         .for_each(|label| bench.click(label));
     let (panels, editor) = bench.0.state();
-    assert_eq!(
-        (editor.stages.edited().model.drawn_nodes().count(), editor.inspection),
-        (9, Some(Inspection::Reach(Some(2))))
-    );
+    assert_eq!((editor.shows("hair"), editor.inspection), (false, Some(Inspection::Reach(Some(2)))));
     assert!(panels.overlay.shows_skeleton && panels.overlay.shows_capsule && editor.has_wireframe);
+}
+
+#[test]
+fn the_look_is_chosen_randomised_undone_and_saved_with_its_comments() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("me.json");
+    std::fs::write(&path, "// Mine.\n{}").unwrap();
+    let mut bench = Bench::open(Some(&path));
+    ["Look", "Wear dress", "Wear shorts", "Wear cap", "Colour of the material skin", "#7a472c"]
+        .into_iter()
+        .for_each(|label| bench.click(label));
+    assert_eq!(bench.editor().shape().show, ["shorts", "cap"]);
+    assert!(bench.editor().shows("shirt") && !bench.editor().shows("trousers"));
+    bench.enter("Hex colour", "#123456");
+    let chosen = bench.editor().shape().clone();
+    ["Colour of the material skin", "Lock the colour of skin", "Lock the choice of cap"]
+        .into_iter()
+        .for_each(|label| bench.click(label));
+    for _ in 0..3 {
+        bench.click("Randomise");
+        let editor = bench.editor();
+        assert!(editor.shape().colors.len() > 4 && editor.shape().sliders.is_empty() && editor.shows("cap"));
+        assert_eq!(editor.color_of("skin").0.to_string(), "#123456");
+    }
+    (0..3).for_each(|_| bench.press(Modifiers::COMMAND, Key::Z));
+    assert_eq!(*bench.editor().shape(), chosen);
+
+    bench.click("glasses");
+    bench.0.state_mut().1.run(Command::Wear(plain_model(folder.path()), Some("hand_r".to_owned())));
+    bench.wait_until(|editor| editor.shows("人形"));
+    bench.press(Modifiers::COMMAND, Key::S);
+    let saved = CharacterShape::open(&path).unwrap();
+    assert_eq!(
+        (&saved.colors, &saved.show, &saved.hide[..]),
+        (&chosen.colors, &chosen.show, &["glasses".to_owned()][..])
+    );
+    assert_eq!(saved.wear[0].file, Path::new("人形.glb"));
+    assert!(std::fs::read_to_string(&path).unwrap().starts_with("// Mine."));
+}
+
+#[test]
+fn recolouring_a_crowd_keeps_what_a_device_has_shaped() {
+    let mut bench = Bench::open(None);
+    bench.click("Crowd");
+    bench.enter("size value", "5");
+    let stamps = |bench: &Bench| {
+        (0..5).map(|shape| bench.editor().crowds[0].shapes.get(shape).stamp).collect::<Vec<_>>()
+    };
+    let before = stamps(&bench);
+    ["Look", "Wear jacket", "Colour of the material skin", "#7a472c"]
+        .into_iter()
+        .for_each(|label| bench.click(label));
+    assert!(stamps(&bench) == before && bench.editor().is_unsaved());
 }
 
 #[test]

@@ -50,6 +50,14 @@ impl Folder {
         obj.lines().filter_map(|line| line.strip_prefix("v ")).map(numbers).collect()
     }
 
+    pub fn info(&self, line: &str) -> serde_json::Value {
+        serde_json::from_slice(&self.run(&format!("info {line} --json")).stdout).unwrap()
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+
     pub fn render(&self, line: &str) -> RgbaImage {
         self.run(&format!("render {line} --size 100x100 --transparent --shadows off --msaa 1 -o out.png"));
         self.picture("out.png")

@@ -34,6 +34,10 @@ pub fn unshaped() -> CharacterShape {
     CharacterShape::default()
 }
 
+pub fn shape_of(json: serde_json::Value) -> CharacterShape {
+    CharacterShape::from_json(&json.to_string()).unwrap()
+}
+
 pub fn alone(model: &Model, shape: &CharacterShape, playback: Playback) -> Crowd {
     let mut crowd = Crowd::new(model);
     crowd.add(ModelInstance::default(), shape, playback).unwrap();

@@ -210,10 +210,10 @@ impl Person {
             times.iter().map(|&[time]| compose(&mut |name| Self::exercise(name, time))).collect();
         let input = file.floats(&times);
         let (mut samplers, mut channels) = (Vec::new(), Vec::new());
-        for index in 1..joints.len() {
+        for (index, joint) in joints.iter().enumerate().skip(1) {
             let keys: Vec<_> = poses.iter().map(|posed| local(posed, index)).collect();
             let rotations = file.floats(&keys.iter().map(|key| key.1.to_array()).collect::<Vec<_>>());
-            let moves = is_loose(&joints[index])
+            let moves = is_loose(joint)
                 .then(|| file.floats(&keys.iter().map(|key| key.2.to_array()).collect::<Vec<_>>()));
             for (path, output) in
                 [("rotation", rotations)].into_iter().chain(moves.map(|moves| ("translation", moves)))

@@ -8,7 +8,7 @@ pub(crate) fn read_instances(path: &Path) -> Result<Vec<ModelInstance>> {
     const SIZE: usize = size_of::<ModelInstance>();
     let read = || {
         limits::CHARACTERS.check(std::fs::metadata(path)?.len() / SIZE as u64)?;
-        let bytes = super::read_file(path)?;
+        let bytes = crate::formats::read_file(path)?;
         require!(
             bytes.len() % SIZE == 0,
             "its {} bytes are not a whole number of {SIZE}-byte records",

@@ -1,0 +1,62 @@
+//! Telling the sliders that pull a face from those that make one, by their names.
+
+use crate::Slider;
+use crate::names::words;
+
+const MOODS: &str = "smile frown blink wink squint sneer pucker funnel kiss pout grin laugh cry angry anger mad sad \
+    sorrow happy joy fun relaxed surprised surprise surp fear scared disgust viseme vrc phoneme tongue look lookup \
+    lookdown lookleft lookright aa ih ou ee oh";
+const FEATURES: &str = "brow brows eye eyes lid lids eyelid eyelids cheek cheeks mouth lip lips jaw nose";
+/// These are moods only beside a feature, and only where no word says that the feature itself is moved.
+const MOTIONS: &str =
+    "up down dn raise raised lift open opened close closed shut puff press roll shrug stretch";
+const RESHAPINGS: &str = "trans scale rot angle angles height position pos move decr incr";
+
+fn says(words: &[String], list: &str) -> bool {
+    list.split(' ').any(|sign| words.iter().any(|word| word == sign))
+}
+
+/// For each slider, whether it is an expression.
+pub(super) fn moods(sliders: &[Slider]) -> Vec<bool> {
+    let names: Vec<Vec<String>> = sliders.iter().map(|slider| words(&slider.name)).collect();
+    let is_plainly = |words: &Vec<String>| {
+        let is_vowel = words.len() == 1 && says(words, "a e i o u");
+        is_vowel
+            || says(words, MOODS)
+            || (says(words, FEATURES) && says(words, MOTIONS) && !says(words, RESHAPINGS))
+    };
+    let of_face: Vec<&Vec<String>> = names.iter().filter(|words| says(words, FEATURES)).collect();
+    // A face that is rigged for acting has no other kind, whatever the rest are called.
+    let is_for_acting = 2 * of_face.iter().filter(|words| is_plainly(words)).count() > of_face.len();
+    let is_mood = |(slider, words): (&Slider, &Vec<String>)| {
+        slider.min == 0.0 && (is_plainly(words) || (is_for_acting && says(words, FEATURES)))
+    };
+    sliders.iter().zip(&names).map(is_mood).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn moods_among(names: &str) -> Vec<&str> {
+        let slider = |name: &str| Slider {
+            name: name.to_owned(),
+            min: 0.0,
+            max: 1.0,
+            default: 0.0,
+            group: None,
+            channels: Vec::new(),
+            is_covered: false,
+        };
+        let found = moods(&names.split(' ').map(slider).collect::<Vec<_>>());
+        names.split(' ').zip(found).filter(|(_, is_mood)| *is_mood).map(|(name, _)| name).collect()
+    }
+
+    #[test]
+    fn a_face_for_shaping_keeps_its_features_and_one_for_acting_has_none() {
+        let shaping = "nose_hump jaw_square eye_size lip_volume nose-trans-up brow_down_l frown belly A";
+        assert_eq!(moods_among(shaping), ["brow_down_l", "frown", "A"]);
+        let acting = "eyeBlinkLeft jawOpen browInnerUp mouthLeft cheekPuff belly";
+        assert_eq!(moods_among(acting).join(" "), acting.trim_end_matches(" belly"));
+    }
+}

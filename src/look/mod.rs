@@ -1,0 +1,20 @@
+//! A character's look: the parts that it shows and their colours, from a shape's names to numbers.
+
+mod paint;
+mod painted;
+mod stylist;
+#[cfg(feature = "cli")]
+mod suggestions;
+mod tones;
+mod usual_rules;
+
+#[cfg(feature = "cli")]
+pub(crate) use paint::Color;
+pub(crate) use paint::Paint;
+pub(crate) use painted::painted;
+pub(crate) use stylist::{Look, Rules, Stylist};
+#[cfg(feature = "cli")]
+pub(crate) use suggestions::swatches_for;
+#[cfg(feature = "cli")]
+pub(crate) use tones::average_color;
+pub(crate) use usual_rules::Palette;

@@ -1,0 +1,121 @@
+//! Measuring the average colour of a surface.
+
+use super::paint::grey;
+use crate::formats::images::decode;
+use crate::mesh::Mesh;
+use crate::model::{Alpha, Map, Swatch, Texture, Tone, Wrap};
+use crate::srgb::linear_from_byte;
+use crate::{Material, Model};
+use glam::{Vec2, Vec3, Vec4};
+use image::RgbaImage;
+
+/// About so many points of a textured swatch are looked at, and at least one on each face.
+const SAMPLES: f32 = 16_384.0;
+/// Steps that spread points evenly over a square.
+const STEPS: Vec2 = Vec2::new(0.754_877_7, 0.569_840_3);
+
+/// Of these swatches together, which have one material.
+pub(super) fn tone(model: &Model, swatches: &[usize]) -> Tone {
+    let mut sum = Tone::default();
+    for swatch in swatches.iter().map(|&swatch| &model.swatches()[swatch]) {
+        if swatch.tone.get().is_none() {
+            measure_material(model, swatch.material);
+        }
+        let own = swatch.tone.get().copied().unwrap_or_default();
+        sum.area += own.area;
+        sum.sums = [0, 1, 2].map(|index| sum.sums[index] + own.sums[index]);
+    }
+    sum
+}
+
+/// As the model has it.
+#[cfg(feature = "cli")]
+pub(crate) fn average_color(model: &Model, swatches: &[usize]) -> super::paint::Color {
+    let base = |&swatch: &usize| model.materials()[model.swatches()[swatch].material].base_color.truncate();
+    let average = swatches.first().map_or(Vec3::ONE, base) * tone(model, swatches).average(0.0);
+    super::paint::Color(average.to_array().map(crate::srgb::byte_from_linear))
+}
+
+/// All its swatches at once, since they share its image.
+fn measure_material(model: &Model, index: usize) {
+    let material = &model.materials()[index];
+    let texture = material.texture(Map::BaseColor);
+    let pixels = texture.and_then(|texture| decode(&model.images()[texture.image].as_ref()?.bytes).ok());
+    for swatch in model.swatches().iter().filter(|swatch| swatch.material == index) {
+        swatch.tone.get_or_init(|| measured(model, swatch, material, texture.zip(pixels.as_ref())));
+    }
+}
+
+fn measured(
+    model: &Model,
+    swatch: &Swatch,
+    material: &Material,
+    texture: Option<(&Texture, &RgbaImage)>,
+) -> Tone {
+    let node = model.nodes()[swatch.node].mesh.map(|group| (swatch.node, group));
+    let Some(part) = model.parts_of(node.into_iter()).next() else { return Tone::default() };
+    let palette = part.palette(model.at_rest());
+    let mut triangles: Vec<(&Mesh, [usize; 3], f32)> = Vec::new();
+    for mesh in &part.group.meshes {
+        let place = |corner: usize| {
+            let vertex = mesh.faces.items[corner] as usize;
+            part.model_from_vertex(&palette, mesh, vertex).transform_point3(mesh.positions[vertex])
+        };
+        for face in
+            (0..mesh.faces.len()).filter(|&face| mesh.face_materials[face] as usize == swatch.material)
+        {
+            let corners = mesh.faces.range(face);
+            // A point or a line counts as a triangle with hardly any area.
+            for last in (corners.start + 2).min(corners.end - 1)..corners.end {
+                let triangle = [corners.start, last.max(corners.start + 1) - 1, last];
+                let [a, b, c] = triangle.map(place);
+                triangles.push((mesh, triangle, (b - a).cross(c - a).length().clamp(1e-14, 1e14)));
+            }
+        }
+    }
+    triangles.retain(|triangle| !triangle.2.is_nan());
+
+    let whole: f32 = triangles.iter().map(|triangle| triangle.2).sum();
+    let mut tone = Tone::default();
+    let mut point = Vec2::splat(0.5);
+    for (mesh, corners, area) in triangles {
+        let colors = mesh.color_sets.first().filter(|_| material.vertex_color_is_base_color);
+        let colors =
+            corners.map(|corner| colors.map_or(Vec3::ONE, |set| set.at(&mesh.faces, corner).truncate()));
+        let count = if texture.is_some() { (SAMPLES * area / whole).ceil() } else { 1.0 };
+        for _ in 0..count as usize {
+            point = (point + STEPS).fract();
+            let folded = if point.element_sum() > 1.0 { 1.0 - point } else { point };
+            let shares =
+                if count > 1.0 { folded.extend(1.0 - folded.element_sum()) } else { Vec3::splat(1.0 / 3.0) };
+            let color = (0..3).map(|corner| shares[corner] * colors[corner]).sum::<Vec3>().max(Vec3::ZERO);
+            let texel =
+                texture.map_or(Vec4::ONE, |(texture, pixels)| texel(texture, pixels, mesh, corners, shares));
+            let weight = area / count * if material.alpha == Alpha::Opaque { 1.0 } else { texel.w };
+            let texel = texel.truncate();
+            tone.area += weight;
+            tone.sums[0] += weight * texel * color;
+            tone.sums[1] += weight * (grey(texel) * color + texel * grey(color));
+            tone.sums[2] += weight * grey(texel) * grey(color);
+        }
+    }
+    tone
+}
+
+fn texel(texture: &Texture, pixels: &RgbaImage, mesh: &Mesh, corners: [usize; 3], shares: Vec3) -> Vec4 {
+    let uvs = mesh.uv_sets.get(texture.mapping.uv_set);
+    let stored = |corner: usize| uvs.map_or(Vec2::ZERO, |set| set.at(&mesh.faces, corners[corner]));
+    let uv: Vec2 = (0..3).map(|corner| shares[corner] * stored(corner)).sum();
+    let uv =
+        texture.mapping.transform.transform_point2(if mesh.v_points_up { uv.with_y(1.0 - uv.y) } else { uv });
+    let along = |axis: usize, size: u32| {
+        let wrapped = match texture.sampler.wrap[axis] {
+            Wrap::Repeat => uv[axis].rem_euclid(1.0),
+            Wrap::Mirror => 1.0 - (uv[axis].rem_euclid(2.0) - 1.0).abs(),
+            Wrap::Clamp => uv[axis],
+        };
+        ((wrapped * size as f32) as u32).min(size - 1)
+    };
+    let [red, green, blue, alpha] = pixels[(along(0, pixels.width()), along(1, pixels.height()))].0;
+    Vec3::from([red, green, blue].map(linear_from_byte)).extend(f32::from(alpha) / 255.0)
+}

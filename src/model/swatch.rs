@@ -1,0 +1,38 @@
+//! The surfaces that can each take a colour of their own.
+
+use super::contents::Contents;
+use glam::Vec3;
+use std::sync::OnceLock;
+
+/// The faces of one part that have one material.
+#[derive(Clone, Debug)]
+pub(crate) struct Swatch {
+    pub node: usize,
+    pub material: usize,
+    /// It is measured when it is first wanted.
+    pub tone: OnceLock<Tone>,
+}
+
+/// Sums over a surface, from which its average colour follows however much of its hue is taken out.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Tone {
+    pub area: f32,
+    /// Of texel times vertex colour: with neither made grey, with one or the other, and with both.
+    pub sums: [Vec3; 3],
+}
+
+/// In the order of their nodes. Hidden parts count, so that hiding one renumbers none.
+pub(super) fn swatches(contents: &Contents) -> Vec<Swatch> {
+    let materials_of =
+        |group: &std::sync::Arc<super::contents::MeshGroup>| -> std::collections::BTreeSet<u32> {
+            group.meshes.iter().flat_map(|mesh| mesh.materials()).collect()
+        };
+    let materials: Vec<_> = contents.meshes.iter().map(materials_of).collect();
+    let mut swatches = Vec::new();
+    for (node, own) in contents.nodes.iter().enumerate() {
+        for &material in own.mesh.iter().flat_map(|&group| &materials[group]) {
+            swatches.push(Swatch { node, material: material as usize, tone: OnceLock::new() });
+        }
+    }
+    swatches
+}

@@ -1,0 +1,151 @@
+//! Detail levels as meshes of a model, named as engines expect: `body_LOD0`, `body_LOD1` and so on.
+
+use super::geometry::{Geometry, Piece, Vertex};
+use super::levels::{Use, add_levels, order_for_vertex_cache};
+use crate::mesh::{Attribute, Lists, Mesh, Remap, transposed};
+use crate::model::{Carry, MeshGroup};
+use crate::rig::{Node, Property, Track};
+use crate::{Model, Result, Warning};
+use std::sync::Arc;
+
+/// Each part's node hands its mesh on to `count` children, one for each level.
+pub(crate) fn with_level_meshes(model: &Model, count: usize) -> Result<Model> {
+    let mut single = model.to_contents();
+    single.nodes.iter_mut().for_each(|node| node.copies.clear());
+    let single = Model::rebuilt(single)?;
+    let mut geometry = Geometry::carrying(&single, Carry::Everything);
+    order_for_vertex_cache(&single, &mut geometry);
+    // Skin that nobody sees would only come through the coarser cloth.
+    let outfit = model.usual_outfit();
+    for piece in geometry.pieces.iter_mut().filter(|piece| !piece.presence.is_drawn(&outfit)) {
+        piece.triangles[0].clear();
+    }
+    let made = add_levels(&single, &mut geometry, Use::File(count)).len();
+
+    let mut contents = model.to_contents();
+    if made < count {
+        let repair = format!("it cannot be simplified that far, so it has {made} of the {count} levels");
+        contents.warnings.push(Warning::repaired("the model", repair));
+    }
+    for pieces in geometry.pieces.chunk_by(|a, b| a.presence.node == b.presence.node) {
+        let parent = pieces[0].presence.node;
+        let whole = &model.nodes()[parent];
+        let Some(group) = whole.mesh.map(|group| &model.groups()[group]) else { continue };
+        let part = Source::new(&geometry, pieces, group.submeshes(model.materials(), Carry::Everything));
+        let first = contents.nodes.len();
+        for level in 0..made {
+            let name = format!("{}_LOD{level}", whole.name);
+            let meshes = if level == 0 { group.meshes.clone() } else { part.meshes(level) };
+            if meshes.is_empty() {
+                continue;
+            }
+            let mesh = Some(contents.meshes.len());
+            contents.meshes.push(Arc::new(MeshGroup { name: name.clone(), meshes, ..(**group).clone() }));
+            contents.nodes.push(Node {
+                name,
+                mesh,
+                children: Vec::new(),
+                rest: Default::default(),
+                ..whole.clone()
+            });
+        }
+        let children = first..contents.nodes.len();
+        let node = &mut contents.nodes[parent];
+        node.children.extend(children.clone());
+        (node.mesh, node.skin) = (None, None);
+        node.copies.clear();
+        for clip in &mut contents.clips {
+            let weights = clip
+                .weight_tracks()
+                .find(|track| (track.node, track.property) == (parent, Property::Weights))
+                .cloned();
+            clip.tracks.extend(
+                weights.iter().flat_map(|track| children.clone().map(|node| Track { node, ..track.clone() })),
+            );
+        }
+    }
+    Model::rebuilt(contents)
+}
+
+/// One part's pieces, beside the meshes that they were made from.
+struct Source<'a> {
+    geometry: &'a Geometry,
+    pieces: &'a [Piece],
+    meshes: Vec<Mesh>,
+    deltas: Vec<Lists<crate::Delta>>,
+}
+
+impl<'a> Source<'a> {
+    fn new(geometry: &'a Geometry, pieces: &'a [Piece], meshes: Vec<Mesh>) -> Self {
+        Self { geometry, pieces, deltas: meshes.iter().map(Mesh::deltas_by_vertex).collect(), meshes }
+    }
+
+    /// The mesh that one of the geometry's first vertices came from, and its number there.
+    fn origin(&self, vertex: u32) -> Option<(usize, usize)> {
+        let mesh = self.pieces.partition_point(|piece| piece.first_vertex <= vertex).checked_sub(1)?;
+        let index = (vertex - self.pieces[mesh].first_vertex) as usize;
+        (index < self.meshes[mesh].positions.len()).then_some((mesh, index))
+    }
+
+    fn meshes(&self, level: usize) -> Vec<Mesh> {
+        (0..self.pieces.len())
+            .map(|piece| self.mesh(piece, level))
+            .filter(|mesh| mesh.faces.len() > 0)
+            .collect()
+    }
+
+    fn mesh(&self, index: usize, level: usize) -> Mesh {
+        let (piece, own) = (&self.pieces[index], &self.meshes[index]);
+        let vertex = |number: &u32| &self.geometry.vertices[*number as usize];
+        let faces =
+            piece.triangles[level].chunks(3).chain(piece.lines.chunks(2)).chain(piece.points.chunks(1));
+        let faces: Vec<&[u32]> = faces
+            .filter(|face| face.iter().all(|corner| self.origin(vertex(corner).deformation).is_some()))
+            .collect();
+        let corners = faces.concat();
+        let Remap { class_of, firsts } = Remap::of(corners.iter());
+        let vertices: Vec<&Vertex> = firsts.iter().map(|&first| vertex(&corners[first as usize])).collect();
+
+        // Each moves as one vertex does, and looks like another, which is in this mesh.
+        let places: Vec<(usize, usize)> =
+            vertices.iter().filter_map(|vertex| self.origin(vertex.deformation)).collect();
+        let looks: Vec<usize> =
+            vertices.iter().map(|vertex| (vertex.looks_like - piece.first_vertex) as usize).collect();
+        let normal = |(vertex, &look): (&&Vertex, &usize), all: &Attribute<glam::Vec3>| {
+            vertex.normal.try_normalize().unwrap_or(all.values()[look])
+        };
+        let influences = |all: &Lists<crate::Influence>| {
+            let of = |(&(mesh, place), &look): (&(usize, usize), &usize)| {
+                self.meshes[mesh].influences.as_ref().map_or(all.get(look), |all| all.get(place)).to_vec()
+            };
+            places.iter().zip(&looks).map(of).collect()
+        };
+        let mut numbers = class_of.into_iter();
+        let mut mesh = Mesh {
+            positions: vertices.iter().map(|vertex| vertex.position).collect(),
+            faces: faces.iter().map(|face| numbers.by_ref().take(face.len()).collect::<Vec<u32>>()).collect(),
+            face_materials: vec![piece.material as u32; faces.len()],
+            normals: own.normals.as_ref().map(|all| {
+                Attribute::ByVertex(vertices.iter().zip(&looks).map(|one| normal(one, all)).collect())
+            }),
+            tangents: own.tangents.as_ref().map(|set| picked(set, &looks)),
+            color_sets: own.color_sets.iter().map(|set| picked(set, &looks)).collect(),
+            uv_sets: own.uv_sets.iter().map(|set| picked(set, &looks)).collect(),
+            influences: own.influences.as_ref().map(influences),
+            blend_shapes: transposed(
+                &places.iter().map(|&(mesh, place)| self.deltas[mesh].get(place).to_vec()).collect(),
+                own.blend_shapes.len(),
+            ),
+            v_points_up: false,
+            names: Arc::clone(&own.names),
+        };
+        if piece.is_mirrored {
+            mesh.reverse_winding();
+        }
+        mesh
+    }
+}
+
+fn picked<T: Copy>(set: &Attribute<T>, vertices: &[usize]) -> Attribute<T> {
+    Attribute::ByVertex(vertices.iter().map(|&vertex| set.values()[vertex]).collect())
+}

@@ -1,0 +1,157 @@
+//! Edits to a look: the picked character's if there is one, and otherwise everyone's.
+
+use super::editor::Editor;
+use crate::crowd::Traits;
+use crate::look::{Color, average_color};
+use crate::{CharacterShape, Wear};
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+/// Parts of which one is worn at a time. `None` is nothing.
+pub(super) type Choice = Vec<Option<String>>;
+
+/// What randomising leaves alone.
+#[derive(Default)]
+pub(super) struct Locks {
+    pub colors: BTreeSet<String>,
+    /// Each by its first part.
+    pub choices: BTreeSet<String>,
+}
+
+pub(super) fn first_part(choice: &Choice) -> String {
+    choice.iter().flatten().next().cloned().unwrap_or_default()
+}
+
+impl Editor {
+    pub fn choices(&self) -> Vec<Choice> {
+        let mut all: Vec<Choice> = Vec::new();
+        for set in self.stylist().rules().choose.iter().chain(&self.document.shape.variety.choose) {
+            // A part is listed again and again to make it likelier.
+            let mut seen = BTreeSet::new();
+            let distinct: Choice = set.iter().filter(|&option| seen.insert(option)).cloned().collect();
+            if !all.contains(&distinct) {
+                all.push(distinct);
+            }
+        }
+        all
+    }
+
+    pub fn shows(&self, pattern: &str) -> bool {
+        let stylist = self.stylist();
+        let outfit = stylist.outfit(&self.whole_shape());
+        stylist.matches(pattern).parts.iter().any(|&node| outfit.shows[node])
+    }
+
+    /// The edited shape, with the files that everyone wears.
+    pub fn whole_shape(&self) -> CharacterShape {
+        match self.picked.as_ref().zip(self.person()) {
+            Some(((index, _), person)) => self.document.shape_of(*index, person),
+            None => self.document.shape.clone(),
+        }
+    }
+
+    pub fn set_shown(&mut self, part: &str, is_shown: bool) {
+        self.forget_part(part);
+        if self.shows(part) == is_shown {
+            return;
+        }
+        if is_shown {
+            return self.shape_mut().show.push(part.to_owned());
+        }
+        // A pattern that shows it would beat hiding it, so that one gives way to the rest of its parts.
+        let stylist = self.stylist();
+        let nodes = &stylist.matches(part).parts;
+        let spelt_out = |pattern: &String| {
+            let matched = &stylist.matches(pattern).parts;
+            if !matched.iter().any(|node| nodes.contains(node)) {
+                return vec![pattern.clone()];
+            }
+            matched
+                .iter()
+                .filter(|node| !nodes.contains(node))
+                .map(|&node| stylist.model().nodes()[node].name.clone())
+                .collect()
+        };
+        let shape = self.shape_mut();
+        shape.show = shape.show.iter().flat_map(spelt_out).collect();
+        shape.hide.push(part.to_owned());
+    }
+
+    fn forget_part(&mut self, part: &str) {
+        let shape = self.shape_mut();
+        shape.hide.retain(|pattern| pattern != part);
+        shape.show.retain(|pattern| pattern != part);
+    }
+
+    pub fn choose(&mut self, choice: &Choice, option: Option<&String>) {
+        choice.iter().flatten().for_each(|part| self.forget_part(part));
+        match option {
+            // In a crowd even the usual part must be said, or everyone would choose their own.
+            Some(part) => self.shape_mut().show.push(part.clone()),
+            None => {
+                for part in choice.iter().flatten() {
+                    self.set_shown(part, false);
+                    if self.headcount() > 1 && !self.shape().hide.contains(part) {
+                        self.shape_mut().hide.push(part.clone());
+                    }
+                }
+            }
+        }
+    }
+
+    /// What a material or a part looks like now, and whether the shape has set that.
+    pub fn color_of(&self, name: &str) -> (Color, bool) {
+        let stylist = self.stylist();
+        let outfit = stylist.outfit(&self.whole_shape());
+        let matches = stylist.matches(name);
+        let is_shown = |swatch: &usize| outfit.shows[stylist.model().swatches()[*swatch].node];
+        let surface =
+            matches.surfaces.iter().find(|all| all.iter().any(is_shown)).or(matches.surfaces.first());
+        let surface = surface.map_or(&[][..], Vec::as_slice);
+        let swatch = surface.iter().find(|swatch| is_shown(swatch)).or(surface.first());
+        let reaches = |one: &&crate::ShapeColor| {
+            stylist.matches(&one.name).surfaces.iter().flatten().any(|own| Some(own) == swatch)
+        };
+        match self.shape().colors.iter().rev().filter(reaches).find_map(|one| Color::parse(&one.color)) {
+            Some(color) => (color, true),
+            None => (average_color(stylist.model(), surface), false),
+        }
+    }
+
+    /// `None` gives it back its own, or that of a pattern which it matches.
+    pub fn set_color(&mut self, name: &str, color: Option<Color>) {
+        match color {
+            Some(color) => self.shape_mut().set_color(name, &color.to_string()),
+            None => self.shape_mut().colors.retain(|one| one.name != name),
+        }
+    }
+
+    pub(super) fn randomise_look(&mut self, seed: u64, locks: &Locks) {
+        let choices = self.choices();
+        let mut usual = self.whole_shape();
+        let is_chosen = |pattern: &String| choices.iter().flatten().flatten().any(|part| part == pattern);
+        usual.hide.retain(|pattern| !is_chosen(pattern));
+        usual.show.retain(|pattern| !is_chosen(pattern));
+        let kept = std::mem::take(&mut usual.colors);
+        for choice in choices.iter().filter(|choice| locks.choices.contains(&first_part(choice))) {
+            match choice.iter().flatten().find(|part| self.shows(part)) {
+                Some(part) => usual.show.push(part.clone()),
+                None => usual.hide.extend(choice.iter().flatten().cloned()),
+            }
+            usual.variety.choose.retain(|set| first_part(set) != first_part(choice));
+        }
+        let mut look = Traits::new(&self.stylist(), usual).redressed(seed);
+        look.colors.retain(|one| !locks.colors.contains(&one.name));
+        look.colors.extend(kept.into_iter().filter(|one| locks.colors.contains(&one.name)));
+        let shape = self.shape_mut();
+        *shape = std::mem::take(shape).with_look_of(&look);
+    }
+
+    pub(super) fn wear(&mut self, file: PathBuf, joint: Option<String>) {
+        let mut wear = Wear::garment(file);
+        wear.joint = joint;
+        if !self.document.shape.wear.contains(&wear) {
+            self.document.shape.wear.push(wear);
+        }
+    }
+}
