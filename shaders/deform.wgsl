@@ -4,6 +4,7 @@
 #include math
 #include morph
 #include rows
+#include skin
 
 @group(2) @binding(1) var palettes: texture_2d<u32>;
 @group(2) @binding(2) var cache: texture_2d<u32>;
@@ -43,41 +44,14 @@ fn morph_offsets(vertex: Vertex, instance: Instance) -> Offsets {
     return sum;
 }
 
-fn bone_rows(instance: Instance, bone: u32) -> mat3x4f {
-    let first = member_of(instance).palette + 3u * bone;
-    return mat3x4f(palette_row(first), palette_row(first + 1u), palette_row(first + 2u));
-}
-
-fn skin_rows(vertex: Vertex, instance: Instance) -> mat3x4f {
-    var sum = mat3x4f(1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0);
-#if RIGID
-    sum = bone_rows(instance, vertex.bone);
-#endif
-#if BLENDED
-    sum = bone_rows(instance, vertex.bones.x) * vertex.weights.x + bone_rows(instance, vertex.bones.y) * vertex.weights.y;
-    if INFLUENCES > 2u {
-        sum += bone_rows(instance, vertex.bones.z) * vertex.weights.z;
-    }
-    if INFLUENCES > 3u {
-        sum += bone_rows(instance, vertex.bones.w) * vertex.weights.w;
-    }
-#endif
-#if EXTRA_INFLUENCES
-    for (var index = vertex.lookups[INFLUENCES_LOOKUP]; extra_influences[index].y != 0u; index++) {
-        sum += bone_rows(instance, extra_influences[index].x) * bitcast<f32>(extra_influences[index].y);
-    }
-#endif
-    return sum;
-}
-
 fn deform(vertex: Vertex, instance: Instance) -> Deformed {
     let offsets = morph_offsets(vertex, instance);
-    let rows = skin_rows(vertex, instance);
-    let linear = mat3x3f(rows[0].xyz, rows[1].xyz, rows[2].xyz);
+    let rows = skin_rows(vertex, member_of(instance).palette);
+    let linear = linear_rows(rows);
     var deformed = Deformed(place(instance, vec4f(vertex.position.xyz + offsets.position, 1) * rows), vec3f(), vec4f());
 #if NORMAL
-#if STRETCHED
-    let cofactor = mat3x3f(cross(linear[1], linear[2]), cross(linear[2], linear[0]), cross(linear[0], linear[1]));
+#if UNEVEN
+    let cofactor = cofactor_of(linear);
     let normal = (vertex.normal + offsets.normal) * cofactor * select(1.0, -1.0, dot(linear[0], cofactor[0]) < 0.0);
 #else
     let normal = (vertex.normal + offsets.normal) * linear;

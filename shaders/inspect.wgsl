@@ -1,8 +1,8 @@
-// False colours under a lamp at the eye, and the wireframe.
+// False colours under a lamp at the eye, and what is drawn over a picture: the wireframe and the glow.
 #include frame
 #include material
 
-// A factor for each bone, or for each morph channel.
+// A factor for each bone, or for each morph channel. A glow has the channels', then its character, then the bones'.
 @group(2) @binding(5) var<storage> heat: array<f32>;
 @group(2) @binding(6) var<storage> slot_ranges: array<vec2u>;
 
@@ -13,21 +13,21 @@ struct Inspected {
     @location(2) value: f32,
 }
 
-fn joint_weight(vertex: Vertex) -> f32 {
+fn joint_weight(vertex: Vertex, first: u32) -> f32 {
     var sum = 0.0;
 #if RIGID
-    sum = heat[vertex.bone];
+    sum = heat[first + vertex.bone];
 #endif
 #if BLENDED
-    let bones = vertex.bones;
+    let bones = first + vertex.bones;
     sum = dot(vertex.weights, vec4f(heat[bones.x], heat[bones.y], heat[bones.z], heat[bones.w]));
 #endif
 #if EXTRA_INFLUENCES
     for (var index = vertex.lookups[INFLUENCES_LOOKUP]; extra_influences[index].y != 0u; index++) {
-        sum += heat[extra_influences[index].x] * bitcast<f32>(extra_influences[index].y);
+        sum += heat[first + extra_influences[index].x] * bitcast<f32>(extra_influences[index].y);
     }
 #endif
-    return sum;
+    return sum / total_weight(vertex);
 }
 
 fn slider_reach(vertex: Vertex) -> f32 {
@@ -48,13 +48,18 @@ fn vertex(vertex: Vertex, instance: Instance) -> Inspected {
     let deformed = deform(vertex, instance);
     var out = Inspected(frame.clip_from_world * vec4f(deformed.position, 1), deformed.position - frame.eye, deformed.normal, 0.0);
 #if WEIGHTS
-    out.value = joint_weight(vertex);
+    out.value = joint_weight(vertex, 0u);
 #endif
 #if REACH
     out.value = slider_reach(vertex);
 #endif
 #if LEVELS
     out.value = 1.0 - f32(member_of(instance).level) / f32(max(LEVEL_COUNT, 2u) - 1u);
+#endif
+#if GLOW
+    let is_meant = heat[CHANNELS] == f32(member_of(instance).character);
+    out.value = f32(is_meant) * max(slider_reach(vertex), joint_weight(vertex, CHANNELS + 1u));
+    out.clip.z *= 1.0001;
 #endif
 #if WIRE
     // Just in front of its own faces.
@@ -80,9 +85,14 @@ fn fragment(in: Inspected, @builtin(front_facing) front: bool) -> @location(0) v
 #if SUBMESHES
     color = lamp * hue(0.56 + 0.618 * f32(material.number));
 #endif
+    var opacity = 1.0;
 #if WIRE
-    return vec4f(0, 0, 0, 0.7);
-#else
-    return vec4f(color, 1);
+    color = vec3f();
+    opacity = 0.7;
 #endif
+#if GLOW
+    color = lamp * vec3f(0.0, 0.55, 1.0);
+    opacity = 0.6 * smoothstep(0.02, 0.7, in.value);
+#endif
+    return opacity * vec4f(color, 1);
 }

@@ -5,7 +5,7 @@ struct Member {
     character: u32,
     // Its shape in the cache.
     entry: u32,
-    // Three rows for each bone count upward from here, and the live channels' weights downward.
+    // The bones' rows count upward from here, and the live channels' weights downward.
     palette: u32,
     level: u32,
 }

@@ -55,7 +55,6 @@ const HELD = vec2f(0.03, 0.25);
 const LEVEL = 0.004;
 const RECOVERY = 0.2;
 const FADE = 1.6;
-const UNMOVED = mat3x4f(1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0);
 
 @group(0) @binding(1) var<storage> nodes: array<Node>;
 @group(0) @binding(2) var<storage> legs: array<Leg>;
@@ -84,7 +83,7 @@ fn unshaped_local(node: u32, local: mat3x4f) -> mat3x4f {
 }
 
 fn placed(start: u32) -> Placed {
-    var both = Placed(UNMOVED, UNMOVED);
+    var both = Placed(IDENTITY_ROWS, IDENTITY_ROWS);
     for (var node = start; node != NO_PARENT; node = nodes[node].parent) {
         let local = locals[first_local + node];
         both = Placed(compose(local, both.shaped), compose(unshaped_local(node, local), both.unshaped));
@@ -157,7 +156,7 @@ fn correction(side: u32, stance: Stance, carried: vec3f) -> vec4f {
     let heading = unit_or(vec3f(left.x, 0, left.z), vec3f(1, 0, 0)).xz;
     var slide = vec3f();
     for (var point = 0u; point < 3u; point++) {
-        let spread = stance_pair(cache, entry, SPREAD_PAIR + 3u * side + point);
+        let spread = body_pair(cache, entry, SPREAD_PAIR + 3u * side + point);
         let wanted = (stance.stride * usual[point] + stance.origin).xz + mat2x2f(heading, vec2f(-heading.y, heading.x)) * spread;
         let above = LEVEL + (usual[point].y - lowest) / leg.length;
         slide += vec3f(wanted - own[point].xz, 1) / (above * above);
@@ -189,8 +188,8 @@ fn plant(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) grou
     let member = members[run.first + place];
     entry = member.entry;
     first_local = place * run.nodes;
-    let start = vec4f(stance_pair(cache, entry, 0u), stance_pair(cache, entry, 1u));
-    let rest = stance_pair(cache, entry, 2u);
+    let start = vec4f(body_pair(cache, entry, 0u), body_pair(cache, entry, 1u));
+    let rest = body_pair(cache, entry, 2u);
     let stance = Stance(start.xyz, start.w, rest.x, rest.y);
     let is_at_rest = (characters[member.character].current.row & ~PLAYS_ONCE) == 0u && characters[member.character].fade_count == 0u;
     if stance.stride == 0.0 || is_at_rest {

@@ -1,4 +1,5 @@
-// The skeleton, and affine matrices held as three rows.
+// The skeleton.
+#include affine
 
 // `GpuNode`
 struct Node {
@@ -13,24 +14,10 @@ struct Node {
 // `GpuBone`
 struct Bone {
     node_from_mesh: mat3x4f,
+    // Along which its flesh stretches.
+    axis: vec3f,
     node: u32,
+    link: u32,
 }
 
 const NO_PARENT = 0xffffffffu;
-
-// The rows of the transform that applies `inner`, then `outer`.
-fn compose(outer: mat3x4f, inner: mat3x4f) -> mat3x4f {
-    return mat4x4f(inner[0], inner[1], inner[2], vec4f(0, 0, 0, 1)) * outer;
-}
-
-fn affine_rows(translation: vec3f, q: vec4f, scale: vec3f) -> mat3x4f {
-    let twice = 2.0 * q.xyz;
-    let square = twice * q.xyz;
-    let mixed = twice.yzx * q.zxy;
-    let turned = twice * q.w;
-    return mat3x4f(
-        vec4f(vec3f(1.0 - square.y - square.z, mixed.z - turned.z, mixed.y + turned.y) * scale, translation.x),
-        vec4f(vec3f(mixed.z + turned.z, 1.0 - square.x - square.z, mixed.x - turned.x) * scale, translation.y),
-        vec4f(vec3f(mixed.y - turned.y, mixed.x + turned.x, 1.0 - square.x - square.y) * scale, translation.z),
-    );
-}

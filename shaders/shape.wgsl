@@ -3,7 +3,7 @@
 #include rows
 #include morph
 
-// A shape is a sparse list of numbers: a weight for each channel, then the pairs of its stance and of each node.
+// A shape is a sparse list of numbers: a weight for each channel, then the pairs of its whole body and of each node.
 // For every 32 of them its record has a mask of those present, and where the first of these is in `words`.
 struct Jobs {
     count: u32,
@@ -45,7 +45,7 @@ fn header_pair(record: u32, pair: u32) -> vec2f {
         return vec2f(number(record, channel, 0.0), channel_weight(record, channel));
     }
     let key = CHANNELS + 2u * (pair - LIVE_CHANNELS);
-    let first_node = LIVE_CHANNELS + STANCE_PAIRS;
+    let first_node = LIVE_CHANNELS + BODY_PAIRS;
     let is_scale = pair >= first_node && (pair - first_node) % NODE_PAIRS == PROPORTION_PAIR;
     return vec2f(number(record, key, f32(is_scale)), number(record, key + 1u, 0.0));
 }

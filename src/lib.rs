@@ -81,6 +81,8 @@ mod prepare;
 
 mod look;
 
+mod fit;
+
 mod crowd;
 
 mod sight;
@@ -102,8 +104,9 @@ mod viewer;
 #[cfg(feature = "cli")]
 mod cli;
 
-pub use crowd::{CharacterId, Crowd, Hit, ModelInstance, Variety};
+pub use crowd::{CharacterId, Crowd, Hit, ModelInstance, Sculpt, SculptOptions, Variety};
 pub use error::{Error, Result};
+pub use fit::{Build, Measure};
 pub use mesh::{
     Attribute, CustomData, CustomMapping, Delta, Influence, Mesh, Submesh, SubmeshOptions, Topology, Winding,
 };
@@ -114,7 +117,9 @@ pub use render::{
     Picture, Renderer, RendererOptions, Scene, ShadowMap, Studio, View, prepare,
 };
 pub use rig::Clip;
-pub use shape::{CharacterShape, JointProportion, Layer, Playback, ResolvedSliders, ShapeColor, ShapeSlider};
+pub use shape::{
+    CharacterShape, JointProportion, Layer, Playback, ResolvedSliders, ShapeColor, ShapeSlider, Skinning,
+};
 pub use sight::{Camera, DepthDirection};
 pub use warning::Warning;
 pub use {glam, wgpu};

@@ -2,10 +2,13 @@
 
 use crate::adapt::adapted;
 use crate::edit::Baking;
+use crate::error::require;
+use crate::fit::{Build, Measure, Tailor, build_control, missing_build};
 use crate::look::{Stylist, painted};
 use crate::shape::{self, Pose, Resolver};
 use crate::{Capsule, CharacterShape, Mesh, Model, Playback, Result, Warning, edit, formats, motion};
 use glam::Vec3;
+use std::collections::BTreeMap;
 use std::path::Path;
 
 /// What [`Model::bake_with`] keeps and adds.
@@ -61,6 +64,45 @@ impl Model {
     /// The file's capsule, or one fitted to its rest mesh, resized by a shape's proportions.
     pub fn capsule(&self, shape: &CharacterShape) -> Result<Capsule> {
         shape::capsule(self, shape)
+    }
+
+    /// The measures that it has under a shape, in metres. They are taken at rest, in the model's usual clothes.
+    pub fn measures(&self, shape: &CharacterShape) -> Result<BTreeMap<Measure, f32>> {
+        Tailor::new(&adapted(self, &shape.adaptations())?, shape).measures(shape)
+    }
+
+    /// The shape nearest to `shape` that has these measures, with a warning for each that is out of reach.
+    ///
+    /// Where the model's own sliders fall short, the result has `synthesize`; see [`adapted_to`](Self::adapted_to).
+    ///
+    /// ```
+    /// # use shapewright::{Measure, Model};
+    /// let figure = Model::figure()?;
+    /// let (shape, _) = figure.with_measures(&Default::default(), &[(Measure::Height, 1.8), (Measure::Waist, 0.95)])?;
+    /// assert!((figure.measures(&shape)?[&Measure::Waist] - 0.95).abs() < 0.005);
+    /// # Ok::<(), shapewright::Error>(())
+    /// ```
+    pub fn with_measures(
+        &self,
+        shape: &CharacterShape,
+        measures: &[(Measure, f32)],
+    ) -> Result<(CharacterShape, Vec<Warning>)> {
+        Tailor::new(&adapted(self, &shape.adaptations())?, shape).fitted(shape, measures)
+    }
+
+    /// The shape with one part of its build at this factor of the model's own, and its soles on the floor.
+    pub fn with_build(&self, shape: &CharacterShape, build: Build, factor: f32) -> Result<CharacterShape> {
+        require!(
+            factor > 0.0 && factor.is_finite(),
+            "the factor for the {build} must be positive, not {factor}"
+        );
+        shape.check()?;
+        let model = adapted(self, &shape.adaptations())?;
+        let control = build_control(&model, build).ok_or_else(|| missing_build(&model, build))?;
+        let mut shape =
+            CharacterShape { ground: true, stretch: true, ..Resolver::new(&model).respelled(shape.clone()) };
+        control.lever.set(&mut shape, factor);
+        Ok(shape)
     }
 
     /// Where every drawn vertex is, in model space, when the clock shows `time`. It needs no GPU.

@@ -42,6 +42,11 @@ pub(crate) fn words(name: &str) -> Vec<String> {
         .collect()
 }
 
+/// Whether any of the words is in a list that spaces part.
+pub(crate) fn says(words: &[String], list: &str) -> bool {
+    list.split(' ').any(|sign| words.iter().any(|word| word == sign))
+}
+
 /// A pattern with `*` and `?`, as a test of names.
 pub(crate) fn glob(pattern: &str) -> impl Fn(&str) -> bool + use<> {
     let pattern = wildmatch::WildMatch::new(&composed(pattern));

@@ -41,6 +41,17 @@ pub enum Warning {
         /// How many joints have it.
         count: usize,
     },
+    /// No sliders and proportions give a measure that was asked for.
+    #[error("a {measure} of {wanted} m is out of reach; the nearest is {nearest} m")]
+    #[non_exhaustive]
+    OutOfReach {
+        /// Its name.
+        measure: String,
+        /// The metres that were asked for.
+        wanted: String,
+        /// Those that the shape has.
+        nearest: String,
+    },
     /// An image is missing, unreadable or too large for the device.
     #[error("texture {name:?}: {}", printable(problem))]
     Texture {

@@ -5,8 +5,8 @@ use super::values::{self, Switch};
 use crate::edit::{FLEX, with_flex_clip};
 use crate::subject::{Cast, InLine, Layering, Sources, Subject, clip_like, read_instances};
 use crate::{
-    Animation, CharacterShape, Crowd, Gpu, JointProportion, Model, ShapeColor, ShapeSlider, Variety, Warning,
-    Wear, limits,
+    Animation, Build, CharacterShape, Crowd, Gpu, JointProportion, Measure, Model, ShapeColor, ShapeSlider,
+    Skinning, Variety, VarietyRules, Warning, Wear, limits,
 };
 use anyhow::Result;
 use clap::Args;
@@ -25,6 +25,21 @@ pub(super) struct ModelFlags {
     /// Scale a joint, and push its children away by LENGTH metres (repeatable)
     #[arg(long, value_name = "NAME=SCALE[,LENGTH]", value_parser = values::joint, help_heading = "Shape")]
     joint: Vec<JointProportion>,
+    /// Set a humanoid's height, legs, arms, torso, neck, head or shoulders to a factor of its own (repeatable)
+    #[arg(long, value_name = "PART=FACTOR", value_parser = values::build, help_heading = "Shape")]
+    build: Vec<(Build, f32)>,
+    /// Find the shape with this height, chest, waist, hips, shoulders, arm or inseam (repeatable)
+    #[arg(long, value_name = "NAME=METRES", value_parser = values::measure, help_heading = "Shape")]
+    measure: Vec<(Measure, f32)>,
+    /// Lengthen and shorten flesh evenly with its bone
+    #[arg(long, help_heading = "Shape")]
+    stretch: bool,
+    /// With dual quaternions, twisted limbs keep their girth [default: what the file asks for]
+    #[arg(long, value_name = "linear|dual-quaternion", value_parser = values::skinning, help_heading = "Shape")]
+    skinning: Option<Skinning>,
+    /// The range of a crowd's heights, in metres
+    #[arg(long, value_name = "LEAST,MOST", value_parser = values::heights, help_heading = "Crowd")]
+    heights: Option<[f32; 2]>,
     /// Keep the soles on the floor when the legs change
     #[arg(long, help_heading = "Shape")]
     ground: bool,
@@ -115,7 +130,8 @@ pub(super) struct DeviceFlags {
 
 impl ModelFlags {
     pub fn sources(&self) -> Sources {
-        let Self { ground, plant, in_place, refit, pair, synthesize, transfer, .. } = *self;
+        let Self { ground, plant, stretch, skinning, in_place, refit, pair, synthesize, transfer, .. } =
+            *self;
         let sliders = self.slider.clone();
         let proportions = self.joint.clone();
         let overrides = CharacterShape {
@@ -127,6 +143,9 @@ impl ModelFlags {
             wear: self.wear.clone(),
             ground,
             plant,
+            stretch,
+            skinning,
+            variety: VarietyRules { heights: self.heights, ..VarietyRules::default() },
             in_place,
             animations: self.animation.iter().map(Animation::new).collect(),
             refit,
@@ -141,6 +160,8 @@ impl ModelFlags {
             bone_map: self.bone_map.clone(),
             lends_figure: self.lends_figure,
             overrides,
+            build: self.build.clone(),
+            measures: self.measure.clone(),
         }
     }
 
@@ -193,6 +214,9 @@ impl CastFlags {
         let (subject, cast) = self.open_unbaked(flags)?;
         if self.crowd.is_none() {
             self.variety.warn_unused();
+            if flags.heights.is_some() {
+                warn_unused("--heights", "without --crowd");
+            }
             if self.clip.is_none() && self.layer.is_none() && !subject.lead.is_lent && self.time != 0.0 {
                 warn_unused("--time", "without --clip");
             }

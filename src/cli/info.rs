@@ -6,7 +6,7 @@ use crate::humanoid::Role;
 use crate::names::printable;
 use crate::prepare::{Geometry, Prepared};
 use crate::subject::Subject;
-use crate::{Capsule, Clip};
+use crate::{Capsule, Clip, Measure};
 use anyhow::Result;
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -39,6 +39,7 @@ struct Report<'a> {
     /// The mesh nodes that the shape shows, and the others.
     parts: Vec<&'a str>,
     hidden: Vec<&'a str>,
+    measures: BTreeMap<Measure, f32>,
     capsule: Capsule,
     warnings: Vec<String>,
 }
@@ -107,6 +108,7 @@ impl<'a> Report<'a> {
             clips: model.clips().iter().map(|clip| clip.name()).collect(),
             parts: parts(true),
             hidden: parts(false),
+            measures: crate::fit::Tailor::new(model, shape).measures(shape)?,
             capsule: model.capsule(shape)?,
             warnings: warnings.iter().map(ToString::to_string).collect(),
         })
@@ -147,6 +149,10 @@ impl fmt::Display for Report<'_> {
         list(out, "Parts", &self.parts)?;
         if !self.hidden.is_empty() {
             list(out, "Hidden parts", &self.hidden)?;
+        }
+        writeln!(out, "\nMeasures ({})", self.measures.len())?;
+        for (measure, metres) in &self.measures {
+            writeln!(out, "  {measure:<28} {metres:>8.3} m")?;
         }
         write!(
             out,

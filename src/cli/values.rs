@@ -1,6 +1,6 @@
 //! The values that flags take.
 
-use crate::{JointProportion, ShapeColor, ShapeSlider, Wear};
+use crate::{Build, JointProportion, Measure, ShapeColor, ShapeSlider, Skinning, Wear};
 use clap::ValueEnum;
 
 type Parsed<T> = Result<T, String>;
@@ -54,6 +54,29 @@ pub(super) fn size(text: &str) -> Parsed<[u32; 2]> {
 pub(super) fn slider(text: &str) -> Parsed<ShapeSlider> {
     let (name, value) = text.rsplit_once('=').ok_or("give NAME=VALUE, such as weight=0.5")?;
     Ok(ShapeSlider { name: name.to_owned(), value: number(value)? })
+}
+
+/// Whether the number makes sense is for the model to say.
+pub(super) fn measure(text: &str) -> Parsed<(Measure, f32)> {
+    let (name, metres) = text.rsplit_once('=').ok_or("give NAME=METRES, such as height=1.8")?;
+    Ok((name.parse().map_err(|error| format!("{error}"))?, number(metres)?))
+}
+
+pub(super) fn build(text: &str) -> Parsed<(Build, f32)> {
+    let (name, factor) = text.rsplit_once('=').ok_or("give PART=FACTOR, such as legs=0.8")?;
+    Ok((name.parse().map_err(|error| format!("{error}"))?, positive(factor)?))
+}
+
+pub(super) fn heights(text: &str) -> Parsed<[f32; 2]> {
+    let (least, most) =
+        text.split_once(',').ok_or("give the least and the most in metres, such as 1.5,1.9")?;
+    Some([positive(least)?, positive(most)?])
+        .filter(|[least, most]| least <= most)
+        .ok_or_else(|| "give the lesser first".to_owned())
+}
+
+pub(super) fn skinning(text: &str) -> Parsed<Skinning> {
+    serde_json::from_value(text.into()).map_err(|_| "give linear or dual-quaternion".to_owned())
 }
 
 /// A bad colour is warned of later, as one in a file is.

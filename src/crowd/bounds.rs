@@ -14,6 +14,8 @@ use glam::{Affine3A, Mat3A, Vec3, Vec4};
 const LEAST_TRAVEL: f32 = 0.5;
 /// Planting moves the hips and the feet by less than this share of the radius.
 const PLANT_ROOM: f32 = 0.3;
+/// Skinned in two steps, a vertex is no longer between the places that its bones alone would give it.
+const BULGE_ROOM: f32 = 0.1;
 
 /// One shape's bound, for any playback.
 #[derive(Clone, Copy, Debug)]
@@ -86,6 +88,7 @@ pub(crate) struct Bounds {
     travels: Vec<f32>,
     /// Half the diagonal of the unshaped rest mesh: its size, without the room that clips need.
     pub rest_radius: f32,
+    has_dual_shares: bool,
 }
 
 impl Bounds {
@@ -134,6 +137,7 @@ impl Bounds {
         Self {
             travels,
             rest_radius,
+            has_dual_shares: model.has_dual_shares(),
             unshaped_reach: farthest_move(&reaches, (0..).zip(weights)),
             links,
             reaches,
@@ -160,7 +164,9 @@ impl Bounds {
             }
             origins[link.node] = Bound { growth: origin.growth * effect.scale, ..origin };
             if let Some((center, radius)) = link.hull {
-                hulls.push(origins[link.node].step(link.own, center - effect.shift.pivot, radius));
+                let center = center - effect.shift.pivot;
+                let stretched = radius + effect.stretch.abs() * (center.length() + radius);
+                hulls.push(origins[link.node].step(link.own, center, stretched));
             }
         }
         let center =
@@ -170,6 +176,7 @@ impl Bounds {
         let radius = hulls.iter().map(|hull| hull.center.distance(center) + hull.radius).fold(0.0, f32::max);
         // The margin covers rounding, and turns too small for `motions` to count.
         let margin = if shape.plant.is_some() { 1.0 + PLANT_ROOM } else { 1.01 };
+        let margin = margin + self.bulge(shape);
         let staying = Bound { center, radius: margin * (radius + growth * self.morph_reach(shape)), growth };
         ShapeBound { staying, stride: margin * stride }
     }
@@ -181,10 +188,15 @@ impl Bounds {
             let (center, radius) = link.hull?;
             let place = pose.model_from_bound[link.node];
             let center = place.transform_point3(center);
-            let radius = 1.01 * (radius * largest_stretch(place.matrix3) + morphs);
+            let radius = 1.01 * (radius * largest_stretch(place.matrix3) + morphs)
+                + self.bulge(shape) * growth * self.rest_radius;
             Some([center - radius, center + radius])
         });
         Extent::of(corners.flatten())
+    }
+
+    fn bulge(&self, shape: &ResolvedShape) -> f32 {
+        if shape.stretches || shape.skinning.is_some() || self.has_dual_shares { BULGE_ROOM } else { 0.0 }
     }
 
     fn morph_reach(&self, shape: &ResolvedShape) -> f32 {

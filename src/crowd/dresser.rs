@@ -1,8 +1,7 @@
 //! Holding a varied shape to the rules of variety, and choosing its parts and colours.
 
-use super::moods::moods;
 use crate::edit::without_side;
-use crate::look::{Palette, Rules, Stylist};
+use crate::look::{Palette, Rules, Stylist, moods};
 use crate::model::{Proviso, Ranges};
 use crate::names::Directory;
 use crate::random::Random;

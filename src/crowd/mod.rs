@@ -4,10 +4,10 @@ mod bounds;
 mod dresser;
 mod everyday;
 mod instance;
-mod moods;
 mod origin;
 mod outfits;
 mod queries;
+mod sculpt;
 mod shapes;
 mod spots;
 mod traits;
@@ -28,6 +28,7 @@ pub(crate) use origin::Origin;
 use origin::Packer;
 use outfits::Outfits;
 pub use queries::Hit;
+pub use sculpt::{Sculpt, SculptOptions};
 pub(crate) use shapes::Shapes;
 use std::sync::Arc;
 use usage::Usage;
@@ -60,7 +61,7 @@ pub struct Crowd {
 /// Names one character for as long as it is in its crowd.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct CharacterId {
-    slot: u32,
+    pub(crate) slot: u32,
     birth: Stamp,
 }
 

@@ -23,6 +23,17 @@ pub struct Hit {
     pub part: String,
     /// The joint that carries the place most, as an index into [`Model::joints`](crate::Model::joints).
     pub joint: Option<usize>,
+    pub(super) grip: Grip,
+}
+
+/// The place on the body, which goes with it through shapes.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Grip {
+    /// Among the vertices of the meshes that the character draws.
+    pub points: [usize; 3],
+    pub shares: Vec3,
+    /// Of the ray.
+    pub direction: Vec3,
 }
 
 impl Crowd {
@@ -89,9 +100,10 @@ impl Crowd {
             return None;
         }
         let mut nearest = None;
+        let mut first = 0;
         let outfit = self.outfit(character);
         for part in model.parts_in(outfit) {
-            let palette = part.palette(&pose.model_from_bound);
+            let palette = pose.palette(model, &part);
             for mesh in
                 part.group.meshes.iter().filter(|mesh| model.presence(part.node, mesh).is_drawn(outfit))
             {
@@ -123,8 +135,14 @@ impl Crowd {
                         normal: smooth.unwrap_or(-flat.dot(ray.direction).signum() * flat),
                         part: model.nodes()[part.node].name.clone(),
                         joint: model.joint_nodes().position(|node| Some(node) == joint),
+                        grip: Grip {
+                            points: vertices.map(|vertex| first + vertex),
+                            shares,
+                            direction: ray.direction,
+                        },
                     });
                 }
+                first += positions.len();
             }
         }
         nearest

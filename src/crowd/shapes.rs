@@ -24,6 +24,8 @@ pub(crate) struct Shapes {
     pub has_shifts: bool,
     /// Likewise for planting, which counts as a shift too.
     pub has_plants: bool,
+    pub has_stretch: bool,
+    pub has_duals: bool,
 }
 
 impl Shapes {
@@ -41,6 +43,8 @@ impl Shapes {
             self.all[index as usize].users += 1;
             return index;
         }
+        self.has_stretch |= shape.stretches;
+        self.has_duals |= shape.skinning == Some(crate::Skinning::DualQuaternion);
         self.has_plants |= shape.plant.is_some();
         self.has_shifts |= !shape.shifts.is_empty() || self.has_plants;
         shape.weights.shrink_to_fit();

@@ -1,10 +1,11 @@
 //! How one shape is varied into many.
 
 use super::dresser::Dresser;
+use crate::fit::Stature;
 use crate::look::Stylist;
 use crate::mesh::Extent;
 use crate::random::Random;
-use crate::shape::{node_loads, weighted_joints};
+use crate::shape::{ResolvedShape, Resolver, node_loads, weighted_joints};
 use crate::{CharacterShape, JointProportion, Model, Slider};
 use glam::Vec3;
 use std::sync::Arc;
@@ -15,6 +16,7 @@ const FEATURE_CHANCE: f32 = 0.2;
 const MOST_LIMBS: usize = 10;
 /// Sets the stream of looks apart from that of bodies, so that no rule changes a seed's bodies.
 const LOOKS: u64 = 0x6c6f_6f6b_735f_3031;
+const HEIGHTS: u64 = 0x6865_6967_6874_7331;
 
 /// What may differ from one character's shape to the next.
 #[derive(Debug)]
@@ -24,6 +26,8 @@ pub(crate) struct Traits {
     sliders: Vec<Slider>,
     limbs: Vec<Limb>,
     dresser: Dresser,
+    /// The range of heights, and what takes each person's.
+    heights: Option<([f32; 2], Stature)>,
 }
 
 /// A joint and its mirror image, which change together.
@@ -50,7 +54,17 @@ impl Traits {
         for slider in &mut sliders {
             slider.default = usual.value_of(slider);
         }
-        Self { usual, sliders, limbs: limbs(model), dresser }
+        let heights = usual.variety.heights.or(model.file().variety.heights).map(|range| {
+            (range, Stature::new(model, &usual, &Resolver::new(model).resolve(&usual).unwrap_or_default()))
+        });
+        Self { usual, sliders, limbs: limbs(model), dresser, heights }
+    }
+
+    /// What brings a person's body into the range of heights, if there is one.
+    pub fn scale_to_height(&self, model: &Model, body: &ResolvedShape, seed: u64) -> Option<f32> {
+        let ([least, most], stature) = self.heights.as_ref()?;
+        let height = least.midpoint(*most) + Random::new(seed ^ HEIGHTS).spread() * (most - least) / 2.0;
+        Some(height / stature.of(model, body)).filter(|scale| scale.is_normal() && *scale > 0.0)
     }
 
     /// One person, and the rest of the stream that made their body.
@@ -77,7 +91,7 @@ impl Traits {
         if !self.dresser.has_colors() {
             return strong;
         }
-        let depth = if self.usual.colors.is_empty() && self.usual.variety.is_empty() {
+        let depth = if self.usual.colors.is_empty() && self.usual.variety.all_palettes().next().is_none() {
             (12.0 * amount).min(6.0)
         } else {
             0.0
@@ -89,6 +103,7 @@ impl Traits {
 
     fn body(&self, amount: f32, random: &mut Random) -> CharacterShape {
         let mut shape = self.usual.clone();
+        shape.adopt_stretch(!self.limbs.is_empty());
         for slider in &self.sliders {
             if random.below(self.sliders.len()) < MOST_SLIDERS {
                 let reach = (1.5 * amount).min(1.0);

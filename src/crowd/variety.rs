@@ -72,6 +72,7 @@ impl Crowd {
             let (person, mut random) = traits.person(amount, seed);
             let body = crowd.resolver.resolve(&person)?;
             let Bearing { heading, tint, scale } = Bearing::new(amount, &mut random);
+            let scale = traits.scale_to_height(model, &body, seed).unwrap_or(scale);
             let height = floor - scale * crowd.resolver.soles().height(model, &body);
             let position = Vec3::new(spacing * spot.x, height, spacing * spot.y);
             let tint = traits.tint(tint, amount, seed);

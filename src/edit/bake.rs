@@ -1,11 +1,11 @@
 //! Flattening a shape into the model.
 
-use super::bind::{Resize, rebound};
-use crate::mesh::{Attribute, Delta, Mesh, bits};
-use crate::model::{Adaptations, Carry, Contents, Driver, MeshGroup, Outfit, Setting};
+use super::flatten::{Flattening, only};
+use crate::mesh::bits;
+use crate::model::{Adaptations, Contents, Outfit, Setting};
 use crate::names::folded;
-use crate::rig::{Clip, Frames, Property};
-use crate::shape::{LocalPose, ResolvedShape, Resolver, capsule, driven_weight};
+use crate::rig::{Bone, Clip, Frames, Property, Skin};
+use crate::shape::{LocalPose, Rebinding, ResolvedShape, Resolver, capsule, driven_weight, node_from_bound};
 use crate::{CharacterShape, Model, Playback, Result, Warning};
 use glam::{Affine3A, Vec3, Vec4};
 use rustc_hash::FxHashMap;
@@ -33,8 +33,8 @@ pub(crate) fn bake(
     };
     let kept = kept_channels(whole, keep, &mut contents.warnings);
     let shape = &Resolver::new(whole).resolve(shape)?;
-    let resizes: Vec<Vec<Resize>>;
-    (contents.skins, resizes) = model.skins().iter().map(|skin| rebound(model, skin, shape)).unzip();
+    let (skins, reshapes) = rebound_skins(whole, shape);
+    contents.skins = skins;
 
     let weights = shape.all_weights(model);
     let mut baked = FxHashMap::default();
@@ -45,17 +45,16 @@ pub(crate) fn bake(
         let Some(source) = node.mesh else { continue };
         let weights = &weights[model.channels(index)];
         let kept = &kept[model.channels(index)];
-        node.copies
-            .iter_mut()
-            .for_each(|copy| *copy = Affine3A::from_translation(-effect.shift.pivot) * *copy);
-        let rigid = if node.copies.is_empty() { -effect.shift.pivot } else { Vec3::ZERO };
-        let flattening =
-            Flattening { weights, kept, joints: node.skin.map(|skin| &resizes[skin][..]), rigid, is_lean };
+        let change = node_from_bound(whole, index, &effect);
+        node.copies.iter_mut().for_each(|copy| *copy = change * *copy);
+        let rigid = if node.copies.is_empty() { change } else { Affine3A::IDENTITY };
+        let joints = node.skin.map(|skin| &reshapes[skin][..]);
+        let flattening = Flattening { weights, kept, joints, rigid, is_lean, skinning: shape.skinning };
         // Nodes go on sharing a mesh unless the shape parts them.
         let key = (
             source,
             node.skin,
-            bits(rigid),
+            bits(rigid.to_cols_array()),
             weights.iter().map(|weight| weight.to_bits()).collect::<Vec<_>>(),
         );
         node.mesh = Some(*baked.entry(key).or_insert_with(|| {
@@ -83,8 +82,19 @@ pub(crate) fn bake(
     Model::rebuilt(contents)
 }
 
-fn only<T>(kept: &[bool], items: impl IntoIterator<Item = T>) -> impl Iterator<Item = T> {
-    items.into_iter().zip(kept).filter_map(|(item, &kept)| kept.then_some(item))
+/// Each skin with its new inverse bind matrices, and what each of its joints does to the vertices.
+fn rebound_skins(model: &Model, shape: &ResolvedShape) -> (Vec<Skin>, Vec<Vec<Affine3A>>) {
+    let rebinding = Rebinding::new(model, shape);
+    let rebound = |(index, skin): (usize, &Skin)| {
+        let joints = skin.joints.iter().enumerate().map(|(joint, bone)| {
+            let change = node_from_bound(model, bone.node, &shape.effect(bone.node));
+            let rebound = rebinding.of(model.bind_poses().link(Some(index), joint), bone, change);
+            (Bone { node_from_mesh: rebound.node_from_mesh, ..*bone }, rebound.reshape)
+        });
+        let (joints, reshapes) = joints.unzip();
+        (Skin { joints }, reshapes)
+    };
+    model.skins().iter().enumerate().map(rebound).unzip()
 }
 
 fn kept_channels(model: &Model, keep: &[&str], warnings: &mut Vec<Warning>) -> Vec<bool> {
@@ -202,106 +212,4 @@ fn bake_plant(model: &Model, shape: &ResolvedShape, index: usize, clip: &mut Cli
     }
     clip.tracks.retain(|old| planted.iter().all(|new| (new.node, new.property) != (old.node, old.property)));
     clip.tracks.extend(planted);
-}
-
-/// What happens to one node's meshes.
-struct Flattening<'a> {
-    weights: &'a [f32],
-    kept: &'a [bool],
-    joints: Option<&'a [Resize]>,
-    /// The offset of vertices that no joint carries.
-    rigid: Vec3,
-    is_lean: bool,
-}
-
-impl Flattening<'_> {
-    fn group(&self, model: &Model, source: &MeshGroup) -> MeshGroup {
-        let renumbered = |driver: &Driver| Driver {
-            target: only(&self.kept[..driver.target], 0..).count(),
-            ..driver.clone()
-        };
-        MeshGroup {
-            name: source.name.clone(),
-            extras: source.extras.clone(),
-            target_names: only(self.kept, &source.target_names).cloned().collect(),
-            drivers: source
-                .drivers
-                .iter()
-                .filter(|driver| self.kept[driver.target])
-                .map(renumbered)
-                .collect(),
-            meshes: source
-                .submeshes(model.materials(), Carry::Everything)
-                .into_iter()
-                .filter_map(|mesh| self.unless_folded(mesh, &source.target_names))
-                .map(|mesh| self.mesh(mesh))
-                .collect(),
-        }
-    }
-
-    fn unless_folded(&self, mut mesh: Mesh, names: &[String]) -> Option<Mesh> {
-        let unfolding: Vec<usize> = (0..names.len())
-            .filter(|&target| mesh.names.unfolding_targets.contains(&names[target]))
-            .collect();
-        if unfolding.iter().any(|&target| !self.kept[target] && self.weights[target] > 0.0) {
-            Arc::make_mut(&mut mesh.names).unfolding_targets.clear();
-        }
-        let is_folded =
-            !mesh.names.unfolding_targets.is_empty() && !unfolding.iter().any(|&target| self.kept[target]);
-        (!(is_folded && self.is_lean)).then_some(mesh)
-    }
-
-    fn mesh(&self, mut mesh: Mesh) -> Mesh {
-        let baked_in =
-            self.weights.iter().zip(self.kept).map(|(&weight, &kept)| if kept { 0.0 } else { weight });
-        let sums = mesh.summed_deltas(&baked_in.collect::<Vec<_>>());
-        let shapes = std::mem::take(&mut mesh.blend_shapes);
-        // What each vertex's position, normal and tangent are multiplied by, and so its kept deltas too.
-        let mut factors = vec![[1.0; 3]; sums.len()];
-        for (vertex, (sum, factors)) in sums.iter().zip(&mut factors).enumerate() {
-            let resize = self.resize(&mesh, vertex);
-            mesh.positions[vertex] = resize.scale * (mesh.positions[vertex] + sum.position) + resize.offset;
-            factors[0] = resize.scale;
-            if let Some(Attribute::ByVertex(normals)) = &mut mesh.normals {
-                (normals[vertex], factors[1]) = renormalized(normals[vertex], sum.normal);
-            }
-            if let Some(Attribute::ByVertex(tangents)) = &mut mesh.tangents {
-                let (tangent, factor) = renormalized(tangents[vertex].truncate(), sum.tangent);
-                tangents[vertex] = tangent.extend(tangents[vertex].w);
-                factors[2] = factor;
-            }
-        }
-        let rebased = |delta: &Delta| {
-            let [position, normal, tangent] = factors[delta.index as usize];
-            Delta {
-                position: position * delta.position,
-                normal: normal * delta.normal,
-                tangent: tangent * delta.tangent,
-                ..*delta
-            }
-        };
-        mesh.blend_shapes = only(self.kept, shapes.iter()).map(|deltas| deltas.iter().map(rebased)).collect();
-        mesh
-    }
-
-    fn resize(&self, mesh: &Mesh, vertex: usize) -> Resize {
-        let Some((joints, influences)) = self.joints.zip(mesh.influences.as_ref()) else {
-            return Resize { scale: 1.0, offset: self.rigid };
-        };
-        // Summed as changes, so that a vertex that no proportion reaches keeps its exact bits.
-        influences.get(vertex).iter().fold(Resize::NONE, |sum, one| {
-            let Resize { scale, offset } = joints[one.joint as usize];
-            Resize { scale: sum.scale + one.weight * (scale - 1.0), offset: sum.offset + one.weight * offset }
-        })
-    }
-}
-
-/// The moved direction at unit length, and the factor that made it so.
-fn renormalized(direction: Vec3, change: Vec3) -> (Vec3, f32) {
-    let factor = (direction + change).length_recip();
-    if change != Vec3::ZERO && factor.is_finite() {
-        ((direction + change) * factor, factor)
-    } else {
-        (direction, 1.0)
-    }
 }

@@ -21,6 +21,7 @@ const KINDS: [(&str, &[&str]); 6] = [
 ];
 
 /// Joints in a row, each the child of the last.
+#[derive(Clone)]
 pub(crate) struct Chain {
     /// Shared by a left and a right.
     pub name: String,
@@ -35,6 +36,8 @@ pub(crate) struct Link {
     pub node: usize,
     pub start: Vec3,
     pub end: Vec3,
+    /// Of the skin that it carries.
+    pub area: f32,
 }
 
 impl Chain {
@@ -93,7 +96,7 @@ pub(crate) fn chains(model: &Model) -> Vec<Chain> {
                 centre
             };
             if own[node].0 > 0.0 {
-                links.push(Link { node, start: place(node), end });
+                links.push(Link { node, start: place(node), end, area: own[node].0 });
             }
             waiting.extend(next.iter().skip(usize::from(goes_on)).rev());
             if !goes_on {

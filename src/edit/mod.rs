@@ -1,17 +1,20 @@
 //! Functions from one `Model` to another: more sliders or parts, or a shape baked in.
 
+mod anatomy;
 mod bake;
-mod bind;
 mod chains;
+mod flatten;
 #[cfg(feature = "cli")]
 mod flex;
 mod follow;
 mod pair;
+mod segments;
 mod surface;
 mod synthesize;
 mod targets;
 mod transfer;
 mod wear;
+mod weight;
 
 pub(crate) use bake::{Baking, bake};
 pub(crate) use chains::without_side;

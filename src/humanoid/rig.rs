@@ -24,6 +24,8 @@ pub(crate) struct Flesh {
     pub load: f32,
     /// In the node's space.
     pub middle: Vec3,
+    /// Their mean distance from the node, likewise.
+    pub reach: f32,
 }
 
 impl Rig<'_> {

@@ -96,6 +96,11 @@ impl Role {
             || Side::BOTH.iter().any(|side| side.arm().contains(&self) || side.leg().contains(&self))
     }
 
+    /// Whether it is the head, a hand or a foot.
+    pub fn is_end(self) -> bool {
+        matches!(self, Head | Hand(_) | Foot(_))
+    }
+
     /// The role that it hangs from, in a body that has them all.
     pub fn parent(self) -> Option<Self> {
         Some(match self {

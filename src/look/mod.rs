@@ -1,5 +1,6 @@
 //! A character's look: the parts that it shows and their colours, from a shape's names to numbers.
 
+mod moods;
 mod paint;
 mod painted;
 mod stylist;
@@ -8,6 +9,7 @@ mod suggestions;
 mod tones;
 mod usual_rules;
 
+pub(crate) use moods::moods;
 #[cfg(feature = "cli")]
 pub(crate) use paint::Color;
 pub(crate) use paint::Paint;

@@ -4,7 +4,7 @@ use crate::Model;
 use crate::humanoid::{Role, Side};
 use crate::mesh::Extent;
 use crate::model::{Proviso, VarietyRules};
-use crate::names::words;
+use crate::names::{says, words};
 use std::collections::BTreeMap;
 
 /// Colours for some materials and parts, which all get the same one.
@@ -38,7 +38,7 @@ const KINDS: [(&str, &str); 5] = [
 pub(super) fn palettes(model: &Model) -> Vec<Palette> {
     let kind_of = |name: &str| {
         let words = words(name);
-        KINDS.iter().position(|(signs, _)| signs.split(' ').any(|sign| words.iter().any(|word| word == sign)))
+        KINDS.iter().position(|(signs, _)| says(&words, signs))
     };
     let palette = |(_, colors): (&str, &str)| Palette {
         names: Vec::new(),

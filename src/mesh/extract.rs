@@ -51,6 +51,7 @@ impl Mesh {
                 .collect(),
             influences: (self.influences.as_ref())
                 .map(|all| vertices().map(|vertex| all.get(vertex).iter().copied()).collect()),
+            dual_shares: self.dual_shares.as_ref().map(|all| vertices().map(|vertex| all[vertex]).collect()),
             blend_shapes: transposed(&kept_deltas, self.blend_shapes.len()),
             v_points_up: false,
             names: self.names.clone(),
@@ -111,6 +112,7 @@ impl Mesh {
             let influences = self.influences.as_ref().map_or(&[][..], |all| all.get(vertex));
             let mut key = vec![influences.len() as u32];
             key.extend(influences.iter().flat_map(|influence| [influence.joint, influence.weight.to_bits()]));
+            key.extend(self.dual_shares.as_ref().map(|all| all[vertex].to_bits()));
             for delta in deltas.map_or(&[][..], |all| all.get(vertex)) {
                 key.push(delta.index);
                 key.extend([delta.position, delta.normal, delta.tangent].into_iter().flat_map(bits));

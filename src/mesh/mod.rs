@@ -56,6 +56,8 @@ pub struct Mesh {
     pub(crate) uv_sets: Vec<Attribute<Vec2>>,
     /// For each vertex, heaviest first and summing to 1.
     pub(crate) influences: Option<Lists<Influence>>,
+    /// For each vertex, how far from 0 to 1 it is skinned by dual quaternions instead of linearly.
+    pub(crate) dual_shares: Option<Vec<f32>>,
     /// For each blend shape, the vertices that it changes, in rising order.
     pub(crate) blend_shapes: Lists<Delta>,
     /// As in FBX and OBJ. In glTF, V runs down the image.

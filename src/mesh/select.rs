@@ -21,6 +21,10 @@ impl Mesh {
             color_sets: self.color_sets.iter().map(|set| taken(set, &vertices, &corners)).collect(),
             uv_sets: self.uv_sets.iter().map(|set| taken(set, &vertices, &corners)).collect(),
             influences: self.influences.as_ref().map(|all| lists_of(all, &vertices)),
+            dual_shares: self
+                .dual_shares
+                .as_ref()
+                .map(|all| vertices.iter().map(|&vertex| all[vertex]).collect()),
             blend_shapes: transposed(&lists_of(&deltas, &vertices), self.blend_shapes.len()),
             v_points_up: self.v_points_up,
             names: self.names.clone(),

@@ -1,8 +1,8 @@
 //! The one way to make a `Model`: checking that what a loader found agrees with itself.
 
-use super::Model;
 use super::contents::Contents;
 use super::swatch::Swatch;
+use super::{BindPoses, Model, Shaft};
 use crate::error::{invalid, require};
 use crate::humanoid::{Flesh, Humanoid, Lack};
 use crate::rig::{Hierarchy, Property, Transform};
@@ -23,10 +23,12 @@ pub(super) struct Checked {
     pub first_channels: Vec<usize>,
     /// `model_from_node` in the rest pose.
     pub at_rest: Vec<Affine3A>,
-    pub is_stretched: bool,
+    pub is_scaled_unevenly: bool,
     /// These are worked out when they are first wanted.
     pub swatches: OnceLock<Vec<Swatch>>,
     pub flesh: OnceLock<Vec<Flesh>>,
+    pub shafts: OnceLock<Vec<Shaft>>,
+    pub bind_poses: OnceLock<BindPoses>,
     pub body: OnceLock<Result<Humanoid, Lack>>,
 }
 
@@ -60,12 +62,14 @@ impl Checked {
         let rest_locals: Vec<_> = contents.nodes.iter().map(|node| node.rest).collect();
         let at_rest = hierarchy.compose(&rest_locals);
         let is_in_scene = hierarchy.at_or_below(|node| is_root[node]);
-        let is_stretched = is_stretched(&contents);
+        let is_scaled_unevenly = is_scaled_unevenly(&contents);
         Ok(Self {
             swatches: OnceLock::new(),
             flesh: OnceLock::new(),
+            shafts: OnceLock::new(),
+            bind_poses: OnceLock::new(),
             body: OnceLock::new(),
-            is_stretched,
+            is_scaled_unevenly,
             contents,
             hierarchy,
             is_joint,
@@ -76,7 +80,7 @@ impl Checked {
     }
 }
 
-fn is_stretched(contents: &Contents) -> bool {
+fn is_scaled_unevenly(contents: &Contents) -> bool {
     let uneven = |scale: Vec3| scale.abs().max_element() > 1.002 * scale.abs().min_element();
     let tracks =
         contents.clips.iter().flat_map(|clip| &clip.tracks).filter(|track| track.property == Property::Scale);

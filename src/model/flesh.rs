@@ -15,14 +15,16 @@ pub(super) fn flesh(model: &Model) -> Vec<Flesh> {
                 for influence in part.influences(mesh, vertex) {
                     let bone = part.bones[influence.joint as usize];
                     all[bone.node].load += influence.weight;
-                    all[bone.node].middle +=
-                        influence.weight * bone.node_from_mesh.transform_point3(position);
+                    let point = bone.node_from_mesh.transform_point3(position);
+                    all[bone.node].middle += influence.weight * point;
+                    all[bone.node].reach += influence.weight * point.length();
                 }
             }
         }
     }
     for flesh in all.iter_mut().filter(|flesh| flesh.load > 0.0) {
         flesh.middle /= flesh.load;
+        flesh.reach /= flesh.load;
     }
     all
 }

@@ -1,6 +1,7 @@
 //! A checked model: what every loader produces and all later code trusts.
 
 mod adaptations;
+mod bind_poses;
 mod check;
 mod contents;
 mod expression;
@@ -11,6 +12,7 @@ mod parts;
 mod reach;
 mod repair;
 mod rules;
+mod shafts;
 mod sliders;
 mod submeshes;
 mod swatch;
@@ -22,6 +24,7 @@ use crate::stamp::Stamp;
 use crate::{Result, Warning};
 pub(crate) use adaptations::{Adaptations, BoneMap};
 pub use adaptations::{Animation, Wear};
+pub(crate) use bind_poses::{BindLink, BindPoses};
 use check::Checked;
 #[cfg(feature = "cli")]
 pub(crate) use contents::AddedClips;
@@ -38,6 +41,7 @@ pub(crate) use parts::Part;
 pub(crate) use reach::{Driver, Ramp, Reach, reaches};
 pub use rules::VarietyRules;
 pub(crate) use rules::{Named, Palettes, Proviso, Ranges};
+pub(crate) use shafts::Shaft;
 pub use sliders::Slider;
 use std::sync::Arc;
 pub(crate) use submeshes::Carry;
@@ -144,6 +148,20 @@ impl Model {
         self.checked.flesh.get_or_init(|| flesh::flesh(self))
     }
 
+    /// For each node.
+    pub(crate) fn shafts(&self) -> &[Shaft] {
+        self.checked.shafts.get_or_init(|| shafts::shafts(self))
+    }
+
+    pub(crate) fn bind_poses(&self) -> &BindPoses {
+        self.checked.bind_poses.get_or_init(|| BindPoses::new(self))
+    }
+
+    /// Whether its file asks for dual-quaternion skinning anywhere.
+    pub(crate) fn has_dual_shares(&self) -> bool {
+        self.groups().iter().flat_map(|group| &group.meshes).any(|mesh| mesh.dual_shares.is_some())
+    }
+
     pub(crate) fn has_flesh(&self) -> bool {
         self.all_parts().next().is_some()
     }
@@ -242,8 +260,8 @@ impl Model {
     }
 
     /// Whether some scale is uneven, so that normals cannot turn as positions do.
-    pub(crate) fn is_stretched(&self) -> bool {
-        self.checked.is_stretched
+    pub(crate) fn is_scaled_unevenly(&self) -> bool {
+        self.checked.is_scaled_unevenly
     }
 
     pub(crate) fn has_joints(&self) -> bool {

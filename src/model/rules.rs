@@ -26,6 +26,9 @@ pub struct VarietyRules {
     pub(crate) schemes: Vec<Palettes>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) sliders: Ranges,
+    /// The least and the greatest, in metres.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) heights: Option<[f32; 2]>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) when: Vec<Proviso>,
 }
@@ -58,11 +61,22 @@ pub(crate) enum Named {
 }
 
 impl VarietyRules {
+    /// Has people be from `least` to `most` metres tall, and most of them near the middle.
+    pub fn set_heights(&mut self, least: f32, most: f32) {
+        self.heights = Some([least, most]);
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         *self == Self::default()
     }
 
     pub(crate) fn check(&self) -> Result<()> {
+        if let Some([least, most]) = self.heights {
+            require!(
+                0.0 < least && least <= most && most.is_finite(),
+                "variety: heights go from {least} to {most}; give two positive numbers of metres, the lesser first"
+            );
+        }
         for proviso in &self.when {
             require!(
                 proviso.slider.is_some() == proviso.between.is_some()

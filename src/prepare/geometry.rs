@@ -46,6 +46,10 @@ pub(crate) struct Geometry {
     pub vertices: Vec<Vertex>,
     pub pieces: Vec<Piece>,
     pub bones: Vec<Bone>,
+    /// For each bone, its place in the model's bind poses.
+    pub links: Vec<Option<u32>>,
+    /// For each deformation.
+    pub dual_shares: Vec<f32>,
     /// Each `joint` indexes `bones`.
     pub influences: Lists<Influence>,
     /// Each `index` is a channel.
@@ -64,15 +68,17 @@ impl Geometry {
         let mut welded = FxHashMap::default();
         let mut bone_numbers = FxHashMap::default();
         for part in model.wardrobe() {
-            let number = |bone: &Bone| {
-                *bone_numbers.entry((bone.node, bits(bone.node_from_mesh.to_cols_array()))).or_insert_with(
-                    || {
+            let number = |(index, bone): (usize, &Bone)| {
+                let link = model.bind_poses().link(model.nodes()[part.node].skin, index);
+                *bone_numbers
+                    .entry((bone.node, link, bits(bone.node_from_mesh.to_cols_array())))
+                    .or_insert_with(|| {
+                        geometry.links.push(link);
                         geometry.bones.push(*bone);
                         geometry.bones.len() as u32 - 1
-                    },
-                )
+                    })
             };
-            let bones: Vec<u32> = part.bones.iter().map(number).collect();
+            let bones: Vec<u32> = part.bones.iter().enumerate().map(number).collect();
             let palette = part.palette(at_rest);
             for mesh in welded
                 .entry(part.group_index)
@@ -117,6 +123,7 @@ impl Geometry {
             self.influences.push(
                 part.influences(mesh, index).map(|one| Influence { joint: bones[one.joint as usize], ..one }),
             );
+            self.dual_shares.push(mesh.dual_shares.as_ref().map_or(0.0, |shares| shares[index]));
             let flat = mesh.normals.is_none();
             self.deltas.push(deltas.iter().map(|delta| Delta {
                 index: first_channel + delta.index,

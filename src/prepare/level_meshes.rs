@@ -132,6 +132,7 @@ impl<'a> Source<'a> {
             color_sets: own.color_sets.iter().map(|set| picked(set, &looks)).collect(),
             uv_sets: own.uv_sets.iter().map(|set| picked(set, &looks)).collect(),
             influences: own.influences.as_ref().map(influences),
+            dual_shares: own.dual_shares.as_ref().map(|all| looks.iter().map(|&look| all[look]).collect()),
             blend_shapes: transposed(
                 &places.iter().map(|&(mesh, place)| self.deltas[mesh].get(place).to_vec()).collect(),
                 own.blend_shapes.len(),

@@ -19,7 +19,10 @@ pub(crate) use skeleton::Skeleton;
 pub(crate) use tracks::Tracks;
 pub(crate) use vertex::VertexLayout;
 #[cfg(test)]
-pub(crate) use {skeleton::GpuArm, skeleton::GpuBone, skeleton::GpuLeg, skeleton::GpuNode, tracks::GpuTrack};
+pub(crate) use {
+    skeleton::GpuArm, skeleton::GpuBone, skeleton::GpuLeg, skeleton::GpuLink, skeleton::GpuNode,
+    tracks::GpuTrack,
+};
 
 pub(crate) struct Prepared {
     /// One for each material in use.

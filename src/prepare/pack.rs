@@ -180,8 +180,17 @@ impl Packer<'_> {
                 .map(|row| self.geometry.influences.get(row).len().min(5))
                 .max()
                 .unwrap_or(0),
+            shares: deformations().any(|row| self.dual_share(row) > 0.0),
             morphed: deformations().any(|row| !self.geometry.deltas.get(row).is_empty()),
             live: deformations().map(|row| self.morphs.live_ranges[row]).any(|[start, end]| start < end),
+        }
+    }
+
+    fn dual_share(&self, deformation: usize) -> f32 {
+        if self.geometry.influences.get(deformation).len() > 1 {
+            self.geometry.dual_shares[deformation]
+        } else {
+            0.0
         }
     }
 
@@ -189,8 +198,9 @@ impl Packer<'_> {
         let row = vertex.deformation as usize;
         let influences = self.geometry.influences.get(row);
         let places = &self.skeleton.bones.places;
+        let total = 1.0 + self.dual_share(row);
         let bone = |slot: usize| influences.get(slot).map_or(0, |one| places[one.joint as usize]);
-        let weight = |slot: usize| influences.get(slot).map_or(0, |one| one.weight.to_bits());
+        let weight = |slot: usize| influences.get(slot).map_or(0, |one| (total * one.weight).to_bits());
         for &field in fields {
             match field {
                 Field::Position => words.extend_from_slice(cast_slice(&[vertex.position])),

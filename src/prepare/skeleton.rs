@@ -1,6 +1,7 @@
 //! The nodes and bones that drawing needs, in the order that lets coarse levels pose fewer of them.
 
 use super::{Geometry, Prefixes};
+use crate::model::BindLink;
 use crate::shape::{Arm, Flank, Leg, Legs, plantable};
 use crate::{Model, Result, limits};
 use bytemuck::{Pod, Zeroable};
@@ -24,8 +25,24 @@ pub(crate) struct GpuNode {
 pub(crate) struct GpuBone {
     /// The rows of the inverse bind matrix.
     pub node_from_mesh: [Vec4; 3],
+    /// Of its node's shaft.
+    pub axis: Vec3,
     pub node: u32,
+    pub link: u32,
     pub padding: [u32; 3],
+}
+
+/// `Link` in `rebind.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct GpuLink {
+    /// Its columns.
+    pub mesh_from_parent: [Vec4; 3],
+    pub origin: Vec3,
+    pub shrink: f32,
+    pub node: u32,
+    pub parent: u32,
+    pub padding: [u32; 2],
 }
 
 /// `Arm` in `plant.wgsl`.
@@ -63,8 +80,7 @@ pub(crate) struct Skeleton {
     pub bones: Prefixes,
     pub gpu_nodes: Vec<GpuNode>,
     pub gpu_bones: Vec<GpuBone>,
-    /// Whether anything is scaled more along one axis than another, so that normals need more than a turn.
-    pub stretched: bool,
+    pub gpu_links: Vec<GpuLink>,
 }
 
 impl Skeleton {
@@ -106,13 +122,24 @@ impl Skeleton {
             }
         };
         let gpu_bone = |&bone: &usize| {
+            let link = geometry.links[bone].unwrap_or(u32::MAX);
             let bone = geometry.bones[bone];
             let matrix = Mat4::from(bone.node_from_mesh);
             GpuBone {
                 node_from_mesh: [0, 1, 2].map(|row| matrix.row(row)),
                 node: nodes.places[bone.node],
+                axis: model.shafts()[bone.node].axis,
+                link,
                 padding: [0; 3],
             }
+        };
+        let gpu_link = |link: &BindLink| GpuLink {
+            mesh_from_parent: [0, 1, 2].map(|column| link.mesh_from_parent.matrix3.col(column).extend(0.0)),
+            origin: link.mesh_from_node.translation.into(),
+            shrink: link.shrink(),
+            node: nodes.places[link.node],
+            parent: link.parent.unwrap_or(u32::MAX),
+            padding: [0; 2],
         };
         let gpu_leg = |legs: &Legs, leg: &Leg, arm: &Arm| GpuLeg {
             sole: leg.sole.map(|(node, point)| point.extend(nodes.places[node] as f32)),
@@ -141,7 +168,7 @@ impl Skeleton {
             gpu_legs,
             gpu_nodes: nodes.order.iter().map(gpu_node).collect(),
             gpu_bones: bones.order.iter().map(gpu_bone).collect(),
-            stretched: model.is_stretched(),
+            gpu_links: model.bind_poses().links.iter().map(gpu_link).collect(),
             nodes,
             bones,
         })

@@ -14,6 +14,8 @@ pub(crate) struct VertexLayout {
     pub uvs: usize,
     /// The most influences on a vertex. It is 5 for any number past four; those are read from storage.
     pub influences: usize,
+    /// Whether each one's weights sum to 1 plus its share of dual-quaternion skinning, since no attribute is free.
+    pub shares: bool,
     pub morphed: bool,
     /// Whether clips drive some of its morphs.
     pub live: bool,

@@ -23,6 +23,16 @@ pub(crate) enum Inspection {
     Reach(Option<usize>),
 }
 
+/// A tint over what some sliders and joints move of one character. Each has a strength from 0 to 1.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Glow {
+    pub slot: u32,
+    /// By their channels.
+    pub sliders: Vec<(Vec<usize>, f32)>,
+    /// For each node, or for none.
+    pub nodes: Vec<f32>,
+}
+
 impl Inspection {
     /// The same, with nothing hot.
     pub fn cold(self) -> Self {
@@ -45,9 +55,9 @@ impl Inspection {
 }
 
 impl Studio {
-    pub(crate) fn inspect(&mut self, inspection: Option<Inspection>, has_wireframe: bool) {
+    pub(crate) fn inspect(&mut self, inspection: Option<Inspection>, has_wireframe: bool, has_glow: bool) {
         self.inspection = inspection.map(Inspection::flag);
-        self.has_wireframe = has_wireframe;
+        self.overlay = if has_glow { Some(Flag::GLOW) } else { has_wireframe.then_some(Flag::WIRE) };
     }
 }
 
@@ -61,11 +71,32 @@ impl GpuCrowd {
                 let is_hot = |&node: &usize| f32::from(joint.is_some() && model.joint_over(node) == joint);
                 shared.rig.bone_nodes.iter().map(is_hot).collect()
             }
-            Inspection::Reach(slider) => reach(model, slider),
+            Inspection::Reach(slider) => {
+                let slider = slider.and_then(|slider| model.sliders().into_iter().nth(slider));
+                reach(model, &slider.map_or(Vec::new(), |slider| slider.channels))
+            }
             _ => return Ok(()),
         };
-        let grew = self.stores.heat.reserve(&shared.context, size_of_val(&heat[..]) as u64)?;
-        self.stores.heat.write(&shared.context, 0, &heat);
+        self.write_heat(&heat)
+    }
+
+    pub(crate) fn set_glow(&mut self, glow: &Glow) -> Result<()> {
+        let shared = &*self.model.shared;
+        let mut heat = vec![0.0f32; shared.rig.channels as usize];
+        for (channels, strength) in &glow.sliders {
+            heat.iter_mut()
+                .zip(reach(&shared.source, channels))
+                .for_each(|(heat, own)| *heat = heat.max(strength * own));
+        }
+        heat.push(glow.slot as f32);
+        heat.extend(shared.rig.bone_nodes.iter().map(|&node| glow.nodes.get(node).copied().unwrap_or(0.0)));
+        self.write_heat(&heat)
+    }
+
+    fn write_heat(&mut self, heat: &[f32]) -> Result<()> {
+        let context = &self.model.shared.context;
+        let grew = self.stores.heat.reserve(context, size_of_val(heat) as u64)?;
+        self.stores.heat.write(context, 0, heat);
         if grew {
             self.forget();
         }
@@ -74,10 +105,7 @@ impl GpuCrowd {
 }
 
 /// For each channel, what brings the slider's longest delta to 1.
-fn reach(model: &Model, slider: Option<usize>) -> Vec<f32> {
-    let channels = slider
-        .and_then(|slider| model.sliders().into_iter().nth(slider))
-        .map_or(Vec::new(), |slider| slider.channels);
+fn reach(model: &Model, channels: &[usize]) -> Vec<f32> {
     let mut farthest = f32::MIN_POSITIVE;
     for (node, group) in model.mesh_nodes() {
         for mesh in &group.meshes {
@@ -93,7 +121,7 @@ fn reach(model: &Model, slider: Option<usize>) -> Vec<f32> {
         }
     }
     let mut heat = vec![0.0; model.default_weights().len()];
-    for channel in channels {
+    for &channel in channels {
         heat[channel] = 1.0 / farthest;
     }
     heat
@@ -171,7 +199,7 @@ mod tests {
         let belly = model.sliders().iter().position(|slider| slider.name == "belly");
         for (inspection, rows) in [(Inspection::Weights(head), 0..40), (Inspection::Reach(belly), 40..70)] {
             on_device.set_heat(inspection).unwrap();
-            studio.inspect(Some(inspection), false);
+            studio.inspect(Some(inspection), false, false);
             let scene = Scene { background: Background::Flat([0; 3]), shadows: false, ..Scene::default() };
             let picture = studio.picture(&mut [(&mut on_device, &crowd)], &scene, [120, 120]).unwrap();
             let hot: Vec<usize> = picture

@@ -20,7 +20,7 @@ pub use device::Gpu;
 pub(crate) use device::{LOST, begin_pass, device_error, guarded, poll, wait};
 pub use facade::Renderer;
 #[cfg(feature = "cli")]
-pub(crate) use inspection::Inspection;
+pub(crate) use inspection::{Glow, Inspection};
 pub use model::{Attachments, GpuModel, HostShader, Lighting};
 pub use options::RendererOptions;
 pub use stats::FrameStats;

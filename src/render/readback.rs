@@ -87,6 +87,7 @@ fn draw(gpu: &mut GpuCrowd, crowd: &Crowd, time: f32, window: GpuWindow) -> Resu
         is_crowd_mirrored: false,
         is_view_mirrored: false,
         is_live: flags.is_live,
+        steps: flags.steps,
         is_painted: false,
     };
     let coats = model.shared.coats(&style, true)?.unwrap_or_default();

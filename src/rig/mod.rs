@@ -1,6 +1,7 @@
 //! The node hierarchy, its skins and its clips.
 
 mod clip;
+mod dual;
 mod hierarchy;
 mod keys;
 mod reach;
@@ -8,6 +9,7 @@ mod transform;
 
 pub use clip::Clip;
 pub(crate) use clip::{Interpolation, Property, Track};
+pub(crate) use dual::Dual;
 use glam::Affine3A;
 pub(crate) use hierarchy::Hierarchy;
 pub(crate) use keys::Frames;

@@ -2,9 +2,10 @@
 
 use super::pose::Pose;
 use super::resolved::ResolvedShape;
+use super::skinning::Palette;
 use crate::model::{Outfit, Part};
 use crate::{Mesh, Model};
-use glam::{Affine3A, Mat3A, Vec3};
+use glam::{Mat3A, Vec3};
 
 impl Pose {
     pub fn vertices(&self, model: &Model, outfit: &Outfit) -> Vec<Vec3> {
@@ -20,7 +21,7 @@ impl Pose {
     ) -> Vec<Vec3> {
         let mut posed = Vec::new();
         for part in model.parts_in(outfit) {
-            let palette = part.palette(&self.model_from_bound);
+            let palette = self.palette(model, &part);
             for mesh in
                 part.group.meshes.iter().filter(|mesh| model.presence(part.node, mesh).is_kept(outfit))
             {
@@ -36,7 +37,7 @@ impl Pose {
     }
 
     /// The vertices of one of a part's meshes. `palette` is the part's, in this pose.
-    pub fn positions(&self, model: &Model, part: &Part, palette: &[Affine3A], mesh: &Mesh) -> Vec<Vec3> {
+    pub fn positions(&self, model: &Model, part: &Part, palette: &Palette, mesh: &Mesh) -> Vec<Vec3> {
         let mut positions = mesh.positions.clone();
         for (deltas, &weight) in mesh.blend_shapes.iter().zip(&self.weights[model.channels(part.node)]) {
             if weight != 0.0 {
@@ -46,7 +47,7 @@ impl Pose {
             }
         }
         for (vertex, position) in positions.iter_mut().enumerate() {
-            *position = part.model_from_vertex(palette, mesh, vertex).transform_point3(*position);
+            *position = palette.model_from_vertex(part, mesh, vertex).transform_point3(*position);
         }
         positions
     }
@@ -56,7 +57,7 @@ impl Pose {
         &self,
         model: &Model,
         part: &Part,
-        palette: &[Affine3A],
+        palette: &Palette,
         mesh: &Mesh,
         corner: usize,
     ) -> Option<Vec3> {
@@ -67,8 +68,8 @@ impl Pose {
                 normal += weight * deltas[found].normal;
             }
         }
-        let linear = part.model_from_vertex(palette, mesh, vertex as usize).matrix3;
-        (if model.is_stretched() { cofactor(linear) } else { linear } * normal).try_normalize()
+        let linear = palette.model_from_vertex(part, mesh, vertex as usize).matrix3;
+        (if self.is_uneven(model) { cofactor(linear) } else { linear } * normal).try_normalize()
     }
 }
 

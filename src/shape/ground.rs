@@ -2,12 +2,11 @@
 
 use super::deform::rest_vertices;
 use super::pose::Pose;
-use super::probe::Probe;
+use super::probe::{Probe, in_model};
 use super::resolved::ResolvedShape;
 use crate::Model;
 use crate::humanoid::{Role, Side};
 use crate::mesh::Extent;
-use crate::rig::Bone;
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
@@ -66,17 +65,7 @@ impl Soles {
 
     /// The lowest point of the shaped rest pose.
     pub fn height(&self, model: &Model, shape: &ResolvedShape) -> f32 {
-        let height = |contact: &Probe| -> f32 {
-            let shaped = contact.morphed(shape);
-            let in_node = |bone: &Bone| {
-                bone.node_from_mesh.transform_point3(shaped) - shape.effect(bone.node).shift.pivot
-            };
-            contact
-                .bones
-                .iter()
-                .map(|(bone, weight)| weight * height_of(model, shape, bone.node, in_node(bone)))
-                .sum()
-        };
+        let height = |contact: &Probe| contact.at_rest(model, shape).y;
         self.contacts.iter().map(height).reduce(f32::min).unwrap_or(0.0)
     }
 
@@ -86,8 +75,8 @@ impl Soles {
         let floor = self.height(model, shape);
         if let Some(&pelvis) = self.trunk.first() {
             let unshaped_legs =
-                height_of(model, &ResolvedShape::default(), pelvis, Vec3::ZERO) - self.unshaped_floor;
-            let legs = height_of(model, shape, pelvis, Vec3::ZERO) - floor;
+                in_model(model, &ResolvedShape::default(), pelvis, Vec3::ZERO).y - self.unshaped_floor;
+            let legs = in_model(model, shape, pelvis, Vec3::ZERO).y - floor;
             let stands = unshaped_legs > 1e-4 && legs > 0.0 && legs < 10.0 * unshaped_legs;
             let mut enlarged = 1.0;
             if stands {
@@ -101,16 +90,6 @@ impl Soles {
             .iter()
             .for_each(|&(node, up)| shape.shift_mut(node).offset += (self.unshaped_floor - floor) * up);
     }
-}
-
-/// How high a point of a node's space is in the shaped rest pose.
-fn height_of(model: &Model, shape: &ResolvedShape, node: usize, point: Vec3) -> f32 {
-    let in_parent = |point: Vec3, node: usize| {
-        let rest = &model.nodes()[node].rest;
-        let local = shape.effect(node).applied(rest, rest);
-        local.rotation * (local.scale * point) + local.translation
-    };
-    model.hierarchy().chain(node).fold(point, in_parent).y
 }
 
 /// The lowest vertex in each patch of the floor.

@@ -41,10 +41,10 @@ pub(crate) fn joined(model: &Model, pose: &Pose, mut parts: Vec<Part>) -> Result
     let shape_of = numbers(&names.blend_shapes);
     let mut deltas = Vec::new();
     for (part, mesh) in parts.iter().flat_map(|part| part.group.meshes.iter().map(move |mesh| (part, mesh))) {
-        let palette = part.palette(&pose.model_from_bound);
+        let palette = pose.palette(model, part);
         let first = whole.positions.len() as u32;
         let matrices: Vec<Affine3A> =
-            (0..mesh.positions.len()).map(|vertex| part.model_from_vertex(&palette, mesh, vertex)).collect();
+            (0..mesh.positions.len()).map(|vertex| palette.model_from_vertex(part, mesh, vertex)).collect();
         whole.append(mesh, &mesh.summed_deltas(&pose.weights[model.channels(part.node)]), &matrices);
         let joint = |one: Influence| {
             Some(Influence {

@@ -14,9 +14,11 @@ mod playback;
 mod playhead;
 mod pose;
 mod probe;
+mod rebind;
 mod refit;
 mod resolve;
 mod resolved;
+mod skinning;
 mod sliders;
 
 use crate::Result;
@@ -37,9 +39,13 @@ pub use playback::Playback;
 pub(crate) use playback::{Fade, MOST_FADES};
 pub(crate) use playhead::Playhead;
 pub(crate) use pose::{LocalPose, Pose, driven_weight};
+pub(crate) use probe::Probe;
+pub(crate) use rebind::{Rebinding, node_from_bound};
 pub(crate) use resolve::Resolver;
 pub(crate) use resolved::ResolvedShape;
 use serde::{Deserialize, Serialize};
+pub use skinning::Skinning;
+pub(crate) use skinning::{Palette, dual_bounds};
 pub use sliders::ResolvedSliders;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -89,6 +95,12 @@ pub struct CharacterShape {
     /// As `ground`, and a humanoid is fitted in every frame: its planted feet hold, and its arms clear its trunk.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub plant: bool,
+    /// Whether a bone's flesh lengthens and shortens evenly with its `length`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub stretch: bool,
+    /// `None` is what the model's file asks for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub skinning: Option<Skinning>,
     /// Files of more clips. See [`Model::adapted_to`](crate::Model::adapted_to).
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub animations: Vec<Animation>,
@@ -189,6 +201,17 @@ impl CharacterShape {
         let mut seen = rustc_hash::FxHashSet::default();
         let names = self.proportions.iter().map(|proportion| &proportion.joint);
         names.filter(|name| !has_joint(name) && seen.insert(*name)).cloned().collect()
+    }
+
+    /// A joint's scale and length. Its name must be spelled as the shape spells it.
+    pub(crate) fn proportion(&self, joint: &str) -> (f32, f32) {
+        let own = self.proportions.iter().filter(|change| change.joint == joint);
+        own.fold((1.0, 0.0), |(scale, length), change| (scale * change.scale, length + change.length))
+    }
+
+    /// New lengths stretch, but those that were stored without it keep their look.
+    pub(crate) fn adopt_stretch(&mut self, gets_length: bool) {
+        self.stretch |= gets_length && self.proportions.iter().all(|proportion| proportion.length == 0.0);
     }
 
     /// Those of its options that change the model.

@@ -3,8 +3,11 @@
 use super::layer::Layer;
 use super::playback::Playback;
 use super::playhead::Playhead;
+use super::rebind::node_from_bound;
 use super::resolved::ResolvedShape;
+use super::skinning::{Palette, TwoSteps};
 use crate::Model;
+use crate::model::Part;
 use crate::rig::Transform;
 use glam::Affine3A;
 
@@ -19,10 +22,11 @@ pub(crate) struct LocalPose {
 /// A shaped character at one moment.
 pub(crate) struct Pose {
     pub model_from_node: Vec<Affine3A>,
-    /// The same, less any move that a node has made among its vertices. Skinning uses these.
+    /// The same, after each node's move among its vertices and its stretch.
     pub model_from_bound: Vec<Affine3A>,
     /// For each channel.
     pub weights: Vec<f32>,
+    two_steps: Option<TwoSteps>,
 }
 
 impl LocalPose {
@@ -91,10 +95,11 @@ impl LocalPose {
     fn compose(self, model: &Model, shape: &ResolvedShape) -> Pose {
         let model_from_node = model.hierarchy().compose(&self.locals);
         let mut model_from_bound = model_from_node.clone();
-        for (node, shift) in &shape.shifts {
-            model_from_bound[*node as usize] *= Affine3A::from_translation(-shift.pivot);
+        for node in shape.changed_nodes() {
+            model_from_bound[node] *= node_from_bound(model, node, &shape.effect(node));
         }
-        Pose { model_from_node, model_from_bound, weights: self.weights }
+        let two_steps = TwoSteps::new(model, shape, self.locals.iter().map(|local| local.scale));
+        Pose { model_from_node, model_from_bound, weights: self.weights, two_steps }
     }
 }
 
@@ -105,6 +110,18 @@ impl Pose {
 
     pub fn at_rest(model: &Model, shape: &ResolvedShape) -> Self {
         Self::new(model, shape, &Playback::default(), 0.0)
+    }
+
+    pub fn palette(&self, model: &Model, part: &Part) -> Palette {
+        match &self.two_steps {
+            Some(steps) => steps.palette(model, part, &self.model_from_node),
+            None => Palette::in_one_step(part.palette(&self.model_from_bound)),
+        }
+    }
+
+    /// Whether normals need more than a turn.
+    pub fn is_uneven(&self, model: &Model) -> bool {
+        self.two_steps.is_some() || model.is_scaled_unevenly()
     }
 }
 

@@ -1,5 +1,6 @@
 //! One vertex that is followed through shapes by itself, which is far cheaper than shaping the mesh.
 
+use super::rebind::node_from_bound;
 use super::resolved::ResolvedShape;
 use crate::model::Part;
 use crate::rig::Bone;
@@ -7,7 +8,7 @@ use crate::{Mesh, Model};
 use glam::{Affine3A, Vec3};
 
 #[derive(Clone, Debug)]
-pub(super) struct Probe {
+pub(crate) struct Probe {
     pub position: Vec3,
     pub bones: Vec<(Bone, f32)>,
     /// Each channel that moves it, with the channel's default weight.
@@ -39,6 +40,22 @@ impl Probe {
         self.position + moves.sum::<Vec3>()
     }
 
+    /// Where it is in the shaped rest pose, which need not be composed for this.
+    pub fn at_rest(&self, model: &Model, shape: &ResolvedShape) -> Vec3 {
+        let morphed = self.morphed(shape);
+        let carried = |(bone, weight): &(Bone, f32)| {
+            let change = node_from_bound(model, bone.node, &shape.effect(bone.node));
+            weight
+                * in_model(
+                    model,
+                    shape,
+                    bone.node,
+                    change.transform_point3(bone.node_from_mesh.transform_point3(morphed)),
+                )
+        };
+        self.bones.iter().map(carried).sum()
+    }
+
     pub fn place(&self, shape: &ResolvedShape, model_from_bound: &[Affine3A]) -> Vec3 {
         let morphed = self.morphed(shape);
         let carried = |(bone, weight): &(Bone, f32)| {
@@ -47,4 +64,14 @@ impl Probe {
         };
         self.bones.iter().map(carried).sum()
     }
+}
+
+/// Where a point of a node's space is in the shaped rest pose.
+pub(super) fn in_model(model: &Model, shape: &ResolvedShape, node: usize, point: Vec3) -> Vec3 {
+    let in_parent = |point: Vec3, node: usize| {
+        let rest = &model.nodes()[node].rest;
+        let local = shape.effect(node).applied(rest, rest);
+        local.rotation * (local.scale * point) + local.translation
+    };
+    model.hierarchy().chain(node).fold(point, in_parent)
 }

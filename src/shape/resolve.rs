@@ -12,8 +12,11 @@ use super::sliders::SliderTable;
 use crate::error::require;
 use crate::model::{Reach, reaches};
 use crate::names::Directory;
-use crate::{Model, Result, Warning};
+use crate::{Model, Result, Skinning, Warning};
 use std::sync::{Arc, OnceLock};
+
+/// Flesh is not turned inside out, however short its bone.
+const LEAST_STRETCH: f32 = -0.95;
 
 #[derive(Clone, Debug)]
 struct Joint {
@@ -71,22 +74,16 @@ impl Resolver {
         // Zero is worth keeping only where it overrides a default; leaving it out lets equal shapes share.
         weights.retain(|&(channel, weight)| weight > 0.0 || self.default_weights[channel as usize] != 0.0);
 
-        let mut nodes = Vec::new();
-        for proportion in &shape.proportions {
-            for joint in self.joints.find(&proportion.joint).into_iter().flat_map(|(_, joints)| joints) {
-                nodes.push(NodeChange { node: joint.node, scale: proportion.scale, push: 0.0 });
-                let pushed =
-                    |&(node, distance)| NodeChange { node, scale: 1.0, push: proportion.length / distance };
-                nodes.extend(joint.children.iter().map(pushed));
-            }
-        }
-        merge(
-            &mut nodes,
-            |change| change.node,
-            |sum, more| (sum.scale, sum.push) = (sum.scale * more.scale, sum.push + more.push),
-        );
-        nodes.retain(|change| change.scale != 1.0 || change.push != 0.0);
-        let mut resolved = ResolvedShape { weights, nodes, ..ResolvedShape::default() };
+        let nodes = self.node_changes(shape);
+        let mut resolved = ResolvedShape {
+            stretches: shape.stretch && !nodes.is_empty(),
+            skinning: shape
+                .skinning
+                .filter(|&skinning| skinning != Skinning::Linear || self.model.has_dual_shares()),
+            weights,
+            nodes,
+            ..ResolvedShape::default()
+        };
         if shape.refit {
             self.refit.get_or_init(|| Refit::new(&self.model)).refit(&self.model, &mut resolved);
         }
@@ -111,6 +108,49 @@ impl Resolver {
         }
         require!(resolved.is_finite(), "the shape's proportions are too large to compute with");
         Ok(resolved)
+    }
+
+    fn node_changes(&self, shape: &CharacterShape) -> Vec<NodeChange> {
+        let mut nodes = Vec::new();
+        let unstretched = crate::model::Shaft::default();
+        for proportion in &shape.proportions {
+            for joint in self.joints.find(&proportion.joint).into_iter().flat_map(|(_, joints)| joints) {
+                let node = joint.node as usize;
+                let shaft = if shape.stretch { &self.model.shafts()[node] } else { &unstretched };
+                let stretch = proportion.length * shaft.stretch_a_metre;
+                nodes.push(NodeChange { scale: proportion.scale, stretch, ..NodeChange::none(node) });
+                for &(child, distance) in &joint.children {
+                    if shaft.riders.iter().all(|rider| rider.node != child as usize) {
+                        nodes.push(NodeChange {
+                            push: proportion.length / distance,
+                            ..NodeChange::none(child as usize)
+                        });
+                    }
+                }
+                for rider in &shaft.riders {
+                    let own = if rider.is_flesh { stretch } else { 0.0 };
+                    nodes.push(NodeChange {
+                        push: stretch * rider.along,
+                        stretch: own,
+                        ..NodeChange::none(rider.node)
+                    });
+                }
+            }
+        }
+        let add = |sum: &mut NodeChange, more: NodeChange| {
+            sum.scale *= more.scale;
+            sum.push += more.push;
+            sum.stretch += more.stretch;
+        };
+        merge(&mut nodes, |change| change.node, add);
+        nodes.retain(|change| change.scale != 1.0 || change.push != 0.0 || change.stretch != 0.0);
+        nodes.iter_mut().for_each(|change| change.stretch = change.stretch.max(LEAST_STRETCH));
+        nodes
+    }
+
+    /// The channels that one setting of a slider reaches, with their weights.
+    pub fn weights_of(&self, name: &str, value: f32) -> Vec<(u32, f32)> {
+        self.sliders.weights(&[crate::ShapeSlider { name: name.to_owned(), value }])
     }
 
     fn legs(&self) -> Option<&Arc<Legs>> {

@@ -1,9 +1,9 @@
 //! A shape for one model, as numbers.
 
 use super::plant::Plant;
-use crate::Model;
 use crate::mesh::bits;
 use crate::rig::Transform;
+use crate::{Model, Skinning};
 use glam::Vec3;
 use std::hash::{Hash, Hasher};
 
@@ -16,6 +16,9 @@ pub(crate) struct ResolvedShape {
     /// From `ground` and `refit`.
     pub shifts: Vec<(u32, Shift)>,
     pub plant: Option<Box<Plant>>,
+    /// Whether it has `stretch`, and proportions for that to act on.
+    pub stretches: bool,
+    pub skinning: Option<Skinning>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -24,6 +27,14 @@ pub(crate) struct NodeChange {
     pub scale: f32,
     /// How much of its rest translation is added to the node's translation.
     pub push: f32,
+    /// By what share of itself its flesh lengthens along its bone.
+    pub stretch: f32,
+}
+
+impl NodeChange {
+    pub fn none(node: usize) -> Self {
+        Self { node: node as u32, scale: 1.0, push: 0.0, stretch: 0.0 }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -41,6 +52,7 @@ pub(crate) struct Shift {
 pub(crate) struct Effect {
     pub scale: f32,
     pub push: f32,
+    pub stretch: f32,
     pub shift: Shift,
 }
 
@@ -80,10 +92,25 @@ impl ResolvedShape {
 
     pub fn effect(&self, node: usize) -> Effect {
         let change = self.nodes.binary_search_by_key(&(node as u32), |change| change.node);
-        let (scale, push) =
-            change.map_or((1.0, 0.0), |found| (self.nodes[found].scale, self.nodes[found].push));
+        let NodeChange { scale, push, stretch, .. } =
+            change.map_or(NodeChange::none(node), |found| self.nodes[found]);
         let shift = self.shifts.binary_search_by_key(&(node as u32), |entry| entry.0);
-        Effect { scale, push, shift: shift.map_or(Shift::default(), |found| self.shifts[found].1) }
+        Effect { scale, push, stretch, shift: shift.map_or(Shift::default(), |found| self.shifts[found].1) }
+    }
+
+    /// In rising order.
+    pub fn changed_nodes(&self) -> Vec<usize> {
+        let changed =
+            self.nodes.iter().map(|change| change.node).chain(self.shifts.iter().map(|shift| shift.0));
+        let mut changed: Vec<usize> = changed.map(|node| node as usize).collect();
+        changed.sort_unstable();
+        changed.dedup();
+        changed
+    }
+
+    /// Whether anything is skinned by dual quaternions.
+    pub fn is_dual(&self, model: &Model) -> bool {
+        self.skinning.map_or_else(|| model.has_dual_shares(), |skinning| skinning == Skinning::DualQuaternion)
     }
 
     pub(super) fn shift_mut(&mut self, node: usize) -> &mut Shift {
@@ -96,7 +123,7 @@ impl ResolvedShape {
     }
 
     pub(super) fn is_finite(&self) -> bool {
-        let changes = self.nodes.iter().flat_map(|change| [change.scale, change.push]);
+        let changes = self.nodes.iter().flat_map(|change| [change.scale, change.push, change.stretch]);
         let stance = self.plant.iter().flat_map(|plant| plant.stance.numbers()).copied();
         changes
             .chain(self.shifts.iter().flat_map(|(_, shift)| shift.numbers()))
@@ -112,9 +139,15 @@ impl ResolvedShape {
             .shifts
             .iter()
             .flat_map(move |(node, shift)| shift.numbers().map(|number| [*node, u32::MAX, word(number)]));
+        let stretches = self
+            .nodes
+            .iter()
+            .filter(|_| self.stretches)
+            .map(move |change| [u32::MAX, change.node, word(change.stretch)]);
         // All else of a stance follows from the rest.
-        let plant = self.plant.iter().map(|_| [u32::MAX; 3]);
-        weights.chain(nodes).chain(shifts).chain(plant)
+        let options =
+            [u32::MAX, self.plant.is_some().into(), self.skinning.map_or(0, |skinning| 1 + skinning as u32)];
+        weights.chain(nodes).chain(shifts).chain(stretches).chain([options])
     }
 }
 

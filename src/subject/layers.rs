@@ -23,6 +23,8 @@ impl CharacterShape {
     pub(crate) fn with_options_of(mut self, other: &Self) -> Self {
         self.ground |= other.ground;
         self.plant |= other.plant;
+        self.stretch |= other.stretch;
+        self.skinning = other.skinning.or(self.skinning);
         self.in_place |= other.in_place;
         self.humanoid.extend(other.humanoid.clone());
         let own = self.animations.clone();
@@ -56,7 +58,7 @@ pub(super) fn on_top_of(base: &CharacterShape, mut shape: CharacterShape) -> Cha
     if shape.variety.is_empty() {
         shape.variety = base.variety.clone();
     }
-    shape.with_options_of(base)
+    CharacterShape { skinning: own.skinning.or(base.skinning), ..shape.with_options_of(base) }
 }
 
 pub(super) fn overridden(mut shape: CharacterShape, over: &CharacterShape) -> CharacterShape {
@@ -64,6 +66,7 @@ pub(super) fn overridden(mut shape: CharacterShape, over: &CharacterShape) -> Ch
     over.proportions
         .iter()
         .for_each(|change| shape.set_proportion(&change.joint, change.scale, change.length));
+    shape.variety.heights = over.variety.heights.or(shape.variety.heights);
     with_look_over(shape, over).with_options_of(over)
 }
 

@@ -13,7 +13,7 @@ use crate::error::invalid;
 use crate::files::is_shape_file;
 use crate::look::Stylist;
 use crate::shape::Resolver;
-use crate::{Animation, CharacterShape, Crowd, Model, Result, Warning};
+use crate::{Animation, Build, CharacterShape, Crowd, Measure, Model, Result, Warning};
 pub(crate) use cast::{Cast, InLine, clip_like};
 pub(crate) use instances::read_instances;
 pub(crate) use layering::Layering;
@@ -36,6 +36,9 @@ pub(crate) struct Sources {
     pub lends_figure: bool,
     /// What is set over the shape file.
     pub overrides: CharacterShape,
+    /// These two are set last, in this order.
+    pub build: Vec<(Build, f32)>,
+    pub measures: Vec<(Measure, f32)>,
 }
 
 pub(crate) struct Actor {
@@ -123,7 +126,7 @@ impl Sources {
         target: &Target,
         base: &CharacterShape,
         overrides: &CharacterShape,
-        shapes: Vec<&mut CharacterShape>,
+        mut shapes: Vec<&mut CharacterShape>,
         warnings: &mut Vec<Warning>,
     ) -> Result<(Actor, CharacterShape)> {
         let mut plain = target.path().map_or_else(Model::figure, Model::open)?;
@@ -146,16 +149,28 @@ impl Sources {
         let resolver = Resolver::new(&model);
         let base = resolver.respelled(base);
         let over = resolver.respelled(overrides.clone());
-        let own = overridden(base.clone(), &over);
+        let mut own = overridden(base.clone(), &over);
+        for shape in &mut shapes {
+            **shape = overridden(on_top_of(&base, resolver.respelled(std::mem::take(*shape))), &over);
+        }
         let stylist = Stylist::new(&model);
-        let mut found = [model.warnings(), &resolver.warnings(&own), &stylist.warnings(&own)].concat();
+        let mut found = Vec::new();
         let mut left_out = hidden_for_good(&stylist, &own);
-        for shape in shapes {
-            *shape = overridden(on_top_of(&base, resolver.respelled(std::mem::take(shape))), &over);
+        let mut wanted = wanted.adaptations();
+        let is_lineup = !shapes.is_empty();
+        for (index, shape) in [&mut own].into_iter().chain(shapes).enumerate() {
             found.extend(resolver.warnings(shape).into_iter().chain(stylist.warnings(shape)));
             let hidden = hidden_for_good(&stylist, shape);
             left_out.retain(|node| hidden.contains(node));
+            if index > 0 || !is_lineup {
+                found.extend(self.tailor(&model, shape)?);
+                wanted.synthesize |= shape.synthesize;
+            }
         }
+        if wanted.synthesize != model.file().adaptations.synthesize {
+            model = adapted(&plain, &wanted)?;
+        }
+        found.splice(..0, model.warnings().iter().cloned());
         if !left_out.is_empty() {
             model.hide_where(|node, _| left_out.contains(&node));
         }
@@ -165,6 +180,19 @@ impl Sources {
             }
         }
         Ok((Actor { plain, model, path: path.map(Path::to_owned), is_lent }, own))
+    }
+
+    /// Gives a shape the build and the measures, and says which of those are out of reach.
+    fn tailor(&self, model: &Model, shape: &mut CharacterShape) -> Result<Vec<Warning>> {
+        for &(build, factor) in &self.build {
+            *shape = model.with_build(shape, build, factor)?;
+        }
+        if self.measures.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (fitted, warnings) = model.with_measures(shape, &self.measures)?;
+        *shape = fitted;
+        Ok(warnings)
     }
 }
 

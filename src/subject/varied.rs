@@ -1,6 +1,7 @@
 //! A varied crowd as shape files.
 
 use crate::crowd::{Bearing, Traits};
+use crate::fit::{Build, Control, Lever, build_control};
 use crate::look::Stylist;
 use crate::random::Random;
 use crate::shape::Resolver;
@@ -14,21 +15,23 @@ pub(crate) fn varied_shapes<'a>(
 ) -> Result<impl Iterator<Item = CharacterShape> + use<'a>> {
     let amount = variety.amount()?;
     let mut seeds = Random::new(variety.seed);
-    let traits = Traits::new(&Stylist::new(model).into(), Resolver::new(model).respelled(shape.clone()));
-    let is_top = |&joint: &usize| {
-        model.hierarchy().parents[joint].and_then(|parent| model.joint_over(parent)).is_none()
-    };
-    let tops: std::collections::BTreeSet<_> =
-        model.joint_nodes().filter(is_top).map(|top| &model.nodes()[top].name).collect();
+    let resolver = Resolver::new(model);
+    let traits = Traits::new(&Stylist::new(model).into(), resolver.respelled(shape.clone()));
+    let whole = build_control(model, Build::Height);
     Ok(std::iter::repeat_with(move || {
-        let (mut shape, mut random) = traits.person(amount, seeds.bits());
+        let seed = seeds.bits();
+        let (mut shape, mut random) = traits.person(amount, seed);
         shape.ground = true;
-        let scale = Bearing::new(amount, &mut random).scale;
-        shape.proportions.extend(tops.iter().map(|&top| JointProportion {
-            joint: top.clone(),
-            scale,
-            length: 0.0,
-        }));
+        let ranged =
+            resolver.resolve(&shape).ok().and_then(|body| traits.scale_to_height(model, &body, seed));
+        let scale = ranged.unwrap_or(Bearing::new(amount, &mut random).scale);
+        if let Some(Control { lever: Lever::Scale(tops), .. }) = &whole {
+            shape.proportions.extend(tops.iter().map(|top| JointProportion {
+                joint: top.clone(),
+                scale,
+                length: 0.0,
+            }));
+        }
         shape
     }))
 }

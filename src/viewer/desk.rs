@@ -25,6 +25,7 @@ pub(crate) struct Desk {
     pub notice: Option<String>,
     pub wants_to_quit: bool,
     pub recent: Vec<PathBuf>,
+    pub shows_inches: bool,
     settings_path: Option<PathBuf>,
     pub jobs: Jobs,
     pub watch: Arc<Watch>,
@@ -34,6 +35,7 @@ pub(crate) struct Desk {
 #[serde(default)]
 struct Settings {
     recent: Vec<PathBuf>,
+    inches: bool,
 }
 
 impl Desk {
@@ -45,7 +47,13 @@ impl Desk {
             .as_deref()
             .and_then(|path| crate::formats::read_json(path).ok())
             .unwrap_or_default();
-        Self { has_native_dialogs: true, recent: settings.recent, settings_path, ..Self::default() }
+        Self {
+            has_native_dialogs: true,
+            recent: settings.recent,
+            shows_inches: settings.inches,
+            settings_path,
+            ..Self::default()
+        }
     }
 
     /// Starts looking for changed files. `wake` is called from other threads when there is news.
@@ -66,13 +74,14 @@ impl Desk {
         }
     }
 
-    /// The list of recent files is a convenience, and not worth a complaint.
-    fn store_settings(&self) -> Option<()> {
+    /// They are a convenience, and not worth a complaint.
+    pub fn store_settings(&self) -> Option<()> {
         let path = self.settings_path.as_deref()?;
         std::fs::create_dir_all(path.parent()?).ok()?;
         crate::files::write_bytes(
             path,
-            serde_json::to_vec_pretty(&Settings { recent: self.recent.clone() }).ok()?,
+            serde_json::to_vec_pretty(&Settings { recent: self.recent.clone(), inches: self.shows_inches })
+                .ok()?,
         )
         .ok()
     }

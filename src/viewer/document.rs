@@ -25,9 +25,16 @@ pub(crate) struct Person {
 impl Document {
     /// A person's own sliders, proportions, colours and parts, under the options that hold now.
     pub fn shape_of(&self, index: usize, person: &Person) -> CharacterShape {
-        let CharacterShape { sliders, proportions, .. } = person.shape.clone();
+        let CharacterShape { sliders, proportions, stretch, ground, .. } = person.shape.clone();
         let made = self.cast.unvaried_shape(&self.shape, index).clone().with_options_of(&self.shape);
-        CharacterShape { sliders, proportions, ..made }.with_look_of(&person.shape)
+        CharacterShape {
+            sliders,
+            proportions,
+            stretch: stretch || made.stretch,
+            ground: ground || made.ground,
+            ..made
+        }
+        .with_look_of(&person.shape)
     }
 }
 

@@ -5,7 +5,7 @@ use super::document::{Document, History, Person};
 use super::opened::{Files, Opened};
 use super::stage::{Alterations, Stages};
 use super::transport::Transport;
-use crate::render::Inspection;
+use crate::render::{Glow, Inspection};
 use crate::sight::Orbit;
 use crate::subject::{Cast, Layering, clip_like, floor, outline};
 use crate::{CharacterId, Crowd, FrameStats, GpuCrowd, Hit, Result, Scene, Studio, Warning};
@@ -26,6 +26,8 @@ pub(crate) struct Editor {
     pub studio: Option<Studio>,
     pub inspection: Option<Inspection>,
     pub has_wireframe: bool,
+    /// What a drag would move, while sculpting.
+    pub glow: Option<Glow>,
     pub orbit: Orbit,
     /// Set to have the camera frame everyone.
     pub wants_framing: bool,
@@ -59,6 +61,7 @@ impl Editor {
             studio: None,
             inspection: None,
             has_wireframe: false,
+            glow: None,
             orbit: Orbit::framing(&[], yaw, pitch, 1.0),
             wants_framing: true,
             crowds: stages.models().map(Crowd::new).collect(),
@@ -104,6 +107,7 @@ impl Editor {
         });
         self.crowds = stages.models().map(Crowd::new).collect();
         self.shown = None;
+        self.glow = None;
         self.stages = stages;
         let added = self.document.shape.files();
         if added != self.files.added {
@@ -147,7 +151,10 @@ impl Editor {
     ) -> Option<Result<T>> {
         let scene = self.drawn_scene();
         let studio = self.studio.as_mut()?;
-        studio.inspect(self.inspection, self.has_wireframe);
+        // The two would share one buffer.
+        let glow = self.glow.as_ref().filter(|_| self.inspection.is_none());
+        studio.inspect(self.inspection, self.has_wireframe, glow.is_some());
+        let cold = Glow::default();
         let mut crowds = Vec::new();
         for (index, (stage, crowd)) in self.stages.all.iter_mut().zip(&self.crowds).enumerate() {
             let on_device = stage.on_device.as_mut()?;
@@ -161,6 +168,13 @@ impl Editor {
                 && let Err(error) = on_device.set_heat(heat)
             {
                 return Some(Err(error));
+            }
+            if let Some(glow) = glow {
+                stage.heat = None;
+                if let Err(error) = on_device.set_glow(if index == self.stages.edited { glow } else { &cold })
+                {
+                    return Some(Err(error));
+                }
             }
             crowds.push((on_device, crowd));
         }
@@ -276,8 +290,10 @@ impl Editor {
             let mut crowds = self.cast_anew()?;
             for (crowd, earlier) in crowds.iter_mut().zip(&self.crowds) {
                 crowd.shapes.inherit(&earlier.shapes);
-                // The first colour must not have to wait for other shaders.
+                // The first colour, or the first drag of one character, must not have to wait for other shaders.
                 crowd.has_paints = true;
+                crowd.shapes.has_stretch |= document.cast == Cast::One;
+                crowd.shapes.has_shifts |= document.cast == Cast::One;
             }
             self.wants_framing |=
                 self.shown.is_some() && crowds.iter().map(Crowd::len).sum::<usize>() != self.headcount();

@@ -1,10 +1,12 @@
 //! Lines over the picture: the skeleton, the chosen joint, the capsule and the picked character's ring.
 
 use super::Editor;
+use super::tailoring::Tailoring;
 use super::theme::ACCENT;
+use crate::fit::{Mark, Tape};
 use crate::humanoid::Role;
-use crate::{Capsule, CharacterShape, Model};
-use egui::{Color32, Painter, Pos2, Rect, Stroke};
+use crate::{Capsule, CharacterShape, Measure, Model};
+use egui::{Align2, Color32, Painter, Pos2, Rect, Stroke};
 use glam::{Mat4, Vec2, Vec3};
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
@@ -43,6 +45,21 @@ impl Pen<'_> {
         }
     }
 
+    /// `side` is the corner or edge of the text that is beside the point.
+    fn label(&self, point: Vec3, text: String, side: Align2, color: Color32) {
+        let Some(at) = self.place(point) else { return };
+        let label = self.painter.layout_no_wrap(text, egui::FontId::proportional(13.0), color);
+        let place = side.anchor_size(at - egui::vec2(12.0 * side.x().to_sign(), 0.0), label.size());
+        self.painter.rect_filled(place.expand(3.0), 3.0, SHADE);
+        self.painter.galley(place.min, label, color);
+    }
+
+    fn segment(&self, from: Vec3, to: Vec3, color: Color32) {
+        if let Some((from, to)) = self.place(from).zip(self.place(to)) {
+            self.painter.line_segment([from, to], Stroke::new(3.0, color));
+        }
+    }
+
     fn line(&self, points: impl IntoIterator<Item = Vec3>, color: Color32) {
         if let Some(places) = points.into_iter().map(|point| self.place(point)).collect::<Option<Vec<_>>>() {
             self.painter.line(places.clone(), Stroke::new(3.0, SHADE));
@@ -75,14 +92,79 @@ pub(super) fn paint_map(painter: &Painter, rect: Rect, editor: &Editor) {
     for (&role, &node) in &body.roles {
         pen.dot(place(node), if matches!(role, Role::Finger(..)) { 2.0 } else { 4.0 }, color(role));
     }
-    if let Some((role, node)) = editor.role.and_then(|role| Some((role, body.get(role)?)))
-        && let Some(at) = pen.place(place(node))
-    {
+    if let Some((role, node)) = editor.role.and_then(|role| Some((role, body.get(role)?))) {
         pen.dot(place(node), 6.5, ACCENT);
-        let label = painter.layout_no_wrap(role.to_string(), egui::FontId::proportional(13.0), BONE);
-        let corner = at + egui::vec2(14.0, -label.size().y / 2.0);
-        painter.rect_filled(Rect::from_min_size(corner, label.size()).expand(3.0), 3.0, SHADE);
-        painter.galley(corner, label, BONE);
+        pen.label(place(node), role.to_string(), Align2::LEFT_CENTER, BONE);
+    }
+}
+
+/// The tapes go with the body as it moves, but say what they measure at rest.
+pub(super) fn paint_tapes(
+    painter: &Painter,
+    rect: Rect,
+    editor: &Editor,
+    tailoring: &Tailoring,
+    touched: Option<Measure>,
+    (unit, sign): (f32, &str),
+) {
+    let Some((crowd, Ok(character))) = editor.focus().map(|(crowd, id)| (crowd, crowd.get(id))) else {
+        return;
+    };
+    if !tailoring.points().model().is(crowd.model()) {
+        return;
+    }
+    let placement = character.instance.placement(crowd.world_from_model);
+    let camera = editor.orbit.camera();
+    let pen = Pen {
+        painter,
+        rect,
+        clip_from_model: camera.clip_from_world(rect.aspect_ratio()) * Mat4::from(placement),
+    };
+    let pose = crowd.pose(character, editor.transport.clock);
+    let places = tailoring.points().places(&pose);
+    let eye = placement.inverse().transform_point3(camera.eye);
+    let right = placement
+        .inverse()
+        .transform_vector3(editor.orbit.turn() * Vec3::X)
+        .with_y(0.0)
+        .normalize_or(Vec3::X);
+    let height = tailoring.tapes.first().map_or(1.0, |tape| tape.1);
+    let middle = places.iter().sum::<Vec3>() / places.len() as f32;
+    for (measure, metres, tape) in &tailoring.tapes {
+        let color = if touched == Some(*measure) { ACCENT } else { RIGHT };
+        let (at, side) = match tape {
+            Tape::Round(marks) => {
+                let ring: Vec<Vec3> = marks.iter().map(|mark| mark.place(&places)).collect();
+                let center = ring.iter().sum::<Vec3>() / ring.len() as f32;
+                for (&from, &to) in ring.iter().zip(ring.iter().cycle().skip(1)) {
+                    let outward = (from - center).reject_from(to - from);
+                    if outward.dot(eye - from) > 0.0 {
+                        pen.segment(from, to, color);
+                    }
+                }
+                (
+                    ring.into_iter().max_by(|a, b| a.dot(right).total_cmp(&b.dot(right))).unwrap_or(center),
+                    Align2::LEFT_CENTER,
+                )
+            }
+            Tape::Upright(ends) => {
+                let aside = if *measure == Measure::Height { 0.36 } else { 0.2 } * height;
+                let [low, high] =
+                    ends.each_ref().map(|end: &Mark| (middle - aside * right).with_y(end.place(&places).y));
+                let tick = 0.03 * height * right;
+                pen.line([low + tick, low, high, high + tick], color);
+                (low.midpoint(high), Align2::RIGHT_CENTER)
+            }
+            Tape::Along(nodes) => {
+                let joints: Vec<Vec3> =
+                    nodes.iter().map(|&node| pose.model_from_node[node].translation.into()).collect();
+                pen.line(joints.iter().copied(), color);
+                joints.iter().for_each(|&joint| pen.dot(joint, 3.0, color));
+                let is_across = *measure == Measure::Shoulders;
+                (if is_across { joints[0] } else { joints[joints.len() - 1] }, Align2::LEFT_BOTTOM)
+            }
+        };
+        pen.label(at, format!("{measure} {:.1} {sign}", metres / unit), side, color);
     }
 }
 

@@ -28,11 +28,13 @@ struct Pictured {
     inspection: Option<Inspection>,
     edited_stage: usize,
     has_wireframe: bool,
+    glow: Option<crate::render::Glow>,
 }
 
 pub(super) struct Screen {
     pub window: Arc<Window>,
     pub input: egui_winit::State,
+    pacer: super::pacing::Pacer,
     instance: wgpu::Instance,
     surface: wgpu::Surface<'static>,
     configuration: wgpu::SurfaceConfiguration,
@@ -100,6 +102,7 @@ impl Screen {
         Ok(Self {
             window,
             input,
+            pacer: Default::default(),
             instance,
             surface,
             configuration,
@@ -182,9 +185,9 @@ impl Screen {
         self.last_tick = editor.transport.advance(seconds, has_motion).then_some(begun);
 
         let context = self.input.egui_ctx().clone();
-        let mut output = context.run_ui(self.input.take_egui_input(&self.window), |ui| {
-            self.panels.show(ui, editor, self.picture_id)
-        });
+        let mut input = self.input.take_egui_input(&self.window);
+        input.events = self.pacer.pace(input.events);
+        let mut output = context.run_ui(input, |ui| self.panels.show(ui, editor, self.picture_id));
         self.input.handle_platform_output(&self.window, output.platform_output);
         let title = format!("{} - Shapewright", editor.name());
         if self.title != title {
@@ -224,7 +227,7 @@ impl Screen {
         // While the device is behind, the picture that it finishes next brings the next frame.
         let is_behind = self.stopwatch.running() >= MOST_PICTURES_UNDER_WAY;
         let plays_on = self.last_tick.is_some() && !is_behind && !editor.stats.is_compiling;
-        Ok(if plays_on { Duration::ZERO } else { asked.min(picture_wants) })
+        Ok(if plays_on || self.pacer.is_behind() { Duration::ZERO } else { asked.min(picture_wants) })
     }
 
     /// Draws the picture if it has changed. Returns how soon to try again, if it could not be drawn yet.
@@ -236,6 +239,7 @@ impl Screen {
             inspection: editor.inspection,
             edited_stage: editor.stages.edited,
             has_wireframe: editor.has_wireframe,
+            glow: editor.glow.clone(),
         };
         if self.pictured.as_ref() == Some(&wanted) {
             editor.stats.is_compiling = false;

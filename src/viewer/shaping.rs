@@ -43,8 +43,7 @@ impl Editor {
 
     /// A joint's scale and length.
     pub fn proportion(&self, joint: &str) -> (f32, f32) {
-        let own = self.shape().proportions.iter().filter(|change| change.joint == joint);
-        own.fold((1.0, 0.0), |(scale, length), change| (scale * change.scale, length + change.length))
+        self.shape().proportion(joint)
     }
 
     pub fn set_slider(&mut self, index: usize, value: f32) {
@@ -74,6 +73,7 @@ impl Editor {
         };
         let both: Vec<String> = model.joints().into_iter().filter(goes_along).map(str::to_owned).collect();
         let shape = self.shape_mut();
+        shape.adopt_stretch(length != 0.0);
         both.iter().for_each(|joint| shape.set_proportion(joint, scale, length));
         shape.proportions.retain(|change| (change.scale, change.length) != (1.0, 0.0));
     }
@@ -92,6 +92,16 @@ impl Editor {
         *shape = std::mem::take(shape).with_look_of(&other);
         shape.sliders = other.sliders;
         shape.proportions = other.proportions;
+    }
+
+    /// Takes the body that a solver found, and the options that it needs. Those are everyone's.
+    pub fn take_body(&mut self, found: CharacterShape) {
+        self.document.shape.synthesize |= found.synthesize;
+        let shape = self.shape_mut();
+        shape.sliders = found.sliders;
+        shape.proportions = found.proportions;
+        shape.stretch = found.stretch;
+        shape.ground = found.ground;
     }
 
     pub fn randomise(&mut self, seed: u64, is_locked: impl Fn(&str) -> bool) {

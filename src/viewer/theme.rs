@@ -26,6 +26,7 @@ pub(super) fn apply(context: &egui::Context) {
         visuals.panel_fill = Color32::from_rgb(30, 32, 38);
         visuals.window_fill = Color32::from_rgb(36, 39, 46);
         visuals.extreme_bg_color = Color32::from_rgb(21, 22, 27);
+        visuals.error_fg_color = Color32::from_rgb(255, 150, 140);
         visuals.indent_has_left_vline = false;
         visuals.handle_shape = egui::style::HandleShape::Circle;
         visuals.selection.bg_fill = Color32::from_rgb(140, 80, 44);

@@ -1,14 +1,22 @@
 //! The picture in the middle of the window, and steering its camera.
 
 use super::Editor;
+use super::sculpting::Sculpting;
 use egui::{PointerButton, Rect, Sense, Ui, pos2};
 use glam::Vec3;
 
 const DEGREES_A_POINT: f32 = 0.35;
 const HINT: &str = "Drag to orbit  ·  Right-drag to pan  ·  Scroll to zoom  ·  Click to pick  ·  F to frame";
+const SCULPT_HINT: &str = "Drag the body to shape it  ·  Drag beside it to orbit  ·  S to stop sculpting";
 
 /// Returns where the picture is, and the direction of a click on it.
-pub(super) fn show(ui: &mut Ui, editor: &mut Editor, picture: egui::TextureId) -> (Rect, Option<Vec3>) {
+pub(super) fn show(
+    ui: &mut Ui,
+    editor: &mut Editor,
+    picture: egui::TextureId,
+    sculpting: &mut Sculpting,
+    locked: &[String],
+) -> (Rect, Option<Vec3>) {
     let (rect, response) = ui.allocate_exact_size(ui.available_size(), Sense::click_and_drag());
     ui.painter().image(
         picture,
@@ -20,13 +28,15 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, picture: egui::TextureId) -
     ui.painter().text(
         rect.left_bottom() + egui::vec2(10.0, -8.0),
         egui::Align2::LEFT_BOTTOM,
-        HINT,
+        if sculpting.is_on { SCULPT_HINT } else { HINT },
         font,
         egui::Color32::from_black_alpha(150),
     );
 
+    sculpt(ui, editor, &response, sculpting, locked);
+    tools(ui, editor, rect, sculpting);
     let orbit = &mut editor.orbit;
-    let drag = response.drag_delta();
+    let drag = if sculpting.is_dragging() { egui::Vec2::ZERO } else { response.drag_delta() };
     if response.dragged_by(PointerButton::Primary) && !ui.input(|input| input.modifiers.shift) {
         orbit.yaw -= DEGREES_A_POINT * drag.x;
         orbit.pitch = (orbit.pitch + DEGREES_A_POINT * drag.y).clamp(-90.0, 90.0);
@@ -43,10 +53,68 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, picture: egui::TextureId) -
         orbit.distance = distance;
     }
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, "Picture"));
-    let ray = |pointer: egui::Pos2| {
-        let offset = (pointer - rect.center()) / rect.height().max(1.0) * 2.0 * orbit.camera().slopes(1.0).y;
-        orbit.turn() * Vec3::new(offset.x, -offset.y, -1.0).normalize()
-    };
-    let click = if response.clicked() { response.interact_pointer_pos() } else { None };
-    (rect, click.map(ray))
+    let click = if response.clicked() && !sculpting.is_on { response.interact_pointer_pos() } else { None };
+    (rect, click.map(|pointer| ray(editor, rect, pointer)))
+}
+
+fn ray(editor: &Editor, rect: Rect, pointer: egui::Pos2) -> Vec3 {
+    let offset =
+        (pointer - rect.center()) / rect.height().max(1.0) * 2.0 * editor.orbit.camera().slopes(1.0).y;
+    editor.orbit.turn() * Vec3::new(offset.x, -offset.y, -1.0).normalize()
+}
+
+fn sculpt(
+    ui: &Ui,
+    editor: &mut Editor,
+    picture: &egui::Response,
+    sculpting: &mut Sculpting,
+    locked: &[String],
+) {
+    let (is_pressed, is_down, has_moved) = ui.input(|input| {
+        (
+            input.pointer.primary_pressed() && !input.modifiers.shift,
+            input.pointer.primary_down(),
+            input.pointer.delta() != egui::Vec2::ZERO,
+        )
+    });
+    let pointer =
+        ui.input(|input| input.pointer.latest_pos()).map(|pointer| ray(editor, picture.rect, pointer));
+    match pointer {
+        Some(ray) if sculpting.is_on && is_pressed && picture.is_pointer_button_down_on() => {
+            sculpting.grab(editor, ray, locked)
+        }
+        Some(ray) if has_moved => sculpting.pull(editor, ray),
+        _ => {}
+    }
+    if !is_down {
+        sculpting.release();
+    }
+    sculpting.hover(editor, pointer.filter(|_| picture.hovered() && !picture.dragged()), locked);
+}
+
+fn tools(ui: &Ui, editor: &mut Editor, rect: Rect, sculpting: &mut Sculpting) {
+    let was_on = sculpting.is_on;
+    let listens = !ui.ctx().text_edit_focused() && editor.desk.question.is_none();
+    sculpting.is_on ^= listens
+        && ui.input_mut(|input| {
+            input.modifiers.is_none() && input.consume_key(egui::Modifiers::NONE, egui::Key::S)
+        });
+    egui::Area::new(ui.scope_id().with("tools")).fixed_pos(rect.left_top() + egui::vec2(10.0, 10.0)).show(
+        ui.ctx(),
+        |ui| {
+            egui::Frame::popup(ui.style()).shadow(egui::Shadow::NONE).inner_margin(4).show(ui, |ui| {
+                ui.horizontal(|ui| {
+                    ui.toggle_value(&mut sculpting.is_on, "Sculpt").on_hover_text("Drag the body itself (S)");
+                    if sculpting.is_on {
+                        ui.checkbox(&mut editor.is_mirrored, "Both sides");
+                        ui.checkbox(&mut sculpting.moves_joints, "Bones too")
+                            .on_hover_text("Where sliders fall short, bones lengthen");
+                    }
+                });
+            });
+        },
+    );
+    if sculpting.is_on && !was_on {
+        editor.transport.playing = false;
+    }
 }

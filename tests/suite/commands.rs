@@ -304,7 +304,8 @@ fn the_schema_has_exactly_a_shapes_keys_and_completions_have_the_flags() {
     (shape.target, shape.schema) = (Some("a".into()), Some("b".into()));
     (shape.ground, shape.refit, shape.pair, shape.synthesize, shape.transfer, shape.bake) =
         (true, true, true, true, true, true);
-    (shape.plant, shape.in_place) = (true, true);
+    (shape.plant, shape.in_place, shape.stretch) = (true, true, true);
+    shape.skinning = Some(shapewright::Skinning::Linear);
     shape.animations.push(shapewright::Animation::new("c"));
     shape.humanoid.insert("jaw".to_owned(), None);
     shape.set_color("d", "#123456");

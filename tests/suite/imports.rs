@@ -248,3 +248,33 @@ fn a_joint_whose_scale_is_not_inherited_keeps_its_name_and_takes_proportions() {
     assert_posed(&model, &larger, Playback::default(), 0.0, &expected);
     assert_at_rest(&crate::baking::baked(&model, &larger, &[]), &expected);
 }
+
+#[test]
+fn a_skin_that_asks_for_dual_quaternions_gets_them_as_far_as_it_asks() {
+    let identity = "*16 {\na: 1,0,0,0,0,1,0,0,0,0,1,0,0,0,0,1\n}";
+    // The far top corner, a metre from the axis, is shared evenly with a bone that is turned by 120°.
+    let twister = format!(
+        "Model: 20, \"Model::twister\", \"LimbNode\" {{\nProperties70: {{\nP: \"Lcl Rotation\", \"Lcl Rotation\", \"\", \"A\",0,0,120\n}}\n}}\n\
+         Deformer: 21, \"SubDeformer::twister\", \"Cluster\" {{\nIndexes: *1 {{\na: 2\n}}\nWeights: *1 {{\na: 1\n}}\n\
+         Transform: {identity}\nTransformLink: {identity}\n}}\nDeformer: 6,"
+    );
+    let blend = "\"Blend\"\nIndexes: *1 {\na: 2\n}\nBlendWeights: *1 {\na: 0.5\n}";
+    let linear = shape_of(serde_json::json!({"skinning": "linear"}));
+    for (kind, shape, radius) in [
+        ("\"Linear\"", unshaped(), 0.5),
+        ("\"DualQuaternion\"", unshaped(), 1.0),
+        (blend, unshaped(), 0.75),
+        (blend, linear, 0.5),
+    ] {
+        let links = "Connections:  {\nC: \"OO\",20,0\nC: \"OO\",21,4\nC: \"OO\",20,21";
+        let model = lever(&[("\"Linear\"", kind), ("Deformer: 6,", &twister), ("Connections:  {", links)]);
+        let corner = [radius * 0.5, 1.0, -radius * 0.75f32.sqrt()];
+        assert_posed(
+            &model,
+            &shape,
+            Playback::default(),
+            0.0,
+            &[[0.0; 3], [1.0, 0.0, 0.0], corner, [0.0, 1.0, 0.0]],
+        );
+    }
+}

@@ -18,7 +18,7 @@ fn slider_names(model: &Model) -> Vec<String> {
 
 /// An upright tube of radius 0.1 from y = 0 to 2, with a seam, on joints at 0, 1 and 2 that blend over 0.2.
 /// Its target `tall` stretches it by half.
-fn tube() -> Gltf {
+pub fn tube() -> Gltf {
     const AROUND: usize = 9;
     let mut file = arm();
     let ring = |i: usize| ((i % AROUND % 8) as f32 * std::f32::consts::FRAC_PI_4).sin_cos();

@@ -222,8 +222,17 @@ fn under_plant_the_arms_clear_a_stout_trunk_on_the_gpu_and_baked() {
             .map(|at| at.x)
             .fold(0.0, f32::max)
     };
+    let shirt = {
+        let mut shirt = part_of_figure("shirt");
+        shirt.sliders.clone_from(&stout.sliders);
+        let vertices = FIGURE.posed_vertices(&shirt, idle, 0.5).unwrap();
+        vertices.iter().filter(|at| at.y < 1.0).map(|at| at.x).fold(0.0, f32::max)
+    };
+    // The belly is widest at the elbow, which so goes just clear of it.
+    let elbow = joint_at(&alone(&FIGURE, &planted, idle), "forearm_l", 0.5).x;
+    assert!((0.0..0.08).contains(&(elbow - shirt)), "{elbow} by {shirt}");
     assert!(
-        out(&stout) < hip(&stout) + 0.04 && (0.07..0.15).contains(&(out(&planted) - hip(&stout))),
+        out(&stout) < hip(&stout) + 0.04 && out(&planted) > hip(&stout) + 0.07,
         "{} and {} by {}",
         out(&stout),
         out(&planted),

@@ -126,7 +126,7 @@ fn dragging_a_slider_reshapes_the_character_and_leaves_the_camera_still() {
             / (WIDTH - 380)
     };
     let (shirt, top) = (display.shirt(), top_of_head());
-    display.drag([202, 224], 90);
+    display.drag([202, 250], 90);
     display.settle("a heavier figure", || display.shirt() > shirt + shirt / 8);
     assert!(top_of_head().abs_diff(top) <= 3, "the head moved from row {top} to {}", top_of_head());
 }
@@ -146,10 +146,10 @@ fn what_is_edited_undone_and_saved_in_the_window_renders_the_same() {
     let _viewer = display.view(&["mine.json"]);
     let (shown_before, rendered_before) = (display.shirt(), rendered());
 
-    display.drag([202, 197], 90);
+    display.drag([202, 223], 90);
     display.settle("more weight", || display.shirt() > shown_before + shown_before / 8);
     let heavy = display.picture();
-    display.drag([202, 224], 90);
+    display.drag([202, 250], 90);
     display.settle("more muscle", || display.picture() != heavy);
     display.act("key ctrl+z");
     display.settle("the muscle undone", || display.picture() == heavy);
@@ -163,4 +163,38 @@ fn what_is_edited_undone_and_saved_in_the_window_renders_the_same() {
         (shown - drawn).abs() < 0.03,
         "the shirt grew by {shown} in the window, and by {drawn} in the picture"
     );
+}
+
+#[test]
+fn a_drag_on_the_body_shapes_it_and_a_quick_click_moves_a_slider() {
+    let display = Display::start();
+    let path = display.folder.path().join("mine.json");
+    std::fs::write(&path, "{}").unwrap();
+    let _viewer = display.view(&["mine.json"]);
+    let saved = || shapewright::CharacterShape::open(&path).unwrap().sliders;
+    // The shirt's left edge in the picture, near its hem.
+    let edge = || {
+        let picture = display.picture();
+        let rows = picture.chunks(WIDTH - 380).enumerate();
+        let firsts: Vec<_> = rows
+            .filter_map(|(y, row)| {
+                Some([
+                    380 + row.iter().position(|&[blue, green, red, _]| is_shirt([red, green, blue]))?,
+                    40 + y,
+                ])
+            })
+            .collect();
+        firsts[firsts.len() - 30].map(|pixels| pixels as i32)
+    };
+    let [x, y] = edge();
+    display.act("mousemove 1200 100 key s");
+    display.drag([x + 8, y], -14);
+    display.act("mousemove 1200 100 key s key ctrl+s");
+    display.settle("the shirt pulled out", || !saved().is_empty() && (8..=22).contains(&(x - edge()[0])));
+
+    display.act("key ctrl+z key ctrl+s");
+    display.settle("the whole drag undone", || saved().is_empty());
+    display.act("mousemove 260 250 click --delay 0 1 key ctrl+s");
+    display
+        .settle("the click", || saved().iter().any(|slider| slider.name == "weight" && slider.value > 0.5));
 }

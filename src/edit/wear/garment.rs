@@ -101,9 +101,18 @@ impl Binding {
             influence.joint = joints.binary_search(&(influence.joint as usize)).unwrap_or(0) as u32;
         }
         if let Some(group) = contents.nodes[node].mesh {
-            Arc::make_mut(&mut contents.meshes[group]).meshes[0].influences = Some(influences);
+            let mesh = &mut Arc::make_mut(&mut contents.meshes[group]).meshes[0];
+            mesh.dual_shares = mean_dual_share(model).map(|share| vec![share; mesh.positions.len()]);
+            mesh.influences = Some(influences);
         }
     }
+}
+
+/// A garment is skinned as its body is on the whole, or the one would twist through the other.
+fn mean_dual_share(model: &Model) -> Option<f32> {
+    let meshes = model.groups().iter().flat_map(|group| &group.meshes);
+    let shares: Vec<f32> = meshes.flat_map(|mesh| &mesh.dual_shares).flatten().copied().collect();
+    (!shares.is_empty()).then(|| shares.iter().sum::<f32>() / shares.len() as f32)
 }
 
 /// Its own weights, if its skeleton is the body's: by its names, and by where its joints are or how long its bones.

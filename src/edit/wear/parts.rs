@@ -33,7 +33,8 @@ pub(super) fn added(
     }
     contents.images.extend_from_slice(other.images());
 
-    let mut pose = Pose::at_rest(other, &ResolvedShape::default());
+    let linear = ResolvedShape { skinning: Some(crate::Skinning::Linear), ..ResolvedShape::default() };
+    let mut pose = Pose::at_rest(other, &linear);
     pose.model_from_bound.iter_mut().for_each(|matrix| *matrix = placed * *matrix);
     let mut all = Vec::new();
     for (source, group) in other.drawn_nodes() {

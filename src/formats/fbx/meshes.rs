@@ -105,14 +105,6 @@ pub(super) fn read<'a>(
             if made.face_materials.contains(&fallback) && contents.materials.len() as u32 == fallback {
                 contents.materials.push(Material::fallback());
             }
-            if mesh.skin_deformers.iter().any(|skin| {
-                skin.num_dq_weights > 0 || skin.skinning_method == ufbx::SkinningMethod::DualQuaternion
-            }) {
-                contents.warnings.push(Warning::repaired(
-                    format!("mesh {name:?}"),
-                    "its dual-quaternion skinning is done as linear, so twisted joints look thinner",
-                ));
-            }
             if mesh.skin_deformers.len() > 1 {
                 contents
                     .warnings
@@ -239,6 +231,7 @@ impl<'a> Source<'a> {
             uv_sets: uv_sets().map(uvs).collect(),
             color_sets: color_sets().map(colors).collect(),
             influences: mesh.skin_deformers.first().map(|skin| self.influences(skin)),
+            dual_shares: mesh.skin_deformers.first().and_then(|skin| self.dual_shares(skin)),
             blend_shapes: morphs.iter().map(|morph| self.deltas(morph.shape)).collect(),
             v_points_up: true,
             names: Arc::new(names),
@@ -277,6 +270,15 @@ impl<'a> Source<'a> {
             own
         };
         self.kept().map(of_vertex).collect()
+    }
+
+    fn dual_shares(&self, skin: &ufbx::SkinDeformer) -> Option<Vec<f32>> {
+        let share = |vertex: usize| {
+            let share = skin.vertices.get(vertex).map_or(0.0, |own| own.dq_weight as f32);
+            if share > 0.0 { share.min(1.0) } else { 0.0 }
+        };
+        let shares: Vec<f32> = self.kept().map(share).collect();
+        shares.iter().any(|&share| share > 0.0).then_some(shares)
     }
 
     /// Normal offsets are left to be made up, since exporters mostly write zeros.

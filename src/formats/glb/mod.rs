@@ -14,6 +14,9 @@ use rustc_hash::FxHashMap;
 use serde_json::{Map, Value, json};
 use std::collections::BTreeSet;
 
+const LOST_SKINNING: &str =
+    "glTF engines will skin it linearly, so twisted limbs look thinner: dual-quaternion skinning";
+
 /// The top-level extensions that refer to nothing which writing renumbers.
 const PORTABLE: [&str; 2] = ["KHR_lights_punctual", "KHR_xmp_json_ld"];
 /// Extensions whose data was decoded on the way in, so that nothing is lost with them.
@@ -71,6 +74,7 @@ pub(crate) fn to_glb(model: &Model) -> Result<(Vec<u8>, Vec<Warning>)> {
         .chain(contents.uncarried.iter().cloned())
         .chain(lost_drivers(model))
         .chain(lost_parts(model))
+        .chain(model.has_dual_shares().then(|| LOST_SKINNING.to_owned()))
         .chain(
             model
                 .expressions()

@@ -69,6 +69,7 @@ pub(super) fn read(
             .map(|set| source.attribute::<2, _>(set))
             .collect::<Result<_>>()?,
         influences: source.influences(repairs)?,
+        dual_shares: None,
         blend_shapes,
         v_points_up: false,
         names: std::sync::Arc::new(Names {

@@ -62,28 +62,22 @@ pub(super) fn pack(
 fn write_record(header: Header, level: u8, shape: &ResolvedShape, body: usize, words: &mut Vec<u32>) {
     let rig = header.rig;
     let nodes = rig.level(level).nodes;
-    let first_node = rig.channels + 2 * header.stance_pairs();
-    let stance = (rig.channels..).zip(shape.plant.iter().flat_map(|plant| plant.stance.numbers()).copied());
+    let first_node = rig.channels + 2 * header.body_pairs();
+    let of_body = header.body_numbers(shape).map(|(place, number)| (rig.channels + place, number));
     let numbers_a_node = 2 * header.node_pairs();
-    let mut changed: Vec<u32> = shape
-        .nodes
-        .iter()
-        .map(|change| change.node)
-        .chain(shape.shifts.iter().map(|shift| shift.0))
-        .collect();
-    changed.retain(|&node| rig.node_places[node as usize] < nodes);
-    changed.sort_unstable_by_key(|&node| rig.node_places[node as usize]);
-    changed.dedup();
+    let mut changed = shape.changed_nodes();
+    changed.retain(|&node| rig.node_places[node] < nodes);
+    changed.sort_unstable_by_key(|&node| rig.node_places[node]);
     let changes = changed.into_iter().flat_map(|node| {
-        let first = first_node + numbers_a_node * rig.node_places[node as usize];
-        NodeHeader::changes(shape, node as usize).map(move |(place, number)| (first + place, number))
+        let first = first_node + numbers_a_node * rig.node_places[node];
+        NodeHeader::changes(shape, node).map(move |(place, number)| (first + place, number))
     });
 
     // The header's last row may hold a spare pair.
     let blocks = (first_node + numbers_a_node * nodes + 2).div_ceil(32) as usize;
     let record = words.len();
     words.resize(record + 2 * blocks, 0);
-    for (key, value) in shape.weights.iter().copied().chain(stance).chain(changes) {
+    for (key, value) in shape.weights.iter().copied().chain(of_body).chain(changes) {
         let block = record + 2 * (key as usize / 32);
         if words[block] == 0 {
             words[block + 1] = (words.len() - body) as u32;

@@ -8,7 +8,7 @@ mod residents;
 mod stores;
 
 use super::device::{ROW_BYTES, Recorder, Rows, bindings};
-use super::model::{GpuModel, Header, KernelFlags, Kernels, Member, dispatch};
+use super::model::{GpuModel, Header, KernelFlags, Kernels, Member, Steps, dispatch};
 use super::stats::FrameStats;
 use crate::error::require;
 use crate::sight::{Selection, Sight};
@@ -43,6 +43,7 @@ pub struct GpuCrowd {
     cache: Cache,
     /// Whether cached shapes have room for shifts.
     has_shifts: bool,
+    steps: Steps,
     scratch_rows: u32,
     /// The batch whose palettes are in the scratch memory.
     posed_batch: Option<usize>,
@@ -66,7 +67,7 @@ impl GpuCrowd {
         let binding_rows = context.largest_buffer(wgpu::BufferUsages::STORAGE) / ROW_BYTES;
         let scratch_rows =
             (shared.options.scratch_bytes / ROW_BYTES).min(binding_rows).min(most_rows / 4) as u32;
-        let largest_entry = Header { rig: &shared.rig, has_shifts: true }.entry_length(0);
+        let largest_entry = Header { rig: &shared.rig, has_shifts: true, steps: Steps::Two }.entry_length(0);
         let spare_rows = most_rows.saturating_sub(scratch_rows.max(largest_entry).into());
         let cache_rows = (shared.options.cache_bytes / ROW_BYTES).min(spare_rows) as u32;
         let stores = Stores::new(context)?;
@@ -82,6 +83,7 @@ impl GpuCrowd {
             kernels: None,
             cache: Cache::new(shared.rig.levels.len(), cache_rows),
             has_shifts: false,
+            steps: Steps::One,
             scratch_rows,
             posed_batch: None,
         })
@@ -99,7 +101,15 @@ impl GpuCrowd {
             "the crowd was made for another model than the renderer, or for one that hid more parts"
         );
         let mut clips = shared.rig.clips.iter().zip(&crowd.usage.players);
+        let steps = if crowd.shapes.has_duals || shared.rig.has_dual_shares {
+            Steps::TwoWithDuals
+        } else if crowd.shapes.has_stretch {
+            Steps::Two
+        } else {
+            Steps::One
+        };
         Ok(KernelFlags {
+            steps,
             has_shifts: self.has_shifts || crowd.shapes.has_shifts,
             is_planted: crowd.shapes.has_plants,
             is_fading: crowd.usage.fading > 0,
@@ -126,8 +136,9 @@ impl GpuCrowd {
             return Ok(());
         }
         let flags = self.flags(crowd)?;
-        if flags.has_shifts != self.has_shifts {
-            self.has_shifts = true;
+        if flags.has_shifts != self.has_shifts || flags.steps != self.steps {
+            self.has_shifts = flags.has_shifts;
+            self.steps = flags.steps;
             self.cache.clear();
         }
         let shared = &*self.model.shared;
@@ -135,7 +146,7 @@ impl GpuCrowd {
         let blends = shared.submeshes.iter().any(|submesh| submesh.look.material.is_see_through());
         let batch = if residence == Residence::Whole { u64::MAX } else { self.scratch_rows.into() };
         let planner = Planner {
-            header: Header { rig: &shared.rig, has_shifts: self.has_shifts },
+            header: Header { rig: &shared.rig, has_shifts: self.has_shifts, steps: self.steps },
             crowd,
             cache: &mut self.cache,
             room: Room { batch, scratch: self.scratch_rows },

@@ -123,7 +123,8 @@ impl Planner<'_> {
     }
 
     fn palette_length(&self, choice: &Choice) -> u64 {
-        (self.live_channels + ROWS_A_MATRIX * self.header.rig.level(choice.level).bones).into()
+        (self.live_channels + self.header.steps.palette_rows(self.header.rig.level(choice.level).bones))
+            .into()
     }
 
     fn cached(&self, choice: &Choice) -> Option<u32> {

@@ -142,8 +142,10 @@ impl Stores {
             draw: bindings::CROWD.bind(context, draw),
             pose: bindings::POSE.bind(context, all.clone().into_iter().chain(pose)),
             plant: bindings::PLANT.bind(context, all.clone().into_iter().chain(plant)),
-            palette: bindings::PALETTE
-                .bind(context, all.into_iter().chain([palettes, ("bones", rig.bones.whole())])),
+            palette: bindings::PALETTE.bind(
+                context,
+                all.into_iter().chain([palettes, ("bones", rig.bones.whole()), ("links", rig.links.whole())]),
+            ),
         }
     }
 

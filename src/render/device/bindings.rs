@@ -145,6 +145,7 @@ groups! {
         locals: COMPUTE READ,
         cache: COMPUTE READ_ROWS,
         palettes: COMPUTE WRITE_ROWS,
+        links: COMPUTE READ,
     }
     BACKDROP { backdrop: FRAGMENT UNIFORM }
     FINISH {

@@ -15,9 +15,9 @@ macro_rules! files {
 }
 
 pub(crate) const FILES: &[(&str, &str)] = &files!(
-    "backdrop" "cast" "character" "deform" "develop" "dispatch" "draw" "finish" "frame" "gather" "ground" "header"
-    "host" "inspect" "instance" "lighting" "material" "math" "member" "morph" "paint" "pairs" "palette" "physical" "plant" "pose" "readback" "rig"
-    "rows" "run" "screen" "shadow" "shape" "surface" "toon" "tracks"
+    "affine" "backdrop" "cast" "character" "deform" "develop" "dispatch" "draw" "dual" "finish" "frame" "gather" "ground" "header"
+    "host" "inspect" "instance" "lighting" "material" "math" "member" "morph" "paint" "pairs" "palette" "physical" "plant" "pose" "readback" "rebind" "rig"
+    "rows" "run" "screen" "shadow" "shape" "skin" "surface" "toon" "tracks"
 );
 
 macro_rules! flags {
@@ -34,12 +34,12 @@ macro_rules! flags {
 }
 
 flags!(
-    NORMAL TANGENT UV_0 UV_2 UV_4 RIGID BLENDED EXTRA_INFLUENCES MORPHED LIVE STRETCHED MIRRORED
+    NORMAL TANGENT UV_0 UV_2 UV_4 RIGID BLENDED EXTRA_INFLUENCES MORPHED LIVE UNEVEN MIRRORED TWO_STEPS DUAL SHARES
     COLOR_IS_BASE ALPHA_IS_OCCLUSION BASE_COLOR_MAP METALLIC_ROUGHNESS_MAP NORMAL_MAP OCCLUSION_MAP EMISSIVE_MAP
     TRANSMISSION_MAP SHADE_MAP SHADE_SHIFT_MAP RIM_MAP MATCAP_MAP OUTLINE_WIDTH_MAP
     TOON OUTLINE OUTLINE_ON_SCREEN TRANSMISSION EXPRESSIVE CORE FRINGE COVERAGE PAINTED PAINTED_PIXELS SWATCHED
     OPAQUE SOLID_ALPHA MASK BLEND LIT FACETED STUDIO SHADOWS CARRIES_POSITION
-    NORMALS SUBMESHES LEVELS WEIGHTS REACH WIRE
+    NORMALS SUBMESHES LEVELS WEIGHTS REACH WIRE GLOW
     SHIFTS FADING LAYERED DEFAULT_WEIGHTS
     MSAA TONE_MAPPING HDR_TARGET ENCODE_SRGB BACKDROP GROUND
 );

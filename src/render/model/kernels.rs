@@ -1,6 +1,6 @@
 //! The compute pipelines.
 
-use super::header::Header;
+use super::header::{Header, Steps};
 use super::rig::Rig;
 use crate::render::device::{ComputeKey, Context, Flag, Shader, bindings};
 use crate::shape::MOST_FADES;
@@ -15,6 +15,7 @@ pub(crate) const EARLIER_FADES: usize = MOST_FADES - 1;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct KernelFlags {
     pub has_shifts: bool,
+    pub steps: Steps,
     pub is_planted: bool,
     pub is_fading: bool,
     pub is_layered: bool,
@@ -36,7 +37,7 @@ pub(crate) struct Kernels {
 pub(crate) fn keys(rig: &Rig, flags: KernelFlags) -> Vec<ComputeKey> {
     let kernel = |file| Shader::new(file).constants([("WORKGROUP", WORKGROUP)]);
     let with_cache = |file| {
-        let header = Header { rig, has_shifts: flags.has_shifts };
+        let header = Header { rig, has_shifts: flags.has_shifts, steps: flags.steps };
         kernel(file)
             .flags([(Flag::SHIFTS, flags.has_shifts)])
             .constants(header.constants())
@@ -61,7 +62,7 @@ pub(crate) fn keys(rig: &Rig, flags: KernelFlags) -> Vec<ComputeKey> {
         ComputeKey { shader: kernel("gather"), group: bindings::GATHER },
         ComputeKey { shader: shape, group: bindings::SHAPE },
         ComputeKey { shader: pose, group: bindings::POSE },
-        ComputeKey { shader: with_cache("palette"), group: bindings::PALETTE },
+        ComputeKey { shader: flags.steps.applied_to(with_cache("palette")), group: bindings::PALETTE },
     ];
     if flags.is_planted {
         let shader = with_cache("plant").constants([("PLAYS_ONCE", PLAYS_ONCE)]);

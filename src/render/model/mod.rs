@@ -14,7 +14,7 @@ use super::device::{Compiler, ComputeKey, Context, RenderKey, guarded};
 use super::options::RendererOptions;
 use crate::prepare::{Geometry, Prepared};
 use crate::{Model, Result, Warning};
-pub(super) use header::{Header, NodeHeader};
+pub(super) use header::{Header, NodeHeader, Steps};
 pub(super) use kernels::{EARLIER_FADES, KernelFlags, Kernels, PLAYS_ONCE, dispatch};
 pub(super) use pipelines::Coats;
 pub(super) use rig::{Rig, RigBuffers};

@@ -49,7 +49,7 @@ fn has_coat(look: &Look, style: &Style, faces: FaceKind, coat: Coat) -> bool {
 pub(crate) fn key(rig: &Rig, look: &Look, style: &Style, faces: FaceKind, coat: Coat) -> RenderKey {
     let attachments = style.attachments;
     let is_wire = style.shading == Shading::Inspect(Flag::WIRE);
-    let blends = coat == Coat::Blended || is_wire;
+    let blends = coat == Coat::Blended || is_wire || style.shading == Shading::Inspect(Flag::GLOW);
     let culls = attachments.color.is_some() && !look.material.double_sided;
     let (stride, attributes) = look.layout.attributes(variants::inputs(look, style));
     let by_instance = [ModelInstance::FORMAT, Member::FORMAT]

@@ -23,7 +23,8 @@ pub(crate) struct Rig {
     pub slot_length: u32,
     delta_rows_across: u32,
     pub has_default_weights: bool,
-    pub stretched: bool,
+    pub is_scaled_unevenly: bool,
+    pub has_dual_shares: bool,
     pub clips: Vec<ClipRow>,
 }
 
@@ -38,6 +39,7 @@ pub(crate) struct ClipRow {
 pub(crate) struct RigBuffers {
     pub nodes: Buffer,
     pub bones: Buffer,
+    pub links: Buffer,
     pub legs: Buffer,
     pub tracks: Buffer,
     pub keys: Buffer,
@@ -75,7 +77,8 @@ impl Rig {
             slot_length: 1 + u32::from(prepared.morphs.turns_tangents),
             delta_rows_across,
             has_default_weights: default_weights.iter().any(|&weight| weight != 0.0),
-            stretched: prepared.skeleton.stretched,
+            is_scaled_unevenly: model.is_scaled_unevenly(),
+            has_dual_shares: model.has_dual_shares(),
             clips: model.clips().iter().enumerate().map(clip).collect(),
         }
     }
@@ -106,6 +109,7 @@ impl RigBuffers {
         Ok(Self {
             nodes: storage("bytes of nodes", bytes(&skeleton.gpu_nodes))?,
             bones: storage("bytes of bones", bytes(&skeleton.gpu_bones))?,
+            links: storage("bytes of bind poses", bytes(&skeleton.gpu_links))?,
             legs: storage("bytes of legs", bytes(&skeleton.gpu_legs))?,
             tracks: storage("bytes of tracks", bytes(&tracks.table))?,
             keys: storage("bytes of keyframes", bytes(&tracks.keys))?,
@@ -121,6 +125,7 @@ impl RigBuffers {
         let Self {
             nodes,
             bones,
+            links,
             legs,
             tracks,
             keys,
@@ -130,8 +135,18 @@ impl RigBuffers {
             live_channels,
             extra_influences,
         } = self;
-        let all =
-            [nodes, bones, legs, tracks, keys, slot_ranges, default_weights, live_channels, extra_influences];
+        let all = [
+            nodes,
+            bones,
+            links,
+            legs,
+            tracks,
+            keys,
+            slot_ranges,
+            default_weights,
+            live_channels,
+            extra_influences,
+        ];
         deltas.bytes() + all.iter().map(|buffer| buffer.raw.size()).sum::<u64>()
     }
 }

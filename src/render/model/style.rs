@@ -1,5 +1,6 @@
 //! How a view wants its characters drawn: all that tells one set of a model's pipelines from another.
 
+use super::header::Steps;
 use crate::render::device::Flag;
 use crate::sight::DepthDirection;
 use bytemuck::{Pod, Zeroable};
@@ -94,6 +95,7 @@ pub(crate) struct Style {
     pub is_view_mirrored: bool,
     /// Whether a playing clip drives morphs.
     pub is_live: bool,
+    pub steps: Steps,
     /// Whether characters have colours of their own.
     pub is_painted: bool,
 }

@@ -1,5 +1,6 @@
 //! The shader that a submesh needs in a style. What it does not use is compiled out.
 
+use super::header::Steps;
 use super::look::{Look, SETTING_CONSTANTS, names_of};
 use super::rig::Rig;
 use super::style::{Coat, Lighting, STUDIO_LEVELS, Shading, Style};
@@ -36,7 +37,7 @@ pub(super) fn shader(rig: &Rig, look: &Look, style: &Style, faces: FaceKind, coa
         Shading::ReadBack => Shader::new("readback"),
         Shading::Inspect(flag) => Shader::new("inspect")
             .flags([(*flag, true)])
-            .constants([("LEVEL_COUNT", rig.levels.len() as u32)]),
+            .constants([("LEVEL_COUNT", rig.levels.len() as u32), ("CHANNELS", rig.channels)]),
         Shading::Host(host) => {
             let mut shader = Shader::new("host");
             shader.host = Some(host.source.clone());
@@ -76,7 +77,9 @@ pub(super) fn shader(rig: &Rig, look: &Look, style: &Style, faces: FaceKind, coa
     }
     shader.vertex = Some(inputs);
     let is_textured = look.mappings[Map::BaseColor as usize].is_some() && inputs.uvs > 0;
-    shader
+    style
+        .steps
+        .applied_to(shader)
         .flags([
             (Flag::TOON, material.toon.is_some()),
             (Flag::TRANSMISSION, material.transmission > 0.0),
@@ -97,7 +100,8 @@ pub(super) fn shader(rig: &Rig, look: &Look, style: &Style, faces: FaceKind, coa
             (Flag::EXTRA_INFLUENCES, inputs.influences > 4),
             (Flag::MORPHED, inputs.morphed),
             (Flag::LIVE, inputs.live),
-            (Flag::STRETCHED, rig.stretched),
+            (Flag::SHARES, inputs.shares && inputs.influences > 1),
+            (Flag::UNEVEN, rig.is_scaled_unevenly || style.steps != Steps::One),
         ])
         .constants([("INFLUENCES", inputs.influences as u32), ("PAINTS_ACROSS", Rows::WIDE)])
         .constants(rig.morph_constants())

@@ -1,7 +1,7 @@
 //! Each GPU struct and bind group against its WGSL partner.
 
 use super::variants::VARIANTS;
-use crate::prepare::{GpuArm, GpuBone, GpuDelta, GpuLeg, GpuNode, GpuTrack};
+use crate::prepare::{GpuArm, GpuBone, GpuDelta, GpuLeg, GpuLink, GpuNode, GpuTrack};
 use crate::render::crowd::{GpuCharacter, GpuFade, GpuLayer, GpuPlacement, GpuPlayhead, GpuRun};
 use crate::render::model::{GpuChange, GpuMaterial, Member};
 use crate::render::readback::GpuWindow;
@@ -35,7 +35,8 @@ fn gpu_structs_match_their_wgsl() {
     assert_eq!(layout("Leg"), offsets!(GpuLeg: sole joints hips hinge length across floor arm));
     assert_eq!(layout("Arm"), offsets!(GpuArm: along node down clearance outward));
     assert_eq!(layout("Layer"), offsets!(GpuLayer: playhead first_rank end_rank start end fade_seconds));
-    assert_eq!(layout("Bone"), offsets!(GpuBone: node_from_mesh node));
+    assert_eq!(layout("Bone"), offsets!(GpuBone: node_from_mesh axis node link));
+    assert_eq!(layout("Link"), offsets!(GpuLink: mesh_from_parent origin shrink node parent));
     assert_eq!(layout("Track"), offsets!(GpuTrack: times values count interpolation));
     assert_eq!(layout("Delta"), offsets!(GpuDelta: position channel directions live_channel));
     assert_eq!(layout("Playhead"), offsets!(GpuPlayhead: row duration phase speed));

@@ -5,7 +5,7 @@ use crate::prepare::{FaceKind, Geometry, Prepared, VertexLayout};
 use crate::random::Random;
 use crate::render::device::bindings::{self, Group};
 use crate::render::device::{FILES, Flag, Shader};
-use crate::render::model::{Coat, KernelFlags, Look, Rig, Shading, Style, kernel_keys, pipeline_key};
+use crate::render::model::{Coat, KernelFlags, Look, Rig, Shading, Steps, Style, kernel_keys, pipeline_key};
 use crate::{Attachments, DepthDirection, HostShader, Lighting, Material, Model};
 use std::sync::LazyLock;
 use wgpu::TextureFormat;
@@ -36,8 +36,14 @@ pub(super) static VARIANTS: LazyLock<Vec<Variant>> = LazyLock::new(|| {
             [0, 1, 2, 3, 4].map(|bit| (switches >> bit) & 1 == 1);
         rig.has_default_weights = has_defaults;
         rig.slot_length = 1 + u32::from(has_tangents);
-        let flags =
-            KernelFlags { has_shifts, is_planted: has_shifts, is_fading, is_layered: has_defaults, is_live };
+        let flags = KernelFlags {
+            has_shifts,
+            steps: dice.steps(),
+            is_planted: has_shifts,
+            is_fading,
+            is_layered: has_defaults,
+            is_live,
+        };
         all.extend(
             kernel_keys(&rig, flags)
                 .into_iter()
@@ -61,7 +67,7 @@ pub(super) static VARIANTS: LazyLock<Vec<Variant>> = LazyLock::new(|| {
     }
     all.push(Variant { shader: Shader::new("ground"), groups: vec![bindings::VIEW, bindings::BACKDROP] });
     for _ in 0..DRAWN_VARIANTS {
-        rig.stretched = dice.toss();
+        rig.is_scaled_unevenly = dice.toss();
         rig.slot_length = dice.pick(&[1, 2]);
         let faces = dice.pick(&[FaceKind::Triangles, FaceKind::Triangles, FaceKind::Lines]);
         let look = dice.look();
@@ -89,6 +95,10 @@ impl Dice {
         choices[self.0.below(choices.len())].clone()
     }
 
+    fn steps(&mut self) -> Steps {
+        self.pick(&[Steps::One, Steps::Two, Steps::TwoWithDuals])
+    }
+
     fn look(&mut self) -> Look {
         let uvs = self.pick(&[0, 1, 1, 2, 3, 5]);
         let mappings = Map::ALL.map(|_| (uvs > 0 && self.toss()).then(|| self.0.below(uvs) as u32));
@@ -111,6 +121,7 @@ impl Dice {
             color: self.toss(),
             uvs,
             influences: self.0.below(6),
+            shares: self.toss(),
             morphed,
             live: morphed && self.toss(),
         };
@@ -131,6 +142,7 @@ impl Dice {
             Flag::WEIGHTS,
             Flag::REACH,
             Flag::WIRE,
+            Flag::GLOW,
         ]);
         let others = [
             Shading::Depth,
@@ -147,6 +159,7 @@ impl Dice {
             is_crowd_mirrored: self.toss(),
             is_view_mirrored: false,
             is_live: self.toss(),
+            steps: self.steps(),
             is_painted: self.toss(),
         }
     }

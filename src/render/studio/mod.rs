@@ -36,10 +36,11 @@ pub struct Studio {
     pub waits_for_pipelines: bool,
     /// One of the flags of `inspect.wgsl`, to draw false colours with.
     pub(super) inspection: Option<Flag>,
-    pub(super) has_wireframe: bool,
+    /// Another, to draw over the picture with.
+    pub(super) overlay: Option<Flag>,
     context: Context,
     eye: View,
-    wires: View,
+    over: View,
     sun: View,
     backdrop: Backdrop,
     /// These two are made when a scene first needs them.
@@ -66,9 +67,9 @@ impl Studio {
         Ok(Self {
             waits_for_pipelines: true,
             inspection: None,
-            has_wireframe: false,
+            overlay: None,
             eye: View::new(device, queue, lit)?,
-            wires: View::new(device, queue, lit)?,
+            over: View::new(device, queue, lit)?,
             sun: View::new(device, queue, Attachments { color: None, ..lit })?,
             backdrop: Backdrop::new(&context)?,
             targets: None,
@@ -165,8 +166,8 @@ impl Studio {
         let shadow_map = self.eye.shadow.as_ref().map(|shadow| shadow.depths.clone());
         let has_ground =
             shadow_map.is_some() && scene.ground.is_some_and(|ground| ground < scene.camera.eye.y);
-        let has_wires =
-            self.has_wireframe && self.context.device.features().contains(wgpu::Features::POLYGON_MODE_LINE);
+        let draws_lines = self.context.device.features().contains(wgpu::Features::POLYGON_MODE_LINE);
+        let has_overlay = self.overlay.is_some_and(|overlay| overlay != Flag::WIRE || draws_lines);
         let pipelines = self.backdrop.pipelines(
             &self.context,
             scene,
@@ -181,8 +182,8 @@ impl Studio {
         if shadow_map.is_some() {
             views.push(&mut self.sun);
         }
-        if has_wires {
-            views.push(&mut self.wires);
+        if has_overlay {
+            views.push(&mut self.over);
         }
         let mut stats = prepare_with(recorder, crowds, &mut views, scene.time, Residence::InBatches)?;
         add_memory(crowds, &mut stats);
@@ -204,8 +205,8 @@ impl Studio {
             });
         }
         passes.characters(&self.eye, Some(&targets.light), &targets.depth, true);
-        if has_wires {
-            passes.characters(&self.wires, Some(&targets.light), &targets.depth, false);
+        if has_overlay {
+            passes.characters(&self.over, Some(&targets.light), &targets.depth, false);
         }
         targets.resolve(passes.recorder.encoder);
         passes.screen(target, &pipelines.finish, |pass| {
@@ -223,19 +224,19 @@ impl Studio {
         size: UVec2,
         waits: bool,
     ) -> Result<()> {
-        for view in [&mut self.eye, &mut self.wires] {
+        for view in [&mut self.eye, &mut self.over] {
             view.camera = Some(scene.camera);
             view.size = size.into();
             view.attachments.samples = samples(scene.msaa);
         }
-        for view in [&mut self.eye, &mut self.wires, &mut self.sun] {
+        for view in [&mut self.eye, &mut self.over, &mut self.sun] {
             view.detail_tolerance = scene.detail_tolerance;
             view.culling = scene.culling;
             view.waits_for_pipelines = waits;
         }
         self.eye.light = scene.light();
         self.eye.inspection = self.inspection;
-        self.wires.inspection = Some(Flag::WIRE);
+        self.over.inspection = self.overlay;
         self.eye.shadow = None;
         let volume = if scene.shadows { self.shadow_volume(crowds, scene, size) } else { None };
         let Some(ShadowVolume { clip_from_world, caster_radius, reach }) = volume else { return Ok(()) };

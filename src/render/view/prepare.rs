@@ -78,7 +78,9 @@ pub(crate) fn prepare_with(
     }
     for view in views.iter() {
         stats.draws += view.draws.all().count();
-        if view.attachments.color.is_some() && view.inspection != Some(Flag::WIRE) {
+        if view.attachments.color.is_some()
+            && ![Some(Flag::WIRE), Some(Flag::GLOW)].contains(&view.inspection)
+        {
             stats.visible += view.draws.visible;
             stats.triangles += view.draws.all().map(Draw::triangles).sum::<u64>();
         }
@@ -121,6 +123,7 @@ fn compile(
                 is_crowd_mirrored: crowd.world_from_model.matrix3.determinant() < 0.0,
                 is_view_mirrored: sight.lens.is_mirrored,
                 is_live: flags.is_live,
+                steps: flags.steps,
                 is_painted: crowd.has_paints,
             };
             own.push(gpu.model.shared.coats(&style, waits)?);

@@ -1,9 +1,10 @@
 //! How many characters there are, how they differ, and where the picked one stands.
 
 use super::row::Row;
-use crate::ModelInstance;
 use crate::viewer::Editor;
+use crate::{Measure, ModelInstance};
 use egui::{DragValue, Ui};
+use glam::{Quat, Vec3};
 
 const LARGEST: f32 = 100_000.0;
 
@@ -23,6 +24,7 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor) {
                 variety.seed = variety.seed.wrapping_add(1);
             }
         });
+        heights(ui, editor);
     });
     if size.is_some() || editor.document.variety != before {
         editor.set_crowd_size(size.map_or(count, |size| size.round() as usize));
@@ -33,7 +35,7 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor) {
         );
         return;
     };
-    super::heading(ui, "ModelInstance");
+    super::heading(ui, "This character");
     let changed = instance(ui, before, editor.orbit.distance / 1000.0);
     if changed != before
         && let Some(person) = editor.person_mut()
@@ -42,26 +44,71 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor) {
     }
 }
 
+fn heights(ui: &mut Ui, editor: &mut Editor) {
+    let (unit, sign) = super::body::unit(editor);
+    let mut has_range = editor.document.shape.variety.heights.is_some();
+    ui.horizontal(|ui| {
+        if ui.checkbox(&mut has_range, "Heights from").changed() {
+            let own = editor
+                .stages
+                .lead()
+                .measures(&editor.document.shape)
+                .ok()
+                .and_then(|all| all.get(&Measure::Height).copied());
+            editor.document.shape.variety.heights =
+                own.filter(|own| has_range && *own > 0.0).map(|own| [0.9 * own, 1.1 * own]);
+        }
+        let Some(range) = &mut editor.document.shape.variety.heights else { return };
+        for (end, name) in ["least height", "greatest height"].into_iter().enumerate() {
+            let mut shown = range[end] / unit;
+            let bounds = [[0.001, range[1]], [range[0], 1e6]][end].map(|metres| metres / unit);
+            let field = ui.add(
+                DragValue::new(&mut shown)
+                    .range(bounds[0]..=bounds[1])
+                    .clamp_existing_to_range(false)
+                    .max_decimals(1)
+                    .update_while_editing(false),
+            );
+            super::named(&field, name);
+            if field.changed() {
+                range[end] = shown * unit;
+                range[1 - end] = if end == 0 { range[1].max(range[0]) } else { range[0].min(range[1]) };
+            }
+            ui.label(["to", sign][end]);
+        }
+    });
+}
+
+fn vector(ui: &mut Ui, name: &str, vector: &mut Vec3, speed: f32) {
+    ui.horizontal(|ui| {
+        ui.add_sized([60.0, 21.0], egui::Label::new(name));
+        for (axis, number) in ["x", "y", "z"].into_iter().zip(vector.as_mut()) {
+            let field = ui.add_sized(
+                [60.0, 21.0],
+                DragValue::new(number).speed(speed).fixed_decimals(2).update_while_editing(false),
+            );
+            super::named(&field, &format!("{name} {axis}"));
+        }
+    });
+}
+
 fn instance(ui: &mut Ui, before: ModelInstance, step: f32) -> ModelInstance {
     let mut instance = before;
-    egui::Grid::new("instance").min_col_width(60.0).show(ui, |ui| {
-        for (name, vector, speed) in [
-            ("position", &mut instance.position, step),
-            ("tangent", &mut instance.tangent, 0.01),
-            ("normal", &mut instance.normal, 0.01),
-        ] {
-            ui.label(name);
-            for (axis, number) in ["x", "y", "z"].into_iter().zip(vector.as_mut()) {
-                let field = ui.add_sized(
-                    [60.0, 21.0],
-                    DragValue::new(number).speed(speed).fixed_decimals(2).update_while_editing(false),
-                );
-                super::named(&field, &format!("{name} {axis}"));
-            }
-            ui.end_row();
-        }
-        ui.label("color");
-        ui.color_edit_button_srgba_unmultiplied(&mut instance.color);
+    vector(ui, "position", &mut instance.position, step);
+    // In degrees from +Z toward +X.
+    let heading = (-before.tangent.z).atan2(before.tangent.x).to_degrees();
+    let wanted = Row::new("heading", -180.0..=180.0, 0.0).decimals(0).show(ui, heading);
+    instance.scale =
+        Row::new("scale", 0.1..=10.0, 1.0).logarithmic().show(ui, instance.scale).unwrap_or(instance.scale);
+    ui.collapsing("ModelInstance", |ui| {
+        vector(ui, "tangent", &mut instance.tangent, 0.01);
+        vector(ui, "normal", &mut instance.normal, 0.01);
+        ui.horizontal(|ui| {
+            ui.add_sized([60.0, 21.0], egui::Label::new("color"));
+            ui.color_edit_button_srgba_unmultiplied(&mut instance.color);
+        });
+        instance.intensity =
+            Row::new("intensity", -8.0..=8.0, 1.0).show(ui, instance.intensity).unwrap_or(instance.intensity);
     });
     // The two stay unit vectors at a right angle, and the one that was not edited gives way.
     if instance.tangent != before.tangent {
@@ -77,9 +124,10 @@ fn instance(ui: &mut Ui, before: ModelInstance, step: f32) -> ModelInstance {
             .reject_from_normalized(instance.normal)
             .normalize_or(instance.normal.any_orthonormal_vector());
     }
-    instance.scale =
-        Row::new("scale", 0.1..=10.0, 1.0).logarithmic().show(ui, instance.scale).unwrap_or(instance.scale);
-    instance.intensity =
-        Row::new("intensity", -8.0..=8.0, 1.0).show(ui, instance.intensity).unwrap_or(instance.intensity);
+    if let Some(wanted) = wanted {
+        let turn = Quat::from_rotation_y((wanted - heading).to_radians());
+        instance.tangent = (turn * instance.tangent).normalize();
+        instance.normal = (turn * instance.normal).normalize();
+    }
     instance
 }

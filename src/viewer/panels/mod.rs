@@ -1,5 +1,6 @@
 //! The window's layout. Each panel is a function of a `Ui` and the `Editor`.
 
+mod body;
 mod colors;
 mod crowd;
 mod humanoid;
@@ -20,6 +21,8 @@ mod worn;
 
 use super::overlay::Overlay;
 use super::requests::Command;
+use super::sculpting::Sculpting;
+use super::tailoring::Tailoring;
 use super::{Editor, viewport};
 use crate::Hit;
 use crate::render::Inspection;
@@ -30,6 +33,7 @@ use egui::{CentralPanel, Frame, Margin, Panel, RichText, ScrollArea, Ui};
 enum Tab {
     #[default]
     Sliders,
+    Body,
     Joints,
     Look,
     Motion,
@@ -43,6 +47,8 @@ enum Tab {
 pub(super) struct Panels {
     tab: Tab,
     sliders: sliders::State,
+    body: body::State,
+    sculpting: Sculpting,
     joints: joints::State,
     look: look::State,
     motion: motion::State,
@@ -68,7 +74,8 @@ impl Panels {
             .show(ui, |ui| self.controls(ui, editor));
         Panel::bottom("timeline").frame(frame).resizable(false).show(ui, |ui| timeline::show(ui, editor));
         CentralPanel::no_frame().show(ui, |ui| {
-            let (rect, clicked) = viewport::show(ui, editor, picture);
+            let locked: Vec<String> = self.sliders.locked.iter().cloned().collect();
+            let (rect, clicked) = viewport::show(ui, editor, picture, &mut self.sculpting, &locked);
             if let Some(direction) = clicked {
                 self.pick(editor, direction);
             }
@@ -78,6 +85,17 @@ impl Panels {
             editor.poll();
             editor.settle(ui.input(|input| input.pointer.any_down()));
             self.overlay.paint(&ui.painter_at(rect), rect, editor, self.tab == Tab::Joints);
+            if self.tab == Tab::Body {
+                let tailoring = Tailoring::of(&mut self.body.tailoring, editor);
+                super::overlay::paint_tapes(
+                    &ui.painter_at(rect),
+                    rect,
+                    editor,
+                    tailoring,
+                    self.body.touched,
+                    body::unit(editor),
+                );
+            }
             if self.shows_map() {
                 super::overlay::paint_map(&ui.painter_at(rect), rect, editor);
             }
@@ -123,19 +141,23 @@ impl Panels {
     }
 
     fn controls(&mut self, ui: &mut Ui, editor: &mut Editor) {
-        ui.horizontal(|ui| {
-            ui.spacing_mut().item_spacing.x = 0.0;
-            ui.spacing_mut().button_padding.x = 4.0;
-            for tab in
-                [Tab::Sliders, Tab::Joints, Tab::Look, Tab::Motion, Tab::Options, Tab::Crowd, Tab::Inspect]
-            {
-                ui.selectable_value(&mut self.tab, tab, format!("{tab:?}"));
-            }
-        });
+        for tabs in [
+            [Tab::Sliders, Tab::Body, Tab::Joints, Tab::Look],
+            [Tab::Motion, Tab::Crowd, Tab::Options, Tab::Inspect],
+        ] {
+            ui.columns_const(|columns: &mut [Ui; 4]| {
+                for (ui, tab) in columns.iter_mut().zip(tabs) {
+                    ui.vertical_centered_justified(|ui| {
+                        ui.selectable_value(&mut self.tab, tab, format!("{tab:?}"))
+                    });
+                }
+            });
+        }
         ui.separator();
         messages(ui, editor);
         match self.tab {
             Tab::Sliders => sliders::show(ui, editor, &mut self.sliders),
+            Tab::Body => scrolled(ui, |ui| body::show(ui, editor, &mut self.body)),
             Tab::Joints => joints::show(ui, editor, &mut self.joints),
             Tab::Look => look::show(ui, editor, &mut self.look),
             Tab::Motion => motion::show(ui, editor, &mut self.motion),

@@ -2,7 +2,7 @@
 
 use super::row::Row;
 use crate::viewer::Editor;
-use crate::{Lighting, Scene};
+use crate::{Lighting, Scene, Skinning};
 
 pub(super) fn show(ui: &mut egui::Ui, editor: &mut Editor) {
     super::heading(ui, "Shape");
@@ -10,6 +10,7 @@ pub(super) fn show(ui: &mut egui::Ui, editor: &mut Editor) {
     for (switch, name, meaning) in [
         (&mut shape.ground, "Ground", "The soles stay on the floor when the legs change."),
         (&mut shape.plant, "Plant", "Planted feet also hold, and arms clear the trunk."),
+        (&mut shape.stretch, "Stretch", "Flesh lengthens and shortens evenly with its bone."),
         (&mut shape.refit, "Refit", "Joints follow the sliders."),
         (&mut shape.pair, "Pair", "Targets with opposite names make one slider."),
         (&mut shape.synthesize, "Synthesize", "More sliders are made from the skeleton."),
@@ -18,6 +19,17 @@ pub(super) fn show(ui: &mut egui::Ui, editor: &mut Editor) {
         ui.checkbox(switch, name);
         ui.indent(name, |ui| ui.weak(meaning));
     }
+    ui.horizontal(|ui| {
+        ui.label("Skinning");
+        for (skinning, name) in [
+            (None, "as the file asks"),
+            (Some(Skinning::Linear), "linear"),
+            (Some(Skinning::DualQuaternion), "dual quaternion"),
+        ] {
+            ui.selectable_value(&mut shape.skinning, skinning, name);
+        }
+    });
+    ui.indent("skinning", |ui| ui.weak("With dual quaternions, twisted limbs keep their girth."));
     super::heading(ui, "Picture");
     let scene = &mut editor.scene;
     scene.exposure = Row::new("exposure", -3.0..=3.0, 0.0).show(ui, scene.exposure).unwrap_or(scene.exposure);

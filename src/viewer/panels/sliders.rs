@@ -15,8 +15,8 @@ const COVERED: &str = "Single targets";
 #[derive(Default)]
 pub(super) struct State {
     search: String,
-    /// The sliders that randomising leaves alone.
-    locked: BTreeSet<String>,
+    /// The sliders that randomising and sculpting leave alone.
+    pub locked: BTreeSet<String>,
     throws: u64,
     /// The slider last under the pointer.
     pub touched: Option<String>,
@@ -53,9 +53,10 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, state: &mut State) {
             state.throws += 1;
             editor.randomise(state.throws, |name| state.locked.contains(name));
         }
-        let is_shaped = !editor.shape().sliders.is_empty() || !editor.shape().proportions.is_empty();
+        let crate::CharacterShape { sliders, proportions, colors, hide, show, .. } = editor.shape();
+        let is_shaped = sliders.len() + proportions.len() + colors.len() + hide.len() + show.len() > 0;
         if ui.add_enabled(is_shaped, Button::new("Reset all")).clicked() {
-            preset = Some(crate::CharacterShape::default().with_look_of(editor.shape()));
+            preset = Some(crate::CharacterShape::default());
         }
         ui.checkbox(&mut editor.is_mirrored, "Mirror")
             .on_hover_text("A change to a left or a right slider goes to both");

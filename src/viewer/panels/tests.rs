@@ -62,6 +62,12 @@ impl Bench {
     }
 
     #[track_caller]
+    fn tick(&mut self, label: &str) {
+        self.0.get_by_role_and_label(Role::CheckBox, label).click();
+        self.settle();
+    }
+
+    #[track_caller]
     fn menu(&mut self, menu: &str, item: &str) {
         self.click(menu);
         self.0.get_by_label_contains(item).click();
@@ -232,7 +238,9 @@ fn inspecting_hides_parts_and_follows_the_chosen_slider() {
     let mut bench = Bench::open(None);
     bench.0.get_by_role_and_label(Role::Slider, "belly").hover();
     bench.settle();
-    ["Look", "hair", "Inspect", "Skeleton", "Capsule", "Wireframe", "Slider reach"]
+    bench.click("Look");
+    bench.tick("hair");
+    ["Inspect", "Skeleton", "Capsule", "Wireframe", "Slider reach"]
         .into_iter()
         .for_each(|label| bench.click(label));
     let (panels, editor) = bench.0.state();
@@ -246,7 +254,11 @@ fn the_look_is_chosen_randomised_undone_and_saved_with_its_comments() {
     let path = folder.path().join("me.json");
     std::fs::write(&path, "// Mine.\n{}").unwrap();
     let mut bench = Bench::open(Some(&path));
-    ["Look", "Wear dress", "Wear shorts", "Wear cap", "Colour of the material skin", "#7a472c"]
+    bench.click("Look");
+    // It is among both the tops and the bottoms.
+    bench.0.get_all_by_label("Wear dress").next().unwrap().click();
+    bench.settle();
+    ["Wear shorts", "Wear cap", "Colour of the material skin", "#7a472c"]
         .into_iter()
         .for_each(|label| bench.click(label));
     assert_eq!(bench.editor().shape().show, ["shorts", "cap"]);
@@ -265,7 +277,7 @@ fn the_look_is_chosen_randomised_undone_and_saved_with_its_comments() {
     (0..3).for_each(|_| bench.press(Modifiers::COMMAND, Key::Z));
     assert_eq!(*bench.editor().shape(), chosen);
 
-    bench.click("glasses");
+    bench.tick("glasses");
     bench.0.state_mut().1.run(Command::Wear(plain_model(folder.path()), Some("hand_r".to_owned())));
     bench.wait_until(|editor| editor.shows("人形"));
     bench.press(Modifiers::COMMAND, Key::S);
@@ -526,4 +538,48 @@ fn dropped_motion_plays_and_is_saved_with_a_corrected_map() {
         assert!(!map.contains_key("leftToes") && map["rightToes"] == "toes_r");
         model.find_clip("run_2").unwrap();
     }
+}
+
+#[test]
+fn measures_that_were_set_hold_and_a_build_stands_on_the_floor() {
+    use crate::Measure::{Height, Waist};
+    let mut bench = Bench::open(None);
+    bench.click("Body");
+    bench.enter("waist value", "95");
+    bench.click("inches");
+    bench.enter("height value", "72");
+    let measures = |bench: &Bench| bench.editor().stages.lead().measures(bench.editor().shape()).unwrap();
+    assert!(
+        (measures(&bench)[&Height] - 1.8288).abs() < 0.002 && (measures(&bench)[&Waist] - 0.95).abs() < 0.002
+    );
+    bench.enter("leg length value", "0.6");
+    assert!(measures(&bench)[&Height] < 1.6 && bench.editor().scene.ground.unwrap().abs() < 0.02);
+    (0..3).for_each(|_| bench.press(Modifiers::COMMAND, Key::Z));
+    assert_eq!(*bench.editor().shape(), CharacterShape::default());
+}
+
+#[test]
+fn someone_in_a_crowd_is_turned_by_a_heading_and_everyone_gets_a_range_of_heights() {
+    let mut bench = Bench::open(None);
+    bench.click("Crowd");
+    bench.enter("size value", "3");
+    bench.click("Heights from");
+    bench.enter("least height", "100");
+    assert_eq!(bench.editor().shape().variety.heights.unwrap()[0], 1.0);
+    bench.0.state_mut().1.pick(1);
+    bench.settle();
+    bench.enter("heading value", "90");
+    let instance = bench.editor().person().unwrap().instance;
+    assert!(instance.tangent.cross(instance.normal).abs_diff_eq(glam::Vec3::X, 1e-5));
+}
+
+#[test]
+fn errors_can_be_read_on_the_panel() {
+    let context = egui::Context::default();
+    theme::apply(&context);
+    let visuals = context.global_style().visuals.clone();
+    let luminance = |color: egui::Color32| {
+        glam::Vec4::from(egui::Rgba::from(color).to_array()).dot(glam::vec4(0.2126, 0.7152, 0.0722, 0.0))
+    };
+    assert!((luminance(visuals.error_fg_color) + 0.05) / (luminance(visuals.panel_fill) + 0.05) > 7.0);
 }

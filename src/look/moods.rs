@@ -1,7 +1,7 @@
 //! Telling the sliders that pull a face from those that make one, by their names.
 
 use crate::Slider;
-use crate::names::words;
+use crate::names::{says, words};
 
 const MOODS: &str = "smile frown blink wink squint sneer pucker funnel kiss pout grin laugh cry angry anger mad sad \
     sorrow happy joy fun relaxed surprised surprise surp fear scared disgust viseme vrc phoneme tongue look lookup \
@@ -12,12 +12,8 @@ const MOTIONS: &str =
     "up down dn raise raised lift open opened close closed shut puff press roll shrug stretch";
 const RESHAPINGS: &str = "trans scale rot angle angles height position pos move decr incr";
 
-fn says(words: &[String], list: &str) -> bool {
-    list.split(' ').any(|sign| words.iter().any(|word| word == sign))
-}
-
 /// For each slider, whether it is an expression.
-pub(super) fn moods(sliders: &[Slider]) -> Vec<bool> {
+pub(crate) fn moods(sliders: &[Slider]) -> Vec<bool> {
     let names: Vec<Vec<String>> = sliders.iter().map(|slider| words(&slider.name)).collect();
     let is_plainly = |words: &Vec<String>| {
         let is_vowel = words.len() == 1 && says(words, "a e i o u");

@@ -1,0 +1,74 @@
+//! How a chain's girth, taper and bulge move a point: away from each of its bones.
+
+use super::chains::{Chain, Link};
+use glam::Vec3;
+
+/// How much of the move a hand or a foot takes.
+const TIP_GIVE: f32 = 0.2;
+
+#[derive(Clone, Copy)]
+pub(super) enum Profile {
+    Girth,
+    Taper,
+    Bulge,
+}
+
+/// A link, and where it is in its chain.
+#[derive(Clone, Copy)]
+pub(super) struct Segment<'a> {
+    pub chain: &'a Chain,
+    pub link: Link,
+    /// Its two ends, from 0 at the chain's start to 1 where its tip begins.
+    pub span: [f32; 2],
+    pub is_tip: bool,
+}
+
+impl Segment<'_> {
+    pub fn displacement(&self, profile: Profile, point: Vec3) -> Vec3 {
+        let Link { start, end, .. } = self.link;
+        let along = ((point - start).dot(end - start)
+            / (end - start).length_squared().max(f32::MIN_POSITIVE))
+        .clamp(0.0, 1.0);
+        let place = (self.span[0] + along * (self.span[1] - self.span[0])).min(1.0);
+        let hump = (std::f32::consts::PI * place).sin().powi(2);
+        // A head is most of its chain, so its own sliders move it in full.
+        let give = if self.is_tip && self.chain.links.len() > 2 && self.chain.name != "head" {
+            TIP_GIVE
+        } else {
+            1.0
+        };
+        let amount = match profile {
+            Profile::Girth => give,
+            Profile::Taper => give * 0.8 * (1.0 - 2.0 * place),
+            Profile::Bulge => give * 1.2 * hump,
+        };
+        // Only a tip swells past the end of its bone. Anything else, such as a cape, would grow longer.
+        let outward = point - start.lerp(end, along);
+        amount
+            * if self.is_tip {
+                outward
+            } else {
+                outward.reject_from_normalized((end - start).normalize_or_zero())
+            }
+    }
+}
+
+pub(super) fn segments(chain: &Chain) -> impl Iterator<Item = (usize, Segment<'_>)> {
+    let length = |link: &Link| link.start.distance(link.end);
+    let total: f32 = chain.links.iter().map(length).sum();
+    let starts: Vec<f32> =
+        chain.links.iter().scan(0.0, |sum, link| Some(std::mem::replace(sum, *sum + length(link)))).collect();
+    let last = chain.links.len() - 1;
+    let first_tip = if chain.is_limb {
+        starts.iter().position(|&start| start > 0.66 * total).unwrap_or(last)
+    } else {
+        last + 1
+    };
+    let reach =
+        if first_tip >= 2 && first_tip <= last && chain.name != "head" { starts[first_tip] } else { total }
+            .max(f32::MIN_POSITIVE);
+    chain.links.iter().enumerate().map(move |(index, &link)| {
+        let span = [starts[index] / reach, (starts[index] + length(&link)) / reach];
+        (link.node, Segment { chain, link, span, is_tip: index >= first_tip && chain.name != "torso" })
+    })
+}

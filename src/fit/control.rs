@@ -1,0 +1,71 @@
+//! One number of a shape that can be read and set, though it may stand for several sliders or joints.
+
+use crate::{CharacterShape, JointProportion, Slider};
+
+#[derive(Clone, Debug)]
+pub(crate) enum Lever {
+    /// They all get the same value.
+    Sliders(Vec<Slider>),
+    /// Of these joints.
+    Scale(Vec<String>),
+    /// Of these joints' bones together, each with its metres, as a factor.
+    Length(Vec<(String, f32)>),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Control {
+    pub lever: Lever,
+    pub range: [f32; 2],
+    /// What a change of 1 counts as, when the smallest change is looked for.
+    pub cost: f32,
+}
+
+impl Lever {
+    /// The shape must have been respelled for the model.
+    pub fn value(&self, shape: &CharacterShape) -> f32 {
+        match self {
+            Self::Sliders(sliders) => shape.value_of(&sliders[0]),
+            Self::Scale(joints) => shape.proportion(&joints[0]).0,
+            Self::Length(bones) => {
+                let added: f32 = bones.iter().map(|(joint, _)| shape.proportion(joint).1).sum();
+                1.0 + added / bones.iter().map(|bone| bone.1).sum::<f32>()
+            }
+        }
+    }
+
+    /// Joints keep whatever difference there was between them.
+    pub fn set(&self, shape: &mut CharacterShape, value: f32) {
+        let before = self.value(shape);
+        if value == before {
+            return;
+        }
+        match self {
+            Self::Sliders(sliders) => {
+                for slider in sliders {
+                    shape.set_slider(&slider.name, tidy(value, 1e4).clamp(slider.min, slider.max));
+                    shape.sliders.retain(|set| set.name != slider.name || set.value != slider.default);
+                }
+            }
+            Self::Scale(joints) => {
+                for joint in joints {
+                    let (scale, length) = shape.proportion(joint);
+                    shape.set_proportion(joint, tidy(scale * value / before, 1e5).max(1e-5), length);
+                }
+            }
+            Self::Length(bones) => {
+                for (joint, metres) in bones {
+                    let (scale, length) = shape.proportion(joint);
+                    let steps = 10f32.powf(5.0 - metres.log10().ceil());
+                    shape.set_proportion(joint, scale, tidy(length + (value - before) * metres, steps));
+                }
+            }
+        }
+        shape.proportions.retain(|JointProportion { scale, length, .. }| (*scale, *length) != (1.0, 0.0));
+        shape.stretch |= matches!(self, Self::Length(_));
+    }
+}
+
+/// Rounded to so many steps a unit, since people read these in shape files.
+fn tidy(value: f32, steps: f32) -> f32 {
+    (value * steps).round() / steps + 0.0
+}

@@ -1,0 +1,55 @@
+//! Giving each press and release of a button a frame of its own.
+//!
+//! egui sees only how a frame's input ended. When frames are slow, a whole click on a slider would be missed, and
+//! an undo could come before the end of the drag that it is for.
+
+use egui::Event;
+
+#[derive(Default)]
+pub(super) struct Pacer {
+    waiting: Vec<Event>,
+}
+
+impl Pacer {
+    /// Of these and those that wait, the ones for this frame.
+    pub fn pace(&mut self, events: Vec<Event>) -> Vec<Event> {
+        self.waiting.extend(events);
+        let button = self.waiting.iter().position(|event| matches!(event, Event::PointerButton { .. }));
+        self.waiting.drain(..button.map_or(self.waiting.len(), |index| index + 1)).collect()
+    }
+
+    pub fn is_behind(&self) -> bool {
+        !self.waiting.is_empty()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_click_within_one_frame_still_moves_a_slider() {
+        let value_after_click = |is_paced: bool| {
+            let context = egui::Context::default();
+            let pos = egui::pos2(80.0, 8.0);
+            let button = |pressed| Event::PointerButton {
+                pos,
+                button: egui::PointerButton::Primary,
+                pressed,
+                modifiers: Default::default(),
+            };
+            let mut pacer = Pacer::default();
+            let mut value = 0.0;
+            for events in [vec![], vec![Event::PointerMoved(pos), button(true), button(false)], vec![]] {
+                let events = if is_paced { pacer.pace(events) } else { events };
+                let mut output = context.run_ui(egui::RawInput { events, ..Default::default() }, |ui| {
+                    drop(ui.add(egui::Slider::new(&mut value, 0.0..=1.0)))
+                });
+                output.textures_delta.clear();
+            }
+            assert!(!pacer.is_behind());
+            value
+        };
+        assert!(value_after_click(false) == 0.0 && value_after_click(true) > 0.5);
+    }
+}

@@ -1,0 +1,255 @@
+//! Reading and setting measures, and the controls of a build.
+
+use crate::support::*;
+use serde_json::json;
+use shapewright::glam::{Vec2, Vec3, Vec3Swizzles, vec3};
+use shapewright::{Build, CharacterShape, Crowd, Measure, Model, Playback};
+use std::f32::consts::{PI, TAU};
+
+/// A stick person whose trunk, from y = 0.8 to 1.4, has the outline that `section` gives for an angle and a height.
+fn with_trunk(section: impl Fn(f32, f32) -> Vec2) -> Model {
+    const AROUND: usize = 120;
+    let mut file = Person::default().file();
+    let point = |index: usize| {
+        let y = 0.8 + 0.02 * (index / AROUND) as f32;
+        let Vec2 { x, y: z } = section(TAU * (index % AROUND) as f32 / AROUND as f32, y);
+        [x, y, z]
+    };
+    let positions: Vec<_> = (0..31 * AROUND).map(point).collect();
+    let next = |index: usize| index / AROUND * AROUND + (index + 1) % AROUND;
+    let indices =
+        (0..30 * AROUND).flat_map(|i| [i, next(i), next(i) + AROUND, i, next(i) + AROUND, i + AROUND]);
+    let primitive = json!({"indices": file.shorts(&indices.map(|index| [index as u16]).collect::<Vec<_>>()), "attributes": {
+        "POSITION": file.floats(&positions),
+        "JOINTS_0": file.shorts(&vec![[2, 0, 0, 0]; positions.len()]),
+        "WEIGHTS_0": file.floats(&vec![[1.0, 0.0, 0.0, 0.0]; positions.len()]),
+    }});
+    file.json["meshes"][0]["primitives"].as_array_mut().unwrap().push(primitive);
+    file.model()
+}
+
+#[track_caller]
+fn assert_measures(model: &Model, shape: &CharacterShape, expected: &[(Measure, f32)], tolerance: f32) {
+    let found = model.measures(shape).unwrap();
+    assert!(
+        expected.iter().all(|(measure, metres)| (found[measure] - metres).abs() < tolerance),
+        "{found:?} is not {expected:?}"
+    );
+}
+
+fn girths(chest: f32, waist: f32, hips: f32) -> [(Measure, f32); 3] {
+    [(Measure::Chest, chest), (Measure::Waist, waist), (Measure::Hips, hips)]
+}
+
+#[test]
+fn girths_are_those_of_a_cylinder_an_ellipse_and_a_tape_over_a_hollow() {
+    let round = TAU * 0.15;
+    assert_measures(
+        &with_trunk(|angle, _| 0.15 * Vec2::from_angle(angle)),
+        &unshaped(),
+        &girths(round, round, round),
+        3e-4,
+    );
+    // Ramanujan's formula, for half axes of 0.2 and 0.1.
+    let oval = PI * (3.0 * 0.3 - (0.7f32 * 0.5).sqrt());
+    assert_measures(
+        &with_trunk(|angle, _| Vec2::new(0.2, 0.1) * Vec2::from_angle(angle)),
+        &unshaped(),
+        &girths(oval, oval, oval),
+        3e-4,
+    );
+    // The tape spans a groove 60° wide by its chord, which is as long as the radius.
+    let grooved = with_trunk(|angle, _| {
+        Vec2::from_angle(angle) * if (0.01..PI / 3.0 - 0.01).contains(&angle) { 0.05 } else { 0.15 }
+    });
+    assert_measures(&grooved, &unshaped(), &[(Measure::Waist, round * 5.0 / 6.0 + 0.15)], 3e-4);
+}
+
+#[test]
+fn the_waist_is_the_least_between_the_greatest_and_lengths_are_the_skeletons() {
+    let radius = |y: f32| {
+        if y < 1.03 {
+            0.17
+        } else if y < 1.15 {
+            0.12
+        } else {
+            0.15
+        }
+    };
+    let model = with_trunk(|angle, y| radius(y) * Vec2::from_angle(angle));
+    assert_measures(&model, &unshaped(), &girths(TAU * 0.15, TAU * 0.12, TAU * 0.17), 3e-4);
+    assert_measures(
+        &model,
+        &unshaped(),
+        &[(Measure::Shoulders, 0.36), (Measure::Arm, 0.54), (Measure::Height, 1.578)],
+        1e-4,
+    );
+    assert_measures(
+        &model,
+        &unshaped().with_proportion("hips", 2.0, 0.0),
+        &[(Measure::Waist, TAU * 0.24), (Measure::Arm, 1.08)],
+        6e-4,
+    );
+}
+
+/// By Cauchy's formula, the hull's perimeter is π times the mean width.
+fn perimeter(points: &[Vec2]) -> f32 {
+    let width = |step: u32| {
+        let along = points.iter().map(|point| point.dot(Vec2::from_angle(PI * step as f32 / 180.0)));
+        along.clone().fold(f32::MIN, f32::max) - along.fold(f32::MAX, f32::min)
+    };
+    PI * (0..180).map(width).sum::<f32>() / 180.0
+}
+
+#[test]
+fn a_solved_shape_measures_the_same_in_the_vertices_that_pose_writes() {
+    let folder = Folder::new();
+    folder.run(
+        "shape --hide hair* --measure height=1.8 --measure waist=0.95 --measure inseam=0.85 -o fit.json",
+    );
+    let vertices = folder.pose("fit.json");
+    let [low, high] =
+        [f32::min, f32::max].map(|pick| vertices.iter().map(|vertex| vertex.y).reduce(pick).unwrap());
+    assert!(low.abs() < 0.002 && (high - low - 1.8).abs() < 0.002, "from {low} to {high}");
+
+    let obj = folder.read("out.obj");
+    let corner = |word: &str| vertices[word.parse::<usize>().unwrap() - 1];
+    let faces: Vec<Vec<Vec3>> = obj
+        .lines()
+        .filter_map(|line| Some(line.strip_prefix("f ")?.split(' ').map(corner).collect()))
+        .collect();
+    let girth = |y: f32| {
+        let edges = faces.iter().flat_map(|face| [0, 1, 2].map(|index| (face[index], face[(index + 1) % 3])));
+        let crossings =
+            edges.filter(|(a, b)| a.y < y && y <= b.y).map(|(a, b)| a.lerp(b, (y - a.y) / (b.y - a.y)).xz());
+        let mut points: Vec<Vec2> = crossings.collect();
+        // The arms are beyond the first gap on either side.
+        points.sort_by(|a, b| a.x.abs().total_cmp(&b.x.abs()));
+        points.truncate(
+            points
+                .windows(2)
+                .position(|pair| pair[1].x.abs() - pair[0].x.abs() > 0.02)
+                .map_or(points.len(), |gap| gap + 1),
+        );
+        perimeter(&points)
+    };
+    let waist = (0..20).map(|step| girth(1.02 + 0.01 * step as f32)).fold(f32::MAX, f32::min);
+    assert!((waist - 0.95).abs() < 0.005, "{waist}");
+    let measures = &folder.info("fit.json")["measures"];
+    assert!((measures["inseam"].as_f64().unwrap() - 0.85).abs() < 0.002, "{measures}");
+}
+
+#[test]
+fn several_measures_hold_together_and_leave_the_face_alone() {
+    let wanted = [
+        (Measure::Height, 1.55),
+        (Measure::Chest, 1.0),
+        (Measure::Waist, 0.8),
+        (Measure::Hips, 1.05),
+        (Measure::Arm, 0.5),
+        (Measure::Shoulders, 0.37),
+    ];
+    let (shape, warnings) = FIGURE.with_measures(&unshaped().with_slider("nose_size", 0.7), &wanted).unwrap();
+    assert_eq!(warnings, []);
+    assert_measures(&FIGURE, &shape, &wanted, 0.002);
+    let is_of_face = |name: &str| {
+        FIGURE.sliders().iter().any(|slider| slider.name == name && slider.group.as_deref() != Some("Body"))
+    };
+    let of_face: Vec<_> = shape
+        .sliders
+        .iter()
+        .filter(|slider| is_of_face(&slider.name))
+        .map(|slider| (&*slider.name, slider.value))
+        .collect();
+    assert_eq!(of_face, [("nose_size", 0.7)]);
+}
+
+#[test]
+fn synthesised_sliders_stand_in_and_what_is_out_of_reach_is_said() {
+    let model = FIGURE.bake(&unshaped(), &[]).unwrap();
+    let (shape, warnings) = model.with_measures(&unshaped(), &[(Measure::Waist, 0.95)]).unwrap();
+    assert!(shape.synthesize && warnings.is_empty(), "{warnings:?}");
+    assert_measures(&model, &shape, &[(Measure::Waist, 0.95)], 0.002);
+
+    let (shape, warnings) =
+        model.with_measures(&unshaped(), &[(Measure::Waist, 9.0), (Measure::Height, 1.9)]).unwrap();
+    let nearest = format!("{:.3}", model.measures(&shape).unwrap()[&Measure::Waist]);
+    assert_says(format!("{} {}", warnings.len(), warnings[0]), &["1 a waist of 9 m", &nearest]);
+    assert_measures(&model, &shape, &[(Measure::Height, 1.9)], 0.002);
+}
+
+#[test]
+fn a_measure_that_makes_no_sense_is_an_error() {
+    let folder = Folder::new();
+    for (line, words) in [
+        ("info --measure waist=-1", &["waist", "positive"][..]),
+        ("info arm.glb --measure waist=1", &["only a humanoid", "waist"]),
+        ("info --measure waste=1", &["\"waste\"", "waist, hips"]),
+        ("info arm.glb --build legs=2", &["only a humanoid", "legs"]),
+        ("info quad.glb --build height=2", &["no skeleton"]),
+        ("render --crowd 2 --heights 2,1 -o a.png", &["lesser first"]),
+    ] {
+        let output = folder.command(line).output().unwrap();
+        assert!(!output.status.success(), "{line}");
+        assert_says(text(&output.stderr), words);
+    }
+    assert_eq!(folder.info("arm.glb --measure height=3")["measures"], json!({"height": 3.0}));
+}
+
+#[test]
+fn a_dwarf_and_a_giant_stand_on_the_floor_on_any_rig() {
+    let people = [Person::default(), Person { has_split_limbs: true, spine_joints: 4, ..Person::default() }];
+    for (person, factor) in people.iter().zip([0.6, 1.4]) {
+        let model = person.model();
+        let parts = [Build::Legs, Build::Arms, Build::Torso, Build::Neck, Build::Head];
+        let shape =
+            parts.into_iter().fold(unshaped(), |shape, part| model.with_build(&shape, part, factor).unwrap());
+        let crowd = alone(&model, &shape, Playback::default());
+        let between = |from, to| joint_at(&crowd, from, 0.0).distance(joint_at(&crowd, to, 0.0));
+        let lengths = vec3(
+            between("leftUpperLeg", "leftFoot"),
+            between("rightUpperArm", "rightHand"),
+            between("neck", "head"),
+        );
+        assert!(lengths.abs_diff_eq(factor * vec3(0.84, 0.54, 0.09), 1e-3), "{lengths}");
+        let lowest = model
+            .posed_vertices(&shape, Playback::default(), 0.0)
+            .unwrap()
+            .iter()
+            .map(|vertex| vertex.y)
+            .fold(f32::MAX, f32::min);
+        assert!(lowest.abs() < 1e-4, "{lowest}");
+        assert_eq!(model.with_build(&shape, Build::Legs, factor).unwrap(), shape);
+    }
+}
+
+#[test]
+fn a_crowds_heights_keep_to_their_range_live_and_baked() {
+    let crowd = Crowd::varied(
+        &FIGURE,
+        &shape_of(json!({"variety": {"heights": [1.0, 1.2]}})),
+        12,
+        &Default::default(),
+    )
+    .unwrap();
+    let height = |id| {
+        crowd.instance(id).unwrap().scale
+            * FIGURE.measures(&crowd.shape(id).unwrap()).unwrap()[&Measure::Height]
+    };
+    let heights: Vec<f32> = crowd.ids().map(height).collect();
+    assert!(heights.iter().all(|height| (0.995..1.205).contains(height)), "{heights:?}");
+    assert!(heights.iter().any(|height| (height - heights[0]).abs() > 0.03));
+
+    let folder = Folder::new();
+    folder.run("bake --crowd 1 --heights 1,1.2 -o people");
+    let first = std::fs::read_dir(folder.0.path().join("people"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .find(|path| path.extension().unwrap() == "glb");
+    assert_measures(
+        &Model::open(first.unwrap()).unwrap(),
+        &unshaped(),
+        &[(Measure::Height, heights[0])],
+        0.01,
+    );
+}
