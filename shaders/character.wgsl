@@ -29,7 +29,6 @@ struct Layer {
 
 // `GpuCharacter`
 struct Character {
-    instance: array<vec4u, 3>,
     current: Playhead,
     latest_fade: Fade,
     fade_count: u32,

@@ -6,6 +6,7 @@
 #include rows
 #include skin
 
+@group(2) @binding(0) var<uniform> placement: Placement;
 @group(2) @binding(1) var palettes: texture_2d<u32>;
 @group(2) @binding(2) var cache: texture_2d<u32>;
 @group(2) @binding(3) var deltas: texture_2d<u32>;

@@ -18,6 +18,9 @@ struct Pixel {
 #endif
 }
 
+#if STAND_IN
+#include stand_in
+#else
 @vertex
 fn vertex(vertex: Vertex, instance: Instance) -> Varying {
     var deformed = deform(vertex, instance);
@@ -26,6 +29,7 @@ fn vertex(vertex: Vertex, instance: Instance) -> Varying {
 #endif
     return varying_at(vertex, instance, deformed, frame.clip_from_world);
 }
+#endif
 
 @fragment
 fn fragment(in: Varying, @builtin(front_facing) front: bool) -> Pixel {

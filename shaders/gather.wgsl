@@ -1,9 +1,8 @@
 // Copies `ModelInstance` records into drawing order, so that a moving camera uploads only the order.
 #include dispatch
-#include character
 #include member
 
-@group(0) @binding(0) var<storage> characters: array<Character>;
+@group(0) @binding(0) var<storage> records: array<array<vec4u, 3>>;
 @group(0) @binding(1) var<storage> members: array<Member>;
 @group(0) @binding(2) var<storage, read_write> instances: array<array<vec4u, 3>>;
 
@@ -11,6 +10,6 @@
 fn gather(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
     let index = invocation(id, groups);
     if index < arrayLength(&members) {
-        instances[index] = characters[members[index].character].instance;
+        instances[index] = records[members[index].character];
     }
 }

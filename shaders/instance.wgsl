@@ -8,8 +8,6 @@ struct Placement {
     cofactor: mat3x3f,
 }
 
-@group(2) @binding(0) var<uniform> placement: Placement;
-
 struct Instance {
     @location(0) position: vec3f,
     @location(1) tangent: vec3f,
@@ -27,6 +25,12 @@ fn member_of(instance: Instance) -> Member {
 
 fn instance_axes(instance: Instance) -> mat3x3f {
     return mat3x3f(instance.tangent, instance.normal, cross(instance.tangent, instance.normal));
+}
+
+// From the model's directions to the world's.
+fn instance_turn(instance: Instance) -> mat3x3f {
+    let shared_turn = mat3x3f(placement.world_from_model[0].xyz, placement.world_from_model[1].xyz, placement.world_from_model[2].xyz);
+    return shared_turn * instance_axes(instance) * instance.scale_and_intensity.x;
 }
 
 fn place(instance: Instance, vertex: vec3f) -> vec3f {

@@ -1,8 +1,7 @@
 // Samples and blends the clips, then applies the joint proportions: one invocation for each node
 // of each character, and one for each morph channel that clips drive.
 #include dispatch
-#include run
-#include character
+#include clock
 #include member
 #include header
 #include rig
@@ -17,31 +16,12 @@
 @group(0) @binding(9) var<storage> earlier_fades: array<Fade>;
 @group(0) @binding(10) var<storage> layers: array<Layer>;
 
-// `Playhead::time`
-fn clip_time(playhead: Playhead) -> f32 {
-    let time = playhead.phase + playhead.speed * run.clock;
-    if (playhead.row & PLAYS_ONCE) != 0u {
-        return clamp(time, 0.0, playhead.duration);
-    }
-    let wraps = time > playhead.duration || (time < 0.0 && playhead.speed < 0.0);
-    let rest = time % playhead.duration;
-    return select(time, select(rest, rest + playhead.duration, rest < 0.0), wraps && playhead.duration > 0.0);
-}
-
-fn first_track(playhead: Playhead) -> u32 {
-    return playhead.row & ~PLAYS_ONCE;
-}
-
 // The latest has an age of 0.
 fn fade_of(character: u32, age: u32) -> Fade {
     if age == 0u {
         return characters[character].latest_fade;
     }
     return earlier_fades[EARLIER_FADES * character + age - 1u];
-}
-
-fn fade_share(fade: Fade) -> f32 {
-    return select(1.0, saturate((run.clock - fade.start) / fade.seconds), fade.seconds > 0.0);
 }
 
 // How many fades are not over, counting back from the latest.

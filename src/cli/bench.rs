@@ -23,6 +23,9 @@ const EXAMPLES: &str = "Examples:
   shapewright bench --count 1000
   shapewright bench hero.glb --count 100 --lod off --png crowd.png";
 
+/// How far `--move` takes everyone in a frame.
+const STEP: f32 = 0.016;
+
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Bench {
@@ -71,6 +74,12 @@ pub(super) struct Bench {
     /// Move the camera in every frame
     #[arg(long)]
     orbit: bool,
+    /// Move every character in every frame
+    #[arg(long = "move")]
+    moves: bool,
+    /// Where the camera stands
+    #[arg(long, value_name = "above|street", default_value = "above", hide_possible_values = true)]
+    view: Viewpoint,
     /// Write the last frame
     #[arg(long, value_name = "FILE")]
     png: Option<PathBuf>,
@@ -78,6 +87,12 @@ pub(super) struct Bench {
     device: DeviceFlags,
     #[command(flatten)]
     model: ModelFlags,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Viewpoint {
+    Above,
+    Street,
 }
 
 impl Bench {
@@ -91,6 +106,7 @@ impl Bench {
         let mut crowd = self.crowd(model, &subject.shape)?;
         let model = &crowd.worn_model();
         let ids: Vec<_> = if self.reshape { crowd.ids().collect() } else { Vec::new() };
+        let mut records = if self.moves { crowd.places.instances.clone() } else { Vec::new() };
 
         let gpu @ Gpu { adapter, device, queue } = &self.device.gpu()?;
         let geometry = if self.frozen { Geometry::new(model).frozen() } else { Geometry::new(model) };
@@ -112,6 +128,10 @@ impl Bench {
             for (index, &id) in ids.iter().enumerate() {
                 crowd.set_resolved(id, self.shape(model, &usual, index, frame))?;
             }
+            if self.moves {
+                records.iter_mut().for_each(|record| record.position.z += STEP);
+                crowd.set_instances(&records)?;
+            }
             let recorded = guarded(device, || {
                 let mut encoder = device.create_command_encoder(&Default::default());
                 stats = studio.render(
@@ -132,7 +152,9 @@ impl Bench {
                 cpu_ms.push(recorded);
             }
         }
-        let report = serde_json::json!({
+        // Only a picture waits to learn who was hidden.
+        let picture = studio.picture(&mut [(&mut on_device, &crowd)], &self.scene(last), self.size)?;
+        let mut report = serde_json::json!({
             "count": self.count,
             "frame_ms_median": percentile(&mut frame_ms, 50),
             "frame_ms_p95": percentile(&mut frame_ms, 95),
@@ -141,12 +163,15 @@ impl Bench {
             "peak_rss_mb": peak_resident_bytes().map(megabytes),
             "gpu_mb": megabytes(stats.gpu_bytes + 4 * u64::from(self.size[0]) * u64::from(self.size[1])),
             "visible": stats.visible,
-            "triangles": stats.triangles,
+            "drawn": picture.stats.drawn,
+            "triangles": picture.stats.triangles,
             "draws": stats.draws,
             "adapter": adapter.get_info().name,
         });
+        if self.moves {
+            report["copy_ms_median"] = copy_milliseconds(&records).into();
+        }
         if let Some(path) = &png {
-            let picture = studio.picture(&mut [(&mut on_device, &crowd)], &self.scene(last), self.size)?;
             write_file(path, |out| Ok(picture.write_png(out)?))?;
         }
         print(report)
@@ -211,13 +236,19 @@ impl Bench {
         let width = self.side() as f32 * self.spacing();
         let height = self.height;
         let turn = Quat::from_rotation_y(if self.orbit { 0.005 * frame as f32 } else { 0.0 });
-        let eye = turn * Vec3::new(0.0, 0.6 * width + height, 0.9 * width + 2.0 * height);
+        let [eye, target] = match self.view {
+            Viewpoint::Above => {
+                [Vec3::new(0.0, 0.6 * width + height, 0.9 * width + 2.0 * height), Vec3::Y * height / 2.0]
+            }
+            Viewpoint::Street => [[0.3, 0.9, 2.0], [0.6, 0.9, 1.0]]
+                .map(|place| height * Vec3::from(place) + Vec3::Z * width / 2.0),
+        };
         let studio = self.environment == Switch::On;
         Scene {
             camera: Camera {
                 field_of_view: 45.0,
                 near: 0.05 * height,
-                ..Camera::looking_at(eye, Vec3::Y * height / 2.0)
+                ..Camera::looking_at(turn * eye, turn * target)
             },
             time: frame as f32 / 60.0,
             lighting: if studio { Lighting::Studio } else { Lighting::Plain },
@@ -234,6 +265,17 @@ impl Bench {
 
 fn milliseconds(since: Instant) -> f64 {
     since.elapsed().as_micros() as f64 / 1000.0
+}
+
+/// The median time of a plain copy of the records, which is the least that moving them could take.
+fn copy_milliseconds(records: &[ModelInstance]) -> f64 {
+    let mut copy = records.to_vec();
+    let timed = |_| {
+        let begun = Instant::now();
+        std::hint::black_box(&mut copy).copy_from_slice(records);
+        milliseconds(begun)
+    };
+    percentile(&mut (0..15).map(timed).collect::<Vec<_>>(), 50)
 }
 
 fn megabytes(bytes: u64) -> f64 {

@@ -8,7 +8,7 @@ use crate::mesh::Extent;
 use crate::rig::{Property, largest_stretch};
 use crate::shape::{Pose, ResolvedShape, rest_vertices};
 use crate::{Model, Playback};
-use glam::{Affine3A, Mat3A, Vec3, Vec4};
+use glam::{Mat3A, Vec3, Vec4};
 
 /// A node that goes farther than this share of the model's radius travels.
 const LEAST_TRAVEL: f32 = 0.5;
@@ -35,15 +35,6 @@ pub(crate) struct Bound {
 }
 
 impl Bound {
-    pub fn moved(self, placement: Affine3A) -> Self {
-        let stretch = largest_stretch(placement.matrix3);
-        Self {
-            center: placement.transform_point3(self.center),
-            radius: self.radius * stretch,
-            growth: self.growth * stretch,
-        }
-    }
-
     /// To anywhere within `slack` of `offset`, both in `space`.
     fn step(self, space: Space, offset: Vec3, slack: f32) -> Self {
         let (shift, spread) = space.axes.map_or((Vec3::ZERO, offset.length()), |axes| (axes * offset, 0.0));

@@ -74,6 +74,12 @@ impl ModelInstance {
         buffer.extend_from_slice(bytemuck::bytes_of(self));
     }
 
+    /// A quick test that few sound ones fail, and no others pass.
+    pub(super) fn is_plainly_sound(&self) -> bool {
+        let vectors = self.position + self.tangent + self.normal;
+        (vectors.element_sum() + self.scale + self.intensity).is_finite() && self.scale >= 0.0
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         for (name, vector) in
             [("position", self.position), ("tangent", self.tangent), ("normal", self.normal)]

@@ -6,6 +6,7 @@ mod everyday;
 mod instance;
 mod origin;
 mod outfits;
+mod places;
 mod queries;
 mod sculpt;
 mod shapes;
@@ -22,19 +23,23 @@ use crate::stamp::Stamp;
 use crate::{CharacterShape, Error, Model, Playback, Result, limits};
 pub(crate) use bounds::Bound;
 use bounds::Bounds;
+pub(crate) use everyday::usual_clip;
 use glam::Affine3A;
 pub use instance::ModelInstance;
 pub(crate) use origin::Origin;
 use origin::Packer;
 use outfits::Outfits;
+use places::Placer;
+pub(crate) use places::Places;
 pub use queries::Hit;
 pub use sculpt::{Sculpt, SculptOptions};
 pub(crate) use shapes::Shapes;
+use std::ops::Range;
 use std::sync::Arc;
 use usage::Usage;
 pub use variety::Variety;
 #[cfg(feature = "cli")]
-pub(crate) use {everyday::usual_clip, traits::Traits, variety::Bearing};
+pub(crate) use {traits::Traits, variety::Bearing};
 
 /// Characters that share one [`Model`]. One character alone is a crowd of one.
 ///
@@ -44,6 +49,7 @@ pub struct Crowd {
     /// A removed character leaves a hole, so that nobody else's record moves.
     pub(crate) slots: Vec<Option<Character>>,
     holes: Vec<u32>,
+    pub(crate) places: Places,
     pub(crate) shapes: Shapes,
     pub(crate) outfits: Outfits,
     /// Whether anyone has ever had a colour of their own. Until then, shaders leave that out.
@@ -52,6 +58,8 @@ pub struct Crowd {
     pub(crate) usage: Usage,
     /// Renewed by every change.
     pub(crate) stamp: Stamp,
+    /// Renewed by every change but that of moving everyone at once.
+    pub(crate) slots_stamp: Stamp,
     pub(crate) resolver: Resolver,
     pub(crate) stylist: Arc<Stylist>,
     pub(crate) bounds: Bounds,
@@ -67,7 +75,7 @@ pub struct CharacterId {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Character {
-    pub instance: ModelInstance,
+    pub slot: u32,
     pub playback: Playback,
     /// Its index in `Crowd::shapes`.
     pub shape: u32,
@@ -76,9 +84,9 @@ pub(crate) struct Character {
     pub paints: Arc<[(u32, Paint)]>,
     /// Renewed when those change.
     pub paints_stamp: Stamp,
-    /// In the world.
-    pub bound: Bound,
-    /// Renewed when its instance or its playback changes.
+    /// Renewed when its shape, its outfit or its paints change.
+    pub appearance_stamp: Stamp,
+    /// Renewed when its instance or its playback is set.
     pub stamp: Stamp,
     origin: Origin,
     birth: Stamp,
@@ -98,12 +106,14 @@ impl Crowd {
         Self {
             slots: Vec::new(),
             holes: Vec::new(),
+            places: Places::default(),
             shapes: Shapes::default(),
             outfits: Outfits::default(),
             has_paints: false,
             world_from_model: Affine3A::IDENTITY,
             usage: Usage::new(model.clips().len()),
             stamp: Stamp::fresh(),
+            slots_stamp: Stamp::fresh(),
             resolver: Resolver::new(model),
             stylist: Arc::new(Stylist::new(model)),
             bounds: Bounds::new(model),
@@ -162,17 +172,19 @@ impl Crowd {
         self.usage.count(&playback, 1);
         let slot = self.holes.pop().unwrap_or_else(|| {
             self.slots.push(None);
+            self.places.grow();
             self.slots.len() as u32 - 1
         });
         let birth = Stamp::fresh();
+        self.places.instances[slot as usize] = instance;
         self.slots[slot as usize] = Some(Character {
-            instance,
+            slot,
             playback,
             shape,
             outfit,
             paints: look.paints,
             paints_stamp: birth,
-            bound: Bound::default(),
+            appearance_stamp: birth,
             stamp: birth,
             origin,
             birth,
@@ -189,22 +201,21 @@ impl Crowd {
         self.usage.count(&playback, -1);
         self.slots[id.slot as usize] = None;
         self.holes.push(id.slot);
-        self.stamp = Stamp::fresh();
+        self.rebound(id.slot as usize);
         Ok(())
     }
 
     /// Where a character stands, and its tint.
     pub fn instance(&self, id: CharacterId) -> Result<ModelInstance> {
-        Ok(self.get(id)?.instance)
+        Ok(self.places.instances[self.get(id)?.slot as usize])
     }
 
     /// Moves, turns, resizes or tints a character.
     pub fn set_instance(&mut self, id: CharacterId, instance: ModelInstance) -> Result<()> {
         instance.check().map_err(|error| error.at("the instance"))?;
-        let character = self.get_mut(id)?;
-        character.instance = instance;
-        character.stamp = Stamp::fresh();
-        self.rebound(id.slot as usize);
+        self.get_mut(id)?.stamp = Stamp::fresh();
+        self.places.instances[id.slot as usize] = instance;
+        self.renew();
         Ok(())
     }
 
@@ -213,19 +224,13 @@ impl Crowd {
         let given = instances.len();
         let count = self.len();
         require!(given == count, "there are {given} instances for {count} characters");
-        for (index, instance) in instances.iter().enumerate() {
+        for (index, instance) in
+            instances.iter().enumerate().filter(|(_, instance)| !instance.is_plainly_sound())
+        {
             instance.check().map_err(|error| error.at(format!("instance {index}")))?;
         }
-        let stamp = Stamp::fresh();
-        for (character, instance) in self.slots.iter_mut().flatten().zip(instances) {
-            // By their bytes, since an intensity of -0 is not one of 0.
-            if bytemuck::bytes_of(&character.instance) != bytemuck::bytes_of(instance) {
-                character.instance = *instance;
-                let bound = self.bounds.playing(self.shapes.get(character.shape).bound, &character.playback);
-                character.bound = bound.moved(instance.placement(self.world_from_model));
-                character.stamp = stamp;
-                self.stamp = stamp;
-            }
+        if self.places.move_all(instances, !self.holes.is_empty()) {
+            self.stamp = Stamp::fresh();
         }
         Ok(())
     }
@@ -266,6 +271,7 @@ impl Crowd {
         self.outfits.release(old);
         self.has_paints |= !paints.is_empty();
         let character = self.get_mut(id)?;
+        character.appearance_stamp = Stamp::fresh();
         if character.paints != paints {
             character.paints = paints;
             character.paints_stamp = Stamp::fresh();
@@ -276,6 +282,7 @@ impl Crowd {
     pub(crate) fn set_resolved(&mut self, id: CharacterId, shape: ResolvedShape) -> Result<()> {
         let old = self.get(id)?.shape;
         self.get_mut(id)?.shape = self.shapes.acquire(shape, &self.bounds);
+        self.get_mut(id)?.appearance_stamp = Stamp::fresh();
         self.shapes.release(old);
         self.rebound(id.slot as usize);
         Ok(())
@@ -286,12 +293,34 @@ impl Crowd {
         require!(world_from_model.is_finite(), "world_from_model is not finite");
         self.world_from_model = world_from_model;
         self.stamp = Stamp::fresh();
-        (0..self.slots.len()).for_each(|slot| self.rebound(slot));
         Ok(())
     }
 
     pub(crate) fn characters(&self) -> impl Iterator<Item = (u32, &Character)> + Clone {
         (0..).zip(&self.slots).filter_map(|(slot, character)| Some((slot, character.as_ref()?)))
+    }
+
+    /// From a character's model space to the world.
+    pub(crate) fn placement(&self, character: &Character) -> Affine3A {
+        self.places.instances[character.slot as usize].placement(self.world_from_model)
+    }
+
+    /// In the world.
+    pub(crate) fn bound(&self, slot: u32) -> Bound {
+        self.bounds_in(slot as usize..slot as usize + 1).next().unwrap_or_default().1
+    }
+
+    /// The same for all who are in these slots.
+    pub(crate) fn bounds_in(&self, slots: Range<usize>) -> impl Iterator<Item = (u32, Bound)> + Clone {
+        let placer = Placer::new(self.world_from_model);
+        let places = self.places.bounds[slots.clone()].iter().zip(&self.places.instances[slots.clone()]);
+        slots.zip(places).filter_map(move |(slot, (bound, instance))| {
+            Some((slot as u32, placer.placed((*bound)?, instance)))
+        })
+    }
+
+    pub(crate) fn world_bounds(&self) -> impl Iterator<Item = (u32, Bound)> + Clone {
+        self.bounds_in(0..self.slots.len())
     }
 
     pub(crate) fn pose(&self, character: &Character, time: f32) -> Pose {
@@ -321,11 +350,13 @@ impl Crowd {
     }
 
     fn rebound(&mut self, slot: usize) {
-        if let Some(character) = &mut self.slots[slot] {
-            let placement = character.instance.placement(self.world_from_model);
-            let bound = self.bounds.playing(self.shapes.get(character.shape).bound, &character.playback);
-            character.bound = bound.moved(placement);
-            self.stamp = Stamp::fresh();
-        }
+        let bound = |one: &Character| self.bounds.playing(self.shapes.get(one.shape).bound, &one.playback);
+        self.places.bounds[slot] = self.slots[slot].as_ref().map(bound);
+        self.renew();
+    }
+
+    fn renew(&mut self) {
+        self.stamp = Stamp::fresh();
+        self.slots_stamp = self.stamp;
     }
 }

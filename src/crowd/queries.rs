@@ -53,7 +53,7 @@ impl Crowd {
     pub(crate) fn node_transforms(&self, id: CharacterId, time: f32) -> Result<Vec<Affine3A>> {
         require!(time.is_finite(), "the time must be finite");
         let character = self.get(id)?;
-        let placement = character.instance.placement(self.world_from_model);
+        let placement = self.placement(character);
         Ok(self.pose(character, time).model_from_node.into_iter().map(|node| placement * node).collect())
     }
 
@@ -62,10 +62,10 @@ impl Crowd {
     pub fn cast_ray(&self, origin: Vec3, direction: Vec3, time: f32) -> Option<Hit> {
         let ray = Ray { origin, direction: direction.try_normalize()? };
         let mut candidates = Vec::new();
-        for (slot, character) in self.characters() {
-            let offset = character.bound.center - origin;
+        for ((slot, character), (_, bound)) in self.characters().zip(self.world_bounds()) {
+            let offset = bound.center - origin;
             let along = offset.dot(ray.direction);
-            let radius = character.bound.radius;
+            let radius = bound.radius;
             if along > -radius && offset.reject_from_normalized(ray.direction).length() <= radius {
                 candidates.push((along - radius, CharacterId { slot, birth: character.birth }, character));
             }
@@ -93,7 +93,7 @@ impl Crowd {
     ) -> Option<Hit> {
         let model = self.model();
         let pose = self.pose(character, time);
-        let placement = character.instance.placement(self.world_from_model);
+        let placement = self.placement(character);
         let shape = self.shapes.get(character.shape);
         let corners = self.bounds.of_pose(&shape.resolved, &pose, shape.bound.staying.growth).corners();
         if !ray.touches(Extent::of(corners.map(|corner| placement.transform_point3(corner)))) {

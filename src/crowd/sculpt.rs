@@ -84,7 +84,7 @@ impl Crowd {
             hit.grip.points.iter().all(|&point| point < count),
             "the character has changed its parts since it was hit"
         );
-        let model_from_world = character.instance.placement(self.world_from_model).inverse();
+        let model_from_world = self.placement(character).inverse();
         require!(model_from_world.is_finite(), "the character has no size");
         let sight = model_from_world.transform_vector3(hit.grip.direction).normalize_or(Vec3::Z);
         let (across, up) = sight.any_orthonormal_pair();

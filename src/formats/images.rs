@@ -2,10 +2,11 @@
 
 use super::budget::{Budget, PIXEL_BYTES};
 use crate::error::invalid;
-use crate::model::Image;
+use crate::model::{Image, Texture, Wrap};
 use crate::srgb::{byte_from_linear, linear_from_byte};
 use crate::{Error, Result, Warning, limits};
 use basisu::{DecodeFlags, TargetFormat, Transcoder};
+use glam::{Vec2, Vec3, Vec4};
 use image::{ImageFormat, ImageReader, RgbaImage};
 use rayon::prelude::*;
 use std::borrow::Cow;
@@ -60,6 +61,20 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<RgbaImage> {
         Some(reader(bytes).decode().map_err(unreadable)?.into_rgba8())
     };
     pixels.filter(|pixels| !pixels.is_empty()).ok_or_else(|| invalid!("it has no pixels"))
+}
+
+/// The nearest texel of a colour texture, in linear light. `uv` has been through the texture's transform.
+pub(crate) fn texel_at(texture: &Texture, pixels: &RgbaImage, uv: Vec2) -> Vec4 {
+    let along = |axis: usize, size: u32| {
+        let wrapped = match texture.sampler.wrap[axis] {
+            Wrap::Repeat => uv[axis].rem_euclid(1.0),
+            Wrap::Mirror => 1.0 - (uv[axis].rem_euclid(2.0) - 1.0).abs(),
+            Wrap::Clamp => uv[axis],
+        };
+        ((wrapped * size as f32) as u32).min(size - 1)
+    };
+    let [red, green, blue, alpha] = pixels[(along(0, pixels.width()), along(1, pixels.height()))].0;
+    Vec3::from([red, green, blue].map(linear_from_byte)).extend(f32::from(alpha) / 255.0)
 }
 
 /// Its MIME type and bytes, in one of the two formats that plain glTF has.

@@ -79,6 +79,10 @@ impl Paint {
         Self { gain: gain.max(Vec3::ZERO).min(Vec3::splat(MOST_GAIN)), greying }
     }
 
+    pub fn applied_to(self, color: Vec3) -> Vec3 {
+        (self.gain * self.greyed(color)).min(Vec3::ONE)
+    }
+
     pub(super) fn greyed(self, color: Vec3) -> Vec3 {
         color.lerp(grey(color), self.greying)
     }

@@ -1,10 +1,9 @@
 //! Measuring the average colour of a surface.
 
 use super::paint::grey;
-use crate::formats::images::decode;
+use crate::formats::images::{decode, texel_at};
 use crate::mesh::Mesh;
-use crate::model::{Alpha, Map, Swatch, Texture, Tone, Wrap};
-use crate::srgb::linear_from_byte;
+use crate::model::{Alpha, Map, Swatch, Texture, Tone};
 use crate::{Material, Model};
 use glam::{Vec2, Vec3, Vec4};
 use image::RgbaImage;
@@ -108,14 +107,5 @@ fn texel(texture: &Texture, pixels: &RgbaImage, mesh: &Mesh, corners: [usize; 3]
     let uv: Vec2 = (0..3).map(|corner| shares[corner] * stored(corner)).sum();
     let uv =
         texture.mapping.transform.transform_point2(if mesh.v_points_up { uv.with_y(1.0 - uv.y) } else { uv });
-    let along = |axis: usize, size: u32| {
-        let wrapped = match texture.sampler.wrap[axis] {
-            Wrap::Repeat => uv[axis].rem_euclid(1.0),
-            Wrap::Mirror => 1.0 - (uv[axis].rem_euclid(2.0) - 1.0).abs(),
-            Wrap::Clamp => uv[axis],
-        };
-        ((wrapped * size as f32) as u32).min(size - 1)
-    };
-    let [red, green, blue, alpha] = pixels[(along(0, pixels.width()), along(1, pixels.height()))].0;
-    Vec3::from([red, green, blue].map(linear_from_byte)).extend(f32::from(alpha) / 255.0)
+    texel_at(texture, pixels, uv)
 }

@@ -2,6 +2,7 @@
 
 use super::borrow::Charts;
 use super::geometry::{Geometry, Vertex};
+use super::swell::{Welded, swell_levels};
 use crate::Model;
 use crate::mesh::{Extent, Remap, bits};
 use crate::random::Random;
@@ -84,12 +85,18 @@ pub(super) fn add_levels(model: &Model, geometry: &mut Geometry, purpose: Use) -
         }
         geometry.pieces.iter_mut().for_each(|piece| reorder(&mut piece.triangles[errors.len() - 1]));
     }
+    if purpose == Use::Drawing {
+        let Simplifier { positions, places, turns, .. } = &simplifier;
+        swell_levels(geometry, &model.usual_outfit(), &Welded { positions, places, turns }, &errors);
+    }
     errors
 }
 
 /// The model as meshopt sees it, scaled to a unit box.
 struct Simplifier {
     positions: Vec<Vec3>,
+    places: Remap,
+    turns: Vec<glam::Mat3A>,
     attributes: Vec<[f32; 14]>,
     /// Where parts that are simplified apart meet, which must not move.
     joins: Vec<SimplifyVertex>,
@@ -178,6 +185,8 @@ impl Simplifier {
                 places.firsts.len(),
             ),
             attributes: geometry.vertices.iter().map(attributes).collect(),
+            turns: geometry.vertices.iter().map(turn).collect(),
+            places,
             seams,
             joins,
             positions,

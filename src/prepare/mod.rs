@@ -2,11 +2,14 @@
 
 mod borrow;
 mod geometry;
+mod glance;
 mod level_meshes;
 mod levels;
 mod morphs;
 mod pack;
 mod skeleton;
+mod stand_in;
+mod swell;
 mod tracks;
 mod vertex;
 
@@ -16,6 +19,7 @@ pub(crate) use level_meshes::with_level_meshes;
 pub(crate) use morphs::{GpuDelta, Morphs};
 pub(crate) use pack::{FaceKind, PackedSubmesh, Ranges};
 pub(crate) use skeleton::Skeleton;
+pub(crate) use stand_in::{BLOBS, Blend, Build, StandIn, TIERS};
 pub(crate) use tracks::Tracks;
 pub(crate) use vertex::VertexLayout;
 #[cfg(test)]

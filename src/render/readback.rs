@@ -51,13 +51,13 @@ pub(super) fn posed_vertices(gpu: &mut GpuCrowd, crowd: &Crowd, time: f32) -> Re
         let kept = masks
             .entry(character.outfit)
             .or_insert_with(|| kept_vertices(&gpu.model, crowd.outfit(character)));
-        let origin = character.instance.placement(crowd.world_from_model).translation.into();
-        let stand_in = kept.iter().position(|&is_kept| is_kept).map_or(origin, |first| positions[first]);
+        let origin = crowd.placement(character).translation.into();
+        let substitute = kept.iter().position(|&is_kept| is_kept).map_or(origin, |first| positions[first]);
         all.extend(
             positions
                 .iter()
                 .zip(&*kept)
-                .map(|(&position, &is_kept)| if is_kept { position } else { stand_in }),
+                .map(|(&position, &is_kept)| if is_kept { position } else { substitute }),
         );
     }
     Ok(all)
@@ -92,8 +92,14 @@ fn draw(gpu: &mut GpuCrowd, crowd: &Crowd, time: f32, window: GpuWindow) -> Resu
     };
     let coats = model.shared.coats(&style, true)?.unwrap_or_default();
     let lens = Lens::new(Mat4::IDENTITY, Vec2::ONE, direction);
-    let everyone_in_full =
-        Sight { lens, tolerance: 0.0, culling: false, has_color: false, shadow_reach: None };
+    let everyone_in_full = Sight {
+        lens,
+        tolerance: 0.0,
+        culling: false,
+        has_color: false,
+        takes_stand_ins: false,
+        shadow_reach: None,
+    };
 
     let mut encoder = context.device.create_command_encoder(&Default::default());
     let mut recorder = Recorder::submitting(context, &mut encoder);

@@ -4,8 +4,11 @@
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct FrameStats {
-    /// Characters drawn in the views that have colour.
+    /// Characters within the views that have colour.
     pub visible: usize,
+    /// Those of them that were not skipped as hidden. The device decides that, so only a
+    /// [`Picture`](crate::Picture), which waits for it, has fewer here than are `visible`, or leaves out their triangles.
+    pub drawn: usize,
     /// Triangles drawn in the views that have colour.
     pub triangles: u64,
     /// Draw calls for characters, shadows included.

@@ -106,6 +106,7 @@ impl Lens {
     }
 
     /// A pixel's height in the world, at the nearest of a bound. It is negative for one around the eye.
+    #[inline]
     pub fn pixel_at(&self, bound: &Bound) -> f32 {
         match self.projection {
             Projection::Perspective { eye } => self.pixel * (bound.center.distance(eye) - bound.radius),

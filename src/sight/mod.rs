@@ -12,5 +12,5 @@ pub use camera::Camera;
 pub(crate) use camera::Orbit;
 pub use lens::DepthDirection;
 pub(crate) use lens::{Lens, Projection};
-pub(crate) use select::{Choice, Class, Selection, Sight};
+pub(crate) use select::{Choice, Class, Errors, Selection, Sight, Troop};
 pub(crate) use shadow::{ShadowReach, ShadowVolume};

@@ -44,7 +44,7 @@ impl ShadowVolume {
         let everyone = || {
             crowds
                 .iter()
-                .flat_map(|crowd| crowd.characters().map(|(_, one)| (&one.bound, crowd.bounds.rest_radius)))
+                .flat_map(|crowd| crowd.world_bounds().map(|(_, bound)| (bound, crowd.bounds.rest_radius)))
         };
         let bottoms = everyone().map(|(bound, _)| bound.center.y - bound.radius);
         let reach = ShadowReach { lens, to_light, lowest: bottoms.chain(ground).fold(f32::MAX, f32::min) };
@@ -54,7 +54,7 @@ impl ShadowVolume {
         // Small things, such as props, must not pull the map in from around those who carry them.
         let smallest_of_each = crowds
             .iter()
-            .filter_map(|crowd| crowd.characters().map(|(_, one)| one.bound.radius).reduce(f32::min));
+            .filter_map(|crowd| crowd.world_bounds().map(|(_, bound)| bound.radius).reduce(f32::min));
         let least_radius = smallest_of_each.fold(0.0, f32::max);
         let farthest = casters.iter().map(|(bound, _)| {
             (SHADOW_REACH * lens.distance(bound.center))

@@ -39,7 +39,7 @@ fn placed(crowd: &Crowd, moments: usize, points: impl Fn(&Character) -> Vec<Vec3
     let affordable = (VERTEX_BUDGET / (vertices * moments).max(1)).max(1);
     let characters = crowd.characters().map(|(_, character)| character);
     let in_world = |character: &Character, points: Vec<Vec3>| {
-        let placement = character.instance.placement(crowd.world_from_model);
+        let placement = crowd.placement(character);
         points.into_iter().map(move |point| placement.transform_point3(point))
     };
     if crowd.len() <= affordable {
@@ -53,9 +53,7 @@ fn placed(crowd: &Crowd, moments: usize, points: impl Fn(&Character) -> Vec<Vec3
 /// The height of the floor: the lowest that the lowest character of any crowd gets in its clip.
 pub(crate) fn floor(crowds: &[Crowd]) -> Option<f32> {
     let of_crowd = |crowd: &Crowd| {
-        let placed = crowd
-            .characters()
-            .map(|(_, character)| (character, character.instance.placement(crowd.world_from_model)));
+        let placed = crowd.characters().map(|(_, character)| (character, crowd.placement(character)));
         let (character, placement) = placed.min_by(|a, b| a.1.translation.y.total_cmp(&b.1.translation.y))?;
         // A sword that hangs low is no reason to lower the floor.
         let mut outfit = crowd.outfit(character).clone();

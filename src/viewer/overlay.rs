@@ -113,7 +113,7 @@ pub(super) fn paint_tapes(
     if !tailoring.points().model().is(crowd.model()) {
         return;
     }
-    let placement = character.instance.placement(crowd.world_from_model);
+    let placement = crowd.placement(character);
     let camera = editor.orbit.camera();
     let pen = Pen {
         painter,

@@ -2,16 +2,19 @@
 
 mod cache;
 mod jobs;
+mod likenesses;
 mod paints;
 mod plan;
 mod residents;
 mod stores;
+mod troops;
 
 use super::device::{ROW_BYTES, Recorder, Rows, bindings};
-use super::model::{GpuModel, Header, KernelFlags, Kernels, Member, Steps, dispatch};
+use super::model::{GpuModel, GpuStandIn, Header, KernelFlags, Kernels, Member, Steps, dispatch};
 use super::stats::FrameStats;
 use crate::error::require;
-use crate::sight::{Selection, Sight};
+use crate::prepare::TIERS;
+use crate::sight::{Errors, Selection, Sight};
 use crate::stamp::Stamp;
 use crate::{Crowd, Result};
 use cache::Cache;
@@ -22,6 +25,13 @@ pub(super) use residents::{GpuCharacter, GpuFade, GpuLayer, GpuPlayhead};
 use std::sync::Arc;
 use stores::{Bindings, Stores};
 pub(super) use stores::{GpuPlacement, GpuRun};
+#[cfg(test)]
+pub(super) use troops::GpuLookout;
+use troops::Troops;
+pub(super) use troops::{Occluders, Order, Parade};
+
+/// A smaller crowd is quick enough as meshes, and its model is spared the making of stand-ins.
+const FEWEST_WITH_STAND_INS: usize = 500;
 
 /// What a device keeps for one [`Crowd`]: its records, its cache of shapes and its posed joints.
 ///
@@ -40,6 +50,7 @@ pub struct GpuCrowd {
     posed_members: usize,
     uploaded_members: Vec<Member>,
     kernels: Option<Kernels>,
+    troops: Troops,
     cache: Cache,
     /// Whether cached shapes have room for shifts.
     has_shifts: bool,
@@ -81,6 +92,7 @@ impl GpuCrowd {
             posed_members: 0,
             uploaded_members: Vec::new(),
             kernels: None,
+            troops: Troops::new(context)?,
             cache: Cache::new(shared.rig.levels.len(), cache_rows),
             has_shifts: false,
             steps: Steps::One,
@@ -126,6 +138,15 @@ impl GpuCrowd {
         Ok(self.kernels.is_some())
     }
 
+    /// What stands in for the crowd's farthest, if anything does.
+    pub(super) fn stand_in(&self, crowd: &Crowd, sights: &[Sight]) -> Result<Option<&GpuStandIn>> {
+        let shared = &*self.model.shared;
+        let is_wanted = shared.options.detail_levels
+            && crowd.len() >= FEWEST_WITH_STAND_INS
+            && sights.iter().any(|sight| sight.takes_stand_ins && sight.tolerance > 0.0);
+        if is_wanted { shared.stand_in() } else { Ok(None) }
+    }
+
     /// Selects and plans, unless the last plan still holds. A new plan must then be uploaded.
     pub(super) fn replan(&mut self, crowd: &Crowd, sights: &[Sight], residence: Residence) -> Result<()> {
         if self
@@ -143,6 +164,10 @@ impl GpuCrowd {
         }
         let shared = &*self.model.shared;
         let errors: Vec<f32> = shared.rig.levels.iter().map(|level| level.error).collect();
+        let tiers: Vec<f32> = match self.stand_in(crowd, sights)? {
+            Some(stand_in) => TIERS.iter().map(|tier| tier.error * stand_in.source.size).collect(),
+            None => Vec::new(),
+        };
         let blends = shared.submeshes.iter().any(|submesh| submesh.look.material.is_see_through());
         let batch = if residence == Residence::Whole { u64::MAX } else { self.scratch_rows.into() };
         let planner = Planner {
@@ -153,7 +178,7 @@ impl GpuCrowd {
             live_channels: if flags.is_live { shared.rig.live_channels } else { 0 },
             blending_lens: sights.iter().find(|sight| blends && sight.has_color).map(|sight| sight.lens),
         };
-        self.plan = planner.plan(Selection::new(crowd, sights, &errors));
+        self.plan = planner.plan(Selection::new(crowd, sights, Errors { levels: &errors, tiers: &tiers }));
         self.planned = Some((crowd.stamp, sights.to_vec(), residence));
         self.posed_members = self.plan.members.len();
         self.lease = Arc::default();
@@ -215,14 +240,17 @@ impl GpuCrowd {
             && !self.plan.members.is_empty()
         {
             let resources = [
-                ("characters", residents.characters.whole()),
+                ("records", residents.records.whole()),
                 ("members", members.window(0, size_of_val(&self.plan.members[..]) as u64)),
                 ("instances", instances.whole()),
             ];
-            let mut pass = begin(recorder, "gather");
+            let mut pass = recorder.begin_compute("gather");
             pass.set_bind_group(0, &bindings::GATHER.bind(context, resources), &[]);
             dispatch(context, &mut pass, &kernels.gather, self.plan.members.len() as u32);
         }
+        let [listed, dressed] = self.troops.upload(&shared, crowd, &self.plan.stand_ins)?;
+        stats.uploaded_bytes += listed;
+        stats.look_bytes += dressed;
         self.stores.placement.write(context, 0, &[GpuPlacement::new(crowd.world_from_model)]);
         stats.uploaded_bytes +=
             changed + self.stores.jobs.write(context, 0, &std::mem::take(&mut self.plan.job_words));
@@ -230,6 +258,27 @@ impl GpuCrowd {
             self.shape(recorder, &jobs, stats);
         }
         Ok(())
+    }
+
+    /// What draws a view's stand-ins, if it has any.
+    pub(super) fn parade(&self, view: usize, pipeline: wgpu::RenderPipeline) -> Option<Parade> {
+        let shared = &*self.model.shared;
+        let (company, stand_in) = self.troops.company(view).zip(shared.made_stand_in())?;
+        let bindings = self.stores.bind_for_drawing(
+            &shared.context,
+            &shared.buffers,
+            &stand_in.film,
+            &self.troops.likenesses.rows,
+        );
+        Some(company.parade(stand_in, bindings, pipeline))
+    }
+
+    pub(super) fn muster(&self, recorder: &mut Recorder, order: Order) {
+        self.troops.muster(recorder, &self.model.shared, &self.stores, order);
+    }
+
+    pub(super) fn bytes(&self) -> u64 {
+        self.stores.bytes() + self.troops.bytes()
     }
 
     pub(super) fn set_clock(&mut self, clock: f32) {
@@ -261,7 +310,7 @@ impl GpuCrowd {
             self.shape(recorder, jobs, stats);
         }
         let shared = &*self.model.shared;
-        let mut pass = begin(recorder, "pose");
+        let mut pass = recorder.begin_compute("pose");
         let mut work = 0;
         for (run, index) in self.plan.runs[batch.runs.clone()].iter().zip(batch.runs.clone()) {
             let count = run.members.len() as u32;
@@ -297,17 +346,11 @@ impl GpuCrowd {
             ("live_channels", shared.buffers.live_channels.whole()),
             ("cache", self.stores.shapes.whole()),
         ];
-        let mut pass = begin(recorder, "shape");
+        let mut pass = recorder.begin_compute("shape");
         pass.set_bind_group(0, &bindings::SHAPE.bind(&shared.context, resources), &[]);
         dispatch(&shared.context, &mut pass, &kernels.shape, jobs.invocations);
         drop(pass);
         recorder.spend(jobs.invocations.into());
         stats.shaped += jobs.shapes;
     }
-}
-
-fn begin<'a>(recorder: &'a mut Recorder, label: &str) -> wgpu::ComputePass<'a> {
-    recorder
-        .encoder
-        .begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes: None })
 }

@@ -39,7 +39,9 @@ impl Paints {
 
     /// Returns the bytes uploaded.
     pub fn update(&mut self, context: &Context, crowd: &Crowd) -> u64 {
-        if !crowd.has_paints || std::mem::replace(&mut self.crowd_stamp, crowd.stamp) == crowd.stamp {
+        if !crowd.has_paints
+            || std::mem::replace(&mut self.crowd_stamp, crowd.slots_stamp) == crowd.slots_stamp
+        {
             return 0;
         }
         self.stamps.resize(crowd.slots.len(), Stamp::NEVER);

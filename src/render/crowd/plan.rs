@@ -5,7 +5,7 @@ use super::jobs::{self, ShapeDispatch};
 use crate::Crowd;
 use crate::mesh::Lists;
 use crate::render::model::{Header, Member};
-use crate::sight::{Choice, Class, Lens, Selection};
+use crate::sight::{Choice, Class, Lens, Selection, Troop};
 use std::ops::Range;
 
 /// A matrix takes three rows.
@@ -41,6 +41,7 @@ pub(crate) struct Batch {
 pub(crate) struct Plan {
     pub members: Vec<Member>,
     pub classes: Vec<Class>,
+    pub stand_ins: Vec<Troop>,
     pub batches: Vec<Batch>,
     pub(super) runs: Vec<Run>,
     /// For the shapes that have just entered the cache.
@@ -74,8 +75,8 @@ pub(super) struct Planner<'a> {
 }
 
 impl Planner<'_> {
-    pub fn plan(self, Selection { mut choices, classes }: Selection) -> Plan {
-        let mut plan = Plan { classes, live_channels: self.live_channels, ..Plan::default() };
+    pub fn plan(self, Selection { mut choices, classes, stand_ins }: Selection) -> Plan {
+        let mut plan = Plan { classes, stand_ins, live_channels: self.live_channels, ..Plan::default() };
         let admitted = self.cache.admit(self.header, &self.crowd.shapes, &choices);
         plan.fills = self.pack(admitted, &mut plan.job_words);
         plan.cache_rows = self.cache.end.into();
@@ -86,11 +87,7 @@ impl Planner<'_> {
         if let Some(lens) = self.blending_lens
             && cuts.len() > 1
         {
-            let distance = |choice: &Choice| {
-                self.crowd.slots[choice.slot as usize]
-                    .as_ref()
-                    .map_or(0.0, |one| lens.distance(one.bound.center))
-            };
+            let distance = |choice: &Choice| lens.distance(self.crowd.bound(choice.slot).center);
             choices.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
             cuts = self.cut(&choices);
             for cut in &cuts {

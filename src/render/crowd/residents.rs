@@ -1,6 +1,6 @@
 //! The characters' records on the GPU. Only those that changed are uploaded.
 
-use crate::crowd::Character;
+use crate::crowd::{Character, Places};
 use crate::render::device::{Buffer, Context, spans};
 use crate::render::model::{EARLIER_FADES, PLAYS_ONCE, Rig};
 use crate::shape::{Fade, Playhead};
@@ -43,7 +43,6 @@ pub(crate) struct GpuLayer {
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(crate) struct GpuCharacter {
-    pub instance: ModelInstance,
     pub current: GpuPlayhead,
     pub latest_fade: GpuFade,
     pub fade_count: u32,
@@ -51,6 +50,8 @@ pub(crate) struct GpuCharacter {
 }
 
 pub(super) struct Residents {
+    /// `ModelInstance` records.
+    pub records: Buffer,
     pub characters: Buffer,
     /// It has room for everyone only once someone has had two fades.
     pub earlier_fades: Buffer,
@@ -58,6 +59,7 @@ pub(super) struct Residents {
     pub layers: Buffer,
     /// Of what the buffers hold for each slot.
     stamps: Vec<Stamp>,
+    block_stamps: Vec<Stamp>,
     crowd_stamp: Stamp,
 }
 
@@ -65,10 +67,12 @@ impl Residents {
     pub fn new(context: &Context) -> Result<Self> {
         let storage = |label| Buffer::new(context, label, wgpu::BufferUsages::STORAGE, 0);
         Ok(Self {
+            records: storage("bytes of places")?,
             characters: storage("bytes of characters")?,
             earlier_fades: storage("bytes of fades")?,
             layers: storage("bytes of layers")?,
             stamps: Vec::new(),
+            block_stamps: Vec::new(),
             crowd_stamp: Stamp::NEVER,
         })
     }
@@ -80,6 +84,7 @@ impl Residents {
         let layers = if crowd.usage.layered > 0 { slots } else { 0 };
         let stamps = std::mem::take(&mut self.stamps);
         let grew = self.characters.reserve(context, (slots * size_of::<GpuCharacter>()) as u64)?
+            | self.records.reserve(context, (slots * size_of::<ModelInstance>()) as u64)?
             | self.earlier_fades.reserve(context, (fades * size_of::<GpuFade>()) as u64)?
             | self.layers.reserve(context, (layers * size_of::<GpuLayer>()) as u64)?;
         if !grew {
@@ -90,10 +95,25 @@ impl Residents {
 
     /// Returns the bytes uploaded.
     pub fn update(&mut self, context: &Context, rig: &Rig, crowd: &Crowd) -> u64 {
-        if self.crowd_stamp == crowd.stamp && self.stamps.len() == crowd.slots.len() {
+        self.update_blocks(context, &crowd.places) + self.update_slots(context, rig, crowd)
+    }
+
+    fn update_blocks(&mut self, context: &Context, places: &Places) -> u64 {
+        self.block_stamps.resize(places.block_stamps.len(), Stamp::NEVER);
+        let known = std::mem::replace(&mut self.block_stamps, places.block_stamps.clone());
+        let moved = (0..known.len()).filter(|&block| known[block] != places.block_stamps[block]);
+        let write = |blocks: std::ops::Range<usize>| {
+            let slots = Places::BLOCK * blocks.start..places.instances.len().min(Places::BLOCK * blocks.end);
+            self.records.write(context, slots.start, &places.instances[slots])
+        };
+        spans(moved).into_iter().map(write).sum()
+    }
+
+    fn update_slots(&mut self, context: &Context, rig: &Rig, crowd: &Crowd) -> u64 {
+        if self.crowd_stamp == crowd.slots_stamp && self.stamps.len() == crowd.slots.len() {
             return 0;
         }
-        self.crowd_stamp = crowd.stamp;
+        self.crowd_stamp = crowd.slots_stamp;
         self.stamps.resize(crowd.slots.len(), Stamp::NEVER);
         let mut changed = Vec::new();
         for (slot, (known, character)) in self.stamps.iter_mut().zip(&crowd.slots).enumerate() {
@@ -112,6 +132,7 @@ impl Residents {
                 |slot: &Option<Character>| slot.as_ref().map_or(Zeroable::zeroed(), |one| record(rig, one));
             let records: Vec<GpuCharacter> = crowd.slots[span.clone()].iter().map(record).collect();
             bytes += self.characters.write(context, span.start, &records);
+            bytes += self.records.write(context, span.start, &crowd.places.instances[span]);
         }
         let layer_of = |slot: usize| crowd.slots[slot].as_ref().and_then(|one| one.playback.layer);
         for span in spans(changed.iter().copied().filter(|&slot| layer_of(slot).is_some())) {
@@ -127,9 +148,8 @@ impl Residents {
     }
 }
 
-fn record(rig: &Rig, Character { instance, playback, .. }: &Character) -> GpuCharacter {
+fn record(rig: &Rig, Character { playback, .. }: &Character) -> GpuCharacter {
     GpuCharacter {
-        instance: *instance,
         current: playhead(rig, playback.current),
         latest_fade: fade(rig, playback.fades[0]),
         fade_count: playback.fades.iter().flatten().count() as u32,

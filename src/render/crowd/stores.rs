@@ -109,17 +109,27 @@ impl Stores {
         Ok(grew)
     }
 
-    pub fn bind(&self, context: &Context, rig: &RigBuffers) -> Bindings {
-        let draw = [
+    pub(super) fn bind_for_drawing(
+        &self,
+        context: &Context,
+        rig: &RigBuffers,
+        palettes: &Rows,
+        cache: &Rows,
+    ) -> wgpu::BindGroup {
+        let resources = [
             ("placement", self.placement.whole()),
-            ("palettes", self.palettes.whole()),
-            ("cache", self.shapes.whole()),
+            ("palettes", palettes.whole()),
+            ("cache", cache.whole()),
             ("deltas", rig.deltas.whole()),
             ("extra_influences", rig.extra_influences.whole()),
             ("heat", self.heat.whole()),
             ("paints", self.paints.rows.whole()),
             ("slot_ranges", rig.slot_ranges.whole()),
         ];
+        bindings::CROWD.bind(context, resources)
+    }
+
+    pub fn bind(&self, context: &Context, rig: &RigBuffers) -> Bindings {
         let all = [
             ("run", self.runs.window(0, size_of::<GpuRun>() as u64)),
             ("nodes", rig.nodes.whole()),
@@ -139,7 +149,7 @@ impl Stores {
             ("earlier_fades", self.residents.earlier_fades.whole()),
         ];
         Bindings {
-            draw: bindings::CROWD.bind(context, draw),
+            draw: self.bind_for_drawing(context, rig, &self.palettes, &self.shapes),
             pose: bindings::POSE.bind(context, all.clone().into_iter().chain(pose)),
             plant: bindings::PLANT.bind(context, all.clone().into_iter().chain(plant)),
             palette: bindings::PALETTE.bind(
@@ -150,13 +160,14 @@ impl Stores {
     }
 
     pub fn bytes(&self) -> u64 {
-        let Residents { characters, earlier_fades, layers, .. } = &self.residents;
+        let Residents { records, characters, earlier_fades, layers, .. } = &self.residents;
         let buffers = [
             &self.instances,
             &self.members,
             &self.locals,
             &self.jobs,
             &self.runs,
+            records,
             characters,
             earlier_fades,
             layers,

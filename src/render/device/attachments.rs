@@ -42,6 +42,18 @@ impl Context {
         wait(&self.device)
     }
 
+    /// A small buffer's words, once the device has done all that was submitted.
+    pub fn download_words(&self, from: &wgpu::Buffer) -> Result<Vec<u32>> {
+        let buffer = Buffer::new(self, "bytes to read back", wgpu::BufferUsages::MAP_READ, from.size())?.raw;
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        encoder.copy_buffer_to_buffer(from, 0, &buffer, 0, from.size());
+        self.queue.submit([encoder.finish()]);
+        buffer.map_async(wgpu::MapMode::Read, .., drop);
+        wait(&self.device)?;
+        let bytes = buffer.get_mapped_range(..).map_err(device_error)?;
+        Ok(bytemuck::pod_collect_to_vec(&bytes))
+    }
+
     pub fn download(&self, texture: &wgpu::Texture) -> Result<Vec<u8>> {
         let row = texture.width() * texture.format().block_copy_size(None).unwrap_or(0);
         let stride = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);

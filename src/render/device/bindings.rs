@@ -103,7 +103,7 @@ groups! {
         paints: VERTEX READ_ROWS,
     }
     GATHER {
-        characters: COMPUTE READ,
+        records: COMPUTE READ,
         members: COMPUTE READ,
         instances: COMPUTE WRITE,
     }
@@ -159,6 +159,31 @@ groups! {
         ground_sampler: FRAGMENT SAMPLER,
     }
     READBACK { window: VERTEX UNIFORM }
+}
+
+macro_rules! muster_groups {
+    ($($group:ident { $($depths:tt)* })*) => {
+        groups! {$($group {
+            run: COMPUTE UNIFORM_AT_OFFSET,
+            lookout: COMPUTE UNIFORM_AT_OFFSET,
+            placement: COMPUTE UNIFORM,
+            slots: COMPUTE READ,
+            records: COMPUTE READ,
+            characters: COMPUTE READ,
+            film: COMPUTE READ_ROWS,
+            likenesses: COMPUTE READ_ROWS,
+            instances: COMPUTE WRITE,
+            postings: COMPUTE WRITE,
+            arguments: COMPUTE WRITE,
+            $($depths)*
+        })*}
+    };
+}
+
+muster_groups! {
+    MUSTER {}
+    MUSTER_BEHIND { depths: COMPUTE UNFILTERED }
+    MUSTER_BEHIND_SAMPLES { depths: COMPUTE texture(Sample::Float { filterable: false }, true) }
 }
 
 impl Group {

@@ -33,6 +33,11 @@ impl<'a> Recorder<'a> {
         }
     }
 
+    pub fn begin_compute(&mut self, label: &str) -> wgpu::ComputePass<'_> {
+        self.encoder
+            .begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes: None })
+    }
+
     pub fn submit(&mut self) {
         let next = self.context.device.create_command_encoder(&Default::default());
         self.context.queue.submit([std::mem::replace(self.encoder, next).finish()]);

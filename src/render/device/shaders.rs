@@ -15,9 +15,9 @@ macro_rules! files {
 }
 
 pub(crate) const FILES: &[(&str, &str)] = &files!(
-    "affine" "backdrop" "cast" "character" "deform" "develop" "dispatch" "draw" "dual" "finish" "frame" "gather" "ground" "header"
-    "host" "inspect" "instance" "lighting" "material" "math" "member" "morph" "paint" "pairs" "palette" "physical" "plant" "pose" "readback" "rebind" "rig"
-    "rows" "run" "screen" "shadow" "shape" "skin" "surface" "toon" "tracks"
+    "affine" "backdrop" "cast" "character" "clock" "deform" "develop" "dispatch" "draw" "dual" "film" "finish" "frame" "gather" "ground" "header"
+    "host" "inspect" "instance" "lighting" "material" "math" "member" "morph" "muster" "paint" "pairs" "palette" "physical" "plant" "pose" "readback" "rebind" "rig"
+    "rows" "run" "screen" "shadow" "shape" "skin" "stand_in" "surface" "toon" "tracks"
 );
 
 macro_rules! flags {
@@ -38,7 +38,7 @@ flags!(
     COLOR_IS_BASE ALPHA_IS_OCCLUSION BASE_COLOR_MAP METALLIC_ROUGHNESS_MAP NORMAL_MAP OCCLUSION_MAP EMISSIVE_MAP
     TRANSMISSION_MAP SHADE_MAP SHADE_SHIFT_MAP RIM_MAP MATCAP_MAP OUTLINE_WIDTH_MAP
     TOON OUTLINE OUTLINE_ON_SCREEN TRANSMISSION EXPRESSIVE CORE FRINGE COVERAGE PAINTED PAINTED_PIXELS SWATCHED
-    OPAQUE SOLID_ALPHA MASK BLEND LIT FACETED STUDIO SHADOWS CARRIES_POSITION
+    OPAQUE SOLID_ALPHA MASK BLEND LIT FACETED STUDIO SHADOWS CARRIES_POSITION STAND_IN OCCLUSION
     NORMALS SUBMESHES LEVELS WEIGHTS REACH WIRE GLOW
     SHIFTS FADING LAYERED DEFAULT_WEIGHTS
     MSAA TONE_MAPPING HDR_TARGET ENCODE_SRGB BACKDROP GROUND

@@ -33,9 +33,12 @@ pub(crate) struct Kernels {
     pub plant: Option<wgpu::ComputePipeline>,
 }
 
+pub(super) fn kernel(file: &'static str) -> Shader {
+    Shader::new(file).constants([("WORKGROUP", WORKGROUP)])
+}
+
 /// In the order of `Kernels`.
 pub(crate) fn keys(rig: &Rig, flags: KernelFlags) -> Vec<ComputeKey> {
-    let kernel = |file| Shader::new(file).constants([("WORKGROUP", WORKGROUP)]);
     let with_cache = |file| {
         let header = Header { rig, has_shifts: flags.has_shifts, steps: flags.steps };
         kernel(file)

@@ -140,11 +140,10 @@ pub(crate) struct GpuMaterial {
 }
 
 impl GpuMaterial {
-    /// Its `first_vertex`, `number` and `swatch` are left to be set.
-    pub(super) fn new(model: &Model, index: usize, live_channels: &[usize]) -> Self {
-        let material = &model.materials()[index];
+    /// Without what a model adds to it.
+    pub(super) fn of(material: &Material) -> Self {
         let toon = material.toon.unwrap_or_default();
-        let mut own = Self {
+        Self {
             settings: Setting::ALL.map(|setting| material.setting(setting)),
             reflectance: material.reflectance,
             // What is blended casts a shadow where it is mostly opaque.
@@ -163,9 +162,14 @@ impl GpuMaterial {
             rim_lighting: toon.rim_lighting,
             outline_width: toon.outline.width(),
             outline_lighting: toon.outline_lighting,
-            swatch_pairs: model.swatch_pairs() as u32,
             ..Self::zeroed()
-        };
+        }
+    }
+
+    /// Its `first_vertex`, `number` and `swatch` are left to be set.
+    pub(super) fn new(model: &Model, index: usize, live_channels: &[usize]) -> Self {
+        let mut own =
+            Self { swatch_pairs: model.swatch_pairs() as u32, ..Self::of(&model.materials()[index]) };
         let changes = model.expressions().flat_map(|(channel, expression)| {
             let live_channel = live_channels.partition_point(|&live| live < channel) as u32;
             let of_this = expression.changes.iter().filter(|change| change.material == index);

@@ -6,6 +6,7 @@ mod kernels;
 mod look;
 mod pipelines;
 mod rig;
+mod stand_in;
 mod style;
 mod submeshes;
 mod variants;
@@ -19,8 +20,9 @@ pub(super) use kernels::{EARLIER_FADES, KernelFlags, Kernels, PLAYS_ONCE, dispat
 pub(super) use pipelines::Coats;
 pub(super) use rig::{Rig, RigBuffers};
 use rustc_hash::FxHashMap;
+pub(super) use stand_in::{GpuStandIn, INDICES_A_BLOB};
 use std::sync::atomic::Ordering;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 pub use style::{Attachments, HostShader, Lighting};
 pub(super) use style::{Coat, Member, READBACK_FORMAT, STUDIO_LEVELS, Shading, Style};
 pub(super) use submeshes::GpuSubmesh;
@@ -29,6 +31,7 @@ pub(super) use {
     kernels::keys as kernel_keys,
     look::{GpuChange, GpuMaterial, Look},
     pipelines::key as pipeline_key,
+    stand_in::{draw_key as stand_in_key, look_of as stand_in_look, muster_key},
 };
 
 /// A [`Model`] on a device: a vertex and an index buffer for each material, its deltas, tracks and textures.
@@ -52,6 +55,15 @@ pub(super) struct Shared {
     kernels: Compiler<ComputeKey>,
     pipelines: Compiler<RenderKey>,
     coats: Mutex<FxHashMap<Style, Arc<Coats>>>,
+    /// It is made when a crowd first wants it.
+    stand_in: OnceLock<Option<GpuStandIn>>,
+}
+
+/// `muster.wgsl`, compiled.
+#[derive(Clone, PartialEq)]
+pub(super) struct Muster {
+    pub pipeline: wgpu::ComputePipeline,
+    pub group: &'static super::device::bindings::Group,
 }
 
 impl GpuModel {
@@ -99,6 +111,7 @@ impl GpuModel {
                 kernels: Compiler::default(),
                 pipelines: Compiler::default(),
                 coats: Mutex::default(),
+                stand_in: OnceLock::new(),
             };
             Ok(Self { shared: Arc::new(shared) })
         })
@@ -111,6 +124,38 @@ impl GpuModel {
 }
 
 impl Shared {
+    /// `None` for a model that has none.
+    pub fn stand_in(&self) -> Result<Option<&GpuStandIn>> {
+        if let Some(known) = self.stand_in.get() {
+            return Ok(known.as_ref());
+        }
+        let made = GpuStandIn::new(&self.context, &self.source)?;
+        Ok(self.stand_in.get_or_init(|| made).as_ref())
+    }
+
+    pub fn made_stand_in(&self) -> Option<&GpuStandIn> {
+        self.stand_in.get()?.as_ref()
+    }
+
+    /// Unless it `waits`, it is `None` while it is being compiled.
+    pub fn stand_in_pipeline(
+        &self,
+        own: &GpuStandIn,
+        style: &Style,
+        waits: bool,
+    ) -> Result<Option<wgpu::RenderPipeline>> {
+        let key = stand_in::draw_key(&self.rig, &own.look, style);
+        Ok(self.pipelines.pipelines(&self.context, &[key], waits)?.and_then(|mut all| all.pop()))
+    }
+
+    /// Likewise. `samples` is that of the depths which stand-ins may be hidden behind.
+    pub fn muster(&self, is_fading: bool, samples: Option<u32>, waits: bool) -> Result<Option<Muster>> {
+        let key = stand_in::muster_key(is_fading, samples);
+        let group = key.group;
+        let pipeline = self.kernels.pipelines(&self.context, &[key], waits)?.and_then(|mut all| all.pop());
+        Ok(pipeline.map(|pipeline| Muster { pipeline, group }))
+    }
+
     /// Unless it `waits`, it is `None` while they are being compiled.
     pub fn kernels(&self, flags: KernelFlags, waits: bool) -> Result<Option<Kernels>> {
         let pipelines = self.kernels.pipelines(&self.context, &kernels::keys(&self.rig, flags), waits)?;

@@ -26,6 +26,7 @@ pub(crate) struct Rig {
     pub is_scaled_unevenly: bool,
     pub has_dual_shares: bool,
     pub clips: Vec<ClipRow>,
+    pub tracks_a_clip: u32,
 }
 
 pub(crate) struct ClipRow {
@@ -79,6 +80,7 @@ impl Rig {
             has_default_weights: default_weights.iter().any(|&weight| weight != 0.0),
             is_scaled_unevenly: model.is_scaled_unevenly(),
             has_dual_shares: model.has_dual_shares(),
+            tracks_a_clip: prepared.tracks.row_length as u32,
             clips: model.clips().iter().enumerate().map(clip).collect(),
         }
     }

@@ -25,7 +25,6 @@ pub(super) fn upload(
     live_channels: &[usize],
     warnings: &mut Vec<Warning>,
 ) -> Result<(Vec<GpuSubmesh>, u64)> {
-    let blank = (context.offscreen([1, 1])?, context.device.create_sampler(&Default::default()));
     let images = Images::upload(context, model, submeshes.iter().map(|submesh| submesh.material), warnings)?;
     let mut all = Vec::new();
     let mut first_vertex = 0;
@@ -47,20 +46,10 @@ pub(super) fn upload(
         let is_expressive = parameters.change_count > 0;
         let look = Look { layout: source.layout, faceted: source.faceted, is_expressive, material, mappings };
 
-        let parameters = Buffer::filled(context, "material", Usage::UNIFORM, &[parameters])?;
-        let mut resources = vec![("material", parameters.whole())];
-        for (map, bound) in Map::ALL.into_iter().zip(&maps) {
-            let (view, sampler) = bound.as_ref().unwrap_or(&blank);
-            let names = names_of(map);
-            if look.group().has(names.texture) {
-                resources.push((names.texture, BindingResource::TextureView(view)));
-                resources.push((names.sampler, BindingResource::Sampler(sampler)));
-            }
-        }
         first_vertex += source.vertex_count;
         let vertex_words = std::mem::take(&mut source.vertex_words);
         all.push(GpuSubmesh {
-            bindings: look.group().bind(context, resources),
+            bindings: bind_material(context, &look, parameters, &maps)?,
             vertices: Buffer::filled(
                 context,
                 "bytes of one material's vertices",
@@ -80,4 +69,24 @@ pub(super) fn upload(
     let geometry: u64 =
         all.iter().map(|submesh| submesh.vertices.raw.size() + submesh.indices.raw.size()).sum();
     Ok((all, geometry + images.bytes()))
+}
+
+pub(super) fn bind_material(
+    context: &Context,
+    look: &Look,
+    parameters: GpuMaterial,
+    maps: &[Option<(wgpu::TextureView, wgpu::Sampler)>; Map::ALL.len()],
+) -> Result<wgpu::BindGroup> {
+    let blank = (context.offscreen([1, 1])?, textures::smooth_sampler(context, None));
+    let parameters = Buffer::filled(context, "material", Usage::UNIFORM, &[parameters])?;
+    let mut resources = vec![("material", parameters.whole())];
+    for (map, bound) in Map::ALL.into_iter().zip(maps) {
+        let (view, sampler) = bound.as_ref().unwrap_or(&blank);
+        let names = names_of(map);
+        if look.group().has(names.texture) {
+            resources.push((names.texture, BindingResource::TextureView(view)));
+            resources.push((names.sampler, BindingResource::Sampler(sampler)));
+        }
+    }
+    Ok(look.group().bind(context, resources))
 }

@@ -2,7 +2,7 @@
 
 use super::variants::VARIANTS;
 use crate::prepare::{GpuArm, GpuBone, GpuDelta, GpuLeg, GpuLink, GpuNode, GpuTrack};
-use crate::render::crowd::{GpuCharacter, GpuFade, GpuLayer, GpuPlacement, GpuPlayhead, GpuRun};
+use crate::render::crowd::{GpuCharacter, GpuFade, GpuLayer, GpuLookout, GpuPlacement, GpuPlayhead, GpuRun};
 use crate::render::model::{GpuChange, GpuMaterial, Member};
 use crate::render::readback::GpuWindow;
 use crate::render::studio::GpuBackdrop;
@@ -41,12 +41,10 @@ fn gpu_structs_match_their_wgsl() {
     assert_eq!(layout("Delta"), offsets!(GpuDelta: position channel directions live_channel));
     assert_eq!(layout("Playhead"), offsets!(GpuPlayhead: row duration phase speed));
     assert_eq!(layout("Fade"), offsets!(GpuFade: previous start seconds));
-    assert_eq!(
-        layout("Character"),
-        offsets!(GpuCharacter: instance current latest_fade fade_count has_layer)
-    );
+    assert_eq!(layout("Character"), offsets!(GpuCharacter: current latest_fade fade_count has_layer));
     assert_eq!(layout("Member"), offsets!(Member: character entry palette level));
     assert_eq!(layout("Run").0, offsets!(GpuRun: first count nodes bones live_channels clock).0);
+    assert_eq!(layout("Lookout").0, offsets!(GpuLookout: clip_from_world near tier tally tracks_a_clip).0);
     assert_eq!(layout("Placement"), offsets!(GpuPlacement: world_from_model cofactor));
     assert_eq!(layout("Backdrop"), offsets!(GpuBackdrop: background viewport exposure ground));
     assert_eq!(layout("Window"), offsets!(GpuWindow: size vertices_a_character first));

@@ -5,7 +5,10 @@ use crate::prepare::{FaceKind, Geometry, Prepared, VertexLayout};
 use crate::random::Random;
 use crate::render::device::bindings::{self, Group};
 use crate::render::device::{FILES, Flag, Shader};
-use crate::render::model::{Coat, KernelFlags, Look, Rig, Shading, Steps, Style, kernel_keys, pipeline_key};
+use crate::render::model::{
+    Coat, KernelFlags, Look, Rig, Shading, Steps, Style, kernel_keys, muster_key, pipeline_key, stand_in_key,
+    stand_in_look,
+};
 use crate::{Attachments, DepthDirection, HostShader, Lighting, Material, Model};
 use std::sync::LazyLock;
 use wgpu::TextureFormat;
@@ -50,6 +53,9 @@ pub(super) static VARIANTS: LazyLock<Vec<Variant>> = LazyLock::new(|| {
                 .map(|key| Variant { shader: key.shader, groups: vec![key.group] }),
         );
 
+        let muster = muster_key(is_fading, [None, Some(1), Some(4)][switches % 3]);
+        all.push(Variant { shader: muster.shader, groups: vec![muster.group] });
+
         let flags = [
             Flag::MSAA,
             Flag::TONE_MAPPING,
@@ -66,7 +72,7 @@ pub(super) static VARIANTS: LazyLock<Vec<Variant>> = LazyLock::new(|| {
         });
     }
     all.push(Variant { shader: Shader::new("ground"), groups: vec![bindings::VIEW, bindings::BACKDROP] });
-    for _ in 0..DRAWN_VARIANTS {
+    for index in 0..DRAWN_VARIANTS {
         rig.is_scaled_unevenly = dice.toss();
         rig.slot_length = dice.pick(&[1, 2]);
         let faces = dice.pick(&[FaceKind::Triangles, FaceKind::Triangles, FaceKind::Lines]);
@@ -76,7 +82,12 @@ pub(super) static VARIANTS: LazyLock<Vec<Variant>> = LazyLock::new(|| {
         } else {
             dice.pick(&[Coat::Solid, Coat::Blended])
         };
-        let key = pipeline_key(&rig, &look, &dice.style(), faces, coat);
+        let style = dice.style();
+        if matches!(style.shading, Shading::Lit { .. } | Shading::Depth) && index % 4 == 0 {
+            let key = stand_in_key(&rig, &stand_in_look(&look.material), &style);
+            all.push(Variant { shader: key.shader, groups: key.groups });
+        }
+        let key = pipeline_key(&rig, &look, &style, faces, coat);
         all.push(Variant { shader: key.shader, groups: key.groups });
     }
     let mut seen = rustc_hash::FxHashSet::default();

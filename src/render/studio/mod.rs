@@ -6,7 +6,7 @@ mod picture;
 mod scene;
 mod targets;
 
-use super::crowd::{GpuCrowd, Residence};
+use super::crowd::{GpuCrowd, Occluders, Residence};
 use super::device::{Context, Flag, Recorder, guarded, textures};
 use super::model::Attachments;
 use super::stats::FrameStats;
@@ -47,6 +47,8 @@ pub struct Studio {
     targets: Option<Targets>,
     shadow_map: Option<wgpu::TextureView>,
     fitted: Option<(Casting, Option<ShadowVolume>)>,
+    /// Whether the last frame left out the stand-ins that were hidden.
+    has_hidden: bool,
 }
 
 /// All that the shadow map's place depends on.
@@ -75,6 +77,7 @@ impl Studio {
             targets: None,
             shadow_map: None,
             fitted: None,
+            has_hidden: false,
             context,
         })
     }
@@ -121,7 +124,12 @@ impl Studio {
         let context = self.context.clone();
         guarded(&context.device, || {
             let target = context.offscreen([width, height])?;
-            let stats = self.submit_with(&target, crowds, scene, true, |_| {})?;
+            let mut stats = self.submit_with(&target, crowds, scene, true, |_| {})?;
+            for parade in self.eye.draws.parades().filter(|_| self.has_hidden) {
+                let (count, triangles) = parade.hidden(&context)?;
+                stats.drawn -= count;
+                stats.triangles -= triangles;
+            }
             Ok(Picture { width, height, rgba: context.download(target.texture())?, stats })
         })
     }
@@ -196,7 +204,7 @@ impl Studio {
 
         let mut passes = Passes { recorder, crowds, stats: &mut stats };
         if let Some(shadow_map) = &shadow_map {
-            passes.characters(&self.sun, None, shadow_map, true);
+            passes.characters(&self.sun, None, shadow_map, true, |_| Ok(false))?;
         }
         if let Some(ground) = &pipelines.ground {
             passes.screen(&targets.ground, ground, |pass| {
@@ -204,9 +212,20 @@ impl Studio {
                 pass.set_bind_group(1, &self.backdrop.bindings, &[]);
             });
         }
-        passes.characters(&self.eye, Some(&targets.light), &targets.depth, true);
+        let is_readable = !(scene.msaa && self.context.is_opengl);
+        let occluders =
+            (scene.culling && is_readable && !self.eye.draws.solid.is_empty()).then(|| Occluders {
+                depths: &targets.depth,
+                clip_from_world: Lens::of_camera(&scene.camera, size.as_vec2()).clip_from_world,
+                near: scene.camera.near,
+            });
+        self.has_hidden = false;
+        passes.characters(&self.eye, Some(&targets.light), &targets.depth, true, |passes| {
+            self.has_hidden = passes.muster(scene.time, occluders, waits)?;
+            Ok(self.has_hidden)
+        })?;
         if has_overlay {
-            passes.characters(&self.over, Some(&targets.light), &targets.depth, false);
+            passes.characters(&self.over, Some(&targets.light), &targets.depth, false, |_| Ok(false))?;
         }
         targets.resolve(passes.recorder.encoder);
         passes.screen(target, &pipelines.finish, |pass| {
@@ -235,6 +254,7 @@ impl Studio {
             view.waits_for_pipelines = waits;
         }
         self.eye.light = scene.light();
+        self.eye.is_mustered_late = true;
         self.eye.inspection = self.inspection;
         self.over.inspection = self.overlay;
         self.eye.shadow = None;

@@ -1,10 +1,11 @@
 //! The studio's passes, cut wherever a batch must be posed or a submission has grown too long.
 
-use crate::Crowd;
-use crate::render::crowd::GpuCrowd;
+use crate::render::crowd::{GpuCrowd, Occluders, Order};
 use crate::render::device::{Recorder, begin_pass};
+use crate::render::model::Muster;
 use crate::render::stats::FrameStats;
 use crate::render::view::{Draw, View};
+use crate::{Crowd, Result};
 
 pub(super) struct Passes<'a, 'b, 'c, 'd> {
     pub recorder: &'a mut Recorder<'b>,
@@ -13,16 +14,66 @@ pub(super) struct Passes<'a, 'b, 'c, 'd> {
 }
 
 impl Passes<'_, '_, '_, '_> {
-    /// Draws all that a view has, on cleared attachments or over what they hold.
+    /// Draws all that a view has, on cleared attachments or over what they hold. `muster` comes between its solid
+    /// meshes and its stand-ins, and says whether it posted those behind occluders.
     pub fn characters(
         &mut self,
         view: &View,
         color: Option<&wgpu::TextureView>,
         depth: &wgpu::TextureView,
+        clears: bool,
+        muster: impl FnOnce(&mut Self) -> Result<bool>,
+    ) -> Result<()> {
+        if view.draws.parades().next().is_none() {
+            self.meshes(view, view.draws.all(), color, depth, clears);
+            return Ok(());
+        }
+        self.meshes(view, &view.draws.solid, color, depth, clears);
+        let is_behind_occluders = muster(self)?;
+        for parade in view.draws.parades() {
+            let mut pass = begin_pass(self.recorder.encoder, "stand-ins", color, Some(depth), false);
+            view.set_on(&mut pass);
+            parade.record(&mut pass, is_behind_occluders);
+            drop(pass);
+            self.recorder.spend(parade.triangles());
+        }
+        self.meshes(view, &view.draws.blended, color, depth, false);
+        Ok(())
+    }
+
+    /// Posts the first view's stand-ins, without those that the occluders hide once the kernels for that are ready.
+    /// Says whether they were.
+    pub fn muster(&mut self, clock: f32, occluders: Option<Occluders>, waits: bool) -> Result<bool> {
+        let kernels = |samples: Option<u32>, waits: bool| -> Result<Option<Vec<Option<Muster>>>> {
+            let kernel = |(gpu, crowd): &(&mut GpuCrowd, &Crowd)| match gpu.plan.stand_ins.is_empty() {
+                true => Ok(Some(None)),
+                false => Ok(gpu.model.shared.muster(gpu.flags(crowd)?.is_fading, samples, waits)?.map(Some)),
+            };
+            self.crowds.iter().map(kernel).collect()
+        };
+        let samples = occluders.map(|occluders| occluders.depths.texture().sample_count());
+        let (kernels, occluders) = match kernels(samples, waits)? {
+            Some(ready) => (ready, occluders),
+            None => (kernels(None, true)?.unwrap_or_default(), None),
+        };
+        for ((gpu, _), kernel) in self.crowds.iter().zip(&kernels) {
+            if let Some(kernel) = kernel {
+                gpu.muster(self.recorder, Order { view: 0, clock, kernel, occluders });
+            }
+        }
+        Ok(occluders.is_some())
+    }
+
+    fn meshes<'v>(
+        &mut self,
+        view: &View,
+        draws: impl IntoIterator<Item = &'v Draw>,
+        color: Option<&wgpu::TextureView>,
+        depth: &wgpu::TextureView,
         mut clears: bool,
     ) {
         let budget = self.recorder.budget;
-        let draws: Vec<Draw> = view.draws.all().flat_map(|draw| pieces(draw, budget)).collect();
+        let draws: Vec<Draw> = draws.into_iter().flat_map(|draw| pieces(draw, budget)).collect();
         // Mesa 22's scissor cuts through the samples of a band's last row, and a CPU has no watchdog to appease.
         let stays_whole = self.recorder.context.is_software && depth.texture().sample_count() > 1;
         for band in bands(depth, if stays_whole { u64::MAX } else { budget }) {

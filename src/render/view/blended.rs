@@ -97,20 +97,19 @@ impl Blending {
                 if parts.is_empty() {
                     continue;
                 }
-                let distance = self.lens.distance(character.bound.center);
+                let bound = crowd.bound(character.slot);
+                let distance = self.lens.distance(bound.center);
                 span = [span[0].min(distance), span[1].max(distance)];
-                let corners = self.lens.rectangle(&character.bound);
+                let corners = self.lens.rectangle(&bound);
                 let thing = |sequence: usize, distance: f32| {
                     let kind = Kind { crowd: squad.crowd, batch: squad.batch, level: squad.level, sequence };
                     Thing { kind, member, corners, distance, batch_distance: distance }
                 };
-                if !are_loose
-                    && character.bound.radius < SMALLEST_SORTED_RADIUS * self.lens.pixel_at(&character.bound)
-                {
+                if !are_loose && bound.radius < SMALLEST_SORTED_RADIUS * self.lens.pixel_at(&bound) {
                     self.things.push(thing(*in_file_order, distance));
                     continue;
                 }
-                let placement = character.instance.placement(crowd.world_from_model);
+                let placement = crowd.placement(character);
                 sorted.clear();
                 sorted.extend(
                     parts.iter().map(|&(piece, center)| {

@@ -4,7 +4,7 @@ use super::wearers::Wearers;
 use crate::Crowd;
 use crate::model::Outline;
 use crate::prepare::{FaceKind, Ranges};
-use crate::render::crowd::GpuCrowd;
+use crate::render::crowd::{GpuCrowd, Parade};
 use crate::render::model::{Coat, Coats, GpuModel};
 use std::ops::Range;
 use std::sync::{Arc, Weak};
@@ -17,6 +17,7 @@ pub(crate) struct Source {
     pub model: GpuModel,
     pub coats: Arc<Coats>,
     pub lease: Weak<()>,
+    pub parade: Option<Parade>,
     bindings: wgpu::BindGroup,
     instances: wgpu::Buffer,
     members: wgpu::Buffer,
@@ -48,6 +49,7 @@ impl Source {
         Self {
             model: crowd.model.clone(),
             coats,
+            parade: None,
             lease: Arc::downgrade(&crowd.lease),
             bindings: crowd.bindings.draw.clone(),
             instances: crowd.stores.instances.raw.clone(),
@@ -183,6 +185,10 @@ impl Draws {
                 }
             }
         }
+    }
+
+    pub fn parades(&self) -> impl Iterator<Item = &Parade> {
+        self.sources.iter().flatten().filter_map(|source| source.parade.as_ref())
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Draw> {

@@ -51,6 +51,8 @@ pub struct View {
     pub(super) shadow_reach: Option<ShadowReach>,
     /// One of the flags of `inspect.wgsl`.
     pub(super) inspection: Option<Flag>,
+    /// Whether the studio will post its stand-ins, behind the meshes that it has drawn by then.
+    pub(super) is_mustered_late: bool,
     pub(super) draws: Draws,
     /// What `draws` were made for.
     drawn_for: Option<Sight>,
@@ -93,6 +95,7 @@ impl View {
             camera: None,
             shadow_reach: None,
             inspection: None,
+            is_mustered_late: false,
             draws: Draws::default(),
             drawn_for: None,
             uniform: Buffer::new(
@@ -123,8 +126,12 @@ impl View {
             "the view must be among those that its crowds were last prepared for"
         );
         self.set_on(pass);
-        self.draws
-            .record(pass, if phase == Phase::Blended { &self.draws.blended } else { &self.draws.solid });
+        if phase == Phase::Blended {
+            self.draws.record(pass, &self.draws.blended);
+        } else {
+            self.draws.record(pass, &self.draws.solid);
+            self.draws.parades().for_each(|parade| parade.record(pass, false));
+        }
         Ok(())
     }
 
@@ -145,6 +152,7 @@ impl View {
             tolerance: self.detail_tolerance,
             culling: self.culling,
             has_color: self.attachments.color.is_some(),
+            takes_stand_ins: self.shader.is_none() && self.inspection.is_none(),
             shadow_reach: self.shadow_reach,
         })
     }

@@ -4,16 +4,23 @@ use super::View;
 use super::blended::Blending;
 use super::draws::{Draw, Draws, Source, squads};
 use crate::error::require;
-use crate::render::crowd::{GpuCrowd, Residence};
+use crate::render::crowd::{GpuCrowd, Order, Parade, Residence};
 use crate::render::device::{Flag, Recorder};
-use crate::render::model::{Coats, Style};
+use crate::render::model::{Coats, Muster, Style};
 use crate::render::stats::FrameStats;
 use crate::sight::Sight;
 use crate::{Crowd, Result};
 use std::sync::Arc;
 
 /// For each crowd, its pipelines in one view, unless it is left out.
-type ViewCoats = Vec<Option<Arc<Coats>>>;
+type ViewCoats = Vec<Option<Pipelines>>;
+
+#[derive(Clone)]
+struct Pipelines {
+    coats: Arc<Coats>,
+    /// Those that draw and post its stand-ins, if it has any.
+    stand_ins: Option<(wgpu::RenderPipeline, Muster)>,
+}
 
 /// Records the compute work that lets each view draw all of the crowds as they are when the clock shows `time`.
 ///
@@ -76,15 +83,22 @@ pub(crate) fn prepare_with(
         gpu.pose(recorder, 0, &mut stats);
         stats.batches += gpu.plan.batches.len();
     }
-    for view in views.iter() {
-        stats.draws += view.draws.all().count();
+    for (index, (view, of_view)) in views.iter().zip(&coats).enumerate() {
+        for ((gpu, _), pipelines) in crowds.iter().zip(of_view).filter(|_| !view.is_mustered_late) {
+            if let Some(Pipelines { stand_ins: Some((_, kernel)), .. }) = pipelines {
+                gpu.muster(recorder, Order { view: index, clock: time, kernel, occluders: None });
+            }
+        }
+        stats.draws += view.draws.all().count() + view.draws.parades().map(Parade::draws).sum::<usize>();
         if view.attachments.color.is_some()
             && ![Some(Flag::WIRE), Some(Flag::GLOW)].contains(&view.inspection)
         {
-            stats.visible += view.draws.visible;
+            stats.visible += view.draws.visible + view.draws.parades().map(Parade::count).sum::<usize>();
             stats.triangles += view.draws.all().map(Draw::triangles).sum::<u64>();
+            stats.triangles += view.draws.parades().map(Parade::triangles).sum::<u64>();
         }
     }
+    stats.drawn = stats.visible;
     Ok(stats)
 }
 
@@ -92,9 +106,10 @@ pub(crate) fn prepare_with(
 pub(crate) fn add_memory(crowds: &[(&mut GpuCrowd, &Crowd)], stats: &mut FrameStats) {
     for (index, (gpu, _)) in crowds.iter().enumerate() {
         let model = &gpu.model.shared;
-        stats.gpu_bytes += gpu.stores.bytes();
+        stats.gpu_bytes += gpu.bytes();
         if !crowds[..index].iter().any(|(other, _)| Arc::ptr_eq(&other.model.shared, model)) {
-            stats.gpu_bytes += model.bytes;
+            stats.gpu_bytes +=
+                model.bytes + model.made_stand_in().map_or(0, |stand_in| stand_in.film.bytes());
             stats.mesh_buffers += model.mesh_buffers;
         }
     }
@@ -126,7 +141,16 @@ fn compile(
                 steps: flags.steps,
                 is_painted: crowd.has_paints,
             };
-            own.push(gpu.model.shared.coats(&style, waits)?);
+            let model = &gpu.model.shared;
+            let coats = model.coats(&style, waits)?;
+            let stand_ins = match gpu.stand_in(crowd, sights)?.filter(|_| sight.takes_stand_ins) {
+                Some(stand_in) => {
+                    let draws = model.stand_in_pipeline(stand_in, &style, waits)?;
+                    draws.zip(model.muster(flags.is_fading, None, waits)?).map(Some)
+                }
+                None => Some(None),
+            };
+            own.push(coats.zip(stand_ins).map(|(coats, stand_ins)| Pipelines { coats, stand_ins }));
         }
         let is_ready = gpu.compile(flags, waits)? && own.iter().all(Option::is_some);
         for (of_view, coats) in all.iter_mut().zip(own) {
@@ -140,7 +164,7 @@ fn compile(
 fn holds(view: &View, sight: &Sight, crowds: &[(&mut GpuCrowd, &Crowd)], coats: &ViewCoats) -> bool {
     let sources = &view.draws.sources;
     let is_same = |index: usize| match (&sources[index], &coats[index]) {
-        (Some(source), Some(coats)) => {
+        (Some(source), Some(Pipelines { coats, .. })) => {
             Arc::ptr_eq(&source.coats, coats) && source.lease.ptr_eq(&Arc::downgrade(&crowds[index].0.lease))
         }
         (source, coats) => source.is_none() && coats.is_none(),
@@ -159,7 +183,8 @@ fn list_draws(
 ) -> Result<()> {
     crowds.iter_mut().for_each(|(gpu, _)| gpu.drop_copies());
     for (view_index, view) in views.iter_mut().enumerate() {
-        let coats: Vec<Option<&Coats>> = coats[view_index].iter().map(Option::as_deref).collect();
+        let coats: Vec<Option<&Coats>> =
+            coats[view_index].iter().map(|own| Some(&*own.as_ref()?.coats)).collect();
         let mut blending = Blending::new(sights[view_index].lens);
         view.draws = Draws::default();
         view.drawn_for = None;
@@ -176,9 +201,12 @@ fn list_draws(
             gpu.upload(recorder, crowd, stats)?;
         }
     }
-    for ((view, sight), coats) in views.iter_mut().zip(sights).zip(coats) {
-        let source = |((gpu, _), coats): (&(&mut GpuCrowd, &Crowd), &Option<Arc<Coats>>)| {
-            Some(Source::new(gpu, coats.clone()?))
+    for (index, ((view, sight), coats)) in views.iter_mut().zip(sights).zip(coats).enumerate() {
+        let source = |((gpu, _), pipelines): (&(&mut GpuCrowd, &Crowd), &Option<Pipelines>)| {
+            let Pipelines { coats, stand_ins } = pipelines.clone()?;
+            let mut source = Source::new(gpu, coats);
+            source.parade = stand_ins.and_then(|(pipeline, _)| gpu.parade(index, pipeline));
+            Some(source)
         };
         view.draws.sources = crowds.iter().zip(coats).map(source).collect();
         view.drawn_for = Some(*sight);

@@ -1,0 +1,78 @@
+//! Giving coarse levels back their bulk.
+//!
+//! A level's vertices lie on the full surface and its faces cut across the curves between them, so it is thinner.
+//! Each gets vertices of its own, moved outward until it covers as much as the full model does.
+
+use super::geometry::{Geometry, Vertex};
+use super::glance::{Glance, amount_for};
+use crate::mesh::{Extent, Remap};
+use crate::model::Outfit;
+use glam::{Mat3A, Vec3};
+use rayon::prelude::*;
+
+const GLANCES: usize = 6;
+/// A level with more triangles than this has lost next to nothing, and stands for the full model.
+const MOST_TRIANGLES: usize = 8192;
+
+/// How the simplifier saw the geometry's first vertices.
+pub(super) struct Welded<'a> {
+    pub positions: &'a [Vec3],
+    pub places: &'a Remap,
+    /// From each one's mesh to the model.
+    pub turns: &'a [Mat3A],
+}
+
+/// `errors` has each level's, and nothing moves farther than that.
+pub(super) fn swell_levels(geometry: &mut Geometry, outfit: &Outfit, welded: &Welded, errors: &[f32]) {
+    let triangles_at = |level: usize, only_drawn: bool| {
+        let pieces =
+            geometry.pieces.iter().filter(move |piece| !only_drawn || piece.presence.is_drawn(outfit));
+        let triangles = pieces.flat_map(move |piece| piece.triangles[level].as_chunks::<3>().0);
+        triangles.map(|triangle| triangle.map(|vertex| &geometry.vertices[vertex as usize]))
+    };
+    let Some(finest) = (1..errors.len()).find(|&level| triangles_at(level, true).count() <= MOST_TRIANGLES)
+    else {
+        return;
+    };
+    let place = |vertex: &Vertex| welded.places.class_of[vertex.deformation as usize] as usize;
+    let extent = Extent::of(triangles_at(finest - 1, true).flatten().map(|vertex| vertex.at_rest));
+    let glances: Vec<Glance> = (0..GLANCES).map(|index| Glance::nth(index, extent)).collect();
+    let area = |level: usize, offset: &dyn Fn(&Vertex) -> Vec3| -> f32 {
+        let moved =
+            triangles_at(level, true).map(|corners| corners.map(|vertex| vertex.at_rest + offset(vertex)));
+        let moved: Vec<[Vec3; 3]> = moved.collect();
+        glances.iter().map(|glance| glance.area(moved.iter().copied())).sum()
+    };
+    let wanted = area(finest - 1, &|_| Vec3::ZERO);
+
+    let offsets_of = |level: usize| {
+        let mut outward = rustc_hash::FxHashMap::<usize, Vec3>::default();
+        for corners in triangles_at(level, false) {
+            let [a, b, c] = corners.map(|vertex| welded.positions[vertex.deformation as usize]);
+            for vertex in corners {
+                *outward.entry(place(vertex)).or_default() += (b - a).cross(c - a);
+            }
+        }
+        outward.values_mut().for_each(|normal| *normal = normal.normalize_or_zero());
+        let swollen = |distance: f32| area(level, &|vertex| distance * outward[&place(vertex)]);
+        let distance = amount_for(wanted, [0.0, errors[level]], swollen);
+        outward.values_mut().for_each(|normal| *normal *= distance);
+        outward
+    };
+    let offsets: Vec<_> = (finest..errors.len()).into_par_iter().map(offsets_of).collect();
+
+    for (level, offsets) in (finest..).zip(offsets) {
+        let mut copies = rustc_hash::FxHashMap::default();
+        for index in geometry.pieces.iter_mut().flat_map(|piece| &mut piece.triangles[level]) {
+            let vertex = geometry.vertices[*index as usize];
+            let offset = offsets[&place(&vertex)];
+            let position = vertex.position + welded.turns[vertex.deformation as usize].inverse() * offset;
+            if position.is_finite() && position != vertex.position {
+                *index = *copies.entry(*index).or_insert_with(|| {
+                    geometry.vertices.push(Vertex { position, at_rest: vertex.at_rest + offset, ..vertex });
+                    geometry.vertices.len() as u32 - 1
+                });
+            }
+        }
+    }
+}
