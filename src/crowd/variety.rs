@@ -90,6 +90,34 @@ impl Crowd {
     }
 }
 
+#[cfg(feature = "cli")]
+impl Crowd {
+    /// The slots of those who stand nearest to a point, in no order.
+    pub(crate) fn nearest(&self, point: Vec3, count: usize) -> Vec<u32> {
+        let mut all: Vec<_> =
+            self.world_bounds().map(|(slot, bound)| (bound.center.distance_squared(point), slot)).collect();
+        if count < all.len() {
+            all.select_nth_unstable_by(count, |a, b| a.0.total_cmp(&b.0));
+        }
+        all.into_iter().take(count).map(|(_, slot)| slot).collect()
+    }
+
+    /// Gives some of a varied crowd the shapes that they would have had around this one. They stay where they are.
+    pub(crate) fn vary_again(&mut self, shape: &CharacterShape, slots: &[u32]) -> Result<()> {
+        let traits = Arc::new(Traits::new(&self.stylist, self.resolver.respelled(shape.clone())));
+        for &slot in slots {
+            let Some(character) = &self.slots[slot as usize] else { continue };
+            let Origin::Varied { amount, seed, .. } = character.origin else { continue };
+            let id = super::CharacterId { slot, birth: character.birth };
+            let (person, _) = traits.person(amount, seed);
+            self.set_resolved(id, self.resolver.resolve(&person)?)?;
+            self.set_look(id, self.stylist.look(&person))?;
+            self.get_mut(id)?.origin = Origin::Varied { traits: Arc::clone(&traits), amount, seed };
+        }
+        Ok(())
+    }
+}
+
 /// How one person's instance differs, besides its place.
 pub(crate) struct Bearing {
     heading: Quat,

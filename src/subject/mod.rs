@@ -18,7 +18,7 @@ pub(crate) use cast::{Cast, InLine, clip_like};
 pub(crate) use instances::read_instances;
 pub(crate) use layering::Layering;
 use layers::{on_top_of, overridden};
-pub(crate) use outline::{floor, outline, outline_at_rest};
+pub(crate) use outline::{floor, outline, outline_at_rest, soles};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 pub(crate) use target::{Target, shape_text};

@@ -71,6 +71,14 @@ pub(crate) fn floor(crowds: &[Crowd]) -> Option<f32> {
     crowds.iter().filter_map(of_crowd).reduce(f32::min)
 }
 
+/// The height of the first character's soles at rest, which the floor moves with. It is quick to find.
+pub(crate) fn soles(crowds: &[Crowd]) -> Option<f32> {
+    let crowd = crowds.first()?;
+    let (_, character) = crowd.characters().next()?;
+    let height = crowd.resolver.soles().height(crowd.model(), &crowd.shapes.get(character.shape).resolved);
+    Some(crowd.placement(character).transform_point3(height * Vec3::Y).y)
+}
+
 /// The vertices at a few moments through the playback's clip.
 pub(super) fn sweep(model: &Model, shape: &ResolvedShape, outfit: &Outfit, playback: &Playback) -> Vec<Vec3> {
     const MOMENTS: usize = 5;

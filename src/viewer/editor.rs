@@ -7,10 +7,13 @@ use super::stage::{Alterations, Stages};
 use super::transport::Transport;
 use crate::render::{Glow, Inspection};
 use crate::sight::Orbit;
-use crate::subject::{Cast, Layering, clip_like, floor, outline};
+use crate::subject::{Cast, Layering, clip_like, floor, outline, soles};
 use crate::{CharacterId, Crowd, FrameStats, GpuCrowd, Hit, Result, Scene, Studio, Warning};
 use glam::Vec3;
 use std::path::Path;
+
+/// So many can be made again in every frame of a drag.
+const MOST_PREVIEWED: usize = 200;
 
 type Playing = (Option<usize>, Option<Layering>);
 
@@ -48,6 +51,8 @@ pub(crate) struct Editor {
     pub picture_size: [u32; 2],
     /// What `crowds` were made from, and the clip and the layer that the lead plays.
     shown: Option<(Document, Playing)>,
+    /// Whether a drag has left far people, or the floor, behind the document.
+    is_rough: bool,
 }
 
 impl Editor {
@@ -74,6 +79,7 @@ impl Editor {
             frame_ms: 0.0,
             picture_size: [1, 1],
             shown: None,
+            is_rough: false,
             files,
             stages,
             document,
@@ -248,7 +254,7 @@ impl Editor {
 
     /// Brings the history, the crowds, the ground and the camera up to date with what the panels changed.
     pub fn settle(&mut self, is_dragging: bool) {
-        if let Err(error) = self.update_crowds() {
+        if let Err(error) = self.update_crowds(is_dragging) {
             self.desk.problem = Some(error.to_string());
             self.revert();
         }
@@ -276,12 +282,36 @@ impl Editor {
         }
     }
 
-    fn update_crowds(&mut self) -> Result<()> {
+    /// While a drag reshapes a crowd, only the nearest follow it. Says whether it was such a drag.
+    fn preview(&mut self) -> Result<bool> {
+        let Some((before, playing)) = &mut self.shown else { return Ok(false) };
+        let is_only_reshaped = (&before.cast, &before.people) == (&self.document.cast, &self.document.people)
+            && (playing.0, &playing.1) == (self.transport.clip, &self.transport.layer);
+        if !is_only_reshaped || !matches!(before.cast, Cast::Varied { count, .. } if count > MOST_PREVIEWED) {
+            return Ok(false);
+        }
+        if before.shape != self.document.shape {
+            let crowd = &mut self.crowds[0];
+            let mut slots = crowd.nearest(self.orbit.camera().eye, MOST_PREVIEWED);
+            slots.retain(|&slot| !before.people.contains_key(&(slot as usize)));
+            crowd.vary_again(&self.document.shape, &slots)?;
+            before.shape.clone_from(&self.document.shape);
+            self.is_rough = true;
+        }
+        Ok(true)
+    }
+
+    fn update_crowds(&mut self, is_dragging: bool) -> Result<()> {
+        if is_dragging && self.preview()? {
+            return Ok(());
+        }
+        let catches_up = !is_dragging && std::mem::take(&mut self.is_rough);
+        let soles_before = soles(&self.crowds);
         let document = &self.document;
         let playing = (self.transport.clip, self.transport.layer.clone());
         let before = self.shown.as_ref().filter(|(before, _)| before.cast == document.cast);
-        let is_reshaped =
-            before.is_none_or(|(before, played)| before.shape != document.shape || *played != playing);
+        let is_reshaped = catches_up
+            || before.is_none_or(|(before, played)| before.shape != document.shape || *played != playing);
         let has_lost_people = before.is_some_and(|(before, _)| {
             before.people.keys().any(|index| !document.people.contains_key(index))
         });
@@ -322,7 +352,11 @@ impl Editor {
                 self.crowds[crowd].set_instance(id, person.instance)?;
             }
         }
-        if is_reshaped {
+        if is_reshaped && is_dragging && !is_rebuilt {
+            let drop = soles_before.zip(soles(&self.crowds)).map_or(0.0, |(before, now)| before - now);
+            self.scene.ground = self.scene.ground.map(|ground| ground - drop);
+            self.is_rough = true;
+        } else if is_reshaped {
             self.scene.ground = floor(&self.crowds);
             self.warnings = self.gather_warnings();
         }

@@ -5,6 +5,7 @@ mod desk;
 mod document;
 mod dressing;
 mod editor;
+mod haste;
 mod jobs;
 mod motion;
 mod opened;

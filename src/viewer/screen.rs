@@ -1,6 +1,7 @@
 //! The window's surface, and drawing one frame of panels and picture onto it.
 
 use super::editor::Editor;
+use super::haste::Haste;
 use super::panels::Panels;
 use super::stopwatch::Stopwatch;
 use super::theme;
@@ -46,6 +47,7 @@ pub(super) struct Screen {
     /// What the picture shows, so that it is not drawn again for a change to a panel alone.
     pictured: Option<Pictured>,
     stopwatch: Stopwatch,
+    haste: Haste,
     is_lost: Arc<AtomicBool>,
     /// Whether the surface has asked to be configured again.
     is_stale: bool,
@@ -113,6 +115,7 @@ impl Screen {
             picture_id,
             pictured: None,
             stopwatch: Stopwatch::new(),
+            haste: Haste::default(),
             is_lost,
             is_stale: true,
             title: String::new(),
@@ -143,7 +146,8 @@ impl Screen {
         if self.stopwatch.running() > 0 {
             poll(&self.gpu.device, wgpu::PollType::Poll)?;
         }
-        if let Some(milliseconds) = self.stopwatch.take_milliseconds() {
+        if let Some((step, milliseconds)) = self.stopwatch.take_latest() {
+            self.haste.learn(step, milliseconds);
             editor.frame_ms = milliseconds;
             self.window.request_redraw();
         }
@@ -197,7 +201,14 @@ impl Screen {
 
         let Gpu { device, queue, .. } = &self.gpu.clone();
         let mut encoder = device.create_command_encoder(&Default::default());
-        let picture_wants = self.update_picture(editor, begun)?;
+        let is_dragging = context.input(|input| {
+            input.pointer.is_decidedly_dragging()
+                && input.pointer.any_down()
+                && input.pointer.delta() != egui::Vec2::ZERO
+                || input.smooth_scroll_delta != egui::Vec2::ZERO
+        });
+        let haste_lasts = self.haste.follow(is_dragging, Instant::now()).unwrap_or(Duration::MAX);
+        let picture_wants = self.update_picture(editor, begun)?.min(haste_lasts);
         for (id, changes) in std::mem::take(&mut output.textures_delta.set) {
             changes.iter().for_each(|change| self.painter.update_texture(device, queue, id, change));
         }
@@ -232,10 +243,11 @@ impl Screen {
 
     /// Draws the picture if it has changed. Returns how soon to try again, if it could not be drawn yet.
     fn update_picture(&mut self, editor: &mut Editor, begun: Instant) -> Result<Duration> {
+        let step = self.haste.step();
         let wanted = Pictured {
             crowds: editor.crowds.iter().map(|crowd| crowd.stamp).collect(),
             scene: editor.drawn_scene(),
-            size: editor.picture_size,
+            size: editor.picture_size.map(|side| (side as f32 / Haste::coarseness(step)).ceil() as u32),
             inspection: editor.inspection,
             edited_stage: editor.stages.edited,
             has_wireframe: editor.has_wireframe,
@@ -264,12 +276,12 @@ impl Screen {
             self.painter.update_egui_texture_from_wgpu_texture(
                 &self.gpu.device,
                 &target,
-                wgpu::FilterMode::Nearest,
+                if step == 0 { wgpu::FilterMode::Nearest } else { wgpu::FilterMode::Linear },
                 self.picture_id,
             );
             self.picture = target;
         }
-        self.stopwatch.time(&self.gpu.queue, begun);
+        self.stopwatch.time(&self.gpu.queue, step, begun);
         self.pictured = Some(wanted);
         Ok(Duration::MAX)
     }

@@ -55,3 +55,15 @@ fn a_small_crowd() {
         [240, 160],
     );
 }
+
+#[test]
+fn a_crowd_that_runs_into_the_distance_at_the_default_detail() {
+    let mut scene = Scene::default();
+    scene.camera = Camera::looking_at(vec3(9.0, 3.5, 26.0), vec3(0.0, 0.2, 6.0));
+    assert_golden(
+        "detail.png",
+        &Crowd::varied(&FIGURE, &unshaped(), 900, &Variety::default()).unwrap(),
+        &scene,
+        [240, 130],
+    );
+}

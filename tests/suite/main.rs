@@ -9,6 +9,7 @@ mod colors;
 mod commands;
 mod crowds;
 mod deformation;
+mod detail;
 mod figure;
 mod formats;
 mod fuzzing;

@@ -1,0 +1,122 @@
+//! What is saved on far and hidden people must not show.
+
+use crate::support::*;
+use shapewright::glam::{Quat, Vec3, vec3};
+use shapewright::{
+    Background, Camera, Crowd, GpuCrowd, GpuModel, ModelInstance, Picture, Playback, Scene, Studio, Variety,
+};
+
+fn plain(camera: Camera) -> Scene {
+    let mut scene = Scene::default();
+    scene.camera = camera;
+    scene.background = Background::Transparent;
+    scene.shadows = false;
+    scene.time = 0.4;
+    scene
+}
+
+fn coverage(picture: &Picture) -> f32 {
+    picture.rgba.as_chunks::<4>().0.iter().map(|pixel| f32::from(pixel[3]) / 255.0).sum()
+}
+
+fn mean_color(picture: &Picture) -> Vec3 {
+    let weighted = |&[red, green, blue, alpha]: &[u8; 4]| {
+        Vec3::from([red, green, blue].map(f32::from)) * f32::from(alpha) / 255.0
+    };
+    picture.rgba.as_chunks::<4>().0.iter().map(weighted).sum::<Vec3>() / coverage(picture)
+}
+
+fn from_above(distance: f32) -> Camera {
+    Camera::looking_at(distance * vec3(0.3, 0.5, 0.8), 0.8 * Vec3::Y)
+}
+
+#[test]
+fn a_near_crowd_is_close_to_its_full_detail() {
+    let crowd = Crowd::varied(&FIGURE, &unshaped(), 30, &Variety::default()).unwrap();
+    let mut renderer = renderer(&FIGURE);
+    let mut scene = plain(from_above(17.0));
+    let usual = renderer.picture(&crowd, &scene, [480, 360]).unwrap();
+    scene.detail_tolerance = 0.0;
+    let full = renderer.picture(&crowd, &scene, [480, 360]).unwrap();
+    assert!(4 * usual.stats.triangles < full.stats.triangles, "{:?}", usual.stats);
+    let [usual_bytes, full_bytes] = [&usual, &full].map(|picture| {
+        let on_grey = |pixel: &[u8; 4]| {
+            let alpha = u32::from(pixel[3]);
+            pixel.map(|channel| ((u32::from(channel) * alpha + 160 * (255 - alpha)) / 255) as u8)
+        };
+        let pixels = picture.rgba.as_chunks::<4>().0.iter().map(on_grey);
+        pixels.flat_map(|[red, green, blue, _]| [red, green, blue, 255]).collect::<Vec<u8>>()
+    });
+    let wrong = differing(&usual_bytes, &full_bytes, 32) as f32 / coverage(&full);
+    assert!(wrong < 0.05, "{wrong} of the people's pixels differ");
+}
+
+#[test]
+fn a_far_crowd_keeps_its_coverage_and_colours_through_every_level() {
+    let crowd = Crowd::varied(&FIGURE, &unshaped(), 500, &Variety::default()).unwrap();
+    let mut renderer = renderer(&FIGURE);
+    let mut scene = plain(from_above(90.0));
+    scene.detail_tolerance = 0.0;
+    let full = renderer.picture(&crowd, &scene, [320, 240]).unwrap();
+    let mut triangles = full.stats.triangles;
+    // A greater tolerance is the same picture from farther away, enlarged.
+    for tolerance in [0.2, 0.45, 0.9, 2.0] {
+        scene.detail_tolerance = tolerance;
+        let picture = renderer.picture(&crowd, &scene, [320, 240]).unwrap();
+        let share = coverage(&picture) / coverage(&full);
+        let stray = (mean_color(&picture) - mean_color(&full)).abs().max_element();
+        assert!(
+            (share - 1.0).abs() < 0.05 && stray < 8.0,
+            "at {tolerance}: {share} covered, {stray} off in colour"
+        );
+        assert!(picture.stats.triangles < triangles, "at {tolerance}: {:?}", picture.stats);
+        triangles = picture.stats.triangles;
+    }
+    assert_eq!(triangles, 4 * 500);
+}
+
+#[test]
+fn skipping_the_hidden_changes_no_pixel_behind_a_fence_or_after_a_cut() {
+    let crowd = Crowd::varied(&FIGURE, &unshaped(), 600, &Variety::default()).unwrap();
+    // Boards two metres wide, with gaps of about a pixel between them.
+    let board = card([0.2, 0.3, 0.4, 1.0]);
+    let at =
+        |index: i32| ModelInstance { scale: 2.0, ..ModelInstance::at(vec3(2.15 * index as f32, 0.9, 17.0)) };
+    let fence = placed(&board, &(-4..=4).map(at).collect::<Vec<_>>());
+    let on_device = |crowd: &Crowd| {
+        GpuCrowd::new(&GpuModel::new(&GPU.device, &GPU.queue, crowd.model(), &Default::default()).unwrap())
+            .unwrap()
+    };
+    let crowds = &mut [(&mut on_device(&crowd), &crowd), (&mut on_device(&fence), &fence)];
+    let mut studio = Studio::new(&GPU.device, &GPU.queue).unwrap();
+    let mut skipped = 0;
+    for (step, degrees) in [0.0f32, 0.7, 1.4, 150.0, -25.0, 0.3].into_iter().enumerate() {
+        let eye = Quat::from_rotation_y(degrees.to_radians()) * vec3(0.0, 1.0, 60.0);
+        let mut scene = plain(Camera::looking_at(eye, Vec3::Y));
+        scene.time = 0.1 * step as f32;
+        scene.msaa = step % 2 == 1;
+        let skipping = studio.picture(crowds, &scene, [240, 160]).unwrap();
+        scene.culling = false;
+        let whole = studio.picture(crowds, &scene, [240, 160]).unwrap();
+        assert_eq!(differing(&skipping.rgba, &whole.rgba, 0), 0, "from {degrees} degrees");
+        assert_eq!(whole.stats.drawn, whole.stats.visible);
+        skipped += skipping.stats.visible - skipping.stats.drawn;
+    }
+    assert!(skipped > 100, "{skipped}");
+}
+
+#[test]
+fn moving_everyone_passes_over_those_who_were_removed() {
+    let mut crowd = Crowd::new(&card([1.0, 0.0, 0.0, 1.0]));
+    let add = |_| crowd.add(ModelInstance::at(Vec3::splat(9.0)), &unshaped(), Playback::default()).unwrap();
+    let ids: Vec<_> = (0..600).map(add).collect();
+    let mut renderer = renderer(crowd.model());
+    renderer.picture(&crowd, &flat_scene(), [64, 64]).unwrap();
+    ids.iter().step_by(3).for_each(|&id| crowd.remove(id).unwrap());
+    let mut instances = vec![ModelInstance::at(Vec3::splat(9.0)); 400];
+    instances[399] = ModelInstance::at(vec3(0.5, 0.5, 0.0));
+    crowd.set_instances(&instances).unwrap();
+    assert_eq!(crowd.instance(ids[599]).unwrap(), instances[399]);
+    let picture = renderer.picture(&crowd, &flat_scene(), [64, 64]).unwrap();
+    assert_eq!([pixel(&picture, 0.5, 0.5), pixel(&picture, -0.5, -0.5)].map(hue), ['r', 'k']);
+}
