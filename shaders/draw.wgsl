@@ -83,6 +83,8 @@ fn fragment(in: Varying, @builtin(front_facing) front: bool) -> Pixel {
     light /= hidden;
     alpha *= hidden;
 #endif
+    let haze = frame.haze.w * frame.near / max(in.clip.z, 1e-20);
+    light = mix(light, frame.haze.rgb, haze / (1.0 + haze));
     // Half floats end a little past this.
     light = clamp(light * frame.exposure, vec3f(), vec3f(60000));
 #if TONE_MAPPING

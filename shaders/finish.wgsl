@@ -11,12 +11,16 @@
 #endif
 @group(0) @binding(1) var ground: texture_2d<f32>;
 @group(0) @binding(2) var ground_sampler: sampler;
+@group(1) @binding(1) var panorama: texture_2d<f32>;
 
 const SHADOW_COLOR = vec3f(0.012, 0.014, 0.03);
 
 // Each sample is mapped before they are averaged, or bright edges would stay jagged.
 fn developed(pixel: vec2i, sample_or_level: i32) -> vec4f {
-    let texel = textureLoad(scene, pixel, sample_or_level);
+    return exposed(textureLoad(scene, pixel, sample_or_level));
+}
+
+fn exposed(texel: vec4f) -> vec4f {
     var color = texel.rgb * (backdrop.exposure / max(texel.a, 1e-6));
 #if TONE_MAPPING
     color = tone_map(color);
@@ -47,6 +51,14 @@ fn paper_sweep(pixel: vec2f) -> vec3f {
     return paper * (0.72 + 0.5 * exp(-3.2 * dot(offset, offset))) + 0.005 * grain;
 }
 
+// `Panorama::at` is the same.
+fn panorama_at(pixel: vec2f) -> vec4f {
+    let ray = normalize(backdrop.ray_from_pixel * vec3f(pixel, 1));
+    let place = vec2f(0.5 + atan2(ray.x, -ray.z) / 6.2831853, acos(clamp(ray.y, -1.0, 1.0)) / 3.14159265);
+    let light = textureSampleLevel(panorama, ground_sampler, place, 0.0).rgb;
+    return exposed(vec4f(light * (0.995 + 0.01 * dither(pixel)), 1));
+}
+
 @fragment
 fn fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let pixel = vec2i(position.xy);
@@ -56,6 +68,14 @@ fn fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {
 #endif
 #if GROUND
     color += (1.0 - color.a) * ground_shadow(position.xy);
+#endif
+#if CONTACT
+    color = vec4f(color.rgb * (1.0 - ground_shadow(position.xy).a), color.a);
+#endif
+#if PANORAMA
+    if color.a < 1.0 {
+        color += (1.0 - color.a) * panorama_at(position.xy);
+    }
 #endif
 #if BACKDROP
     color += (1.0 - color.a) * vec4f(paper_sweep(position.xy), 1);

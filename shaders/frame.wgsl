@@ -27,6 +27,12 @@ struct Frame {
     shadow_depth_flip: vec2f,
     // What a normal in the map's clip space is multiplied by, to give slopes in widths of the map.
     shadow_facing: vec3f,
+    // With any, the map has two rows of two tiles, each of which shows a part of `shadow_from_world`'s square.
+    cascade_count: u32,
+    // Each has the middle of its part, its zoom, and the distance from the eye that it serves to.
+    cascades: array<vec4f, 4>,
+    // A colour, and the share of it that each unit of distance adds.
+    haze: vec4f,
     irradiance: array<vec4f, 9>,
 }
 

@@ -12,7 +12,7 @@ const CONTACT_TAPS = 20;
 // The share of the studio's light that gets past whatever stands close by, which is what sets feet on the
 // floor. The shadow map serves as a picture of those things.
 fn open_share(receiver: Receiver) -> f32 {
-    let radius = CONTACT_REACH * frame.caster_radius / frame.shadow_size.x;
+    let radius = CONTACT_REACH * frame.caster_radius / receiver.width;
     var direction = receiver.first_tap;
     var closed = 0.0;
     for (var tap = 0; tap < CONTACT_TAPS; tap++) {

@@ -12,7 +12,6 @@ const LIGHT_SIZE = 0.06;
 const WIDEST_PENUMBRA = 0.1;
 const SEARCH_TAPS = 16;
 const FILTER_TAPS = 24;
-const GOLDEN_TURN = mat2x2f(-0.73736888, 0.67549029, -0.67549029, -0.73736888);
 
 // A point of a surface as the light sees it. Distances are in widths of the map.
 struct Receiver {
@@ -23,14 +22,16 @@ struct Receiver {
     // Falls to zero at the map's edge.
     inside: f32,
     first_tap: vec2f,
+    // The map's width in the world.
+    width: f32,
 }
 
 fn map_side() -> f32 {
     return f32(textureDimensions(shadow_depths).x);
 }
 
-fn map_depth() -> f32 {
-    return frame.shadow_size.y / frame.shadow_size.x;
+fn map_depth(receiver: Receiver) -> f32 {
+    return frame.shadow_size.y / receiver.width;
 }
 
 fn flipped(depth: f32) -> f32 {
@@ -38,15 +39,28 @@ fn flipped(depth: f32) -> f32 {
 }
 
 fn receiver_at(position: vec3f, normal: vec3f, pixel: vec2f) -> Receiver {
-    let lifted = position + normal * (1.5 * frame.shadow_size.x / map_side());
+    var part = vec3f(0, 0, 1);
+    var tile = vec3f(0, 0, 1);
+    if frame.cascade_count > 0u {
+        // The dither hides the seams.
+        let away = distance(position, frame.eye) * (1.0 + 0.12 * dither(pixel.yx));
+        let ends = vec3f(frame.cascades[0].w, frame.cascades[1].w, frame.cascades[2].w);
+        let index = u32(dot(step(ends, vec3f(away)), vec3f(1)));
+        part = frame.cascades[index].xyz;
+        tile = vec3f(vec2f(vec2u(index & 1u, index >> 1u)), 0.5);
+    }
+    let width = frame.shadow_size.x / (part.z * tile.z);
+    let lifted = position + normal * (1.5 * width / map_side());
     let clip = (frame.shadow_from_world * vec4f(lifted, 1)).xyz;
+    let within = (clip.xy - part.xy) * part.z;
     let angle = 6.2831853 * dither(pixel);
     return Receiver(
-        clip.xy * vec2f(0.5, -0.5) + 0.5,
-        max(clip.z, 0.0) * map_depth(),
+        (within * vec2f(0.5, -0.5) + 0.5 + tile.xy) * tile.z,
+        max(clip.z, 0.0) * frame.shadow_size.y / width,
         (frame.shadow_from_world * vec4f(normal, 0)).xyz * frame.shadow_facing,
-        saturate(25.0 * (1.0 - max(abs(clip.x), abs(clip.y)))),
+        saturate(25.0 * (1.0 - max(abs(within.x), abs(within.y)))),
         vec2f(cos(angle), sin(angle)),
+        width,
     );
 }
 
@@ -55,7 +69,7 @@ fn nearer_by(receiver: Receiver, offset: vec2f) -> f32 {
     let size = vec2f(textureDimensions(shadow_depths));
     let texel = clamp((receiver.center + offset) * size, vec2f(), size - 1.0);
     let found = flipped(textureLoad(shadow_depths, vec2i(texel), 0).x);
-    return select(-1e3, found * map_depth() - receiver.depth, found > 0.0);
+    return select(-1e3, found * map_depth(receiver) - receiver.depth, found > 0.0);
 }
 
 // How much of the key light arrives. `curve` is the slope by which the surface may leave its plane
@@ -66,7 +80,7 @@ fn lit_share(receiver: Receiver, curve: f32) -> f32 {
     }
     let slope = -receiver.facing.xy / max(receiver.facing.z, 0.25);
     let sharpest = 1.5 / map_side();
-    let widest = max(WIDEST_PENUMBRA * frame.caster_radius / frame.shadow_size.x, sharpest);
+    let widest = max(WIDEST_PENUMBRA * frame.caster_radius / receiver.width, sharpest);
     var direction = receiver.first_tap;
     var blockers = vec2f();
     for (var tap = 0; tap < SEARCH_TAPS; tap++) {
@@ -83,7 +97,7 @@ fn lit_share(receiver: Receiver, curve: f32) -> f32 {
     for (var tap = 0; tap < FILTER_TAPS; tap++) {
         let reach = radius * sqrt((f32(tap) + 0.5) / f32(FILTER_TAPS));
         let plane = receiver.depth + reach * (max(dot(slope, direction), 0.0) + curve);
-        lit += textureSampleCompareLevel(shadow_map, shadow_comparer, receiver.center + reach * direction, flipped(plane / map_depth()));
+        lit += textureSampleCompareLevel(shadow_map, shadow_comparer, receiver.center + reach * direction, flipped(plane / map_depth(receiver)));
         direction = GOLDEN_TURN * direction;
     }
     return mix(1.0, smoothstep(0.0, 1.0, lit / f32(FILTER_TAPS)), receiver.inside);

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
 /// Endings that promise a format. Any other says nothing, and is the user's business.
-const FORMATS: [&str; 17] = [
+const FORMATS: [&str; 23] = [
     "glb", "gltf", "vrm", "fbx", "obj", "mtl", "bin", "json", "npz", "png", "jpg", "jpeg", "webp", "tga",
-    "exr", "bvh", "vrma",
+    "exr", "bvh", "vrma", "mp4", "webm", "gif", "mov", "mkv", "avi",
 ];
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
@@ -49,24 +49,30 @@ pub(crate) fn write_bytes(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     write_file(path, |out| Ok(out.write_all(bytes.as_ref())?))
 }
 
-/// The file appears whole or not at all. One that it replaces hands on its permissions, and links stay links.
 pub(crate) fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    write_through(path, |file, _| buffered(file, write))
+}
+
+/// The file appears whole or not at all. One that it replaces hands on its permissions, and links stay links.
+///
+/// `fill` gets the file to write, and the name that it has until then.
+pub(crate) fn write_through(path: &Path, fill: impl FnOnce(&std::fs::File, &Path) -> Result<()>) -> Result<()> {
     let attempt = || {
         let replaced = path.metadata().ok();
         if replaced.as_ref().is_some_and(|found| !found.is_file()) {
-            return buffered(std::fs::File::create(path)?, write);
+            return fill(&std::fs::File::create(path)?, path);
         }
         check_writable(path)?;
         let path = through_links(path)?;
         let folder = folder_of(&path);
         ensure!(folder.is_dir(), "there is no folder {}", folder.display());
-        let mut partial = begin(folder)?;
+        let partial = begin(folder)?;
         let name = partial.path().to_owned();
         let finish = || {
             if let Some(replaced) = replaced {
                 partial.as_file().set_permissions(replaced.permissions())?;
             }
-            buffered(&mut partial, write)?;
+            fill(partial.as_file(), &name)?;
             partial.persist(path).map_err(|failure| failure.error)?;
             Ok(())
         };

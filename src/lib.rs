@@ -43,7 +43,8 @@
 //! # Ok::<(), shapewright::Error>(())
 //! ```
 //!
-//! A [`Studio`] does the same for crowds of several models. A game with its own passes puts each model on the
+//! A [`Studio`] does the same for crowds of several models, such as those of a [`Shot`], which is a scene file.
+//! A game with its own passes puts each model on the
 //! device as a [`GpuModel`], gives each crowd a [`GpuCrowd`] and each camera a [`View`], and calls [`prepare()`].
 //!
 //! Space is glTF's: metres, Y up, right-handed, with the character facing +Z. The library never prints; it
@@ -79,6 +80,7 @@ mod formats;
 mod motion;
 mod prepare;
 
+mod environment;
 mod look;
 
 mod fit;
@@ -92,8 +94,13 @@ mod render;
 mod adapt;
 mod methods;
 
+mod shot;
+
 #[cfg(feature = "cli")]
 mod files;
+
+#[cfg(feature = "cli")]
+mod filming;
 
 #[cfg(feature = "cli")]
 mod subject;
@@ -105,6 +112,7 @@ mod viewer;
 mod cli;
 
 pub use crowd::{CharacterId, Crowd, Hit, ModelInstance, Sculpt, SculptOptions, Variety};
+pub use environment::Environment;
 pub use error::{Error, Result};
 pub use fit::{Build, Measure};
 pub use mesh::{
@@ -120,6 +128,7 @@ pub use rig::Clip;
 pub use shape::{
     CharacterShape, JointProportion, Layer, Playback, ResolvedSliders, ShapeColor, ShapeSlider, Skinning,
 };
+pub use shot::{Shot, Whereabouts};
 pub use sight::{Camera, DepthDirection};
 pub use warning::Warning;
 pub use {glam, wgpu};

@@ -23,6 +23,15 @@ pub(crate) const BONES: Limit = Limit { what: "joints in use, over all skins", m
 pub(crate) const TARGETS: Limit = Limit { what: "morph targets", most: 16_384 };
 pub(crate) const PIXELS_A_SIDE: Limit = Limit { what: "pixels a side", most: 16_384 };
 pub(crate) const CHARACTERS: Limit = Limit { what: "characters in a crowd", most: 1_000_000 };
+pub(crate) const GROUPS: Limit = Limit { what: "groups in a scene", most: 256 };
+pub(crate) const SET_PIECES: Limit = Limit { what: "pieces of a set", most: 10_000 };
+pub(crate) const POINTS: Limit = Limit { what: "points of an area or a path", most: 4096 };
+const SECONDS: Limit = Limit { what: "seconds of a scene or a video", most: 3600 };
+
+pub(crate) fn check_seconds(seconds: f32) -> Result<()> {
+    crate::error::require!(seconds >= 0.0, "it must be a number of seconds, and not negative");
+    SECONDS.check(seconds.ceil() as u64)
+}
 
 impl Limit {
     pub fn check(self, found: impl TryInto<u64>) -> Result<()> {

@@ -48,7 +48,7 @@ impl Model {
 
     /// The built-in figure.
     pub fn figure() -> Result<Self> {
-        Self::from_gltf(include_bytes!("../assets/figure.glb"))
+        formats::BuiltIn::Figure.model()
     }
 
     /// The model as a self-contained `.glb` file, with a warning for each thing that it cannot carry.

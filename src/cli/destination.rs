@@ -9,15 +9,30 @@ use anyhow::{Context, Result};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+/// What an output is made from.
+#[derive(Clone, Copy)]
+pub(super) struct Source<'a> {
+    /// The file that it is named after, unless that is the figure.
+    pub file: Option<&'a Path>,
+    pub inputs: &'a [PathBuf],
+}
+
+impl<'a> From<&'a Subject> for Source<'a> {
+    fn from(subject: &'a Subject) -> Self {
+        Self { file: subject.shape_path.as_deref().or(subject.lead.path.as_deref()), inputs: &subject.inputs }
+    }
+}
+
 /// The file to write. In a folder it is named after the shape file or the model.
-pub(super) fn file(output: &Path, format: &str, subject: &Subject) -> Result<PathBuf> {
+pub(super) fn file<'a>(output: &Path, format: &str, source: impl Into<Source<'a>>) -> Result<PathBuf> {
+    let source = source.into();
     let path = if is_folder(output) {
         make_folder(output)?;
-        output.join(name_of(subject)).with_added_extension(format)
+        output.join(name_of(source)).with_added_extension(format)
     } else {
         output.to_owned()
     };
-    check_output(&path, format, &subject.inputs)?;
+    check_output(&path, format, source.inputs)?;
     Ok(path)
 }
 
@@ -29,9 +44,9 @@ fn ends_as_folder(path: &Path) -> bool {
     path.to_string_lossy().ends_with(std::path::is_separator) || path.file_name().is_none()
 }
 
-fn name_of(subject: &Subject) -> OsString {
-    let source = subject.shape_path.as_ref().or(subject.lead.path.as_ref());
-    source.and_then(|path| path.file_stem()).unwrap_or("figure".as_ref()).to_owned()
+fn name_of(source: Source) -> OsString {
+    let stem = source.file.and_then(Path::file_stem).unwrap_or("figure".as_ref());
+    stem.to_str().and_then(|stem| stem.strip_prefix("builtin:")).map_or(stem.to_owned(), OsString::from)
 }
 
 fn make_folder(path: &Path) -> Result<()> {
@@ -45,11 +60,12 @@ pub(super) struct Run {
 
 impl Run {
     /// The files are numbered after `output`, or are in it if it ends in a slash.
-    pub fn after(output: &Path, format: &str, subject: &Subject) -> Result<Self> {
+    pub fn after<'a>(output: &Path, format: &str, source: impl Into<Source<'a>>) -> Result<Self> {
+        let source = source.into();
         if ends_as_folder(output) {
-            return Self::within(output, name_of(subject));
+            return Self::within(output, name_of(source));
         }
-        check_output(output, format, &subject.inputs)?;
+        check_output(output, format, source.inputs)?;
         Ok(Self { stem: output.with_extension("") })
     }
 
@@ -65,10 +81,11 @@ impl Run {
     }
 
     /// Checks every file before the first is written, and warns of any that a longer run has left.
-    pub fn check(&self, count: u64, formats: &[&str], subject: &Subject) -> Result<()> {
+    pub fn check<'a>(&self, count: u64, formats: &[&str], source: impl Into<Source<'a>>) -> Result<()> {
+        let source = source.into();
         for index in 0..count {
             for format in formats {
-                check_output(&self.path(index, format), format, &subject.inputs)?;
+                check_output(&self.path(index, format), format, source.inputs)?;
             }
         }
         let is_leftover = |name: &String| {

@@ -3,19 +3,21 @@
 use super::output::{warn, warn_unused, while_busy};
 use super::values::{self, Switch};
 use crate::edit::{FLEX, with_flex_clip};
-use crate::subject::{Cast, InLine, Layering, Sources, Subject, clip_like, read_instances};
+use crate::crowd::{Layering, clip_like, read_instances};
+use crate::subject::{Cast, InLine, Sources, Subject};
 use crate::{
     Animation, Build, CharacterShape, Crowd, Gpu, JointProportion, Measure, Model, ShapeColor, ShapeSlider,
     Skinning, Variety, VarietyRules, Warning, Wear, limits,
 };
-use anyhow::Result;
+use crate::shot::{Character, Description, Group, is_scene_file};
+use anyhow::{Result, ensure};
 use clap::Args;
 use std::path::PathBuf;
 
-#[derive(Args)]
+#[derive(Args, Default, PartialEq)]
 pub(super) struct ModelFlags {
-    /// A .glb, .gltf, .vrm, .fbx, .obj, .bvh or .vrma file, or a shape file that names its target [default: the built-in figure]
-    model: Option<PathBuf>,
+    /// A .glb, .gltf, .vrm, .fbx, .obj, .bvh or .vrma file, a shape file that names its target, or a scene such as builtin:square [default: the built-in figure]
+    pub model: Option<PathBuf>,
     /// A shape file to start from
     #[arg(long, value_name = "FILE", help_heading = "Shape")]
     shape: Option<PathBuf>,
@@ -98,6 +100,9 @@ pub(super) struct CastFlags {
     /// This many different characters, who play everyday clips unless --clip is given
     #[arg(long, value_name = "N", group = "cast", help_heading = "Crowd")]
     crowd: Option<u64>,
+    /// Have that crowd wander about
+    #[arg(long, requires = "crowd", help_heading = "Crowd")]
+    roam: bool,
     #[command(flatten)]
     pub variety: VarietyFlags,
     /// One character for each 48-byte ModelInstance record in the file
@@ -165,6 +170,14 @@ impl ModelFlags {
         }
     }
 
+    /// The MODEL, if it is a scene.
+    pub fn scene(&self) -> Result<Option<Description>> {
+        let Some(path) = self.model.as_ref().filter(|path| is_scene_file(path)) else { return Ok(None) };
+        let bare = Self { model: self.model.clone(), lends_figure: self.lends_figure, ..Self::default() };
+        ensure!(*self == bare, "{} is a scene, which takes no flags for a shape; give its groups shape files", path.display());
+        Ok(Some(Description::open(path)?))
+    }
+
     pub fn open(&self) -> Result<Subject> {
         flattened(self.open_unbaked()?)
     }
@@ -209,6 +222,39 @@ fn flattened(mut subject: Subject) -> Result<Subject> {
 }
 
 impl CastFlags {
+    /// The scene that the MODEL is, with its file, or the one that `--roam` makes.
+    pub fn scene(&self, flags: &ModelFlags) -> Result<Option<(Description, Option<PathBuf>)>> {
+        if let Some(scene) = flags.scene()? {
+            let is_cast = self.crowd.is_some() || self.instances.is_some() || !self.lineup.is_empty();
+            let is_varied = self.variety.seed.is_some() || self.variety.variation.is_some();
+            let is_played = self.clip.is_some() || self.layer.is_some();
+            ensure!(!is_cast && !is_varied && !is_played, "a scene has its own groups and clips, and takes no flags for those");
+            return Ok(Some((scene, flags.model.clone())));
+        }
+        if !self.roam {
+            return Ok(None);
+        }
+        limits::CHARACTERS.check(self.crowd.unwrap_or(0))?;
+        let Subject { lead, shape, .. } = flags.sources().open(&[])?.0;
+        let Variety { seed, variation, .. } = self.variety.variety();
+        let clip = self.clips(&[&lead.model], lead.is_lent)?[0].or_else(|| clip_like(&lead.model, "walk"));
+        let speeds = lead.model.clip_speeds(&shape)?;
+        let clip = clip.or_else(|| speeds.iter().position(|&speed| speed > 0.0));
+        if clip.is_none_or(|clip| speeds[clip] == 0.0) {
+            warn_unused("--roam", "without a clip that has a speed");
+        }
+        let group = Group {
+            character: Some(Character::Shape(Box::new(CharacterShape { target: lead.path, ..shape }))),
+            count: self.crowd,
+            seed: Some(seed),
+            variation: Some(variation),
+            clips: clip.map(|clip| lead.model.clips()[clip].name().to_owned()).into_iter().collect(),
+            layer: self.layer.clone(),
+            ..Group::default()
+        };
+        Ok(Some((Description { groups: vec![group], ..Description::default() }, None)))
+    }
+
     /// The subject, who is shown, and the clip that each of its models plays.
     pub fn open(&self, flags: &ModelFlags) -> Result<(Subject, Cast, Vec<Option<usize>>)> {
         let (subject, cast) = self.open_unbaked(flags)?;
@@ -270,6 +316,7 @@ impl CastFlags {
 
     pub fn open_unbaked(&self, flags: &ModelFlags) -> Result<(Subject, Cast)> {
         limits::CHARACTERS.check(self.crowd.unwrap_or(0))?;
+        ensure!(!self.roam, "--roam is for view and render");
         let (mut subject, lineup) = flags.open_with(&self.lineup)?;
         subject.inputs.extend(self.instances.clone());
         let cast = match (self.crowd, &self.instances) {

@@ -1,7 +1,8 @@
 //! `shapewright info`
 
 use super::flags::ModelFlags;
-use super::output::print;
+use super::output::{print, warn_unused};
+use super::{scene_report, values};
 use crate::humanoid::Role;
 use crate::names::printable;
 use crate::prepare::{Geometry, Prepared};
@@ -14,7 +15,8 @@ use std::fmt;
 
 const EXAMPLES: &str = "Examples:
   shapewright info hero.glb
-  shapewright info hero.glb --shape tall.json --json";
+  shapewright info hero.glb --shape tall.json --json
+  shapewright info street.json --json --time 5";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -22,6 +24,9 @@ pub(super) struct Info {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    /// For a scene, the moment at which to list its people
+    #[arg(long, value_name = "SECONDS", value_parser = values::number, allow_negative_numbers = true)]
+    time: Option<f32>,
     #[command(flatten)]
     model: ModelFlags,
 }
@@ -67,6 +72,12 @@ struct SliderReport {
 
 impl Info {
     pub fn run(self) -> Result<()> {
+        if let (Some(_), Some(path)) = (self.model.scene()?, &self.model.model) {
+            return scene_report::print_report(path, self.time.unwrap_or(0.0), self.json);
+        }
+        if self.time.is_some() {
+            warn_unused("--time", "without a scene");
+        }
         let subject = self.model.open()?;
         let report = Report::new(&subject)?;
         if self.json { print(serde_json::to_string_pretty(&report)?) } else { print(report) }

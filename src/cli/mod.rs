@@ -9,6 +9,7 @@ mod info;
 mod output;
 mod pose;
 mod render;
+mod scene_report;
 mod shape;
 mod submesh;
 mod values;
@@ -23,6 +24,7 @@ const CLOSED_PIPE: u8 = 141;
 const EXAMPLES: &str = "Examples:
   shapewright                         Open the built-in figure in a window
   shapewright hero.glb                Open your own
+  shapewright builtin:square          Open a town square full of people
   shapewright render --slider weight=0.8 --clip walk -o walk.png
   shapewright bake hero.glb --shape tall.json -o tall.glb
   shapewright info hero.glb           List its sliders, joints and clips";
@@ -41,11 +43,11 @@ struct Arguments {
 enum Command {
     /// Open the viewer window (the default)
     View(view::View),
-    /// Draw a picture, with no window or display
+    /// Draw a picture or a video, with no window or display
     Render(render::Render),
     /// Write the posed vertices, read back from the GPU, as OBJ
     Pose(pose::Pose),
-    /// List a model's submeshes, sliders, joints and clips
+    /// List a model's submeshes, sliders, joints and clips, or a scene's people
     Info(info::Info),
     /// Write the shape file that these flags describe
     Shape(shape::Shape),
@@ -63,8 +65,12 @@ enum Command {
     )]
     Completions { shell: clap_complete::Shell },
     /// Print the JSON Schema of shape files
-    #[command(after_help = "Examples:\n  shapewright schema > shape.schema.json")]
-    Schema,
+    #[command(after_help = "Examples:\n  shapewright schema > shape.schema.json\n  shapewright schema --scene > scene.schema.json")]
+    Schema {
+        /// That of scene files instead
+        #[arg(long)]
+        scene: bool,
+    },
 }
 
 #[doc(hidden)]
@@ -86,7 +92,8 @@ pub fn main() -> ExitCode {
             clap_complete::generate(shell, &mut Arguments::command(), "shapewright", &mut script);
             output::print(String::from_utf8_lossy(&script))
         }
-        Command::Schema => output::print(include_str!("../../docs/shape.schema.json").trim_end()),
+        Command::Schema { scene: true } => output::print(include_str!("../../docs/scene.schema.json").trim_end()),
+        Command::Schema { scene: false } => output::print(include_str!("../../docs/shape.schema.json").trim_end()),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

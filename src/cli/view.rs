@@ -1,6 +1,7 @@
 //! `shapewright view`
 
 use super::flags::{CastFlags, DeviceFlags, ModelFlags};
+use super::output::while_busy;
 use super::values::Switch;
 use crate::subject::Cast;
 use crate::viewer::{self, Desk, Editor, Opened};
@@ -8,7 +9,8 @@ use anyhow::Result;
 
 const EXAMPLES: &str = "Examples:
   shapewright view hero.glb --shape tall.json
-  shapewright view --crowd 1000";
+  shapewright view --crowd 1000 --roam
+  shapewright view builtin:square";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -24,6 +26,18 @@ pub(super) struct View {
 impl View {
     pub fn run(mut self) -> Result<()> {
         self.model.lends_figure = true;
+        let mut editor = match self.cast.scene(&self.model)? {
+            Some((scene, file)) => Editor::new(while_busy("Staging the scene", || Opened::of_scene(scene, file, None))?, Desk::of_user()),
+            None => self.editor_of_cast()?,
+        };
+        editor.transport.clock = self.cast.time;
+        if self.cast.lod == Some(Switch::Off) {
+            editor.scene.detail_tolerance = 0.0;
+        }
+        viewer::run(editor, self.device.adapter)
+    }
+
+    fn editor_of_cast(&self) -> Result<Editor> {
         let (subject, cast) = self.cast.open_unbaked(&self.model)?;
         // The Crowd panel can make a crowd of one character later, but not of these.
         if matches!(cast, Cast::Instances(_) | Cast::Lineup(_)) {
@@ -39,10 +53,6 @@ impl View {
         let mut editor = Editor::new(opened, Desk::of_user());
         editor.transport.clip = clip.or(editor.transport.clip);
         editor.transport.layer = layer;
-        editor.transport.clock = self.cast.time;
-        if self.cast.lod == Some(Switch::Off) {
-            editor.scene.detail_tolerance = 0.0;
-        }
-        viewer::run(editor, self.device.adapter)
+        Ok(editor)
     }
 }

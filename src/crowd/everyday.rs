@@ -39,3 +39,12 @@ pub(crate) fn usual_clip(model: &Model) -> Option<usize> {
         || others.min_by_key(|&index| (clips[index].duration() == 0.0, says(&clips[index], &OUT_OF_PLACE)));
     everyday_clips(model).into_iter().min_by_key(rank).or_else(last_resort)
 }
+
+/// The clip with this name or number, or else the one with the shortest name that has this in it, as
+/// `Walking_A` has `walk`.
+pub(crate) fn clip_like(model: &Model, name: &str) -> Option<usize> {
+    let word = name.to_lowercase();
+    let similar =
+        model.clips().iter().enumerate().filter(|(_, clip)| clip.name().to_lowercase().contains(&word));
+    model.find_clip(name).ok().or_else(|| Some(similar.min_by_key(|(_, clip)| clip.name().len())?.0))
+}

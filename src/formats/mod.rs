@@ -2,6 +2,7 @@
 
 mod budget;
 mod built;
+mod built_in;
 mod bvh;
 mod fbx;
 mod glb;
@@ -15,17 +16,26 @@ mod shape_file;
 #[cfg(feature = "cli")]
 mod shape_text;
 mod side_files;
+mod target;
+mod typed_json;
 
 use crate::{Model, Result};
 pub(crate) use built::from_mesh;
+pub(crate) use built_in::BuiltIn;
+pub(crate) use shape_file::check_shape_keys;
+pub(crate) use target::Target;
+pub(crate) use typed_json::{check_keys, parse_object, parse_typed, read_text};
 pub(crate) use glb::to_glb;
 pub(crate) use gltf::read as read_gltf;
 pub(crate) use side_files::{folder_of, read_file};
 use std::path::Path;
 #[cfg(feature = "cli")]
-pub(crate) use {obj::write_obj, shape_file::read_json, shape_file::read_text, shape_text::updated};
+pub(crate) use {obj::write_obj, typed_json::read_json, shape_text::updated};
 
 pub(crate) fn open(path: &Path) -> Result<Model> {
+    if let Some(built_in) = BuiltIn::named(path)? {
+        return built_in.model();
+    }
     let read = |bytes: Vec<u8>| {
         if has_extension(path, "fbx") {
             fbx::read_fbx(&bytes, path)

@@ -7,7 +7,7 @@ const IDENTITIES: [&str; 3] = ["name", "file", "joint"];
 
 /// `old`, changed only where it says other than `new`. It is `None` unless each is an object.
 pub(crate) fn updated(old: &str, new: &str) -> Option<String> {
-    let [old, new] = [old, new].map(|text| CstRootNode::parse(text, &super::shape_file::options()).ok());
+    let [old, new] = [old, new].map(|text| CstRootNode::parse(text, &super::typed_json::options()).ok());
     let (old, new) = old.zip(new)?;
     update_object(&old.object_value()?, &new.object_value()?, false);
     Some(old.to_string())

@@ -27,6 +27,7 @@ pub(crate) use remap::{Remap, bits};
 use std::sync::Arc;
 pub use submesh::{CustomData, CustomMapping, Submesh, SubmeshOptions, Winding};
 pub use topology::Topology;
+pub(crate) use triangulate::triangulate;
 
 pub(crate) const MOST_UV_SETS: usize = 8;
 pub(crate) const TOO_MANY_UV_SETS: &str = "only its first 8 UV sets are kept";

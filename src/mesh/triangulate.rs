@@ -13,7 +13,7 @@ const LONGEST_FOR_A_SWEEP: f64 = 500.0;
 const GRID: f64 = (1 << 28) as f64;
 
 /// Triangles over the polygon's own corner numbers, wound as it is.
-pub(super) fn triangulate(polygon: &[Vec3]) -> Vec<[usize; 3]> {
+pub(crate) fn triangulate(polygon: &[Vec3]) -> Vec<[usize; 3]> {
     let fan = || (2..polygon.len()).map(|last| [0, last - 1, last]);
     let area = |[a, b, c]: [usize; 3]| (polygon[b] - polygon[a]).cross(polygon[c] - polygon[a]);
     let Some(normal) = fan().map(area).sum::<Vec3>().try_normalize() else {

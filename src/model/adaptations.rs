@@ -119,7 +119,7 @@ impl Wear {
 }
 
 /// A file saved on Windows has its separators, and every system takes ours.
-fn joined(folder: &Path, file: &Path) -> PathBuf {
+pub(crate) fn joined(folder: &Path, file: &Path) -> PathBuf {
     match file.to_str() {
         Some(file) if file.contains('\\') => folder.join(file.replace('\\', "/")),
         _ => folder.join(file),

@@ -22,7 +22,7 @@ use crate::humanoid::{Flesh, Humanoid, Lack, Rig};
 use crate::rig::{Clip, Hierarchy, Node, Skin};
 use crate::stamp::Stamp;
 use crate::{Result, Warning};
-pub(crate) use adaptations::{Adaptations, BoneMap};
+pub(crate) use adaptations::{Adaptations, BoneMap, joined};
 pub use adaptations::{Animation, Wear};
 pub(crate) use bind_poses::{BindLink, BindPoses};
 use check::Checked;

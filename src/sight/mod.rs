@@ -2,6 +2,7 @@
 
 mod blending;
 mod camera;
+mod cascades;
 mod lens;
 mod select;
 mod shadow;
@@ -13,4 +14,5 @@ pub(crate) use camera::Orbit;
 pub use lens::DepthDirection;
 pub(crate) use lens::{Lens, Projection};
 pub(crate) use select::{Choice, Class, Errors, Selection, Sight, Troop};
-pub(crate) use shadow::{ShadowReach, ShadowVolume};
+pub(crate) use cascades::{CASCADES, cascaded};
+pub(crate) use shadow::{Cascade, SHADOW_MAP_SIDE, ShadowReach, ShadowVolume};

@@ -81,15 +81,6 @@ impl Cast {
     }
 }
 
-/// The clip with this name or number, or else the one with the shortest name that has this in it, as
-/// `Walking_A` has `walk`.
-pub(crate) fn clip_like(model: &Model, name: &str) -> Option<usize> {
-    let word = name.to_lowercase();
-    let similar =
-        model.clips().iter().enumerate().filter(|(_, clip)| clip.name().to_lowercase().contains(&word));
-    model.find_clip(name).ok().or_else(|| Some(similar.min_by_key(|(_, clip)| clip.name().len())?.0))
-}
-
 fn playing(clip: Option<usize>) -> Playback {
     clip.map_or(Playback::default(), Playback::clip)
 }

@@ -1,27 +1,25 @@
 //! Opening models together with their shapes, and casting them, as the commands and the viewer both do.
 
 mod cast;
-mod instances;
-mod layering;
 mod layers;
 mod outline;
+mod saving;
 mod target;
 mod varied;
 
 use crate::adapt::adapted;
 use crate::error::invalid;
 use crate::files::is_shape_file;
+use crate::formats::Target;
 use crate::look::Stylist;
 use crate::shape::Resolver;
 use crate::{Animation, Build, CharacterShape, Crowd, Measure, Model, Result, Warning};
-pub(crate) use cast::{Cast, InLine, clip_like};
-pub(crate) use instances::read_instances;
-pub(crate) use layering::Layering;
+pub(crate) use cast::{Cast, InLine};
 use layers::{on_top_of, overridden};
 pub(crate) use outline::{floor, outline, outline_at_rest, soles};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-pub(crate) use target::{Target, shape_text};
+pub(crate) use saving::{scene_text, shape_text};
 pub(crate) use varied::varied_shapes;
 
 /// What to open.

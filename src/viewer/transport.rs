@@ -2,7 +2,7 @@
 
 use crate::crowd::usual_clip;
 use crate::edit::FLEX;
-use crate::subject::{Layering, clip_like};
+use crate::crowd::{Layering, clip_like};
 use crate::{Model, Playback};
 
 const FADE_SECONDS: f32 = 0.3;

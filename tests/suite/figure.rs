@@ -32,6 +32,7 @@ fn the_generator_reproduces_the_asset() {
     let committed = std::fs::read(asset("figure.glb")).unwrap();
     // `assert_eq!` would print megabytes.
     assert!(generator::generate() == committed, "run `cargo run --release --example figure`");
+    assert!(generator::generate_gestures() == std::fs::read(asset("gestures.glb")).unwrap());
 }
 
 #[test]

@@ -18,7 +18,7 @@ pub struct Clip {
     pub face: Vec<(&'static str, Keys)>,
 }
 
-fn blinks(times: &[f32]) -> (&'static str, Keys) {
+pub fn blinks(times: &[f32]) -> (&'static str, Keys) {
     let blink = |&time: &f32| [(time, 0.0), (time + 0.07, 1.0), (time + 0.11, 1.0), (time + 0.25, 0.0)];
     ("blink", times.iter().flat_map(blink).collect())
 }
@@ -31,7 +31,7 @@ fn strides(gait: &Gait, count: f32, seconds: f32) -> Pose {
 }
 
 /// `leaning` runs from -1, with the weight on the right foot, to 1 on the left.
-fn stand(leaning: f32, chest: Vec3, head: Vec3) -> Pose {
+pub fn stand(leaning: f32, chest: Vec3, head: Vec3) -> Pose {
     let mut pose = Pose::new(vec3(0.02 * leaning, -0.0005 - 0.003 * leaning * leaning, 0.004));
     pose.set_trunk(vec3(0.0, -2.0 * leaning, 2.0 * leaning), chest, head);
     for side in Side::BOTH {
@@ -40,7 +40,7 @@ fn stand(leaning: f32, chest: Vec3, head: Vec3) -> Pose {
     pose
 }
 
-fn resting_arm(breath: f32, drift: f32) -> Arm {
+pub fn resting_arm(breath: f32, drift: f32) -> Arm {
     Arm {
         shrug: -2.0 + 1.2 * breath,
         raise: -23.5 - 0.8 * breath,

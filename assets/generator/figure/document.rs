@@ -264,3 +264,28 @@ pub fn write(usual: &[Part], wardrobe: &[Part], groups: &[Group], clips: &[Clip]
     });
     document.glb.finish(root)
 }
+
+/// The skeleton and some clips. Their face tracks need a mesh to name targets, which is one point, in no scene.
+pub fn write_clips(clips: &[Clip]) -> Vec<u8> {
+    let mut names: Vec<String> = clips.iter().flat_map(|clip| &clip.face).map(|(name, _)| (*name).to_owned()).collect();
+    names.sort();
+    names.dedup();
+    let mut document = Document { target_names: vec![names.clone()], ..Document::default() };
+    let origin = bounds([glam::Vec3::ZERO].into_iter());
+    let point = json!({ "POSITION": document.glb.bound_accessor(Binding::Vertices, &[[0.0f32; 3]], "VEC3", FLOAT, origin) });
+    let face = json!({
+        "primitives": [{ "mode": 0, "attributes": point, "targets": vec![point.clone(); names.len()] }],
+        "extras": { "targetNames": names },
+    });
+    let animations: Vec<_> = clips.iter().map(|clip| document.animation(clip)).collect();
+    let root = json!({
+        "asset": { "version": "2.0", "generator": "Shapewright's figure generator" },
+        "scene": 0,
+        "scenes": [{ "nodes": [Joint::Root.index()] }],
+        "nodes": Joint::all().map(joint_node).chain([json!({ "name": "face", "mesh": 0 })]).collect::<Vec<_>>(),
+        "skins": [document.skin()],
+        "animations": animations,
+        "meshes": [face],
+    });
+    document.glb.finish(root)
+}

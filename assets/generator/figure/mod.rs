@@ -15,6 +15,7 @@ mod face;
 mod face_warps;
 mod field;
 mod gait;
+mod gestures;
 mod glasses;
 mod glb;
 mod hair;
@@ -46,4 +47,9 @@ mod whiskers;
 /// The character as a binary glTF.
 pub fn generate() -> Vec<u8> {
     document::write(&parts::all(), &wardrobe::all(), &sliders::all(), &clips::all())
+}
+
+/// More clips for it, as a binary glTF with no body.
+pub fn generate_gestures() -> Vec<u8> {
+    document::write_clips(&gestures::all())
 }

@@ -147,7 +147,9 @@ groups! {
         palettes: COMPUTE WRITE_ROWS,
         links: COMPUTE READ,
     }
-    BACKDROP { backdrop: FRAGMENT UNIFORM }
+    BACKDROP { backdrop: FRAGMENT UNIFORM, panorama: FRAGMENT FILTERED }
+    CONTACT { depths: FRAGMENT UNFILTERED }
+    CONTACT_SAMPLES { depths: FRAGMENT texture(Sample::Float { filterable: false }, true) }
     FINISH {
         scene: FRAGMENT UNFILTERED,
         ground: FRAGMENT FILTERED,

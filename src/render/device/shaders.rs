@@ -15,7 +15,7 @@ macro_rules! files {
 }
 
 pub(crate) const FILES: &[(&str, &str)] = &files!(
-    "affine" "backdrop" "cast" "character" "clock" "deform" "develop" "dispatch" "draw" "dual" "film" "finish" "frame" "gather" "ground" "header"
+    "affine" "backdrop" "cast" "character" "clock" "contact" "deform" "develop" "dispatch" "draw" "dual" "film" "finish" "frame" "gather" "ground" "header"
     "host" "inspect" "instance" "lighting" "material" "math" "member" "morph" "muster" "paint" "pairs" "palette" "physical" "plant" "pose" "readback" "rebind" "rig"
     "rows" "run" "screen" "shadow" "shape" "skin" "stand_in" "surface" "toon" "tracks"
 );
@@ -41,7 +41,7 @@ flags!(
     OPAQUE SOLID_ALPHA MASK BLEND LIT FACETED STUDIO SHADOWS CARRIES_POSITION STAND_IN OCCLUSION
     NORMALS SUBMESHES LEVELS WEIGHTS REACH WIRE GLOW
     SHIFTS FADING LAYERED DEFAULT_WEIGHTS
-    MSAA TONE_MAPPING HDR_TARGET ENCODE_SRGB BACKDROP GROUND
+    MSAA TONE_MAPPING HDR_TARGET ENCODE_SRGB BACKDROP GROUND CONTACT PANORAMA
 );
 
 /// One file, with the features that are compiled in.

@@ -50,6 +50,8 @@ pub enum Lighting {
     Studio,
     /// An even ambient light.
     Plain,
+    /// The [`Environment`](crate::Environment) that the studio or the view was given.
+    Environment,
 }
 
 /// WGSL of your own that draws a [`View`](crate::View)'s characters, with our deformation included in it.

@@ -57,7 +57,7 @@ pub(super) fn shader(rig: &Rig, look: &Look, style: &Style, faces: FaceKind, coa
                 (Flag::FRINGE, look.has_core() && coat == Coat::Blended),
                 (Flag::OUTLINE, is_outline),
                 (Flag::OUTLINE_ON_SCREEN, is_outline && matches!(look.outline(), Outline::OnScreen(_))),
-                (Flag::STUDIO, lighting == Lighting::Studio),
+                (Flag::STUDIO, lighting != Lighting::Plain),
                 (Flag::SHADOWS, shadows),
                 (Flag::CARRIES_POSITION, carries_position),
                 (Flag::TONE_MAPPING, tone_mapping),

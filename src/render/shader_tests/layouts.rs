@@ -46,7 +46,7 @@ fn gpu_structs_match_their_wgsl() {
     assert_eq!(layout("Run").0, offsets!(GpuRun: first count nodes bones live_channels clock).0);
     assert_eq!(layout("Lookout").0, offsets!(GpuLookout: clip_from_world near tier tally tracks_a_clip).0);
     assert_eq!(layout("Placement"), offsets!(GpuPlacement: world_from_model cofactor));
-    assert_eq!(layout("Backdrop"), offsets!(GpuBackdrop: background viewport exposure ground));
+    assert_eq!(layout("Backdrop"), offsets!(GpuBackdrop: background viewport exposure ground ray_from_pixel near contact_reach));
     assert_eq!(layout("Window"), offsets!(GpuWindow: size vertices_a_character first));
     assert_eq!(
         layout("Material"),
@@ -59,7 +59,7 @@ fn gpu_structs_match_their_wgsl() {
         layout("Frame"),
         offsets!(GpuFrame: clip_from_world shadow_from_world ray_from_pixel studio_from_world eye near backward
             perspective to_light exposure light caster_radius ambient shadow_size shadow_depth_flip shadow_facing
-            irradiance)
+            cascade_count cascades haze irradiance)
     );
 }
 

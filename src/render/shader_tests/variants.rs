@@ -61,6 +61,8 @@ pub(super) static VARIANTS: LazyLock<Vec<Variant>> = LazyLock::new(|| {
             Flag::TONE_MAPPING,
             Flag::BACKDROP,
             Flag::GROUND,
+            Flag::CONTACT,
+            Flag::PANORAMA,
             Flag::HDR_TARGET,
             Flag::ENCODE_SRGB,
         ];
@@ -72,6 +74,10 @@ pub(super) static VARIANTS: LazyLock<Vec<Variant>> = LazyLock::new(|| {
         });
     }
     all.push(Variant { shader: Shader::new("ground"), groups: vec![bindings::VIEW, bindings::BACKDROP] });
+    for (is_multisampled, own) in [(false, bindings::CONTACT), (true, bindings::CONTACT_SAMPLES)] {
+        let shader = Shader::new("contact").flags([(Flag::MSAA, is_multisampled)]);
+        all.push(Variant { shader, groups: vec![own, bindings::BACKDROP] });
+    }
     for index in 0..DRAWN_VARIANTS {
         rig.is_scaled_unevenly = dice.toss();
         rig.slot_length = dice.pick(&[1, 2]);

@@ -1,8 +1,10 @@
-//! The passes that cover the whole picture: the ground's shadow, and the finish.
+//! The passes that cover the whole picture: the shading of the ground, and the finish.
 
 use super::scene::{Background, Scene};
 use super::targets::{GROUND_FORMAT, Targets};
-use crate::Result;
+use crate::environment::Panorama;
+use crate::render::view::{half_floats, ray_from_pixel};
+use crate::{Environment, Result};
 use crate::render::device::{Buffer, Compiler, Context, Flag, RenderKey, Shader, bindings, textures};
 use crate::srgb::linear_from_byte;
 use bytemuck::{Pod, Zeroable};
@@ -16,27 +18,54 @@ pub(crate) struct GpuBackdrop {
     pub viewport: Vec2,
     pub exposure: f32,
     pub ground: f32,
+    pub ray_from_pixel: [Vec4; 3],
+    pub near: f32,
+    pub contact_reach: f32,
+    padding: [u32; 2],
+}
+
+/// In radii of a character.
+const CONTACT_REACH: f32 = 0.3;
+
+/// What is done to the floor beneath the characters.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Floor {
+    Nothing,
+    /// An unseen one catches their shadows.
+    Unseen,
+    /// One that is drawn is shaded near their feet.
+    Contact,
 }
 
 pub(super) struct Backdrop {
     pub bindings: wgpu::BindGroup,
     uniform: Buffer,
+    /// Whose panorama is in `bindings`.
+    shown: Option<Environment>,
     compiler: Compiler<RenderKey>,
 }
 
 pub(super) struct Pipelines {
     pub finish: wgpu::RenderPipeline,
-    pub ground: Option<wgpu::RenderPipeline>,
+    pub floor: Option<wgpu::RenderPipeline>,
 }
 
 impl Backdrop {
     pub fn new(context: &Context) -> Result<Self> {
-        let uniform = Buffer::new(context, "backdrop", wgpu::BufferUsages::UNIFORM, 0)?;
-        let bindings = bindings::BACKDROP.bind(context, [("backdrop", uniform.whole())]);
-        Ok(Self { bindings, uniform, compiler: Compiler::default() })
+        let uniform = Buffer::new(context, "backdrop", wgpu::BufferUsages::UNIFORM, size_of::<GpuBackdrop>() as u64)?;
+        let bindings = bind(context, &uniform, &Panorama::of(2, |_| Vec3::ZERO));
+        Ok(Self { bindings, uniform, shown: None, compiler: Compiler::default() })
     }
 
-    pub fn upload(&self, context: &Context, scene: &Scene, viewport: Vec2) {
+    pub fn show(&mut self, context: &Context, environment: &Environment) {
+        if self.shown.as_ref() != Some(environment) {
+            let panorama = environment.0.seen.clone().within(context.limits.max_texture_dimension_2d);
+            self.bindings = bind(context, &self.uniform, &panorama);
+            self.shown = Some(environment.clone());
+        }
+    }
+
+    pub fn upload(&self, context: &Context, scene: &Scene, viewport: Vec2, caster_radius: f32) {
         let background = match scene.background {
             Background::Flat(color) => Vec3::from(color.map(linear_from_byte)).extend(1.0),
             _ => Vec4::ZERO,
@@ -46,6 +75,10 @@ impl Backdrop {
             viewport,
             exposure: scene.exposure.exp2(),
             ground: scene.ground.unwrap_or_default(),
+            ray_from_pixel: ray_from_pixel(&scene.camera, viewport),
+            near: scene.camera.near,
+            contact_reach: CONTACT_REACH * caster_radius,
+            padding: [0; 2],
         };
         self.uniform.write(context, 0, &[backdrop]);
     }
@@ -57,19 +90,26 @@ impl Backdrop {
         scene: &Scene,
         targets: &Targets,
         format: wgpu::TextureFormat,
-        has_ground: bool,
+        floor: Floor,
         waits: bool,
     ) -> Result<Option<Pipelines>> {
+        let contact = targets.contact.as_ref().filter(|_| floor == Floor::Contact);
         let finish = Shader::new("finish").flags([
             (Flag::MSAA, targets.group == bindings::FINISH_SAMPLES),
             (Flag::TONE_MAPPING, scene.tone_mapping),
             (Flag::BACKDROP, scene.background == Background::Studio),
-            (Flag::GROUND, has_ground),
+            (Flag::GROUND, floor == Floor::Unseen),
+            (Flag::CONTACT, contact.is_some()),
+            (Flag::PANORAMA, scene.background == Background::Environment),
             (Flag::HDR_TARGET, textures::is_float(format)),
             (Flag::ENCODE_SRGB, textures::needs_encoding(format)),
         ]);
         let mut keys = vec![RenderKey::screen(finish, vec![targets.group, bindings::BACKDROP], format)];
-        if has_ground {
+        if let Some((group, _)) = contact {
+            let shader = Shader::new("contact").flags([(Flag::MSAA, scene.msaa)]);
+            keys.push(RenderKey::screen(shader, vec![*group, bindings::BACKDROP], GROUND_FORMAT));
+        }
+        if floor == Floor::Unseen {
             keys.push(RenderKey::screen(
                 Shader::new("ground"),
                 vec![bindings::VIEW, bindings::BACKDROP],
@@ -77,6 +117,16 @@ impl Backdrop {
             ));
         }
         let ready = self.compiler.pipelines(context, &keys, waits)?;
-        Ok(ready.map(|all| Pipelines { finish: all[0].clone(), ground: all.get(1).cloned() }))
+        Ok(ready.map(|all| Pipelines { finish: all[0].clone(), floor: all.get(1).cloned() }))
     }
+}
+
+fn bind(context: &Context, uniform: &Buffer, panorama: &Panorama) -> wgpu::BindGroup {
+    use wgpu::util::DeviceExt;
+    let size = textures::extent([panorama.width, panorama.height]);
+    let descriptor = textures::descriptor("panorama", size, wgpu::TextureFormat::Rgba16Float, wgpu::TextureUsages::empty());
+    let texels: Vec<_> = panorama.texels.iter().copied().map(half_floats).collect();
+    let texture = context.device.create_texture_with_data(&context.queue, &descriptor, Default::default(), bytemuck::cast_slice(&texels));
+    let view = texture.create_view(&Default::default());
+    bindings::BACKDROP.bind(context, [("backdrop", uniform.whole()), ("panorama", wgpu::BindingResource::TextureView(&view))])
 }

@@ -11,11 +11,11 @@ use super::device::{Context, Flag, Recorder, guarded, textures};
 use super::model::Attachments;
 use super::stats::FrameStats;
 use super::view::{ShadowMap, View, add_memory, prepare_with};
-use crate::error::require;
-use crate::sight::{Camera, DepthDirection, Lens, ShadowVolume};
+use crate::error::{invalid, require};
+use crate::sight::{CASCADES, Camera, DepthDirection, Lens, SHADOW_MAP_SIDE, ShadowVolume, cascaded};
 use crate::stamp::Stamp;
-use crate::{Crowd, Result};
-use backdrop::Backdrop;
+use crate::{Crowd, Environment, Result};
+use backdrop::{Backdrop, Floor};
 #[cfg(test)]
 pub(super) use backdrop::GpuBackdrop;
 use glam::{UVec2, Vec3};
@@ -23,8 +23,6 @@ use passes::Passes;
 pub use picture::Picture;
 pub use scene::{Background, Scene};
 use targets::{DEPTH_FORMAT, LIGHT_FORMAT, Targets, samples};
-
-const SHADOW_MAP_SIDE: u32 = 2048;
 
 /// Makes whole pictures of any number of crowds, which share their depth, shadows and order of blending.
 ///
@@ -34,6 +32,8 @@ pub struct Studio {
     /// threads, and until they are ready the target is left as it was and the frame
     /// [`is_compiling`](FrameStats::is_compiling).
     pub waits_for_pipelines: bool,
+    /// What a scene gets when its lighting or its background is `Environment`.
+    pub environment: Option<Environment>,
     /// One of the flags of `inspect.wgsl`, to draw false colours with.
     pub(super) inspection: Option<Flag>,
     /// Another, to draw over the picture with.
@@ -41,7 +41,8 @@ pub struct Studio {
     context: Context,
     eye: View,
     over: View,
-    sun: View,
+    /// The first alone, or one for each cascade.
+    suns: Vec<View>,
     backdrop: Backdrop,
     /// These two are made when a scene first needs them.
     targets: Option<Targets>,
@@ -59,6 +60,7 @@ struct Casting {
     size: UVec2,
     to_light: Vec3,
     ground: Option<f32>,
+    is_wide: bool,
 }
 
 impl Studio {
@@ -68,11 +70,12 @@ impl Studio {
         let lit = Attachments::new(LIGHT_FORMAT, DEPTH_FORMAT, DepthDirection::Reversed);
         Ok(Self {
             waits_for_pipelines: true,
+            environment: None,
             inspection: None,
             overlay: None,
             eye: View::new(device, queue, lit)?,
             over: View::new(device, queue, lit)?,
-            sun: View::new(device, queue, Attachments { color: None, ..lit })?,
+            suns: (0..CASCADES).map(|_| View::new(device, queue, Attachments { color: None, ..lit })).collect::<Result<_>>()?,
             backdrop: Backdrop::new(&context)?,
             targets: None,
             shadow_map: None,
@@ -172,8 +175,13 @@ impl Studio {
         };
         let targets = &*self.targets.insert(targets);
         let shadow_map = self.eye.shadow.as_ref().map(|shadow| shadow.depths.clone());
-        let has_ground =
-            shadow_map.is_some() && scene.ground.is_some_and(|ground| ground < scene.camera.eye.y);
+        let floor = match scene.ground {
+            _ if shadow_map.is_none() => Floor::Nothing,
+            Some(ground) if ground < scene.camera.eye.y => Floor::Unseen,
+            None if scene.is_wide => Floor::Contact,
+            _ => Floor::Nothing,
+        };
+        let suns = if shadow_map.is_some() { self.eye.cascades.len().max(1) } else { 0 };
         let draws_lines = self.context.device.features().contains(wgpu::Features::POLYGON_MODE_LINE);
         let has_overlay = self.overlay.is_some_and(|overlay| overlay != Flag::WIRE || draws_lines);
         let pipelines = self.backdrop.pipelines(
@@ -181,15 +189,18 @@ impl Studio {
             scene,
             targets,
             target.texture().format(),
-            has_ground,
+            floor,
             waits,
         )?;
-        self.backdrop.upload(&self.context, scene, size.as_vec2());
+        let caster_radius = self.eye.shadow.as_ref().map_or(1.0, |shadow| shadow.caster_radius);
+        self.backdrop.upload(&self.context, scene, size.as_vec2(), caster_radius);
+        if scene.background == Background::Environment {
+            let given = self.environment.as_ref().ok_or_else(|| invalid!("the background is Environment, but none was given"))?;
+            self.backdrop.show(&self.context, given);
+        }
 
         let mut views = vec![&mut self.eye];
-        if shadow_map.is_some() {
-            views.push(&mut self.sun);
-        }
+        views.extend(&mut self.suns[..suns]);
         if has_overlay {
             views.push(&mut self.over);
         }
@@ -204,9 +215,11 @@ impl Studio {
 
         let mut passes = Passes { recorder, crowds, stats: &mut stats };
         if let Some(shadow_map) = &shadow_map {
-            passes.characters(&self.sun, None, shadow_map, true, |_| Ok(false))?;
+            for (index, sun) in self.suns[..suns].iter().enumerate() {
+                passes.characters(sun, None, shadow_map, index == 0, |_| Ok(false))?;
+            }
         }
-        if let Some(ground) = &pipelines.ground {
+        if let (Some(ground), Floor::Unseen) = (&pipelines.floor, floor) {
             passes.screen(&targets.ground, ground, |pass| {
                 self.eye.set_on(pass);
                 pass.set_bind_group(1, &self.backdrop.bindings, &[]);
@@ -224,6 +237,12 @@ impl Studio {
             self.has_hidden = passes.muster(scene.time, occluders, waits)?;
             Ok(self.has_hidden)
         })?;
+        if let (Some(contact), Floor::Contact, Some((_, depths))) = (&pipelines.floor, floor, &targets.contact) {
+            passes.screen(&targets.ground, contact, |pass| {
+                pass.set_bind_group(0, depths, &[]);
+                pass.set_bind_group(1, &self.backdrop.bindings, &[]);
+            });
+        }
         if has_overlay {
             passes.characters(&self.over, Some(&targets.light), &targets.depth, false, |_| Ok(false))?;
         }
@@ -248,30 +267,35 @@ impl Studio {
             view.size = size.into();
             view.attachments.samples = samples(scene.msaa);
         }
-        for view in [&mut self.eye, &mut self.over, &mut self.sun] {
+        for view in [&mut self.eye, &mut self.over].into_iter().chain(&mut self.suns) {
             view.detail_tolerance = scene.detail_tolerance;
             view.culling = scene.culling;
             view.waits_for_pipelines = waits;
         }
-        self.eye.light = scene.light();
+        self.eye.light = scene.light(self.environment.as_ref());
+        self.eye.haze = scene.haze(self.environment.as_ref());
+        self.eye.environment.clone_from(&self.environment);
         self.eye.is_mustered_late = true;
         self.eye.inspection = self.inspection;
         self.over.inspection = self.overlay;
         self.eye.shadow = None;
         let volume = if scene.shadows { self.shadow_volume(crowds, scene, size) } else { None };
-        let Some(ShadowVolume { clip_from_world, caster_radius, reach }) = volume else { return Ok(()) };
-        let depths = match &self.shadow_map {
-            Some(map) => map,
-            None => self.shadow_map.insert(self.context.attachment(
-                "shadow map",
-                [SHADOW_MAP_SIDE; 2],
-                DEPTH_FORMAT,
-                1,
-            )?),
+        let Some(ShadowVolume { clip_from_world, caster_radius, reach, cascades }) = volume else { return Ok(()) };
+        let tiles = if cascades.is_empty() { 1 } else { 2 };
+        let side = (tiles * SHADOW_MAP_SIDE).min(self.context.limits.max_texture_dimension_2d);
+        let depths = match self.shadow_map.take() {
+            Some(map) if map.texture().width() == side => map,
+            _ => self.context.attachment("shadow map", [side; 2], DEPTH_FORMAT, 1)?,
         };
-        self.sun.clip_from_world = clip_from_world;
-        self.sun.size = [SHADOW_MAP_SIDE; 2];
-        self.sun.shadow_reach = Some(reach);
+        let depths = &*self.shadow_map.insert(depths);
+        for (index, sun) in (0u32..).zip(&mut self.suns) {
+            let cascade = cascades.get(index as usize);
+            sun.size = [side / tiles; 2];
+            sun.tile = cascade.map(|_| [index % 2, index / 2].map(|tile| tile * side / 2));
+            sun.clip_from_world = cascade.map_or(clip_from_world, |cascade| cascade.tile_from_clip() * clip_from_world);
+            sun.shadow_reach = Some(cascade.map_or(reach, |cascade| reach.between(cascade.nearest, cascade.farthest)));
+        }
+        self.eye.cascades = cascades;
         self.eye.shadow = Some(ShadowMap {
             caster_radius,
             ..ShadowMap::new(depths, clip_from_world, DepthDirection::Reversed)
@@ -293,13 +317,18 @@ impl Studio {
             size,
             to_light: self.eye.light.to_sun,
             ground: scene.ground,
+            is_wide: scene.is_wide,
         };
         if self.fitted.as_ref().is_none_or(|(known, _)| *known != casting) {
             let lens = Lens::of_camera(&scene.camera, size.as_vec2());
-            let volume = ShadowVolume::fitted(&crowds, lens, casting.to_light, scene.ground);
+            let volume = if scene.is_wide {
+                cascaded(&crowds, &scene.camera, size.as_vec2(), casting.to_light, scene.ground)
+            } else {
+                ShadowVolume::fitted(&crowds, lens, casting.to_light, scene.ground)
+            };
             self.fitted = Some((casting, volume));
         }
-        self.fitted.as_ref()?.1
+        self.fitted.as_ref()?.1.clone()
     }
 }
 

@@ -3,10 +3,13 @@
 use crate::error::require;
 use crate::render::model::Lighting;
 use crate::render::view::{KEY_LIGHT, Light, world_from_studio};
-use crate::{Camera, Result};
-use glam::Vec3;
+use crate::srgb::linear_from_byte;
+use crate::{Camera, Environment, Result};
+use glam::{Vec3, Vec4};
 
 const STUDIO_KEY: Vec3 = Vec3::new(2.25, 2.1, 1.9);
+/// About the middle of the backdrop.
+const PAPER: Vec3 = Vec3::new(0.55, 0.57, 0.62);
 
 /// The camera, the moment, the light and the quality of one frame. The default is a product shot.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,12 +21,18 @@ pub struct Scene {
     pub time: f32,
     /// What lights the characters.
     pub lighting: Lighting,
-    /// The direction toward the key light. Without one, it stays above and to the left of the camera.
+    /// The direction toward the key light. Without one, it is the environment's sun, or stays above and to the
+    /// left of the camera.
     pub to_light: Option<Vec3>,
     /// Whether the key light casts shadows.
     pub shadows: bool,
     /// The height of an unseen floor that catches shadows.
     pub ground: Option<f32>,
+    /// Whether it is a place rather than a product shot. Shadows then reach the horizon, and if there is no
+    /// `ground`, floors are shaded near the feet that stand on them.
+    pub is_wide: bool,
+    /// The distance at which things are half lost in haze.
+    pub haze: Option<f32>,
     /// What is behind the characters.
     pub background: Background,
     /// In stops: 1 doubles the light.
@@ -48,6 +57,8 @@ pub enum Background {
     Flat([u8; 3]),
     /// Nothing. The target gets straight alpha.
     Transparent,
+    /// The studio's [`Environment`].
+    Environment,
 }
 
 impl Default for Scene {
@@ -59,6 +70,8 @@ impl Default for Scene {
             to_light: None,
             shadows: true,
             ground: Some(0.0),
+            is_wide: false,
+            haze: None,
             background: Background::Studio,
             exposure: 0.0,
             tone_mapping: true,
@@ -75,14 +88,29 @@ impl Scene {
         require!(self.time.is_finite(), "the time must be finite");
         require!(self.to_light.is_none_or(|to| to.try_normalize().is_some()), "the light needs a direction");
         require!(self.ground.is_none_or(f32::is_finite), "the ground's height must be finite");
+        require!(self.haze.is_none_or(|haze| haze > 0.0), "the haze's distance must be positive");
         require!(self.exposure.abs() <= 64.0, "the exposure must be from -64 to 64 stops");
         require!(self.detail_tolerance >= 0.0, "the detail tolerance must not be negative");
         Ok(())
     }
 
+    /// Its colour, and the share of that which each unit of distance adds.
+    pub(super) fn haze(&self, environment: Option<&Environment>) -> Vec4 {
+        let color = match (self.background, environment) {
+            (Background::Flat(color), _) => color.map(linear_from_byte).into(),
+            (Background::Environment | Background::Transparent, Some(environment)) => environment.0.horizon,
+            _ => PAPER,
+        };
+        color.extend(self.haze.map_or(0.0, |distance| distance.max(1e-6).recip()))
+    }
+
     /// Exposure and tone mapping are left to the finish.
-    pub(super) fn light(&self) -> Light {
+    pub(super) fn light(&self, environment: Option<&Environment>) -> Light {
         let plain = Light::default();
+        if let (Lighting::Environment, Some(Environment(around))) = (self.lighting, environment) {
+            let to_sun = self.to_light.unwrap_or(around.to_sun).normalize();
+            return Light { to_sun, sun: around.sun, lighting: self.lighting, ..plain };
+        }
         let to_sun =
             self.to_light.unwrap_or_else(|| world_from_studio(self.camera.axes().x_axis) * KEY_LIGHT);
         let sun = if self.lighting == Lighting::Studio { STUDIO_KEY } else { plain.sun };

@@ -24,6 +24,8 @@ pub(super) struct Targets {
     /// For `finish.wgsl`.
     pub bindings: wgpu::BindGroup,
     pub group: &'static Group,
+    /// For `contact.wgsl`, on a device whose shaders can read these depths.
+    pub contact: Option<(&'static Group, wgpu::BindGroup)>,
 }
 
 impl Targets {
@@ -48,7 +50,9 @@ impl Targets {
             ("ground", TextureView(&ground)),
             ("ground_sampler", Sampler(&sampler)),
         ];
-        Ok(Self { bindings: group.bind(context, resources), group, light, resolved, depth, ground })
+        let reads_depths = if msaa { bindings::CONTACT_SAMPLES } else { bindings::CONTACT };
+        let contact = resolved.is_none().then(|| (reads_depths, reads_depths.bind(context, [("depths", TextureView(&depth))])));
+        Ok(Self { bindings: group.bind(context, resources), group, contact, light, resolved, depth, ground })
     }
 
     /// Makes the light ready for `finish.wgsl`.

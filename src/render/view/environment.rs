@@ -1,5 +1,6 @@
-//! The studio environment: a few soft boxes in a dim room, blurred for each roughness.
+//! The light all around, blurred for each roughness: an [`Environment`], or a few soft boxes in a dim studio.
 
+use crate::Environment;
 use crate::render::device::{Context, textures};
 use crate::render::model::STUDIO_LEVELS as LEVELS;
 use glam::{Vec2, Vec3, Vec4, vec2, vec3};
@@ -31,31 +32,55 @@ const BOXES: [SoftBox; 5] = [
     SoftBox { toward: vec3(0.0, 0.96, -0.28), half_size: vec2(0.4, 0.25), radiance: vec3(1.2, 1.2, 1.3) },
 ];
 
-/// Every level's texels, and the irradiance. They are the same for every view.
-static STUDIO: LazyLock<(Vec<[f16; 4]>, [Vec4; 9])> = LazyLock::new(|| {
+/// Every level's texels, and the irradiance.
+type Filtered = (Vec<[f16; 4]>, [Vec4; 9]);
+
+/// The light from a direction, blurred by a softness so that few samples do not show as spots.
+type Radiance<'a> = &'a dyn Fn(Vec3, f32) -> Vec3;
+
+/// It is the same for every view.
+static STUDIO: LazyLock<Filtered> = LazyLock::new(|| {
     let room = Room::new();
+    filtered(&|direction, softness| room.radiance(direction, softness))
+});
+
+fn filtered(radiance: Radiance) -> Filtered {
     let mut texels = Vec::new();
     for level in 0..LEVELS {
         let alpha = (level as f32 / (LEVELS - 1) as f32).powi(2);
         let lobe = lobe(alpha, [1, 8, 32, 96, 192, 256][level as usize]);
-        texels.extend(directions(SIDE >> level).map(|(direction, _)| {
-            room.blurred(direction, &lobe, alpha).extend(1.0).to_array().map(f16::from_f32)
-        }));
+        texels.extend(directions(SIDE >> level).map(|(direction, _)| half_floats(blurred(radiance, direction, &lobe, alpha))));
     }
-    (texels, room.irradiance())
-});
+    (texels, irradiance(radiance))
+}
 
-pub(super) struct Environment {
+pub(crate) fn half_floats(light: Vec3) -> [f16; 4] {
+    light.min(Vec3::splat(f16::MAX.into())).extend(1.0).to_array().map(f16::from_f32)
+}
+
+pub(super) struct GpuEnvironment {
     pub reflections: wgpu::TextureView,
     /// The coefficients of `studio_irradiance` in `lighting.wgsl`.
     pub irradiance: [Vec4; 9],
-    pub is_studio: bool,
+    pub source: Source,
 }
 
-impl Environment {
+#[derive(PartialEq)]
+pub(super) enum Source {
+    Dark,
+    Studio,
+    Given(Environment),
+}
+
+impl GpuEnvironment {
+    pub fn of(context: &Context, environment: &Environment) -> Self {
+        let (texels, irradiance) = filtered(&|direction, softness| environment.0.radiance(direction, softness));
+        Self { reflections: cube(context, SIDE, LEVELS, &texels), irradiance, source: Source::Given(environment.clone()) }
+    }
+
     pub fn studio(context: &Context) -> Self {
         let (texels, irradiance) = &*STUDIO;
-        Self { reflections: cube(context, SIDE, LEVELS, texels), irradiance: *irradiance, is_studio: true }
+        Self { reflections: cube(context, SIDE, LEVELS, texels), irradiance: *irradiance, source: Source::Studio }
     }
 
     /// For a scene that does not use it.
@@ -63,7 +88,7 @@ impl Environment {
         Self {
             reflections: cube(context, 1, 1, &[[f16::ZERO; 4]; 6]),
             irradiance: [Vec4::ZERO; 9],
-            is_studio: false,
+            source: Source::Dark,
         }
     }
 }
@@ -98,7 +123,6 @@ impl Room {
         }))
     }
 
-    /// `softness` widens the boxes' edges, so that few samples do not show as spots.
     fn radiance(&self, direction: Vec3, softness: f32) -> Vec3 {
         let floor = vec3(0.36, 0.31, 0.27);
         let wall = vec3(0.2, 0.205, 0.22);
@@ -118,32 +142,32 @@ impl Room {
         }
         sum
     }
+}
 
-    fn blurred(&self, direction: Vec3, lobe: &[Vec3], alpha: f32) -> Vec3 {
+fn blurred(radiance: Radiance, direction: Vec3, lobe: &[Vec3], alpha: f32) -> Vec3 {
         let (across, up) = direction.any_orthonormal_pair();
         let softness = (0.03 + 1.5 * alpha).min(0.24);
         let weighted = |sample: &Vec3| {
-            self.radiance(sample.x * across + sample.y * up + sample.z * direction, softness).extend(1.0)
+            radiance(sample.x * across + sample.y * up + sample.z * direction, softness).extend(1.0)
                 * sample.z
         };
         let sum: Vec4 = lobe.iter().map(weighted).sum();
         sum.truncate() / sum.w
     }
 
-    fn irradiance(&self) -> [Vec4; 9] {
+    fn irradiance(radiance: Radiance) -> [Vec4; 9] {
         // Each is a harmonic's squared normalisation, times its band's share of the cosine lobe.
         let scales =
             [0.25, 0.5, 0.5, 0.5, 0.9375, 0.9375, 0.9375, 0.234375, 0.078125].map(|scale: f32| scale / PI);
         let mut terms = [Vec4::ZERO; 9];
         for (direction, solid_angle) in directions(24) {
             let Vec3 { x, y, z } = direction;
-            let light = self.radiance(direction, 0.1).extend(0.0) * solid_angle;
+            let light = radiance(direction, 0.1).extend(0.0) * solid_angle;
             let harmonics = [1.0, x, y, z, x * y, y * z, z * x, x * x - y * y, 3.0 * z * z - 1.0];
             (0..9).for_each(|term| terms[term] += light * harmonics[term] * scales[term]);
         }
         terms
     }
-}
 
 /// Directions around +Z that GGX reflects into, evenly spread by the golden angle.
 fn lobe(alpha: f32, count: u32) -> Vec<Vec3> {

@@ -10,17 +10,17 @@ mod wearers;
 
 use super::device::{Buffer, Context, Flag, bindings, textures};
 use super::model::{Attachments, HostShader, Lighting, Shading};
-use crate::Result;
-use crate::error::require;
-use crate::sight::{Camera, DepthDirection, Lens, ShadowReach, Sight};
+use crate::error::{invalid, require};
+use crate::{Environment, Result};
+use crate::sight::{Camera, Cascade, DepthDirection, Lens, ShadowReach, Sight};
 pub(super) use draws::{Draw, Draws, Source};
-use environment::Environment;
-pub(super) use environment::KEY_LIGHT;
-use glam::{Mat4, UVec2};
+use environment::GpuEnvironment;
+pub(super) use environment::{KEY_LIGHT, half_floats};
+use glam::{Mat4, UVec2, Vec4};
 pub use light::{Light, ShadowMap};
 pub use prepare::prepare;
 pub(super) use prepare::{add_memory, prepare_with};
-pub(super) use uniform::{GpuFrame, world_from_studio};
+pub(super) use uniform::{GpuFrame, ray_from_pixel, world_from_studio};
 use wgpu::BindingResource::{Sampler, TextureView};
 
 /// One way of looking at crowds: a camera, a mirror, a shadow cascade. It draws into a render pass of yours.
@@ -33,6 +33,8 @@ pub struct View {
     pub size: [u32; 2],
     /// What lights the characters.
     pub light: Light,
+    /// What lights them under [`Lighting::Environment`]. The sun is still that of `light`.
+    pub environment: Option<Environment>,
     /// What shades them from the sun. Its texture must not be an attachment of the same pass.
     pub shadow: Option<ShadowMap>,
     /// Draws them in place of our own shader.
@@ -49,6 +51,12 @@ pub struct View {
     /// The studio's, whose projection is known.
     pub(super) camera: Option<Camera>,
     pub(super) shadow_reach: Option<ShadowReach>,
+    /// The studio's too: the tiles of its shadow map, if that has any.
+    pub(super) cascades: Vec<Cascade>,
+    /// The corner of the tile that it draws into, if it is one of those.
+    pub(super) tile: Option<[u32; 2]>,
+    /// A colour, and the share of it that each unit of distance adds.
+    pub(super) haze: Vec4,
     /// One of the flags of `inspect.wgsl`.
     pub(super) inspection: Option<Flag>,
     /// Whether the studio will post its stand-ins, behind the meshes that it has drawn by then.
@@ -58,7 +66,7 @@ pub struct View {
     drawn_for: Option<Sight>,
     context: Context,
     uniform: Buffer,
-    environment: Environment,
+    surroundings: GpuEnvironment,
     no_shadow: ShadowMap,
     /// With the shadow map that is in them.
     bindings: Option<(wgpu::TextureView, DepthDirection, wgpu::BindGroup)>,
@@ -86,6 +94,7 @@ impl View {
             clip_from_world: Mat4::IDENTITY,
             size: [1, 1],
             light: Light::default(),
+            environment: None,
             shadow: None,
             shader: None,
             detail_tolerance: 0.5,
@@ -94,6 +103,9 @@ impl View {
             attachments,
             camera: None,
             shadow_reach: None,
+            cascades: Vec::new(),
+            tile: None,
+            haze: Vec4::ZERO,
             inspection: None,
             is_mustered_late: false,
             draws: Draws::default(),
@@ -104,7 +116,7 @@ impl View {
                 wgpu::BufferUsages::UNIFORM,
                 size_of::<GpuFrame>() as u64,
             )?,
-            environment: Environment::dark(&context),
+            surroundings: GpuEnvironment::dark(&context),
             no_shadow: ShadowMap::new(&no_depths, Mat4::IDENTITY, DepthDirection::Reversed),
             bindings: None,
             context,
@@ -137,6 +149,9 @@ impl View {
 
     pub(super) fn set_on(&self, pass: &mut wgpu::RenderPass) {
         pass.set_bind_group(0, self.bindings.as_ref().map(|(_, _, bindings)| bindings), &[]);
+        if let Some([left, top]) = self.tile {
+            pass.set_viewport(left as f32, top as f32, self.size[0] as f32, self.size[1] as f32, 0.0, 1.0);
+        }
     }
 
     fn sight(&self) -> Result<Sight> {
@@ -171,19 +186,31 @@ impl View {
         }
     }
 
+    fn surround(&mut self) -> Result<()> {
+        use environment::Source;
+        self.surroundings = match (self.light.lighting, &self.environment) {
+            (Lighting::Studio, _) if self.surroundings.source != Source::Studio => GpuEnvironment::studio(&self.context),
+            (Lighting::Environment, None) => return Err(invalid!("the lighting is Environment, but none was given")),
+            (Lighting::Environment, Some(given)) if self.surroundings.source != Source::Given(given.clone()) => {
+                GpuEnvironment::of(&self.context, given)
+            }
+            _ => return Ok(()),
+        };
+        self.bindings = None;
+        Ok(())
+    }
+
     /// Brings the uniform and the bind group up to date.
     fn upload(&mut self, lens: &Lens) -> Result<()> {
         self.light.check()?;
-        if self.light.lighting == Lighting::Studio && !self.environment.is_studio {
-            self.environment = Environment::studio(&self.context);
-            self.bindings = None;
-        }
+        self.surround()?;
         let shadow = self.shadow.as_ref().unwrap_or(&self.no_shadow);
         if self.camera.is_none() && self.shadow.is_some() {
             shadow.check()?;
         }
-        let mut frame = GpuFrame::new(lens, &self.light, self.environment.irradiance);
-        frame.set_shadow(shadow);
+        let mut frame = GpuFrame::new(lens, &self.light, self.surroundings.irradiance);
+        frame.set_shadow(shadow, &self.cascades);
+        frame.haze = self.haze;
         if let Some(camera) = &self.camera {
             frame.set_rays(camera, UVec2::from(self.size).as_vec2());
         }
@@ -196,7 +223,7 @@ impl View {
                 ("shadow_map", TextureView(&shadow.depths)),
                 ("shadow_comparer", Sampler(&comparer)),
                 ("shadow_depths", TextureView(&shadow.depths)),
-                ("studio", TextureView(&self.environment.reflections)),
+                ("studio", TextureView(&self.surroundings.reflections)),
                 ("studio_sampler", Sampler(&smooth)),
             ];
             self.bindings = Some((
@@ -209,6 +236,6 @@ impl View {
     }
 
     pub(super) fn bytes(&self) -> u64 {
-        textures::bytes_of(self.environment.reflections.texture())
+        textures::bytes_of(self.surroundings.reflections.texture())
     }
 }

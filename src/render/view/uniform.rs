@@ -1,7 +1,8 @@
 //! The uniform that every draw of a view shares.
 
 use super::light::{Light, ShadowMap};
-use crate::sight::{Camera, DepthDirection, Lens, Projection};
+use crate::render::model::Lighting;
+use crate::sight::{CASCADES, Camera, Cascade, DepthDirection, Lens, Projection};
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat3, Mat4, Quat, Vec2, Vec3, Vec4};
 
@@ -26,13 +27,15 @@ pub(crate) struct GpuFrame {
     pub shadow_size: Vec2,
     pub shadow_depth_flip: Vec2,
     pub shadow_facing: Vec3,
-    more_padding: u32,
+    pub cascade_count: u32,
+    pub cascades: [Vec4; CASCADES],
+    pub haze: Vec4,
     pub irradiance: [Vec4; 9],
 }
 
 impl GpuFrame {
     pub(super) fn new(lens: &Lens, light: &Light, irradiance: [Vec4; 9]) -> Self {
-        let right = lens.clip_from_world.row(0).truncate();
+        let right = if light.lighting == Lighting::Environment { Vec3::X } else { lens.clip_from_world.row(0).truncate() };
         let mut frame = Self {
             clip_from_world: lens.clip_from_world,
             studio_from_world: columns(Mat3::from_quat(world_from_studio(right).inverse())),
@@ -55,15 +58,15 @@ impl GpuFrame {
 
     /// Lets shaders work back from a pixel and its depth to the world.
     pub(super) fn set_rays(&mut self, camera: &Camera, size: Vec2) {
-        let slopes = camera.slopes(size.x / size.y);
-        let step = 2.0 * slopes / size;
-        let view_from_pixel =
-            Mat3::from_cols(step.x * Vec3::X, -step.y * Vec3::Y, Vec3::new(-slopes.x, slopes.y, -1.0));
-        self.ray_from_pixel = columns(camera.axes() * view_from_pixel);
+        self.ray_from_pixel = ray_from_pixel(camera, size);
         self.near = camera.near;
     }
 
-    pub(super) fn set_shadow(&mut self, map: &ShadowMap) {
+    pub(super) fn set_shadow(&mut self, map: &ShadowMap, cascades: &[Cascade]) {
+        self.cascade_count = cascades.len() as u32;
+        for (own, cascade) in self.cascades.iter_mut().zip(cascades) {
+            *own = cascade.center.extend(cascade.zoom).extend(cascade.farthest);
+        }
         self.shadow_depth_flip = match map.direction {
             DepthDirection::Reversed => Vec2::new(0.0, 1.0),
             DepthDirection::Forward => Vec2::new(1.0, -1.0),
@@ -79,6 +82,13 @@ impl GpuFrame {
         self.shadow_facing = Vec3::new(0.5 * width, -0.5 * height * (height / width), depth);
         self.caster_radius = map.caster_radius;
     }
+}
+
+pub(crate) fn ray_from_pixel(camera: &Camera, size: Vec2) -> [Vec4; 3] {
+    let slopes = camera.slopes(size.x / size.y);
+    let step = 2.0 * slopes / size;
+    let view_from_pixel = Mat3::from_cols(step.x * Vec3::X, -step.y * Vec3::Y, Vec3::new(-slopes.x, slopes.y, -1.0));
+    columns(camera.axes() * view_from_pixel)
 }
 
 /// The studio stays upright, and turns with a camera whose picture has this direction as its right.

@@ -1,7 +1,7 @@
 //! A layer by name, for everyone in a cast.
 
-use super::cast::clip_like;
-use crate::{Crowd, Layer, Model, Result};
+use super::everyday::clip_like;
+use crate::{Layer, Model, Result};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Layering {
@@ -28,13 +28,19 @@ impl Layering {
         }
     }
 
+    /// With the model's like of the clip.
+    pub fn on(&self, model: &Model) -> Result<Layer> {
+        self.layer(model, clip_like(model, &self.clip).map_or_else(|| model.find_clip(&self.clip), Ok)?)
+    }
+
     /// The first model must have the clip and the joint. Others play their like of it, if they can.
-    pub fn apply(&self, crowds: &mut [Crowd]) -> Result<()> {
+    #[cfg(feature = "cli")]
+    pub fn apply(&self, crowds: &mut [super::Crowd]) -> Result<()> {
         for (index, crowd) in crowds.iter_mut().enumerate() {
             let model = crowd.model();
             let layer = match index {
                 0 => Some(self.layer(model, model.find_clip(&self.clip)?)?),
-                _ => clip_like(model, &self.clip).and_then(|clip| self.layer(model, clip).ok()),
+                _ => self.on(model).ok(),
             };
             let Some(mut layer) = layer else { continue };
             for id in crowd.ids().collect::<Vec<_>>() {

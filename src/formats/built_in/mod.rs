@@ -1,0 +1,42 @@
+//! The files that come with the product, which any path names by ending in `builtin:NAME`.
+
+mod blocks;
+mod town;
+
+use crate::error::{find, invalid};
+use crate::{Model, Result};
+use std::path::Path;
+
+const PREFIX: &str = "builtin:";
+const ALL: [(&str, BuiltIn); 4] =
+    [("figure", BuiltIn::Figure), ("gestures", BuiltIn::Gestures), ("town", BuiltIn::Town), ("square", BuiltIn::Square)];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum BuiltIn {
+    Figure,
+    /// More clips for the figure.
+    Gestures,
+    /// A set.
+    Town,
+    /// A scene in that set.
+    Square,
+}
+
+impl BuiltIn {
+    pub fn named(path: &Path) -> Result<Option<Self>> {
+        let name = crate::names::folded(&path.file_name().unwrap_or_default().to_string_lossy());
+        if !name.starts_with(PREFIX) {
+            return Ok(None);
+        }
+        Ok(Some(ALL[find("built-in file", &name, &ALL.map(|(name, _)| format!("{PREFIX}{name}")))?].1))
+    }
+
+    pub fn model(self) -> Result<Model> {
+        match self {
+            Self::Figure => super::read_gltf(include_bytes!("../../../assets/figure.glb"), None),
+            Self::Gestures => super::read_gltf(include_bytes!("../../../assets/gestures.glb"), None),
+            Self::Town => super::from_mesh(&town::town()?),
+            Self::Square => Err(invalid!("builtin:square is a scene; only view, render and info take one")),
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! What lights a picture, by the name that scene files and flags give it.
+
+use crate::{Background, Environment, Lighting, Result, Scene};
+use glam::Vec3;
+use std::path::PathBuf;
+
+/// Mid-afternoon, over the left shoulder of a camera that looks from +Z.
+pub(crate) const USUAL_SUN: Vec3 = Vec3::new(-0.5, 0.72, 0.48);
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Ambience {
+    Studio,
+    Plain,
+    Sky,
+    File(PathBuf),
+}
+
+impl Ambience {
+    pub fn named(name: &str) -> Self {
+        match crate::names::folded(name).as_str() {
+            "on" | "studio" => Self::Studio,
+            "off" => Self::Plain,
+            "sky" => Self::Sky,
+            _ => Self::File(name.into()),
+        }
+    }
+
+    /// Sets a scene's lighting and background, and returns the environment that its studio then needs.
+    pub fn apply(&self, scene: &mut Scene) -> Result<Option<Environment>> {
+        let environment = match self {
+            Self::Studio | Self::Plain => None,
+            Self::Sky => Some(Environment::sky(scene.to_light.unwrap_or(USUAL_SUN))?),
+            Self::File(path) => Some(Environment::open(path)?),
+        };
+        (scene.lighting, scene.background) = match self {
+            Self::Studio => (Lighting::Studio, Background::Studio),
+            Self::Plain => (Lighting::Plain, Background::Studio),
+            Self::Sky | Self::File(_) => (Lighting::Environment, Background::Environment),
+        };
+        Ok(environment)
+    }
+}

@@ -1,0 +1,110 @@
+//! The files that a scene names, each read once however often it is used or the scene is changed.
+
+use super::description::{Character, Description, Group};
+use super::reading::is_scene_file;
+use crate::adapt::adapted;
+use crate::error::require;
+use crate::formats::{Target, has_extension};
+use crate::look::Stylist;
+use crate::mesh::Extent;
+use crate::shape::{Pose, Resolver};
+use crate::{Animation, CharacterShape, Model, Result, Warning, motion};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// A humanoid's radius is at least this share of its height, to leave room for its arms.
+const NARROWEST: f32 = 0.152;
+
+/// A character, ready to be cast.
+pub(super) struct Role {
+    /// With its clips on the spot.
+    pub model: Model,
+    pub shape: CharacterShape,
+    /// For each clip.
+    pub speeds: Vec<f32>,
+    pub height: f32,
+    pub radius: f32,
+    pub warnings: Vec<Warning>,
+    pub inputs: Vec<PathBuf>,
+}
+
+/// A character, the files of clips that it gets, and the folder that their paths start from.
+type Casting = (Option<Character>, Vec<Animation>, PathBuf);
+
+#[derive(Clone, Default)]
+pub(crate) struct Stock {
+    /// `None` is the figure.
+    models: Vec<(Option<PathBuf>, Model)>,
+    roles: Vec<(Casting, Arc<Role>)>,
+}
+
+impl Stock {
+    pub(super) fn model(&mut self, path: Option<&Path>) -> Result<Model> {
+        if let Some((_, model)) = self.models.iter().find(|(known, _)| known.as_deref() == path) {
+            return Ok(model.clone());
+        }
+        path.map_or(Ok(()), refuse_scene)?;
+        let model = path.map_or_else(Model::figure, Model::open)?;
+        self.models.push((path.map(Path::to_owned), model.clone()));
+        Ok(model)
+    }
+
+    pub(super) fn role(&mut self, scene: &Description, group: &Group) -> Result<Arc<Role>> {
+        let casting = (group.character.clone(), group.animations.clone(), scene.folder.clone());
+        if let Some((_, role)) = self.roles.iter().find(|(known, _)| *known == casting) {
+            return Ok(Arc::clone(role));
+        }
+        let mut inputs = Vec::new();
+        let (mut shape, target) = match &group.character {
+            None => (CharacterShape::default(), None),
+            Some(Character::Shape(shape)) => ((**shape).clone(), Target::of(shape, &scene.folder.join("character"))?),
+            Some(Character::File(file)) => {
+                let path = scene.path_of(file);
+                refuse_scene(&path)?;
+                if has_extension(&path, "json") || has_extension(&path, "jsonc") {
+                    let shape = CharacterShape::open(&path)?;
+                    let target = Target::of(&shape, &path)?;
+                    inputs.push(path);
+                    (shape, target)
+                } else {
+                    (CharacterShape::default(), Some(Target::File(path)))
+                }
+            }
+        };
+        shape.animations.extend(group.animations.iter().cloned());
+        let path = target.as_ref().and_then(Target::path);
+        inputs.extend(path.map(Path::to_owned));
+        let role = Arc::new(Role::new(&self.model(path)?, shape, inputs)?);
+        self.roles.push((casting, Arc::clone(&role)));
+        Ok(role)
+    }
+}
+
+fn refuse_scene(path: &Path) -> Result<()> {
+    require!(!is_scene_file(path), "{} is a scene, and a scene cannot name itself or another", path.display());
+    Ok(())
+}
+
+impl Role {
+    fn new(plain: &Model, shape: CharacterShape, mut inputs: Vec<PathBuf>) -> Result<Self> {
+        let travelling = adapted(plain, &CharacterShape { in_place: false, ..shape.clone() }.adaptations())?;
+        require!(travelling.has_flesh(), "it has no mesh to draw");
+        let (resolver, stylist) = (Resolver::new(&travelling), Stylist::new(&travelling));
+        let shape = resolver.respelled(shape);
+        let body = resolver.resolve(&shape)?;
+        let size = Extent::of(Pose::at_rest(&travelling, &body).vertices(&travelling, &stylist.outfit(&shape))).size();
+        // Outstretched arms take no room once they are lowered.
+        let radius = if travelling.body().is_ok() { (NARROWEST * size.y).max(0.3 * size.z) } else { 0.4 * size.x.max(size.z) };
+        require!(size.y > 0.0 || radius > 0.0, "it has no size");
+        inputs.extend(travelling.file().side_files.iter().cloned());
+        Ok(Self {
+            model: motion::in_place(&travelling, 0)?,
+            speeds: motion::speeds(&travelling, &body),
+            height: size.y.max(radius),
+            radius: radius.max(0.1 * size.y),
+            warnings: [travelling.warnings().to_vec(), resolver.warnings(&shape), stylist.warnings(&shape)].concat(),
+            shape,
+            inputs,
+        })
+    }
+}
