@@ -18,6 +18,8 @@ const SHAPE_KEYS: &[&str] = &[
     "variety",
     "ground",
     "plant",
+    "stretch",
+    "skinning",
     "animations",
     "in_place",
     "humanoid",
@@ -30,7 +32,7 @@ const SHAPE_KEYS: &[&str] = &[
 ];
 const ANIMATION_KEYS: &[&str] = &["file", "in_place"];
 const WEAR_KEYS: &[&str] = &["file", "joint", "position", "rotation", "scale"];
-const VARIETY_KEYS: &[&str] = &["choose", "palettes", "schemes", "sliders", "when"];
+const VARIETY_KEYS: &[&str] = &["choose", "heights", "palettes", "schemes", "sliders", "when"];
 const SLIDER_KEYS: &[&str] = &["name", "value"];
 const PROPORTION_KEYS: &[&str] = &["joint", "scale", "length"];
 
