@@ -17,6 +17,8 @@ const SHAPE_KEYS: &[&str] = &[
     "variety",
     "ground",
     "plant",
+    "stretch",
+    "skinning",
     "animations",
     "in_place",
     "humanoid",
@@ -29,7 +31,7 @@ const SHAPE_KEYS: &[&str] = &[
 ];
 const ANIMATION_KEYS: &[&str] = &["file", "in_place"];
 const WEAR_KEYS: &[&str] = &["file", "joint", "position", "rotation", "scale"];
-const VARIETY_KEYS: &[&str] = &["choose", "palettes", "schemes", "sliders", "when"];
+const VARIETY_KEYS: &[&str] = &["choose", "heights", "palettes", "schemes", "sliders", "when"];
 const SLIDER_KEYS: &[&str] = &["name", "value"];
 const PROPORTION_KEYS: &[&str] = &["joint", "scale", "length"];
 
