@@ -87,7 +87,7 @@ fn palette(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) gr
     }
 #endif
 #if TWO_STEPS
-    store_rows(first + 3u, reshape);
+    store_rows(first + 3u, reshape - IDENTITY_ROWS);
 #endif
     store_rows(first, posed);
 }

@@ -91,7 +91,10 @@ fn skin_rows(vertex: Vertex, palette: u32) -> mat3x4f {
 #endif
 #endif
 #if TWO_STEPS
-    rows = compose(rows, blended_rows(vertex, palette + 3u));
+    // They are stored less the identity, so that a character who needs no first step gets the same bits as without.
+    if INFLUENCES > 0u {
+        rows = compose(rows, IDENTITY_ROWS + blended_rows(vertex, palette + 3u));
+    }
 #endif
     return rows;
 }

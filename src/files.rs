@@ -56,7 +56,10 @@ pub(crate) fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> Resu
 /// The file appears whole or not at all. One that it replaces hands on its permissions, and links stay links.
 ///
 /// `fill` gets the file to write, and the name that it has until then.
-pub(crate) fn write_through(path: &Path, fill: impl FnOnce(&std::fs::File, &Path) -> Result<()>) -> Result<()> {
+pub(crate) fn write_through(
+    path: &Path,
+    fill: impl FnOnce(&std::fs::File, &Path) -> Result<()>,
+) -> Result<()> {
     let attempt = || {
         let replaced = path.metadata().ok();
         if replaced.as_ref().is_some_and(|found| !found.is_file()) {

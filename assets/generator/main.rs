@@ -7,7 +7,9 @@ use std::path::PathBuf;
 fn main() -> std::io::Result<()> {
     let default = concat!(env!("CARGO_MANIFEST_DIR"), "/assets/figure.glb");
     let path = PathBuf::from(std::env::args().nth(1).unwrap_or_else(|| default.into()));
-    for (path, glb) in [(path.with_file_name("gestures.glb"), figure::generate_gestures()), (path, figure::generate())] {
+    for (path, glb) in
+        [(path.with_file_name("gestures.glb"), figure::generate_gestures()), (path, figure::generate())]
+    {
         std::fs::write(&path, &glb)?;
         println!("Wrote {} ({} kB)", path.display(), glb.len() / 1000);
     }

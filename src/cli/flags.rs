@@ -2,14 +2,14 @@
 
 use super::output::{warn, warn_unused, while_busy};
 use super::values::{self, Switch};
-use crate::edit::{FLEX, with_flex_clip};
 use crate::crowd::{Layering, clip_like, read_instances};
+use crate::edit::{FLEX, with_flex_clip};
+use crate::shot::{Character, Description, Group, is_scene_file};
 use crate::subject::{Cast, InLine, Sources, Subject};
 use crate::{
     Animation, Build, CharacterShape, Crowd, Gpu, JointProportion, Measure, Model, ShapeColor, ShapeSlider,
     Skinning, Variety, VarietyRules, Warning, Wear, limits,
 };
-use crate::shot::{Character, Description, Group, is_scene_file};
 use anyhow::{Result, ensure};
 use clap::Args;
 use std::path::PathBuf;
@@ -174,7 +174,11 @@ impl ModelFlags {
     pub fn scene(&self) -> Result<Option<Description>> {
         let Some(path) = self.model.as_ref().filter(|path| is_scene_file(path)) else { return Ok(None) };
         let bare = Self { model: self.model.clone(), lends_figure: self.lends_figure, ..Self::default() };
-        ensure!(*self == bare, "{} is a scene, which takes no flags for a shape; give its groups shape files", path.display());
+        ensure!(
+            *self == bare,
+            "{} is a scene, which takes no flags for a shape; give its groups shape files",
+            path.display()
+        );
         Ok(Some(Description::open(path)?))
     }
 
@@ -228,7 +232,10 @@ impl CastFlags {
             let is_cast = self.crowd.is_some() || self.instances.is_some() || !self.lineup.is_empty();
             let is_varied = self.variety.seed.is_some() || self.variety.variation.is_some();
             let is_played = self.clip.is_some() || self.layer.is_some();
-            ensure!(!is_cast && !is_varied && !is_played, "a scene has its own groups and clips, and takes no flags for those");
+            ensure!(
+                !is_cast && !is_varied && !is_played,
+                "a scene has its own groups and clips, and takes no flags for those"
+            );
             return Ok(Some((scene, flags.model.clone())));
         }
         if !self.roam {

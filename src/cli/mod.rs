@@ -65,7 +65,9 @@ enum Command {
     )]
     Completions { shell: clap_complete::Shell },
     /// Print the JSON Schema of shape files
-    #[command(after_help = "Examples:\n  shapewright schema > shape.schema.json\n  shapewright schema --scene > scene.schema.json")]
+    #[command(
+        after_help = "Examples:\n  shapewright schema > shape.schema.json\n  shapewright schema --scene > scene.schema.json"
+    )]
     Schema {
         /// That of scene files instead
         #[arg(long)]
@@ -92,8 +94,12 @@ pub fn main() -> ExitCode {
             clap_complete::generate(shell, &mut Arguments::command(), "shapewright", &mut script);
             output::print(String::from_utf8_lossy(&script))
         }
-        Command::Schema { scene: true } => output::print(include_str!("../../docs/scene.schema.json").trim_end()),
-        Command::Schema { scene: false } => output::print(include_str!("../../docs/shape.schema.json").trim_end()),
+        Command::Schema { scene: true } => {
+            output::print(include_str!("../../docs/scene.schema.json").trim_end())
+        }
+        Command::Schema { scene: false } => {
+            output::print(include_str!("../../docs/shape.schema.json").trim_end())
+        }
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

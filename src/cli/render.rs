@@ -110,16 +110,25 @@ impl Render {
         limits::PIXELS_A_SIDE.check(self.size[0].max(self.size[1]))?;
         limits::check_seconds(self.duration.unwrap_or(0.0)).context("--duration")?;
         let count = self.turntable.max(self.frames);
-        ensure!([self.turntable, self.frames].iter().all(|one| one.is_none() || *one == count), "--turntable and --frames need the same N");
-        let film = VideoFormat::of(&self.output).map(|format| Film { format, size: self.size, fps: self.fps(), is_transparent: self.transparent });
+        ensure!(
+            [self.turntable, self.frames].iter().all(|one| one.is_none() || *one == count),
+            "--turntable and --frames need the same N"
+        );
+        let film = VideoFormat::of(&self.output).map(|format| Film {
+            format,
+            size: self.size,
+            fps: self.fps(),
+            is_transparent: self.transparent,
+        });
         film.as_ref().map_or(Ok(()), Film::check)?;
         if self.fps.is_some() && !self.is_timed() {
             warn_unused("--fps", "without --duration or a video");
         }
-        let Take { mut shot, times, pivot, detail_levels, file, inputs } = match self.cast.scene(&self.model)? {
-            Some((scene, file)) => self.of_scene(scene, file)?,
-            None => self.of_cast()?,
-        };
+        let Take { mut shot, times, pivot, detail_levels, file, inputs } =
+            match self.cast.scene(&self.model)? {
+                Some((scene, file)) => self.of_scene(scene, file)?,
+                None => self.of_cast()?,
+            };
         let source = Source { file: file.as_deref(), inputs: &inputs };
         let is_sequence = count.is_some() || self.is_timed();
         let paths = if is_sequence && film.is_none() {
@@ -134,7 +143,8 @@ impl Render {
         let detail_levels = self.cast.lod.map_or(detail_levels, |lod| lod == Switch::On);
         let mut crew = while_busy("Preparing the model", || Crew::new(&gpu, &shot, detail_levels))?;
         warn(&crew.warnings);
-        let progress = if is_sequence { progress(times.len() as u64, "pictures")? } else { ProgressBar::hidden() };
+        let progress =
+            if is_sequence { progress(times.len() as u64, "pictures")? } else { ProgressBar::hidden() };
         let pictures = times.iter().enumerate().progress_with(progress).map(|(index, &time)| {
             shot.seek(time)?;
             Ok(crew.picture(&shot, &self.styled(shot.scene(), index, pivot), self.size)?)
@@ -158,11 +168,17 @@ impl Render {
     }
 
     fn styled(&self, scene: Scene, index: usize, pivot: Vec3) -> Scene {
-        let turn = Quat::from_rotation_y(self.turntable.map_or(0.0, |count| std::f32::consts::TAU * index as f32 / count as f32));
+        let turn = Quat::from_rotation_y(
+            self.turntable.map_or(0.0, |count| std::f32::consts::TAU * index as f32 / count as f32),
+        );
         let around = |point: Vec3| pivot + turn * (point - pivot);
         let Camera { eye, target, up, .. } = scene.camera;
         Scene {
-            camera: if self.turntable.is_some() { Camera { eye: around(eye), target: around(target), up: turn * up, ..scene.camera } } else { scene.camera },
+            camera: if self.turntable.is_some() {
+                Camera { eye: around(eye), target: around(target), up: turn * up, ..scene.camera }
+            } else {
+                scene.camera
+            },
             shadows: self.shadows == Switch::On,
             background: if self.transparent { Background::Transparent } else { scene.background },
             exposure: scene.exposure + self.exposure,
@@ -172,19 +188,20 @@ impl Render {
     }
 
     fn of_scene(&self, mut scene: Description, file: Option<PathBuf>) -> Result<Take> {
-        ensure!(self.focus.is_none() && self.fit == Fit::Posed, "--focus and --fit are not for a scene; give it a camera");
+        ensure!(
+            self.focus.is_none() && self.fit == Fit::Posed,
+            "--focus and --fit are not for a scene; give it a camera"
+        );
         if let Some(name) = &self.environment {
-            scene.light.environment = Some(match Ambience::named(name) {
-                Ambience::File(file) => std::path::absolute(file)?.to_string_lossy().into_owned(),
-                _ => name.clone(),
-            });
+            scene.light.environment = Some(Ambience::named(name).name()?);
         }
         let seconds = scene.seconds();
         if self.camera.is_some() {
             scene.camera.clear();
         }
         let staged = while_busy("Staging the scene", || Shot::new(scene, &mut Stock::default()));
-        let mut shot = staged.map_err(|error| if let Some(file) = &file { error.in_file(file) } else { error })?;
+        let mut shot =
+            staged.map_err(|error| if let Some(file) = &file { error.in_file(file) } else { error })?;
         warn(shot.warnings());
         let (camera, middle) = self.framing(shot.outline(), (12.0, 20.0));
         shot.scene.camera = camera;
@@ -201,16 +218,27 @@ impl Render {
         let crowds = self.cast.crowds(&subject, &cast, &clips)?;
         // With several models, the loop is the longest of their clips.
         let unasked = usual_clip(crowds[0].model()).filter(|_| matches!(cast, Cast::Varied { .. }));
-        let playing = crowds.iter().zip(&clips).filter_map(|(crowd, clip)| crowd.model().clips().get(clip.or(unasked)?));
+        let playing = crowds
+            .iter()
+            .zip(&clips)
+            .filter_map(|(crowd, clip)| crowd.model().clips().get(clip.or(unasked)?));
         let longest = playing.max_by(|a, b| a.duration().total_cmp(&b.duration()));
         let times = self.times(longest.map(|clip| (clip.lead, clip.duration())))?;
-        let (camera, pivot) = self.framing(self.outline(&crowds, &times)?, cast.angles(crowds.iter().map(Crowd::model)));
+        let (camera, pivot) =
+            self.framing(self.outline(&crowds, &times)?, cast.angles(crowds.iter().map(Crowd::model)));
         let mut scene = Scene { camera, ground: floor(&crowds), ..Scene::default() };
         let ambience = self.environment.as_deref().map_or(Ambience::Studio, Ambience::named);
         let environment = ambience.apply(&mut scene)?;
         let detail_levels = crowds[0].len() > 1 && !matches!(cast, Cast::Lineup(_));
         let file = Source::from(&subject).file.map(PathBuf::from);
-        Ok(Take { shot: Shot { environment, ..Shot::of_crowds(crowds, scene) }, times, pivot, detail_levels, file, inputs: subject.inputs })
+        Ok(Take {
+            shot: Shot { environment, ..Shot::of_crowds(crowds, scene) },
+            times,
+            pivot,
+            detail_levels,
+            file,
+            inputs: subject.inputs,
+        })
     }
 
     /// `whole` is when the clip or the scene starts, and how long it lasts.
@@ -218,20 +246,25 @@ impl Render {
         let start = self.cast.time;
         if let Some(count) = self.frames {
             let (lead, seconds) = whole.context("--frames needs a clip to play; name one with --clip")?;
-            return Ok((0..count).map(|frame| start + lead + seconds * frame as f32 / count as f32).collect());
+            return Ok((0..count)
+                .map(|frame| start + lead + seconds * frame as f32 / count as f32)
+                .collect());
         }
         if !self.is_timed() {
             return Ok(vec![start; self.turntable.unwrap_or(1) as usize]);
         }
         let frames_in = |seconds: f32| ((seconds * self.fps() as f32).round() as u32).max(1);
-        let count = self.duration.map(frames_in).or(self.turntable).or(whole.map(|(_, seconds)| frames_in(seconds)));
-        let count = count.context("a video needs something that moves: a --clip, a --turntable or a --duration")?;
+        let count =
+            self.duration.map(frames_in).or(self.turntable).or(whole.map(|(_, seconds)| frames_in(seconds)));
+        let count =
+            count.context("a video needs something that moves: a --clip, a --turntable or a --duration")?;
         ensure!(count <= MOST_FRAMES, "--duration: {count} frames are over the limit of {MOST_FRAMES}");
         Ok((0..count).map(|frame| start + frame as f32 / self.fps() as f32).collect())
     }
 
     fn outline(&self, crowds: &[Crowd], times: &[f32]) -> Result<Vec<Vec3>> {
-        let mut times: Vec<f32> = times.iter().copied().step_by(times.len().div_ceil(FRAMED_MOMENTS)).collect();
+        let mut times: Vec<f32> =
+            times.iter().copied().step_by(times.len().div_ceil(FRAMED_MOMENTS)).collect();
         times.dedup();
         let mut points = Vec::new();
         for (crowd, carried) in crowds.iter().zip(self.focused_nodes(crowds)?) {

@@ -27,7 +27,10 @@ impl View {
     pub fn run(mut self) -> Result<()> {
         self.model.lends_figure = true;
         let mut editor = match self.cast.scene(&self.model)? {
-            Some((scene, file)) => Editor::new(while_busy("Staging the scene", || Opened::of_scene(scene, file, None))?, Desk::of_user()),
+            Some((scene, file)) => Editor::new(
+                while_busy("Staging the scene", || Opened::of_scene(scene, file, None))?,
+                Desk::of_user(),
+            ),
             None => self.editor_of_cast()?,
         };
         editor.transport.clock = self.cast.time;

@@ -17,7 +17,8 @@ fn eased(from: f32, to: f32, value: f32) -> f32 {
 /// Smooth, from 0 to 1.
 fn noise(place: Vec2) -> f32 {
     let cell = place.floor();
-    let corner = |x: f32, y: f32| Random::new(((cell.x + x) as i64 * 7919 + (cell.y + y) as i64) as u64).unit();
+    let corner =
+        |x: f32, y: f32| Random::new(((cell.x + x) as i64 * 7919 + (cell.y + y) as i64) as u64).unit();
     let [x, y] = (place - cell).to_array().map(|share| eased(0.0, 1.0, share));
     let row = |y: f32| corner(0.0, y) * (1.0 - x) + corner(1.0, y) * x;
     row(0.0) * (1.0 - y) + row(1.0) * y
@@ -41,10 +42,12 @@ impl Daylight {
             return horizon.lerp(ground, eased(0.0, 0.09, -direction.y));
         }
         let zenith = vec3(0.12, 0.18, 0.38).lerp(vec3(0.17, 0.33, 0.68), self.noon);
-        let glow = self.sun() * (0.05 * sunward.powi(8) + 0.2 * sunward.powi(120)) * eased(0.0, 0.05, direction.y);
+        let glow =
+            self.sun() * (0.05 * sunward.powi(8) + 0.2 * sunward.powi(120)) * eased(0.0, 0.05, direction.y);
         let clear = zenith.lerp(horizon, (1.0 - direction.y).powi(4)) + glow;
         let overhead = 1.6 * direction.xz() / (direction.y + 0.18);
-        let octave = |index: i32| noise(overhead * 2.1f32.powi(index) + 9.0 * index as f32) * 0.5f32.powi(index + 1);
+        let octave =
+            |index: i32| noise(overhead * 2.1f32.powi(index) + 9.0 * index as f32) * 0.5f32.powi(index + 1);
         let cloud = eased(0.5, 0.72, (0..5).map(octave).sum()) * eased(0.01, 0.15, direction.y);
         clear.lerp(0.5 * horizon + 0.2 * self.sun(), 0.9 * cloud)
     }

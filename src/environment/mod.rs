@@ -35,6 +35,8 @@ pub(crate) struct Surroundings {
     pub sun: Vec3,
     /// What distant things fade to.
     pub horizon: Vec3,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
+    pub is_generated: bool,
 }
 
 impl Environment {
@@ -43,7 +45,7 @@ impl Environment {
         let to_sun = to_sun.try_normalize().ok_or_else(|| invalid!("the light needs a direction"))?;
         let day = Daylight::new(to_sun);
         let seen = Panorama::of(SKY_WIDTH, |direction| day.radiance(direction));
-        Ok(Self::new(seen.clone().within(LIGHTING_SIDE), seen, to_sun, day.sun()))
+        Ok(Self::new(seen.clone().within(LIGHTING_SIDE), seen, (to_sun, day.sun()), true))
     }
 
     /// Reads an equirectangular Radiance `.hdr` file, whose middle will be toward -Z. Its brightest spot casts
@@ -53,16 +55,26 @@ impl Environment {
         let read = crate::formats::read_file(path).and_then(|bytes| decode(&bytes));
         let seen = read.map_err(|error| error.in_file(path))?.within(LONGEST_SIDE);
         let mut ambient = seen.clone().within(LIGHTING_SIDE);
-        let (to_sun, sun) = take_sun(&mut ambient);
-        Ok(Self::new(ambient, seen, to_sun, sun))
+        let sun = take_sun(&mut ambient);
+        Ok(Self::new(ambient, seen, sun, false))
     }
 
-    fn new(ambient: Panorama, seen: Panorama, to_sun: Vec3, sun: Vec3) -> Self {
+    fn new(ambient: Panorama, seen: Panorama, (to_sun, sun): (Vec3, Vec3), is_generated: bool) -> Self {
         const BEARINGS: u8 = 64;
-        let bearing = |index: u8| glam::Quat::from_rotation_y(std::f32::consts::TAU * f32::from(index) / f32::from(BEARINGS));
-        let all_round: Vec3 = (0..BEARINGS).map(|index| ambient.at(bearing(index) * Vec3::new(1.0, 0.02, 0.0))).sum();
+        let bearing = |index: u8| {
+            glam::Quat::from_rotation_y(std::f32::consts::TAU * f32::from(index) / f32::from(BEARINGS))
+        };
+        let all_round: Vec3 =
+            (0..BEARINGS).map(|index| ambient.at(bearing(index) * Vec3::new(1.0, 0.02, 0.0))).sum();
         let blurs = std::iter::successors(Some(ambient), |finer| (finer.width > 16).then(|| finer.halved()));
-        Self(Arc::new(Surroundings { seen, blurs: blurs.collect(), to_sun, sun, horizon: all_round / f32::from(BEARINGS) }))
+        Self(Arc::new(Surroundings {
+            seen,
+            blurs: blurs.collect(),
+            to_sun,
+            sun,
+            is_generated,
+            horizon: all_round / f32::from(BEARINGS),
+        }))
     }
 }
 
@@ -75,14 +87,18 @@ impl PartialEq for Environment {
 
 impl std::fmt::Debug for Environment {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.debug_struct("Environment").field("to_sun", &self.0.to_sun).field("sun", &self.0.sun).finish_non_exhaustive()
+        out.debug_struct("Environment")
+            .field("to_sun", &self.0.to_sun)
+            .field("sun", &self.0.sun)
+            .finish_non_exhaustive()
     }
 }
 
 impl Surroundings {
     /// Blurred over about `softness` radians.
     pub fn radiance(&self, direction: Vec3, softness: f32) -> Vec3 {
-        let finer = self.blurs[1..].partition_point(|blur| std::f32::consts::TAU / blur.width as f32 <= softness);
+        let finer =
+            self.blurs[1..].partition_point(|blur| std::f32::consts::TAU / blur.width as f32 <= softness);
         self.blurs[finer].at(direction)
     }
 }

@@ -32,7 +32,8 @@ impl Panorama {
 
     /// `panorama_at` in `finish.wgsl` is the same.
     pub fn at(&self, direction: Vec3) -> Vec3 {
-        let place = Vec2::new(0.5 + direction.x.atan2(-direction.z) / TAU, direction.y.clamp(-1.0, 1.0).acos() / PI);
+        let place =
+            Vec2::new(0.5 + direction.x.atan2(-direction.z) / TAU, direction.y.clamp(-1.0, 1.0).acos() / PI);
         let place = place * self.size() - 0.5;
         let (corner, share) = (place.floor().as_ivec2(), place - place.floor());
         let row = |y: i32| self.texel(corner.x, y).lerp(self.texel(corner.x + 1, y), share.x);

@@ -1,8 +1,8 @@
 //! A looping GIF, whose frames hold only what has changed.
 
 use crate::Picture;
-use anyhow::Result;
 use ::gif::{DisposalMethod, Encoder, Frame, Repeat};
+use anyhow::Result;
 use std::io::Write;
 
 /// A pixel that has changed by no more than this is left as it is. That also stills the palettes' flicker.
@@ -10,7 +10,13 @@ const SLIGHT: u8 = 6;
 /// From 1 to 30; higher is quicker and rougher.
 const PALETTE_SPEED: i32 = 8;
 
-pub(super) fn write(out: &mut dyn Write, size: [u32; 2], fps: u32, is_transparent: bool, pictures: impl Iterator<Item = Result<Picture>>) -> Result<()> {
+pub(super) fn write(
+    out: &mut dyn Write,
+    size: [u32; 2],
+    fps: u32,
+    is_transparent: bool,
+    pictures: impl Iterator<Item = Result<Picture>>,
+) -> Result<()> {
     let (width, height) = (size[0].try_into()?, size[1].try_into()?);
     let mut encoder = Encoder::new(out, width, height, &[])?;
     encoder.set_repeat(Repeat::Infinite)?;
@@ -18,7 +24,8 @@ pub(super) fn write(out: &mut dyn Write, size: [u32; 2], fps: u32, is_transparen
     for (index, picture) in (0u32..).zip(pictures) {
         let mut rgba = picture?.rgba;
         for (pixel, shown) in rgba.as_chunks_mut::<4>().0.iter_mut().zip(&mut shown) {
-            let is_unchanged = shown.is_some_and(|shown| (0..3).all(|channel| shown[channel].abs_diff(pixel[channel]) <= SLIGHT));
+            let is_unchanged = shown
+                .is_some_and(|shown| (0..3).all(|channel| shown[channel].abs_diff(pixel[channel]) <= SLIGHT));
             let is_left_out = if is_transparent { pixel[3] < 128 } else { is_unchanged };
             if is_left_out {
                 *pixel = [0; 4];

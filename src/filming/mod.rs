@@ -16,7 +16,8 @@ pub(crate) struct Crew {
 impl Crew {
     /// A set has no levels of detail in any case.
     pub fn new(Gpu { device, queue, .. }: &Gpu, shot: &Shot, detail_levels: bool) -> Result<Self> {
-        let mut crew = Self { studio: Studio::new(device, queue)?, on_device: Vec::new(), warnings: Vec::new() };
+        let mut crew =
+            Self { studio: Studio::new(device, queue)?, on_device: Vec::new(), warnings: Vec::new() };
         crew.studio.environment = shot.environment();
         for (index, crowd) in shot.crowds.iter().enumerate() {
             let is_alike = |other: &Crowd| other.model().is(crowd.model());
@@ -26,7 +27,10 @@ impl Crew {
                     let is_shared = shot.crowds[index + 1..].iter().any(is_alike);
                     let model = if is_shared { crowd.model().clone() } else { crowd.worn_model() };
                     let is_set = !shot.description.set.is_empty() && index >= shot.description.groups.len();
-                    let options = RendererOptions { detail_levels: detail_levels && !is_set, ..RendererOptions::for_device(device) };
+                    let options = RendererOptions {
+                        detail_levels: detail_levels && !is_set,
+                        ..RendererOptions::for_device(device)
+                    };
                     let model = GpuModel::new(device, queue, &model, &options)?;
                     crew.warnings.extend_from_slice(model.warnings());
                     model

@@ -45,7 +45,10 @@ pub(crate) struct Film {
 impl Film {
     /// For before any slow work.
     pub fn check(&self) -> Result<()> {
-        ensure!(self.format != VideoFormat::Mp4 || !self.is_transparent, "an .mp4 cannot be transparent, but a .webm can");
+        ensure!(
+            self.format != VideoFormat::Mp4 || !self.is_transparent,
+            "an .mp4 cannot be transparent, but a .webm can"
+        );
         if self.format == VideoFormat::Gif {
             ensure!(self.fps <= QUICKEST_GIF, "a .gif has at most {QUICKEST_GIF} frames a second");
             return Ok(());
@@ -56,7 +59,9 @@ impl Film {
 
     pub fn write(&self, path: &Path, pictures: impl Iterator<Item = Result<Picture>>) -> Result<()> {
         match self.format {
-            VideoFormat::Gif => write_file(path, |out| super::gif::write(out, self.size, self.fps, self.is_transparent, pictures)),
+            VideoFormat::Gif => write_file(path, |out| {
+                super::gif::write(out, self.size, self.fps, self.is_transparent, pictures)
+            }),
             _ => write_through(path, |_, partial| self.encode(partial, pictures)),
         }
     }
@@ -79,7 +84,12 @@ impl Film {
         let mut command = Command::new("ffmpeg");
         // A relative path with a colon in it would be taken for a protocol.
         command.args(arguments.split(' ')).arg(std::path::absolute(path)?);
-        let mut ffmpeg = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(complaints.try_clone()?).spawn().context(NO_FFMPEG)?;
+        let mut ffmpeg = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(complaints.try_clone()?)
+            .spawn()
+            .context(NO_FFMPEG)?;
         let mut feed = ffmpeg.stdin.take().context("ffmpeg takes no input")?;
         let mut was_read = true;
         let drawn = pictures.try_for_each(|picture| {

@@ -22,15 +22,15 @@ mod typed_json;
 use crate::{Model, Result};
 pub(crate) use built::from_mesh;
 pub(crate) use built_in::BuiltIn;
-pub(crate) use shape_file::check_shape_keys;
-pub(crate) use target::Target;
-pub(crate) use typed_json::{check_keys, parse_object, parse_typed, read_text};
 pub(crate) use glb::to_glb;
 pub(crate) use gltf::read as read_gltf;
+pub(crate) use shape_file::check_shape_keys;
 pub(crate) use side_files::{folder_of, read_file};
 use std::path::Path;
+pub(crate) use target::Target;
+pub(crate) use typed_json::{check_keys, parse_object, parse_typed, read_text};
 #[cfg(feature = "cli")]
-pub(crate) use {obj::write_obj, typed_json::read_json, shape_text::updated};
+pub(crate) use {obj::write_obj, shape_text::updated, typed_json::read_json};
 
 pub(crate) fn open(path: &Path) -> Result<Model> {
     if let Some(built_in) = BuiltIn::named(path)? {

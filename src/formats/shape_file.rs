@@ -47,8 +47,12 @@ impl CharacterShape {
 
     /// Reads the text of a shape file.
     pub fn from_json(text: &str) -> Result<Self> {
-        let root = parse_object(text)?.ok_or_else(|| invalid!("a shape file holds one JSON object, such as {{\"sliders\": []}}"))?;
-        require!(root.get("groups").is_none(), "it has \"groups\", and so is a scene; only view, render and info take one");
+        let root = parse_object(text)?
+            .ok_or_else(|| invalid!("a shape file holds one JSON object, such as {{\"sliders\": []}}"))?;
+        require!(
+            root.get("groups").is_none(),
+            "it has \"groups\", and so is a scene; only view, render and info take one"
+        );
         check_shape_keys(text, &root)?;
         let shape: Self = jsonc_parser::parse_to_serde_value(text, &options()).map_err(syntax)?;
         shape.check()?;
@@ -58,16 +62,22 @@ impl CharacterShape {
     /// Says what the paths of its clips and its worn files start from.
     pub(crate) fn set_folder(&mut self, folder: &Path) {
         let of_clips = self.animations.iter_mut().map(|animation| &mut animation.folder);
-        of_clips.chain(self.wear.iter_mut().map(|wear| &mut wear.folder)).for_each(|own| *own = folder.to_owned());
+        of_clips
+            .chain(self.wear.iter_mut().map(|wear| &mut wear.folder))
+            .for_each(|own| *own = folder.to_owned());
     }
 }
 
 pub(crate) fn check_shape_keys(text: &str, shape: &Object) -> Result<()> {
     check_keys(text, shape, SHAPE_KEYS)?;
-    for (list, keys) in [("sliders", SLIDER_KEYS), ("proportions", PROPORTION_KEYS), ("animations", ANIMATION_KEYS), ("wear", WEAR_KEYS)] {
+    for (list, keys) in [
+        ("sliders", SLIDER_KEYS),
+        ("proportions", PROPORTION_KEYS),
+        ("animations", ANIMATION_KEYS),
+        ("wear", WEAR_KEYS),
+    ] {
         let entries = shape.get_array(list).into_iter().flat_map(|array| &array.elements);
         entries.filter_map(Value::as_object).try_for_each(|entry| check_keys(text, entry, keys))?;
     }
     shape.get_object("variety").map_or(Ok(()), |variety| check_keys(text, variety, VARIETY_KEYS))
 }
-

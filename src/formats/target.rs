@@ -36,7 +36,6 @@ impl Target {
             Self::File(path) => Some(path),
         }
     }
-
 }
 
 impl std::fmt::Display for Target {
@@ -44,4 +43,3 @@ impl std::fmt::Display for Target {
         self.path().unwrap_or(Path::new(FIGURE)).display().fmt(out)
     }
 }
-

@@ -30,7 +30,7 @@ impl Glance {
 
     /// In pixels. Z is greater for what is nearer.
     pub fn project(&self, point: Vec3) -> Vec3 {
-        self.axes.mul_transpose_vec3(point - self.center) * self.pixels_a_unit + Self::SIDE as f32 / 2.0
+        self.axes.transpose_mul_vec3(point - self.center) * self.pixels_a_unit + Self::SIDE as f32 / 2.0
     }
 
     /// Visits each pixel that a projected triangle covers, with its corners' shares there.

@@ -68,8 +68,9 @@ pub(super) fn swell_levels(geometry: &mut Geometry, outfit: &Outfit, welded: &We
             let offset = offsets[&place(&vertex)];
             let position = vertex.position + welded.turns[vertex.deformation as usize].inverse() * offset;
             if position.is_finite() && position != vertex.position {
+                let swollen = Vertex { position, at_rest: vertex.at_rest + offset, ..vertex };
                 *index = *copies.entry(*index).or_insert_with(|| {
-                    geometry.vertices.push(Vertex { position, at_rest: vertex.at_rest + offset, ..vertex });
+                    geometry.vertices.push(swollen);
                     geometry.vertices.len() as u32 - 1
                 });
             }

@@ -25,6 +25,17 @@ impl Ambience {
         }
     }
 
+    /// A file's path is made absolute, since a scene's start from its own folder.
+    #[cfg(feature = "cli")]
+    pub fn name(&self) -> Result<String> {
+        Ok(match self {
+            Self::Studio => "on".to_owned(),
+            Self::Plain => "off".to_owned(),
+            Self::Sky => "sky".to_owned(),
+            Self::File(path) => std::path::absolute(path)?.to_string_lossy().into_owned(),
+        })
+    }
+
     /// Sets a scene's lighting and background, and returns the environment that its studio then needs.
     pub fn apply(&self, scene: &mut Scene) -> Result<Option<Environment>> {
         let environment = match self {

@@ -14,14 +14,17 @@ pub(crate) fn camera_at(keys: &[Key], time: f32) -> Option<Camera> {
     let seconds = keys[after].time - keys[before].time;
     let share = if seconds > 0.0 { ((time - keys[before].time) / seconds).clamp(0.0, 1.0) } else { 0.0 };
     let curve = |value: &dyn Fn(&Key) -> f32| {
-        let slope = |from: usize| (value(&keys[from + 1]) - value(&keys[from])) / (keys[from + 1].time - keys[from].time);
+        let slope = |from: usize| {
+            (value(&keys[from + 1]) - value(&keys[from])) / (keys[from + 1].time - keys[from].time)
+        };
         // The harmonic mean never overshoots, so the camera cannot dip into the ground between two keys.
         let tangent = |key: usize| {
             let [early, late] = if key == 0 || key == last { [0.0; 2] } else { [slope(key - 1), slope(key)] };
             if early * late > 0.0 { 2.0 * early * late / (early + late) } else { 0.0 }
         };
         let rise = (value(&keys[after]) - value(&keys[before])) * share * share * (3.0 - 2.0 * share);
-        let bend = seconds * share * (1.0 - share) * ((1.0 - share) * tangent(before) - share * tangent(after));
+        let bend =
+            seconds * share * (1.0 - share) * ((1.0 - share) * tangent(before) - share * tangent(after));
         value(&keys[before]) + rise + bend
     };
     let eye = Vec3::from([0, 1, 2].map(|axis| curve(&|key| key.eye[axis])));

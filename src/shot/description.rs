@@ -203,7 +203,11 @@ impl Description {
     }
 
     pub fn check(&self) -> Result<()> {
-        require!(self.version == VERSION, "version: it is {}, and this release reads {VERSION}", self.version);
+        require!(
+            self.version == VERSION,
+            "version: it is {}, and this release reads {VERSION}",
+            self.version
+        );
         under("set", limits::SET_PIECES.check(self.set.len()))?;
         under("groups", limits::GROUPS.check(self.groups.len()))?;
         for (index, piece) in self.set.iter().enumerate() {
@@ -221,7 +225,10 @@ impl Description {
             under(format!("camera[{index}].time"), limits::check_seconds(key.time))?;
             check_numbers(&format!("camera[{index}]"), key.eye.iter().chain(&key.target))?;
             require!(key.eye != key.target, "camera[{index}]: its eye is on its target");
-            under(format!("camera[{index}].field_of_view"), Camera { field_of_view: key.field_of_view, ..Camera::default() }.check())?;
+            under(
+                format!("camera[{index}].field_of_view"),
+                Camera { field_of_view: key.field_of_view, ..Camera::default() }.check(),
+            )?;
         }
         let mut times: Vec<f32> = self.camera.iter().map(|key| key.time).collect();
         times.sort_by(f32::total_cmp);
@@ -231,8 +238,14 @@ impl Description {
         under("duration", limits::check_seconds(self.duration.unwrap_or(0.0)))?;
         check_size("duration", self.duration)?;
         let Daytime { direction, haze, exposure, .. } = self.light;
-        require!(direction.is_none_or(|to| Vec3::from(to).try_normalize().is_some()), "light.direction: it points nowhere");
-        require!(haze.is_none_or(|haze| haze >= 0.0 && haze.is_finite()), "light.haze: it is a distance, or 0 for none");
+        require!(
+            direction.is_none_or(|to| Vec3::from(to).try_normalize().is_some()),
+            "light.direction: it points nowhere"
+        );
+        require!(
+            haze.is_none_or(|haze| haze >= 0.0 && haze.is_finite()),
+            "light.haze: it is a distance, or 0 for none"
+        );
         require!(exposure.abs() <= 32.0, "light.exposure: it must be from -32 to 32 stops");
         Ok(())
     }
@@ -241,12 +254,27 @@ impl Description {
 impl Group {
     /// Its errors start with their key.
     fn check(&self) -> Result<()> {
-        let ways = [("area", self.area.is_some()), ("path", self.path.is_some()), ("places", self.places.is_some())];
+        let ways =
+            [("area", self.area.is_some()), ("path", self.path.is_some()), ("places", self.places.is_some())];
         let given: Vec<&str> = ways.iter().filter(|way| way.1).map(|way| way.0).collect();
-        require!(given.len() < 2, "{}: a group has an area, a path or places, but this has {} too", given[0], given[1]);
-        require!(self.variation.is_none_or(|amount| (0.0..=1.0).contains(&amount)), "variation: it must be from 0 to 1");
-        require!(self.together.is_none_or(|most| (1..=8).contains(&most)), "together: it must be from 1 to 8");
-        require!(self.width.is_none() || self.path.is_some(), "width: it is that of a path, and there is none");
+        require!(
+            given.len() < 2,
+            "{}: a group has an area, a path or places, but this has {} too",
+            given[0],
+            given[1]
+        );
+        require!(
+            self.variation.is_none_or(|amount| (0.0..=1.0).contains(&amount)),
+            "variation: it must be from 0 to 1"
+        );
+        require!(
+            self.together.is_none_or(|most| (1..=8).contains(&most)),
+            "together: it must be from 1 to 8"
+        );
+        require!(
+            self.width.is_none() || self.path.is_some(),
+            "width: it is that of a path, and there is none"
+        );
         require!(self.width.is_none_or(|width| width >= 0.0), "width: it must not be negative");
         check_numbers("width", &self.width)?;
         check_size("scale", self.scale)?;
@@ -259,13 +287,22 @@ impl Group {
             under(key, limits::POINTS.check(points.as_ref().map_or(0, Vec::len)))?;
             check_numbers(key, points.iter().flatten().flatten())?;
         }
-        require!(self.path.as_ref().is_none_or(|path| corners(path).len() >= 2), "path: it needs two different points");
+        require!(
+            self.path.as_ref().is_none_or(|path| corners(path).len() >= 2),
+            "path: it needs two different points"
+        );
         if let Some(area) = &self.area {
             let mut corners = corners(area);
-            corners.truncate(corners.len() - usize::from(corners.len() > 1 && corners.first() == corners.last()));
+            corners.truncate(
+                corners.len() - usize::from(corners.len() > 1 && corners.first() == corners.last()),
+            );
             require!(corners.len() >= 3, "area: it needs three different points");
             if let Some([one, other]) = crossing_sides(&corners) {
-                return Err(invalid!("area: it crosses itself, where the sides from {} and from {} meet", corners[one], corners[other]));
+                return Err(invalid!(
+                    "area: it crosses itself, where the sides from {} and from {} meet",
+                    corners[one],
+                    corners[other]
+                ));
             }
             require!(polygon_area(&corners) > 0.0, "area: its points are in a line");
         }

@@ -69,22 +69,39 @@ impl Director {
             let (troupe, crowd) = Troupe::new(scene, index, stock).map_err(in_group(index))?;
             troupes.push(troupe);
             crowds.push(crowd);
-            under(format!("groups[{index}]"), limits::CHARACTERS.check(crowds.iter().map(Crowd::len).sum::<usize>()))?;
+            under(
+                format!("groups[{index}]"),
+                limits::CHARACTERS.check(crowds.iter().map(Crowd::len).sum::<usize>()),
+            )?;
         }
-        let everyone = || troupes.iter().flat_map(|troupe: &Troupe| troupe.members.iter().map(move |member| (troupe, member)));
+        let everyone = || {
+            troupes
+                .iter()
+                .flat_map(|troupe: &Troupe| troupe.members.iter().map(move |member| (troupe, member)))
+        };
         let mut taken = Taken::new(everyone().map(|(_, member)| member.radius).fold(0.0, f32::max));
-        everyone().filter(|(troupe, _)| troupe.is_placed).for_each(|(_, member)| taken.add(member.start.place, member.radius));
+        everyone()
+            .filter(|(troupe, _)| troupe.is_placed)
+            .for_each(|(_, member)| taken.add(member.start.place, member.radius));
 
-        let terrain = Arc::new(if troupes.iter().all(|troupe| troupe.is_placed) { Terrain::default() } else { Terrain::of(set) });
+        let terrain = Arc::new(if troupes.iter().all(|troupe| troupe.is_placed) {
+            Terrain::default()
+        } else {
+            Terrain::of(set)
+        });
         let mut warnings: Vec<Warning> = Vec::new();
         let (mut floors, mut walkers, mut bystanders) = (Vec::new(), Vec::new(), Vec::new());
         for (index, (group, troupe)) in scene.groups.iter().zip(&mut troupes).enumerate() {
-            let floor = (!troupe.is_placed && !troupe.members.is_empty()).then(|| floor_of(group, troupe, &terrain));
+            let floor =
+                (!troupe.is_placed && !troupe.members.is_empty()).then(|| floor_of(group, troupe, &terrain));
             if let Some(floor) = &floor {
                 seat(group, troupe, floor, &mut taken).map_err(in_group(index))?;
             }
             if floor.as_ref().is_some_and(|floor| floor.is_bare) {
-                let repair = format!("the set has no floor under most of it, so there it is at a height of {}", group.floor.unwrap_or(0.0));
+                let repair = format!(
+                    "the set has no floor under most of it, so there it is at a height of {}",
+                    group.floor.unwrap_or(0.0)
+                );
                 warnings.push(Warning::repaired(format!("groups[{index}]"), repair));
             }
             let mut seeds = Random::new(!troupe.seed);
@@ -98,7 +115,12 @@ impl Director {
                 if let Some(point) = group.face {
                     start.facing = (Vec2::from(point) - start.place.xz()).normalize_or(start.facing);
                 }
-                bystanders.push(Other { place: start.place.xz(), velocity: Vec2::ZERO, radius, height: start.place.y });
+                bystanders.push(Other {
+                    place: start.place.xz(),
+                    velocity: Vec2::ZERO,
+                    radius,
+                    height: start.place.y,
+                });
             }
             let walks = troupe.members.iter().any(|member| member.pace.is_some());
             floors.push(floor.filter(|_| walks));
@@ -106,21 +128,36 @@ impl Director {
                 troupe.stand(member, &mut crowds[index])?;
             }
             for (place, edit) in group.people.iter().enumerate() {
-                under(format!("groups[{index}].people[{place}]"), troupe.edit(edit.index, &edit.shape, &mut crowds[index]))?;
+                under(
+                    format!("groups[{index}].people[{place}]"),
+                    troupe.edit(edit.index, &edit.shape, &mut crowds[index]),
+                )?;
                 warnings.extend(troupe.role.model.shape_warnings(&edit.shape));
             }
-            let own: Vec<Warning> = troupe.role.warnings.iter().filter(|warning| !warnings.contains(warning)).cloned().collect();
+            let own: Vec<Warning> =
+                troupe.role.warnings.iter().filter(|warning| !warnings.contains(warning)).cloned().collect();
             warnings.extend(own);
         }
         // Those who start near each other are stepped one after another, and so find their neighbours in the cache.
-        let tile = |(nature, walker, _): &(Nature, Walker, _)| (nature.group, (walker.place.y / (30.0 * nature.radius)).floor() as i64, walker.place.x as i64);
+        let tile = |(nature, walker, _): &(Nature, Walker, _)| {
+            (nature.group, (walker.place.y / (30.0 * nature.radius)).floor() as i64, walker.place.x as i64)
+        };
         walkers.sort_by_key(tile);
         for (place, (nature, _, id)) in walkers.iter().enumerate() {
             troupes[nature.group].members[id.slot as usize].walker = Some(place);
         }
         let walkers = walkers.into_iter().map(|(nature, walker, _)| (nature, walker)).collect();
         let inputs = troupes.iter().flat_map(|troupe| troupe.role.inputs.clone()).collect();
-        Ok((Self { troupes, traffic: Traffic::new(floors, walkers, bystanders), share: 0.0, warnings, inputs }, crowds))
+        Ok((
+            Self {
+                troupes,
+                traffic: Traffic::new(floors, walkers, bystanders),
+                share: 0.0,
+                warnings,
+                inputs,
+            },
+            crowds,
+        ))
     }
 
     pub(super) fn of_nobody() -> Self {
@@ -133,7 +170,13 @@ impl Director {
         self.troupes.first().map(|troupe| troupe.role.height * troupe.scale)
     }
 
-    pub fn edit(&mut self, group: usize, index: usize, shape: &CharacterShape, crowd: &mut Crowd) -> Result<()> {
+    pub fn edit(
+        &mut self,
+        group: usize,
+        index: usize,
+        shape: &CharacterShape,
+        crowd: &mut Crowd,
+    ) -> Result<()> {
         self.troupes[group].edit(index, shape, crowd)
     }
 
@@ -141,12 +184,23 @@ impl Director {
     pub fn seek(&mut self, time: f32, crowds: &mut [Crowd]) -> Result<()> {
         limits::check_seconds(time.abs())?;
         self.share = self.traffic.seek(time);
-        for (group, (troupe, crowd)) in self.troupes.iter().zip(crowds).enumerate().filter(|(group, _)| self.traffic.floors[*group].is_some()) {
-            let posed = |(member, standing): (&Member, &crate::ModelInstance)| match self.moment(group, member) {
-                Some(Moment { place, facing, walked, rest }) => (troupe.instance(member, place, facing), Some(troupe.walking(member, walked, rest, time))),
+        for (group, (troupe, crowd)) in self
+            .troupes
+            .iter()
+            .zip(crowds)
+            .enumerate()
+            .filter(|(group, _)| self.traffic.floors[*group].is_some())
+        {
+            let posed = |(member, standing): (&Member, &crate::ModelInstance)| match self
+                .moment(group, member)
+            {
+                Some(Moment { place, facing, walked, rest }) => {
+                    (troupe.instance(member, place, facing), Some(troupe.walking(member, walked, rest, time)))
+                }
                 None => (*standing, None),
             };
-            let (instances, playbacks): (Vec<_>, Vec<_>) = troupe.members.par_iter().zip(&crowd.places.instances).with_min_len(512).map(posed).unzip();
+            let (instances, playbacks): (Vec<_>, Vec<_>) =
+                troupe.members.par_iter().zip(&crowd.places.instances).with_min_len(512).map(posed).unzip();
             crowd.set_instances(&instances)?;
             for (member, playback) in troupe.members.iter().zip(playbacks) {
                 playback.map_or(Ok(()), |playback| crowd.set_playback(member.id, playback))?;
@@ -158,24 +212,41 @@ impl Director {
     fn moment(&self, group: usize, member: &Member) -> Option<Moment> {
         let [from, to] = self.traffic.walker(member.walker?);
         let mixed = |from: f32, to: f32| from + (to - from) * self.share;
-        let (point, facing) = (from.place.lerp(to.place, self.share), from.facing.lerp(to.facing, self.share).normalize_or(to.facing));
+        let (point, facing) = (
+            from.place.lerp(to.place, self.share),
+            from.facing.lerp(to.facing, self.share).normalize_or(to.facing),
+        );
         let floor = self.traffic.floors[group].as_ref()?;
         // The mean along the feet takes someone up a step gradually.
         let under = |share: f32| floor.height(point + share * member.radius * facing).unwrap_or(from.height);
         let [heel, toe] = [under(-0.35), under(0.35)];
-        let height = if heel == toe { heel } else { (heel + toe + (-3..=3).map(|tenth| under(tenth as f32 / 11.0)).sum::<f32>()) / 9.0 };
-        Some(Moment { place: Vec3::new(point.x, height, point.y), facing, walked: mixed(from.walked, to.walked), rest: mixed(from.rest, to.rest) })
+        let height = if heel == toe {
+            heel
+        } else {
+            (heel + toe + (-3..=3).map(|tenth| under(tenth as f32 / 11.0)).sum::<f32>()) / 9.0
+        };
+        Some(Moment {
+            place: Vec3::new(point.x, height, point.y),
+            facing,
+            walked: mixed(from.walked, to.walked),
+            rest: mixed(from.rest, to.rest),
+        })
     }
 
     pub(super) fn people(&self) -> Vec<Whereabouts> {
         let of_member = |group: usize, troupe: &Troupe, member: &Member| {
-            let standing = Moment { place: member.start.place, facing: member.start.facing, walked: 0.0, rest: 0.0 };
+            let standing =
+                Moment { place: member.start.place, facing: member.start.facing, walked: 0.0, rest: 0.0 };
             let Moment { place, facing, rest, .. } = self.moment(group, member).unwrap_or(standing);
             let clip = if rest > 0.5 { troupe.pause } else { member.clip };
             Whereabouts { group, position: place, heading: facing.x.atan2(facing.y).to_degrees(), clip }
         };
         let groups = self.troupes.iter().enumerate();
-        groups.flat_map(|(group, troupe)| troupe.members.iter().map(move |member| of_member(group, troupe, member))).collect()
+        groups
+            .flat_map(|(group, troupe)| {
+                troupe.members.iter().map(move |member| of_member(group, troupe, member))
+            })
+            .collect()
     }
 }
 
@@ -183,14 +254,22 @@ fn floor_of(group: &Group, troupe: &Troupe, terrain: &Arc<Terrain>) -> Floor {
     let (radius, height) = (troupe.role.radius * troupe.scale, troupe.role.height * troupe.scale);
     let region = match (&group.area, &group.path) {
         (Some(area), _) => Region::Area(corners(area)),
-        (_, Some(path)) => Region::Path(Route::new(corners(path), group.width.unwrap_or(USUAL_WIDTH * radius), radius)),
+        (_, Some(path)) => {
+            Region::Path(Route::new(corners(path), group.width.unwrap_or(USUAL_WIDTH * radius), radius))
+        }
         _ => {
             let half = USUAL_ROOM * radius * (troupe.members.len() as f32).sqrt().max(3.0) / 2.0;
             Region::Area([[-half, -half], [half, -half], [half, half], [-half, half]].map(Vec2::from).into())
         }
     };
     let walks = troupe.members.iter().any(|member| member.pace.is_some());
-    Floor::new(region, terrain, radius, Stature { height, step: height * if walks { STEP } else { TIER } }, group.floor)
+    Floor::new(
+        region,
+        terrain,
+        radius,
+        Stature { height, step: height * if walks { STEP } else { TIER } },
+        group.floor,
+    )
 }
 
 /// Its errors start with their key.
@@ -200,25 +279,32 @@ fn seat(group: &Group, troupe: &mut Troupe, floor: &Floor, taken: &mut Taken) ->
         Region::Area(corners) => (if group.area.is_some() { "area" } else { "count" }, polygon_area(corners)),
         Region::Path(route) => ("path", (route.length() + 2.0 * radius) * 2.0 * (route.half_width + radius)),
     };
-    let too_small = |most: usize| invalid!("{key}: it is too small for a count of {count}; there is room for about {most}");
+    let too_small = |most: usize| {
+        invalid!("{key}: it is too small for a count of {count}; there is room for about {most}")
+    };
     let most = (FULLEST * room / (std::f32::consts::PI * radius * radius)) as usize;
     if count > most {
         return Err(too_small(most));
     }
     require!(!floor.free_cells(0.0).is_empty(), "{key}: the set has no floor there with room to stand");
-    if let (None, None, [only], true) = (&group.area, &group.path, &mut troupe.members[..], floor.clearance(Vec2::ZERO) > radius) {
+    if let (None, None, [only], true) =
+        (&group.area, &group.path, &mut troupe.members[..], floor.clearance(Vec2::ZERO) > radius)
+    {
         only.start.place.y = floor.height(Vec2::ZERO).unwrap_or(0.0);
         only.start.facing = Vec2::Y;
         taken.add(only.start.place, only.radius);
         return Ok(());
     }
     let mut usher = Usher::new(floor, taken, troupe.seed ^ PLACES);
-    let (mut standing, walking): (Vec<_>, Vec<_>) = troupe.members.iter_mut().partition(|member| member.pace.is_none());
+    let (mut standing, walking): (Vec<_>, Vec<_>) =
+        troupe.members.iter_mut().partition(|member| member.pace.is_none());
     let mut seated = 0;
     while !standing.is_empty() {
         let size = usher.party_size(group.together.unwrap_or(1) as usize).min(standing.len());
         let party = standing.split_off(standing.len() - size);
-        let starts = usher.seat(&party.iter().map(|member| member.radius).collect::<Vec<_>>()).ok_or_else(|| too_small(seated))?;
+        let starts = usher
+            .seat(&party.iter().map(|member| member.radius).collect::<Vec<_>>())
+            .ok_or_else(|| too_small(seated))?;
         party.into_iter().zip(starts).for_each(|(member, start)| member.start = start);
         seated += size;
     }

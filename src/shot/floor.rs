@@ -32,12 +32,19 @@ pub(super) struct Floor {
 }
 
 impl Floor {
-    pub fn new(region: Region, terrain: &Arc<Terrain>, radius: f32, stature: Stature, hint: Option<f32>) -> Self {
+    pub fn new(
+        region: Region,
+        terrain: &Arc<Terrain>,
+        radius: f32,
+        stature: Stature,
+        hint: Option<f32>,
+    ) -> Self {
         let (points, reach) = match &region {
             Region::Area(corners) => (corners, 0.0),
             Region::Path(route) => (&route.points, route.half_width),
         };
-        let grid = Grid::around(points.iter().copied(), reach + SURROUNDINGS * radius, CELL * radius, MOST_CELLS);
+        let grid =
+            Grid::around(points.iter().copied(), reach + SURROUNDINGS * radius, CELL * radius, MOST_CELLS);
         let wanted = match &region {
             Region::Area(corners) => inside(&grid, corners),
             Region::Path(route) => along(&grid, route, route.half_width + 1.3 * radius + grid.cell),
@@ -49,7 +56,9 @@ impl Floor {
             survey(terrain, &grid, &wanted, Stature { step, ..stature }, hint)
         };
         let is_free = |cell: usize| {
-            let is_cliff = |height: f32| grid.beside(cell).any(|other| heights[other].is_some_and(|next| (next - height).abs() > step));
+            let is_cliff = |height: f32| {
+                grid.beside(cell).any(|other| heights[other].is_some_and(|next| (next - height).abs() > step))
+            };
             heights[cell].is_some_and(|height| !is_cliff(height))
         };
         let clearances = clearances(&grid, is_free);
@@ -57,7 +66,11 @@ impl Floor {
     }
 
     pub fn free_cells(&self, radius: f32) -> Vec<u32> {
-        (0..).zip(&self.clearances).filter(|(_, clearance)| **clearance >= radius).map(|(cell, _)| cell).collect()
+        (0..)
+            .zip(&self.clearances)
+            .filter(|(_, clearance)| **clearance >= radius)
+            .map(|(cell, _)| cell)
+            .collect()
     }
 
     /// How far it is to a wall or an edge.
@@ -77,7 +90,10 @@ impl Floor {
         let place = (point - self.grid.corner) / self.grid.cell - 0.5;
         let cell = place.as_ivec2().clamp(IVec2::ZERO, self.grid.size - 2);
         let (first, row) = (self.grid.index(cell), self.grid.size.x as usize);
-        ([0, 1, row, row + 1].map(|step| self.clearances[first + step]), (place - cell.as_vec2()).clamp(Vec2::ZERO, Vec2::ONE))
+        (
+            [0, 1, row, row + 1].map(|step| self.clearances[first + step]),
+            (place - cell.as_vec2()).clamp(Vec2::ZERO, Vec2::ONE),
+        )
     }
 
     /// How far someone can go straight on, up to `most`. They may start too near a wall, if they come no nearer.
@@ -112,9 +128,11 @@ fn inside(grid: &Grid, corners: &[Vec2]) -> Vec<bool> {
     for row in 0..grid.size.y {
         let z = grid.middle(IVec2::new(0, row)).y;
         let crossed = sides(corners).filter(|[from, to]| (from.y < z) != (to.y < z));
-        let mut crossings: Vec<f32> = crossed.map(|[from, to]| from.x + (to.x - from.x) * (z - from.y) / (to.y - from.y)).collect();
+        let mut crossings: Vec<f32> =
+            crossed.map(|[from, to]| from.x + (to.x - from.x) * (z - from.y) / (to.y - from.y)).collect();
         crossings.sort_by(f32::total_cmp);
-        let is_inside = |column: i32| crossings.partition_point(|&x| x < grid.middle(IVec2::new(column, row)).x) % 2 == 1;
+        let is_inside =
+            |column: i32| crossings.partition_point(|&x| x < grid.middle(IVec2::new(column, row)).x) % 2 == 1;
         wanted.extend((0..grid.size.x).map(is_inside));
     }
     wanted
@@ -134,7 +152,9 @@ fn along(grid: &Grid, route: &Route, reach: f32) -> Vec<bool> {
 /// By a chamfer distance: one sweep from each end. It is negative in a cell that is not free.
 fn clearances(grid: &Grid, is_free: impl Fn(usize) -> bool) -> Vec<f32> {
     let is_within = |cell: IVec2| cell.min_element() > 0 && cell.cmplt(grid.size - 1).all();
-    let start = |cell: usize| if is_within(grid.cell_at(cell)) && is_free(cell) { f32::MAX } else { -0.5 * grid.cell };
+    let start = |cell: usize| {
+        if is_within(grid.cell_at(cell)) && is_free(cell) { f32::MAX } else { -0.5 * grid.cell }
+    };
     let mut all: Vec<f32> = (0..grid.len()).map(start).collect();
     let row = grid.size.x as isize;
     let diagonal = std::f32::consts::SQRT_2 * grid.cell;

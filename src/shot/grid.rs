@@ -13,9 +13,13 @@ pub(super) struct Grid {
 impl Grid {
     /// Around some points, with at least a cell to spare. Its cells grow if there would be more than about `most`.
     pub fn around(points: impl Iterator<Item = Vec2>, margin: f32, cell: f32, most: usize) -> Self {
-        let (low, high) = points.fold((Vec2::MAX, Vec2::MIN), |(low, high), point| (low.min(point), high.max(point)));
+        let (low, high) =
+            points.fold((Vec2::MAX, Vec2::MIN), |(low, high), point| (low.min(point), high.max(point)));
         let span = (high - low).max(Vec2::ZERO) + 2.0 * margin;
-        let cell = cell.max((span.element_product() / most as f32).sqrt()).max(span.max_element() / most as f32).max(1e-6);
+        let cell = cell
+            .max((span.element_product() / most as f32).sqrt())
+            .max(span.max_element() / most as f32)
+            .max(1e-6);
         // The odd shares keep the cells' middles off the edges of a set that was built on round numbers.
         Self { corner: low - margin - Vec2::new(1.13, 1.31) * cell, cell, size: (span / cell).as_ivec2() + 4 }
     }
@@ -64,6 +68,7 @@ impl Grid {
     pub fn beside(&self, index: usize) -> impl Iterator<Item = usize> + use<> {
         let (grid, cell) = (*self, self.cell_at(index));
         let all = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y].map(|step| cell + step).into_iter();
-        all.filter(move |other| other.min_element() >= 0 && other.cmplt(grid.size).all()).map(move |other| grid.index(other))
+        all.filter(move |other| other.min_element() >= 0 && other.cmplt(grid.size).all())
+            .map(move |other| grid.index(other))
     }
 }

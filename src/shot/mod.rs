@@ -68,7 +68,8 @@ impl Shot {
     /// Reads a scene file and all that it names. `builtin:square` is our own.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let mut shot = Self::new(Description::open(path)?, &mut Stock::default()).map_err(|error| error.in_file(path))?;
+        let mut shot = Self::new(Description::open(path)?, &mut Stock::default())
+            .map_err(|error| error.in_file(path))?;
         shot.director.inputs.push(path.to_owned());
         Ok(shot)
     }
@@ -97,7 +98,13 @@ impl Shot {
 
     /// One in which everyone stays where they are.
     pub(crate) fn of_crowds(crowds: Vec<Crowd>, scene: Scene) -> Self {
-        Self { crowds, director: Director::of_nobody(), description: Description::default(), scene, environment: None }
+        Self {
+            crowds,
+            director: Director::of_nobody(),
+            description: Description::default(),
+            scene,
+            environment: None,
+        }
     }
 
     /// Moves everyone, and the camera, to where they are at a time. Any order of times gives the same results.
@@ -116,7 +123,10 @@ impl Shot {
 
     /// The camera, the light and the clock, at the time that was sought.
     pub fn scene(&self) -> Scene {
-        Scene { camera: camera_at(&self.description.camera, self.scene.time).unwrap_or(self.scene.camera), ..self.scene }
+        Scene {
+            camera: camera_at(&self.description.camera, self.scene.time).unwrap_or(self.scene.camera),
+            ..self.scene
+        }
     }
 
     /// What [`Studio::environment`](crate::Studio::environment) must be for that scene.
@@ -149,7 +159,8 @@ pub(crate) fn outline(scene: &Description, crowds: &[Crowd]) -> Vec<Vec3> {
     let people = &crowds[..scene.groups.len().min(crowds.len())];
     let shown = if people.iter().all(Crowd::is_empty) { crowds } else { people };
     let bounds = shown.iter().flat_map(Crowd::world_bounds);
-    let extent = Extent::of(bounds.flat_map(|(_, bound)| [bound.center - bound.radius, bound.center + bound.radius]));
+    let extent =
+        Extent::of(bounds.flat_map(|(_, bound)| [bound.center - bound.radius, bound.center + bound.radius]));
     let drawn = scene.groups.iter().flat_map(|group| group.area.iter().chain(&group.path).flatten());
     drawn.map(|&[x, z]| Vec3::new(x, extent.center().y, z)).chain(extent.corners()).collect()
 }
@@ -164,7 +175,8 @@ fn build_set(scene: &Description, stock: &mut Stock) -> Result<Vec<Crowd>> {
             set.len() - 1
         });
         let tangent = Quat::from_rotation_y(piece.heading.to_radians()) * Vec3::X;
-        let instance = ModelInstance { tangent, scale: piece.scale, ..ModelInstance::at(piece.position.into()) };
+        let instance =
+            ModelInstance { tangent, scale: piece.scale, ..ModelInstance::at(piece.position.into()) };
         set[place].add(instance, &CharacterShape::default(), Playback::default())?;
     }
     Ok(set)
@@ -182,7 +194,8 @@ impl Description {
 
     /// All of a picture but its camera and its time.
     pub fn lit(&self, director: &Director) -> Result<(Scene, Option<Environment>)> {
-        let usual_haze = (!self.set.is_empty()).then(|| USUAL_HAZE * director.body_height().unwrap_or(PERSON));
+        let usual_haze =
+            (!self.set.is_empty()).then(|| USUAL_HAZE * director.body_height().unwrap_or(PERSON));
         let mut scene = Scene {
             to_light: self.light.direction.map(Vec3::from),
             ground: self.set.is_empty().then_some(0.0),

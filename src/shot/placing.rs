@@ -44,8 +44,12 @@ impl Taken {
 
     fn has_room(&self, place: Vec3, radius: f32, comfort: f32) -> bool {
         let cell = self.cell_of(place) - 1;
-        let mut near = (0..9).filter_map(|step| self.spots.get(&(cell + IVec2::new(step % 3, step / 3)))).flatten();
-        near.all(|(other, own)| other.xz().distance(place.xz()) >= comfort * (radius + own) || (other.y - place.y).abs() > STOREY * radius)
+        let mut near =
+            (0..9).filter_map(|step| self.spots.get(&(cell + IVec2::new(step % 3, step / 3)))).flatten();
+        near.all(|(other, own)| {
+            other.xz().distance(place.xz()) >= comfort * (radius + own)
+                || (other.y - place.y).abs() > STOREY * radius
+        })
     }
 }
 
@@ -75,11 +79,17 @@ impl<'a> Usher<'a> {
             let comfort = if throw < COMFORTABLE_THROWS { COMFORT } else { 1.0 };
             let turn = 360.0 * self.random.unit();
             let member = |(index, &radius): (usize, &f32)| {
-                let facing = if radii.len() < 2 { middle.facing } else { facing_of(turn + share * index as f32) };
+                let facing =
+                    if radii.len() < 2 { middle.facing } else { facing_of(turn + share * index as f32) };
                 let point = middle.place.xz() - ring * facing;
                 let rough = Vec3::new(point.x, self.floor.rough_height(point)?, point.y);
-                let fits = self.floor.clearance(point) >= radius && self.taken.has_room(rough, radius, comfort);
-                fits.then(|| Start { place: rough.with_y(self.floor.height(point).unwrap_or(rough.y)), facing, ..middle })
+                let fits =
+                    self.floor.clearance(point) >= radius && self.taken.has_room(rough, radius, comfort);
+                fits.then(|| Start {
+                    place: rough.with_y(self.floor.height(point).unwrap_or(rough.y)),
+                    facing,
+                    ..middle
+                })
             };
             if let Some(party) = radii.iter().enumerate().map(member).collect::<Option<Vec<Start>>>() {
                 party.iter().zip(radii).for_each(|(start, &radius)| self.taken.add(start.place, radius));
@@ -94,13 +104,24 @@ impl<'a> Usher<'a> {
         let on_ground = |point: Vec2| Vec3::new(point.x, 0.0, point.y);
         match &self.floor.region {
             Region::Path(route) => {
-                let (along, lane) = (random.unit() * route.length(), (2.0 * random.unit() - 1.0) * route.half_width);
-                Some(Start { place: on_ground(route.point_at(along, lane)), facing: route.direction_at(along), along, lane })
+                let (along, lane) =
+                    (random.unit() * route.length(), (2.0 * random.unit() - 1.0) * route.half_width);
+                Some(Start {
+                    place: on_ground(route.point_at(along, lane)),
+                    facing: route.direction_at(along),
+                    along,
+                    lane,
+                })
             }
             Region::Area(_) => {
                 let cell = *self.free_cells.get(random.below(self.free_cells.len().max(1)))?;
-                let point = grid.middle(grid.cell_at(cell as usize)) + grid.cell * (Vec2::new(random.unit(), random.unit()) - 0.5);
-                Some(Start { place: on_ground(point), facing: facing_of(360.0 * random.unit()), ..Start::default() })
+                let point = grid.middle(grid.cell_at(cell as usize))
+                    + grid.cell * (Vec2::new(random.unit(), random.unit()) - 0.5);
+                Some(Start {
+                    place: on_ground(point),
+                    facing: facing_of(360.0 * random.unit()),
+                    ..Start::default()
+                })
             }
         }
     }

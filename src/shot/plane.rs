@@ -18,13 +18,16 @@ pub(super) fn polygon_area(corners: &[Vec2]) -> f32 {
 /// The first corners of two sides that cross.
 pub(super) fn crossing_sides(corners: &[Vec2]) -> Option<[usize; 2]> {
     let all: Vec<[Vec2; 2]> = sides(corners).collect();
-    let divides = |[from, to]: [Vec2; 2], [a, b]: [Vec2; 2]| (to - from).perp_dot(a - from) * (to - from).perp_dot(b - from) < 0.0;
+    let divides = |[from, to]: [Vec2; 2], [a, b]: [Vec2; 2]| {
+        (to - from).perp_dot(a - from) * (to - from).perp_dot(b - from) < 0.0
+    };
     let mut pairs = (0..all.len()).flat_map(|one| (one + 2..all.len()).map(move |other| [one, other]));
     pairs.find(|&[one, other]| divides(all[one], all[other]) && divides(all[other], all[one]))
 }
 
 pub(super) fn distance_to_side(point: Vec2, [from, to]: [Vec2; 2]) -> f32 {
-    let share = ((point - from).dot(to - from) / from.distance_squared(to).max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
+    let share =
+        ((point - from).dot(to - from) / from.distance_squared(to).max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
     point.distance(from.lerp(to, share))
 }
 
@@ -43,7 +46,9 @@ impl Route {
     /// There must be two points, and none that repeats the one before.
     pub fn new(points: Vec<Vec2>, width: f32, radius: f32) -> Self {
         let mut distances = vec![0.0];
-        points.windows(2).for_each(|pair| distances.push(distances[distances.len() - 1] + pair[0].distance(pair[1])));
+        points
+            .windows(2)
+            .for_each(|pair| distances.push(distances[distances.len() - 1] + pair[0].distance(pair[1])));
         let rounding = (width / 2.0 + 2.0 * radius).min(distances[distances.len() - 1] / 8.0);
         Self { points, distances, half_width: width / 2.0, rounding }
     }
@@ -63,7 +68,8 @@ impl Route {
 
     pub fn middle_at(&self, along: f32) -> Vec2 {
         let along = self.within(along);
-        let next = self.distances.partition_point(|&distance| distance <= along).clamp(1, self.points.len() - 1);
+        let next =
+            self.distances.partition_point(|&distance| distance <= along).clamp(1, self.points.len() - 1);
         let span = (self.distances[next] - self.distances[next - 1]).max(f32::MIN_POSITIVE);
         self.points[next - 1].lerp(self.points[next], ((along - self.distances[next - 1]) / span).min(1.0))
     }

@@ -10,8 +10,22 @@ use std::path::Path;
 const SCENE_KEYS: &[&str] = &["groups", "set", "camera", "light", "duration", "version", "$schema"];
 const PIECE_KEYS: &[&str] = &["model", "position", "heading", "scale"];
 const GROUP_KEYS: &[&str] = &[
-    "character", "animations", "count", "seed", "variation", "scale", "area", "path", "width", "places", "floor",
-    "clips", "layer", "face", "together", "people",
+    "character",
+    "animations",
+    "count",
+    "seed",
+    "variation",
+    "scale",
+    "area",
+    "path",
+    "width",
+    "places",
+    "floor",
+    "clips",
+    "layer",
+    "face",
+    "together",
+    "people",
 ];
 const EDIT_KEYS: &[&str] = &["index", "shape"];
 const CAMERA_KEYS: &[&str] = &["time", "eye", "target", "field_of_view"];
@@ -32,9 +46,12 @@ fn text_of(path: &Path) -> Result<String> {
 pub(crate) fn is_scene_file(path: &Path) -> bool {
     let is_text = ["json", "jsonc"].iter().any(|ending| crate::formats::has_extension(path, ending));
     let has_its_keys = |text: String| {
-        parse_object(&text).is_ok_and(|root| root.is_some_and(|root| SCENE_KEYS[..4].iter().any(|key| root.get(key).is_some())))
+        parse_object(&text).is_ok_and(|root| {
+            root.is_some_and(|root| SCENE_KEYS[..4].iter().any(|key| root.get(key).is_some()))
+        })
     };
-    BuiltIn::named(path).is_ok_and(|found| found == Some(BuiltIn::Square)) || (is_text && text_of(path).is_ok_and(has_its_keys))
+    BuiltIn::named(path).is_ok_and(|found| found == Some(BuiltIn::Square))
+        || (is_text && text_of(path).is_ok_and(has_its_keys))
 }
 
 impl Description {
@@ -44,7 +61,8 @@ impl Description {
     }
 
     pub fn from_json(text: &str, folder: &Path) -> Result<Self> {
-        let root = parse_object(text)?.ok_or_else(|| invalid!("a scene holds one JSON object, such as {{\"groups\": [{{}}]}}"))?;
+        let root = parse_object(text)?
+            .ok_or_else(|| invalid!("a scene holds one JSON object, such as {{\"groups\": [{{}}]}}"))?;
         check_keys(text, &root, SCENE_KEYS)?;
         require!(root.get("groups").is_some(), "a scene needs \"groups\", even if that is []");
         entries(&root, "set").try_for_each(|piece| check_keys(text, piece, PIECE_KEYS))?;
@@ -54,7 +72,9 @@ impl Description {
             check_keys(text, group, GROUP_KEYS)?;
             entries(group, "people").try_for_each(|edit| check_keys(text, edit, EDIT_KEYS))?;
             let edited = entries(group, "people").filter_map(|edit| edit.get_object("shape"));
-            edited.chain(group.get_object("character")).try_for_each(|shape| check_shape_keys(text, shape))?;
+            edited
+                .chain(group.get_object("character"))
+                .try_for_each(|shape| check_shape_keys(text, shape))?;
         }
         let mut scene = Self { folder: folder.to_owned(), ..parse_typed(text)? };
         for group in &mut scene.groups {

@@ -57,7 +57,9 @@ impl Stock {
         let mut inputs = Vec::new();
         let (mut shape, target) = match &group.character {
             None => (CharacterShape::default(), None),
-            Some(Character::Shape(shape)) => ((**shape).clone(), Target::of(shape, &scene.folder.join("character"))?),
+            Some(Character::Shape(shape)) => {
+                ((**shape).clone(), Target::of(shape, &scene.folder.join("character"))?)
+            }
             Some(Character::File(file)) => {
                 let path = scene.path_of(file);
                 refuse_scene(&path)?;
@@ -81,7 +83,11 @@ impl Stock {
 }
 
 fn refuse_scene(path: &Path) -> Result<()> {
-    require!(!is_scene_file(path), "{} is a scene, and a scene cannot name itself or another", path.display());
+    require!(
+        !is_scene_file(path),
+        "{} is a scene, and a scene cannot name itself or another",
+        path.display()
+    );
     Ok(())
 }
 
@@ -92,9 +98,15 @@ impl Role {
         let (resolver, stylist) = (Resolver::new(&travelling), Stylist::new(&travelling));
         let shape = resolver.respelled(shape);
         let body = resolver.resolve(&shape)?;
-        let size = Extent::of(Pose::at_rest(&travelling, &body).vertices(&travelling, &stylist.outfit(&shape))).size();
+        let size =
+            Extent::of(Pose::at_rest(&travelling, &body).vertices(&travelling, &stylist.outfit(&shape)))
+                .size();
         // Outstretched arms take no room once they are lowered.
-        let radius = if travelling.body().is_ok() { (NARROWEST * size.y).max(0.3 * size.z) } else { 0.4 * size.x.max(size.z) };
+        let radius = if travelling.body().is_ok() {
+            (NARROWEST * size.y).max(0.3 * size.z)
+        } else {
+            0.4 * size.x.max(size.z)
+        };
         require!(size.y > 0.0 || radius > 0.0, "it has no size");
         inputs.extend(travelling.file().side_files.iter().cloned());
         Ok(Self {
@@ -102,7 +114,8 @@ impl Role {
             speeds: motion::speeds(&travelling, &body),
             height: size.y.max(radius),
             radius: radius.max(0.1 * size.y),
-            warnings: [travelling.warnings().to_vec(), resolver.warnings(&shape), stylist.warnings(&shape)].concat(),
+            warnings: [travelling.warnings().to_vec(), resolver.warnings(&shape), stylist.warnings(&shape)]
+                .concat(),
             shape,
             inputs,
         })

@@ -57,17 +57,25 @@ impl Storey {
 
     /// Whether it is the inside of something: covered all over, and by more than a level roof on posts.
     fn is_sealed(&self, step: f32) -> bool {
-        let is_roofed = self.covers.is_some_and(|[low, high]| high - low < step) && self.edges[0] > self.edges[1];
+        let is_roofed =
+            self.covers.is_some_and(|[low, high]| high - low < step) && self.edges[0] > self.edges[1];
         !self.is_open_somewhere && !is_roofed
     }
 }
 
 /// For each wanted cell, the height to stand at, if there is one. Says too whether most of them had no floor at all,
 /// and so were given a level one at the `hint`.
-pub(super) fn survey(terrain: &Terrain, grid: &Grid, wanted: &[bool], stature: Stature, hint: Option<f32>) -> (Vec<Option<f32>>, bool) {
+pub(super) fn survey(
+    terrain: &Terrain,
+    grid: &Grid,
+    wanted: &[bool],
+    stature: Stature,
+    hint: Option<f32>,
+) -> (Vec<Option<f32>>, bool) {
     let (crossings, walls) = rasterize(terrain, grid);
     let wanted_cells = || (0..grid.len()).filter(|&cell| wanted[cell]);
-    let is_bare = 2 * wanted_cells().filter(|&cell| crossings.get(cell).is_empty()).count() > wanted_cells().count();
+    let is_bare =
+        2 * wanted_cells().filter(|&cell| crossings.get(cell).is_empty()).count() > wanted_cells().count();
     let mut decks = Lists::default();
     let mut column = Vec::new();
     for cell in 0..grid.len() {
@@ -82,12 +90,19 @@ pub(super) fn survey(terrain: &Terrain, grid: &Grid, wanted: &[bool], stature: S
 
     let has_room = |storey: &Storey| storey.cells > 0;
     let any_unsealed = storeys.iter().any(|storey| has_room(storey) && !storey.is_sealed(stature.step));
-    let is_fit = |storey: &Storey| has_room(storey) && (hint.is_some() || !any_unsealed || !storey.is_sealed(stature.step));
-    let largest = storeys.iter().filter(|storey| is_fit(storey)).map(|storey| storey.cells).max().unwrap_or(0);
-    let least = if hint.is_some() { FEWEST_CELLS.min(largest) } else { (LEAST_SHARE * largest as f32) as usize };
+    let is_fit = |storey: &Storey| {
+        has_room(storey) && (hint.is_some() || !any_unsealed || !storey.is_sealed(stature.step))
+    };
+    let largest =
+        storeys.iter().filter(|storey| is_fit(storey)).map(|storey| storey.cells).max().unwrap_or(0);
+    let least =
+        if hint.is_some() { FEWEST_CELLS.min(largest) } else { (LEAST_SHARE * largest as f32) as usize };
     let rank = |height: f32| hint.map_or(height, |hint| (height - hint).abs());
-    let candidates = (0..storeys.len()).filter(|&index| is_fit(&storeys[index]) && storeys[index].cells >= least);
-    let Some(main) = candidates.min_by(|&a, &b| rank(storeys[a].height()).total_cmp(&rank(storeys[b].height()))) else {
+    let candidates =
+        (0..storeys.len()).filter(|&index| is_fit(&storeys[index]) && storeys[index].cells >= least);
+    let Some(main) =
+        candidates.min_by(|&a, &b| rank(storeys[a].height()).total_cmp(&rank(storeys[b].height())))
+    else {
         return (vec![None; grid.len()], is_bare);
     };
     // A wall may cut one street in two.
@@ -97,8 +112,16 @@ pub(super) fn survey(terrain: &Terrain, grid: &Grid, wanted: &[bool], stature: S
         storey.cells >= FEWEST_CELLS && !storey.is_sealed(stature.step) && heights.contains(&storey.height())
     };
     let choose = |cell: usize| {
-        let own = decks.range(cell).filter(|&deck| storey_of[deck] == main || is_level_with_it(&storeys[storey_of[deck]]));
-        let order = |&deck: &usize| (storey_of[deck] != main, hint.is_none() && decks.items[deck].cover.is_some(), rank(decks.items[deck].height));
+        let own = decks
+            .range(cell)
+            .filter(|&deck| storey_of[deck] == main || is_level_with_it(&storeys[storey_of[deck]]));
+        let order = |&deck: &usize| {
+            (
+                storey_of[deck] != main,
+                hint.is_none() && decks.items[deck].cover.is_some(),
+                rank(decks.items[deck].height),
+            )
+        };
         let best = own.min_by(|a, b| order(a).partial_cmp(&order(b)).unwrap_or(std::cmp::Ordering::Equal))?;
         wanted[cell].then_some(decks.items[best].height)
     };
@@ -154,16 +177,23 @@ fn between(polygon: &[Vec3], axis: usize, low: f32, high: f32) -> Vec<Vec3> {
     cut(&cut(polygon, &|corner| corner[axis] - low), &|corner| high - corner[axis])
 }
 
-fn decks_in(cell: usize, column: &mut Vec<Crossing>, walls: &[[f32; 2]], Stature { height, step }: Stature) -> Vec<Deck> {
+fn decks_in(
+    cell: usize,
+    column: &mut [Crossing],
+    walls: &[[f32; 2]],
+    Stature { height, step }: Stature,
+) -> Vec<Deck> {
     let hair = 0.002 * height;
     // A floor that was wound the wrong way is a floor still.
     if column.iter().all(|crossing| !crossing.faces_up) {
         column.iter_mut().for_each(|crossing| crossing.faces_up = true);
     }
     column.sort_by(|a, b| a.height.total_cmp(&b.height).then(a.faces_up.cmp(&b.faces_up)));
-    let tops = |some: &[Crossing]| some.iter().map(|crossing| if crossing.faces_up { 1 } else { -1 }).sum::<i32>();
+    let tops =
+        |some: &[Crossing]| some.iter().map(|crossing| if crossing.faces_up { 1 } else { -1 }).sum::<i32>();
     let deck = |floor: &Crossing| {
-        let (below, above) = column.split_at(column.partition_point(|other| other.height <= floor.height + hair));
+        let (below, above) =
+            column.split_at(column.partition_point(|other| other.height <= floor.height + hair));
         let is_cramped = above.first().is_some_and(|next| next.height < floor.height + height)
             || walls.iter().any(|[low, high]| *high > floor.height + step && *low < floor.height + height);
         let cover = above.last().filter(|_| tops(above) > 0).map(|top| top.height);
@@ -171,7 +201,8 @@ fn decks_in(cell: usize, column: &mut Vec<Crossing>, walls: &[[f32; 2]], Stature
         let is_in_a_solid = cover.is_some() && (tops(below) < 0 || has_underside);
         (!is_cramped && !is_in_a_solid).then_some(Deck { cell, height: floor.height, cover })
     };
-    let mut decks: Vec<Deck> = column.iter().filter(|crossing| crossing.faces_up && !crossing.is_wall).filter_map(deck).collect();
+    let mut decks: Vec<Deck> =
+        column.iter().filter(|crossing| crossing.faces_up && !crossing.is_wall).filter_map(deck).collect();
     decks.dedup_by(|a, b| a.height - b.height <= hair);
     decks
 }

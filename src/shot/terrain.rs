@@ -33,7 +33,10 @@ impl Triangle {
         let areas = Vec3::new(b.perp_dot(c), c.perp_dot(a), a.perp_dot(b));
         let shares = areas / areas.element_sum();
         let [first, second, third] = self.0.map(|corner| corner.y);
-        shares.cmpge(Vec3::ZERO).all().then_some(first + shares.y * (second - first) + shares.z * (third - first))
+        shares
+            .cmpge(Vec3::ZERO)
+            .all()
+            .then_some(first + shares.y * (second - first) + shares.z * (third - first))
     }
 }
 
@@ -48,10 +51,15 @@ impl Terrain {
             let own = triangles(crowd, first);
             for (_, piece) in crowd.characters() {
                 let placement = crowd.placement(piece);
-                all.extend(own.iter().map(|corners| Triangle(corners.map(|corner| placement.transform_point3(corner)))));
+                all.extend(
+                    own.iter()
+                        .map(|corners| Triangle(corners.map(|corner| placement.transform_point3(corner)))),
+                );
             }
         }
-        all.retain(|triangle| triangle.0.iter().all(|corner| corner.abs().max_element() < 1e12 && corner.is_finite()));
+        all.retain(|triangle| {
+            triangle.0.iter().all(|corner| corner.abs().max_element() < 1e12 && corner.is_finite())
+        });
         let boxed = |triangle: Triangle| {
             let [low, high] = triangle.footprint();
             GeomWithData::new(Rectangle::from_corners(low.into(), high.into()), triangle)
@@ -64,12 +72,16 @@ impl Terrain {
     }
 
     pub fn over(&self, low: Vec2, high: Vec2) -> impl Iterator<Item = &Triangle> {
-        self.0.locate_in_envelope_intersecting(AABB::from_corners(low.into(), high.into())).map(|found| &found.data)
+        self.0
+            .locate_in_envelope_intersecting(AABB::from_corners(low.into(), high.into()))
+            .map(|found| &found.data)
     }
 
     /// The highest floor at a point that is within a step of some height.
     pub fn floor_near(&self, point: Vec2, height: f32, step: f32) -> Option<f32> {
-        let floors = self.over(point, point).filter_map(|triangle| triangle.height_at(point).filter(|_| !triangle.is_wall()));
+        let floors = self
+            .over(point, point)
+            .filter_map(|triangle| triangle.height_at(point).filter(|_| !triangle.is_wall()));
         floors.filter(|found| (found - height).abs() <= step).reduce(f32::max)
     }
 }

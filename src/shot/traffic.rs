@@ -25,14 +25,23 @@ pub(super) struct Traffic {
 }
 
 impl Traffic {
-    pub fn new(floors: Vec<Option<Floor>>, walkers: Vec<(Nature, Walker)>, mut bystanders: Vec<Other>) -> Self {
+    pub fn new(
+        floors: Vec<Option<Floor>>,
+        walkers: Vec<(Nature, Walker)>,
+        mut bystanders: Vec<Other>,
+    ) -> Self {
         let (natures, now): (Vec<Nature>, Vec<Walker>) = walkers.into_iter().unzip();
         let mut groups: Vec<usize> = natures.iter().map(|nature| nature.group).collect();
         groups.dedup();
         let grids: Vec<_> = groups.iter().filter_map(|&group| Some(floors[group].as_ref()?.grid)).collect();
-        bystanders.retain(|one| grids.iter().any(|grid| one.place.cmpgt(grid.corner).all() && one.place.cmplt(grid.far_corner()).all()));
+        bystanders.retain(|one| {
+            grids
+                .iter()
+                .any(|grid| one.place.cmpgt(grid.corner).all() && one.place.cmplt(grid.far_corner()).all())
+        });
         let radii = natures.iter().map(|nature| nature.radius).chain(bystanders.iter().map(|one| one.radius));
-        let (sum, largest) = radii.clone().fold((0.0, 0.0f32), |(sum, largest), radius| (sum + radius, largest.max(radius)));
+        let (sum, largest) =
+            radii.clone().fold((0.0, 0.0f32), |(sum, largest), radius| (sum + radius, largest.max(radius)));
         let sight = (SIGHT * sum / radii.count().max(1) as f32).max(4.0 * largest);
         let corners = grids.iter().flat_map(|grid| [grid.corner, grid.far_corner()]);
         let mut traffic = Self {
@@ -78,7 +87,9 @@ impl Traffic {
         if self.step == self.checkpoints.len() * self.interval {
             self.checkpoints.push(self.now.clone());
         }
-        if self.checkpoints.len() > 2 && self.checkpoints.len() * size_of_val(&self.now[..]) > CHECKPOINT_BYTES {
+        if self.checkpoints.len() > 2
+            && self.checkpoints.len() * size_of_val(&self.now[..]) > CHECKPOINT_BYTES
+        {
             self.checkpoints = std::mem::take(&mut self.checkpoints).into_iter().step_by(2).collect();
             self.interval *= 2;
         }
@@ -95,6 +106,11 @@ impl Traffic {
             }
             walker
         };
-        self.now.par_iter().zip(&self.natures).with_min_len(WALKERS_A_TASK).map(step).collect_into_vec(&mut self.next);
+        self.now
+            .par_iter()
+            .zip(&self.natures)
+            .with_min_len(WALKERS_A_TASK)
+            .map(step)
+            .collect_into_vec(&mut self.next);
     }
 }

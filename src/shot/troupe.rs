@@ -55,7 +55,10 @@ fn leg_length(role: &Role, joints: [usize; 3], body: &ResolvedShape) -> f32 {
 }
 
 fn given_places(scene: &Description, places: &Places) -> Result<Vec<ModelInstance>> {
-    let instance = |&[x, y, z, heading]: &[f32; 4]| ModelInstance { tangent: side_of(facing_of(heading)), ..ModelInstance::at(Vec3::new(x, y, z)) };
+    let instance = |&[x, y, z, heading]: &[f32; 4]| ModelInstance {
+        tangent: side_of(facing_of(heading)),
+        ..ModelInstance::at(Vec3::new(x, y, z))
+    };
     match places {
         Places::File(file) => read_instances(&scene.path_of(file)),
         Places::Listed(places) => Ok(places.iter().map(instance).collect()),
@@ -74,19 +77,27 @@ impl Troupe {
         let bare = Group { animations: Vec::new(), ..group.clone() };
         let role = match stock.role(scene, group) {
             Ok(role) => role,
-            Err(error) => return under(if stock.role(scene, &bare).is_ok() { "animations" } else { "character" }, Err(error)),
+            Err(error) => {
+                return under(
+                    if stock.role(scene, &bare).is_ok() { "animations" } else { "character" },
+                    Err(error),
+                );
+            }
         };
         let model = &role.model;
         let find = |name: &String| clip_like(model, name).map_or_else(|| model.find_clip(name), Ok);
         let mut clips = under("clips", group.clips.iter().map(find).collect::<Result<Vec<_>>>())?;
         let travels = |clip: &usize| role.speeds[*clip] > SLOWEST * role.height;
         if clips.is_empty() {
-            let walks = group.area.is_some() || group.path.is_some() || group.count.is_some_and(|count| count > 1);
-            let wanted = if walks && group.places.is_none() && group.face.is_none() { "walk" } else { "idle" };
+            let walks =
+                group.area.is_some() || group.path.is_some() || group.count.is_some_and(|count| count > 1);
+            let wanted =
+                if walks && group.places.is_none() && group.face.is_none() { "walk" } else { "idle" };
             clips.extend(clip_like(model, wanted).or_else(|| usual_clip(model)));
         }
         let layer = group.layer.as_ref().map(|text| Layering::parse(text, model).on(model));
-        let places = under("places", group.places.as_ref().map(|places| given_places(scene, places)).transpose())?;
+        let places =
+            under("places", group.places.as_ref().map(|places| given_places(scene, places)).transpose())?;
         let count = group.count.map_or(places.as_ref().map_or(1, Vec::len), |count| count as usize);
         let room = places.as_ref().map_or(count, Vec::len);
         require!(count <= room, "count: it is {count}, but there are {room} places");
@@ -95,7 +106,15 @@ impl Troupe {
         // Someone alone is most likely meant to be that very character.
         let is_themselves = count == 1 && group.character.is_some();
         let variation = group.variation.unwrap_or(if is_themselves { 0.0 } else { 0.5 });
-        let crowd = under("count", Crowd::varied(model, &role.shape, count, &Variety { seed, variation, clip: clips.first().copied() }))?;
+        let crowd = under(
+            "count",
+            Crowd::varied(
+                model,
+                &role.shape,
+                count,
+                &Variety { seed, variation, clip: clips.first().copied() },
+            ),
+        )?;
         let joints = model.body().ok().map(|body| Legs::new(model, body).both[0].joints);
         let usual = crowd.resolver.resolve(&role.shape)?;
         let mut troupe = Self {
@@ -114,7 +133,9 @@ impl Troupe {
             let mut instance = crowd.instance(id)?;
             let mut start = Start::default();
             if let Some(given) = places.as_ref().map(|places| places[index]) {
-                let color = std::array::from_fn(|channel| (u16::from(given.color[channel]) * u16::from(instance.color[channel]) / 255) as u8);
+                let color = std::array::from_fn(|channel| {
+                    (u16::from(given.color[channel]) * u16::from(instance.color[channel]) / 255) as u8
+                });
                 instance = ModelInstance { color, scale: instance.scale * given.scale, ..given };
                 start.place = given.position;
                 start.facing = Vec2::new(-given.tangent.z, given.tangent.x).normalize_or(Vec2::Y);
@@ -148,7 +169,10 @@ impl Troupe {
         let scale = member.instance.scale;
         member.lift = -scale * crowd.resolver.soles().height(&self.role.model, body);
         let speed = member.clip.map_or(0.0, |clip| self.role.speeds[clip]);
-        let legs = self.leg.filter(|_| speed > 0.0).map(|(joints, usual)| leg_length(&self.role, joints, body) / usual);
+        let legs = self
+            .leg
+            .filter(|_| speed > 0.0)
+            .map(|(joints, usual)| leg_length(&self.role, joints, body) / usual);
         member.stride = speed * scale * legs.filter(|share| share.is_normal()).unwrap_or(1.0);
         Ok(())
     }
@@ -156,9 +180,25 @@ impl Troupe {
     /// Gives a member another body and look. It keeps its way and its pace, and takes more or fewer steps.
     pub fn edit(&mut self, index: usize, own: &CharacterShape, crowd: &mut Crowd) -> Result<()> {
         let count = self.members.len();
-        let id = self.members.get(index).ok_or_else(|| invalid!("there is no index {index} among {count} people"))?.id;
+        let id = self
+            .members
+            .get(index)
+            .ok_or_else(|| invalid!("there is no index {index} among {count} people"))?
+            .id;
         let CharacterShape { sliders, proportions, colors, hide, show, stretch, ground, .. } = own.clone();
-        crowd.set_shape(id, &CharacterShape { sliders, proportions, colors, hide, show, stretch, ground, ..self.role.shape.clone() })?;
+        crowd.set_shape(
+            id,
+            &CharacterShape {
+                sliders,
+                proportions,
+                colors,
+                hide,
+                show,
+                stretch,
+                ground,
+                ..self.role.shape.clone()
+            },
+        )?;
         let mut members = std::mem::take(&mut self.members);
         let outcome = self.fit(&mut members[index], crowd);
         self.members = members;
@@ -169,14 +209,20 @@ impl Troupe {
     /// Puts a member at its start, playing its clip.
     pub fn stand(&self, member: &Member, crowd: &mut Crowd) -> Result<()> {
         crowd.set_instance(member.id, self.instance(member, member.start.place, member.start.facing))?;
-        let playing = member.clip.map_or(Playback::default(), |clip| Playback::clip(clip).with_phase(member.phase).with_speed(member.rate));
+        let playing = member.clip.map_or(Playback::default(), |clip| {
+            Playback::clip(clip).with_phase(member.phase).with_speed(member.rate)
+        });
         crowd.set_playback(member.id, self.layered(member, playing))
     }
 
     pub fn instance(&self, member: &Member, place: Vec3, facing: Vec2) -> ModelInstance {
         let side = side_of(if self.role.model.file().faces_backward { -facing } else { facing });
         let normal = member.instance.normal;
-        ModelInstance { position: place + member.lift * normal, tangent: side.reject_from(normal).normalize_or(side), ..member.instance }
+        ModelInstance {
+            position: place + member.lift * normal,
+            tangent: side.reject_from(normal).normalize_or(side),
+            ..member.instance
+        }
     }
 
     /// The walk is held at the moment that the distance calls for, which is why feet do not slide at any speed.
@@ -184,8 +230,13 @@ impl Troupe {
         let Some(index) = member.clip else { return Playback::default() };
         let clip = &self.role.model.clips()[index];
         let moment = (member.phase + walked / member.stride).rem_euclid(clip.duration());
-        let walk = Playback::clip(index).with_phase(clip.lead + if moment.is_finite() { moment } else { 0.0 }).with_speed(0.0);
-        let playing = match self.pause.map(|pause| Playback::clip(pause).with_phase(member.phase).with_speed(member.rate)) {
+        let walk = Playback::clip(index)
+            .with_phase(clip.lead + if moment.is_finite() { moment } else { 0.0 })
+            .with_speed(0.0);
+        let playing = match self
+            .pause
+            .map(|pause| Playback::clip(pause).with_phase(member.phase).with_speed(member.rate))
+        {
             Some(pause) if rest >= 1.0 => pause,
             Some(pause) if rest > 0.0 => walk.cross_fade(pause, clock - rest, 1.0),
             _ => walk,
@@ -195,6 +246,8 @@ impl Troupe {
 
     /// Each keeps its own time, so that a crowd does not wave as one.
     fn layered(&self, member: &Member, playback: Playback) -> Playback {
-        playback.with_layer(self.layer.map(|layer| layer.with_speed(member.rate).starting_at(-3.0 * member.phase)))
+        playback.with_layer(
+            self.layer.map(|layer| layer.with_speed(member.rate).starting_at(-3.0 * member.phase)),
+        )
     }
 }

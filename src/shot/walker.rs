@@ -96,7 +96,12 @@ impl Walker {
     }
 
     pub fn as_seen(&self, nature: &Nature) -> Other {
-        Other { place: self.place, velocity: self.facing * self.speed * (1.0 - self.rest), radius: nature.radius, height: self.height }
+        Other {
+            place: self.place,
+            velocity: self.facing * self.speed * (1.0 - self.rest),
+            radius: nature.radius,
+            height: self.height,
+        }
     }
 
     /// From 0 up to 1.
@@ -133,9 +138,14 @@ impl Walker {
 
         // The sine stands for the angle, and goes on to 2 for one that is behind.
         let (sine, cosine) = (self.facing.perp_dot(wish), self.facing.dot(wish));
-        let angle = if cosine >= 0.0 { sine } else { (1.0 - cosine).copysign(if sine.abs() < 0.2 { self.turning } else { sine }) };
+        let angle = if cosine >= 0.0 {
+            sine
+        } else {
+            (1.0 - cosine).copysign(if sine.abs() < 0.2 { self.turning } else { sine })
+        };
         self.turning += 0.55 * ((4.5 * angle).clamp(-QUICKEST_TURN, QUICKEST_TURN) - self.turning);
-        self.facing = (self.facing + self.facing.perp() * self.turning * TICK * (1.0 - self.rest)).normalize();
+        self.facing =
+            (self.facing + self.facing.perp() * self.turning * TICK * (1.0 - self.rest)).normalize();
 
         let wanted = (pace * (0.55 + 0.6 * cosine).min(1.0)).min(company.top_speed).max(CREEP * pace);
         self.speed += (wanted - self.speed).clamp(-5.0 * pace * TICK, 1.5 * pace * TICK);
@@ -163,7 +173,8 @@ impl Walker {
         let mut company = Company { swerve: Vec2::ZERO, top_speed: pace, shove: Vec2::ZERO };
         let velocity = self.facing * self.speed.max(0.6 * pace);
         // Most of what matters is ahead.
-        for other in neighbours.around(self.place + 0.4 * SIGHT * radius * self.facing).into_iter().flatten() {
+        for other in neighbours.around(self.place + 0.4 * SIGHT * radius * self.facing).into_iter().flatten()
+        {
             let offset = other.place - self.place;
             let (square, apart) = (offset.length_squared(), radius + other.radius);
             if square == 0.0 || (other.height - self.height).abs() > STOREY * radius {
@@ -175,7 +186,8 @@ impl Walker {
             let aside = closing.perp_dot(offset);
             let rate = closing.length_squared();
             if approach > 0.0 && approach < FORESIGHT * rate && aside * aside < polite * polite * rate {
-                let urgency = (1.0 - approach / (FORESIGHT * rate)) * (1.15 - aside.abs() / (polite * rate.sqrt()));
+                let urgency =
+                    (1.0 - approach / (FORESIGHT * rate)) * (1.15 - aside.abs() / (polite * rate.sqrt()));
                 company.swerve -= closing.perp() * (1.6 * urgency / rate.sqrt()).copysign(aside);
             }
             if square < 4.0 * apart * apart {
@@ -216,7 +228,8 @@ impl Walker {
         let mut longest = -1.0;
         for attempt in 0..TRIES {
             let side = Vec2::new(self.between([-1.0, 1.0]), self.between([-1.0, 1.0]));
-            let direction = (self.facing * (1.0 - f32::from(attempt) / 5.0).max(0.0) + side).normalize_or(self.facing);
+            let direction =
+                (self.facing * (1.0 - f32::from(attempt) / 5.0).max(0.0) + side).normalize_or(self.facing);
             let run = floor.free_run(self.place, direction, 1.2 * nature.radius, wanted);
             if run > longest {
                 longest = run;
@@ -254,7 +267,10 @@ impl Walker {
             let reach = 2.0 * route.half_width * f32::from(attempt) / f32::from(TRIES);
             let lane = (self.lane + self.between([-reach, reach])).clamp(-route.half_width, route.half_width);
             // Against a wide prop, only a place level with the walker is in sight.
-            let goal = route.point_at(if attempt > TRIES / 2 && self.held_up > PATIENCE { self.along } else { ahead }, lane);
+            let goal = route.point_at(
+                if attempt > TRIES / 2 && self.held_up > PATIENCE { self.along } else { ahead },
+                lane,
+            );
             if is_in_sight(goal) {
                 self.lane = lane;
                 return goal;

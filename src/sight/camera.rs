@@ -126,6 +126,14 @@ impl Orbit {
         orbit
     }
 
+    /// It leaves out any roll.
+    #[cfg(feature = "cli")]
+    pub fn of(camera: &Camera) -> Self {
+        let (back, distance) = (camera.eye - camera.target).normalize_and_length();
+        let [yaw, pitch] = [back.x.atan2(back.z), back.y.clamp(-1.0, 1.0).asin()].map(f32::to_degrees);
+        Self { target: camera.target, yaw, pitch, distance, field_of_view: camera.field_of_view }
+    }
+
     /// The camera's rotation.
     pub fn turn(&self) -> Quat {
         Quat::from_euler(EulerRot::YXZ, self.yaw.to_radians(), -self.pitch.to_radians(), 0.0)

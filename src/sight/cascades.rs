@@ -18,13 +18,21 @@ const OVERLAP: f32 = 0.88;
 const MARGIN: f32 = 1.15;
 
 /// `None` if there is nothing to cast.
-pub(crate) fn cascaded(crowds: &[&Crowd], camera: &Camera, size: Vec2, to_light: Vec3, ground: Option<f32>) -> Option<ShadowVolume> {
+pub(crate) fn cascaded(
+    crowds: &[&Crowd],
+    camera: &Camera,
+    size: Vec2,
+    to_light: Vec3,
+    ground: Option<f32>,
+) -> Option<ShadowVolume> {
     let lens = Lens::of_camera(camera, size);
     let turn = light_from_world(to_light);
-    let first_radius = |crowd: &&Crowd| Some(crowd.world_bounds().next()?.1.growth * crowd.bounds.rest_radius);
+    let first_radius =
+        |crowd: &&Crowd| Some(crowd.world_bounds().next()?.1.growth * crowd.bounds.rest_radius);
     // A set is large, and props are few.
     let most = crowds.iter().map(|crowd| crowd.len()).max()?;
-    let caster_radius = crowds.iter().filter(|crowd| crowd.len() == most).filter_map(first_radius).reduce(f32::min)?;
+    let caster_radius =
+        crowds.iter().filter(|crowd| crowd.len() == most).filter_map(first_radius).reduce(f32::min)?;
 
     let mut all = Extent { min: Vec3::MAX, max: Vec3::MIN };
     let (mut nearest, mut farthest, mut lowest) = (f32::MAX, 0.0f32, ground.unwrap_or(f32::MAX));
@@ -57,14 +65,23 @@ pub(crate) fn cascaded(crowds: &[&Crowd], camera: &Camera, size: Vec2, to_light:
         .map(|place| turn * camera.axes() * (place * slopes).extend(-1.0).normalize())
         .collect();
     let cascade = |index: usize| {
-        let [nearest, farthest] = [index.checked_sub(1).map_or(0.0, |before| OVERLAP * end(before)), end(index)];
-        let seen = Extent::of(rays.iter().flat_map(|ray| [nearest, farthest].map(|reach| turn * camera.eye + reach * *ray)));
-        let part = Extent { min: seen.min.max(all.min).min(all.max), max: seen.max.max(all.min).min(all.max) };
+        let [nearest, farthest] =
+            [index.checked_sub(1).map_or(0.0, |before| OVERLAP * end(before)), end(index)];
+        let seen = Extent::of(
+            rays.iter().flat_map(|ray| [nearest, farthest].map(|reach| turn * camera.eye + reach * *ray)),
+        );
+        let part =
+            Extent { min: seen.min.max(all.min).min(all.max), max: seen.max.max(all.min).min(all.max) };
         let side = in_steps(MARGIN * part.size().truncate().max_element() + caster_radius);
         // It moves by whole texels, so that edges do not crawl as the camera moves.
         let texel = side / SHADOW_MAP_SIDE as f32;
         let center = (part.center().truncate() / texel).round() * texel;
-        Cascade { center: 2.0 * (center - all.center().truncate()) / width, zoom: width / side, nearest, farthest }
+        Cascade {
+            center: 2.0 * (center - all.center().truncate()) / width,
+            zoom: width / side,
+            nearest,
+            farthest,
+        }
     };
     (depth.is_normal() && first.is_normal()).then(|| ShadowVolume {
         clip_from_world: clip_from_world(turn, all.center(), width, depth),

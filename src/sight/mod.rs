@@ -11,8 +11,8 @@ pub(crate) use blending::Layering;
 pub use camera::Camera;
 #[cfg(feature = "cli")]
 pub(crate) use camera::Orbit;
+pub(crate) use cascades::{CASCADES, cascaded};
 pub use lens::DepthDirection;
 pub(crate) use lens::{Lens, Projection};
 pub(crate) use select::{Choice, Class, Errors, Selection, Sight, Troop};
-pub(crate) use cascades::{CASCADES, cascaded};
 pub(crate) use shadow::{Cascade, SHADOW_MAP_SIDE, ShadowReach, ShadowVolume};

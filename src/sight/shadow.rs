@@ -37,7 +37,8 @@ pub(crate) struct Cascade {
 
 impl Cascade {
     pub fn tile_from_clip(&self) -> Mat4 {
-        Mat4::from_scale(Vec2::splat(self.zoom).extend(1.0)) * Mat4::from_translation(-self.center.extend(0.0))
+        Mat4::from_scale(Vec2::splat(self.zoom).extend(1.0))
+            * Mat4::from_translation(-self.center.extend(0.0))
     }
 }
 
@@ -69,7 +70,10 @@ impl ShadowReach {
             let spread = length / 2.0 + SHADOW_MARGIN * bound.radius;
             middle + spread >= nearest && middle - spread <= farthest
         });
-        is_in_band && self.lens.touches([bound.center, bound.center - length * self.to_light], SHADOW_MARGIN * bound.radius)
+        is_in_band
+            && self
+                .lens
+                .touches([bound.center, bound.center - length * self.to_light], SHADOW_MARGIN * bound.radius)
     }
 }
 
@@ -108,7 +112,12 @@ impl ShadowVolume {
         // Whoever stands over the map casts into it, so it is deep enough for those beside the near casters too.
         let depth = extent.size().z + 4.0 * width;
         let clip_from_world = clip_from_world(light_from_world, extent.center(), width, depth);
-        depth.is_normal().then(|| Self { clip_from_world, caster_radius: radii.sum(), reach, cascades: Vec::new() })
+        depth.is_normal().then(|| Self {
+            clip_from_world,
+            caster_radius: radii.sum(),
+            reach,
+            cascades: Vec::new(),
+        })
     }
 }
 

@@ -2,7 +2,8 @@
 
 use super::outline::sweep;
 use crate::mesh::Extent;
-use crate::{CharacterShape, Crowd, Model, ModelInstance, Playback, Result, Variety};
+use crate::shot::{Description, Stock};
+use crate::{CharacterShape, Crowd, Model, ModelInstance, Playback, Result, Shot, Variety};
 use glam::Vec3;
 
 /// The space between neighbours in a lineup, as a share of the tallest's height.
@@ -11,9 +12,14 @@ const GAP: f32 = 0.06;
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Cast {
     One,
-    Varied { count: usize, variety: Variety },
+    Varied {
+        count: usize,
+        variety: Variety,
+    },
     Instances(Vec<ModelInstance>),
     Lineup(Vec<InLine>),
+    /// It names its own models.
+    Scene(Box<Description>),
 }
 
 /// One character of a lineup.
@@ -33,6 +39,7 @@ impl Cast {
                 return Ok(vec![Crowd::varied(model, shape, *count, &Variety { clip, ..*variety })?]);
             }
             Self::Lineup(line) => return lineup(models, line),
+            Self::Scene(scene) => return Ok(Shot::new((**scene).clone(), &mut Stock::default())?.crowds),
             Self::One => &[ModelInstance::default()][..],
             Self::Instances(instances) => instances,
         };
@@ -42,6 +49,14 @@ impl Cast {
             crowd.admit(instance, intake.clone(), playing(clip))?;
         }
         Ok(vec![crowd])
+    }
+
+    pub fn scene(&self) -> Option<&Description> {
+        if let Self::Scene(scene) = self { Some(scene) } else { None }
+    }
+
+    pub fn scene_mut(&mut self) -> Option<&mut Description> {
+        if let Self::Scene(scene) = self { Some(scene) } else { None }
     }
 
     /// Which crowd a character is in, and how many come before it there.
@@ -75,6 +90,7 @@ impl Cast {
         let front = if all_face_backward(models) { 180.0 } else { 0.0 };
         match self {
             Self::Varied { count: 2.., .. } => (front + 12.0, 20.0),
+            Self::Scene(_) => (12.0, 20.0),
             Self::Lineup(_) => (front, 6.0),
             _ => (front + 20.0, 8.0),
         }

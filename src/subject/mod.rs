@@ -17,9 +17,9 @@ use crate::{Animation, Build, CharacterShape, Crowd, Measure, Model, Result, War
 pub(crate) use cast::{Cast, InLine};
 use layers::{on_top_of, overridden};
 pub(crate) use outline::{floor, outline, outline_at_rest, soles};
+pub(crate) use saving::{scene_text, shape_text};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-pub(crate) use saving::{scene_text, shape_text};
 pub(crate) use varied::varied_shapes;
 
 /// What to open.

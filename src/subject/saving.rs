@@ -23,7 +23,8 @@ impl Home {
     }
 
     fn shape(&self, shape: &CharacterShape, model: Option<&Path>) -> Result<CharacterShape> {
-        let target = model.map_or_else(|| Ok(Target::Figure.to_string().into()), |model| self.way_to(model))?;
+        let target =
+            model.map_or_else(|| Ok(Target::Figure.to_string().into()), |model| self.way_to(model))?;
         let mut stored = CharacterShape { target: Some(target), ..shape.clone() };
         for animation in &mut stored.animations {
             animation.file = self.way_to(&animation.path())?;
@@ -36,14 +37,25 @@ impl Home {
 }
 
 /// `fresh`, with the comments and the layout of an `earlier` file if it can keep them.
-fn in_layout_of<T: PartialEq>(earlier: Option<&Path>, fresh: String, meaning: impl Fn(&String) -> Option<T>) -> String {
+fn in_layout_of<T: PartialEq>(
+    earlier: Option<&Path>,
+    fresh: String,
+    meaning: impl Fn(&String) -> Option<T>,
+) -> String {
     let edited = earlier.and_then(|earlier| updated(&read_text(earlier).ok()?, &fresh));
     edited.filter(|text| meaning(text) == meaning(&fresh)).unwrap_or(fresh)
 }
 
 /// The text of a shape file that will be at `file`, for `model`.
-pub(crate) fn shape_text(shape: &CharacterShape, model: Option<&Path>, file: &Path, earlier: Option<&Path>) -> Result<String> {
-    let fresh = serde_json::to_string_pretty(&Home::of(file)?.shape(shape, model)?).map_err(std::io::Error::other)? + "\n";
+pub(crate) fn shape_text(
+    shape: &CharacterShape,
+    model: Option<&Path>,
+    file: &Path,
+    earlier: Option<&Path>,
+) -> Result<String> {
+    let fresh = serde_json::to_string_pretty(&Home::of(file)?.shape(shape, model)?)
+        .map_err(std::io::Error::other)?
+        + "\n";
     Ok(in_layout_of(earlier, fresh, |text| {
         let mut shape = CharacterShape::from_json(text).ok()?;
         shape.sliders.sort_by(|a, b| a.name.cmp(&b.name));
@@ -78,7 +90,8 @@ pub(crate) fn scene_text(scene: &Description, file: &Path, earlier: Option<&Path
     if let Ambience::File(file) = scene.ambience() {
         stored.light.environment = Some(home.way_to(&file)?.to_string_lossy().into_owned());
     }
-    let fresh = with_points_on_one_line(&serde_json::to_string_pretty(&stored).map_err(std::io::Error::other)?);
+    let fresh =
+        with_points_on_one_line(&serde_json::to_string_pretty(&stored).map_err(std::io::Error::other)?);
     Ok(in_layout_of(earlier, fresh, |text| Description::from_json(text, Path::new("")).ok()))
 }
 
@@ -87,7 +100,8 @@ fn with_points_on_one_line(pretty: &str) -> String {
     let mut text = String::new();
     let mut follows_number = false;
     for line in pretty.lines() {
-        let is_number = line.trim_start().starts_with(|letter: char| letter == '-' || letter.is_ascii_digit());
+        let is_number =
+            line.trim_start().starts_with(|letter: char| letter == '-' || letter.is_ascii_digit());
         if is_number && follows_number {
             text.push(' ');
         } else if !is_number && !follows_number && !text.is_empty() {

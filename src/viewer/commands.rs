@@ -7,10 +7,11 @@ use super::presets::presets;
 use super::requests::{Command, Purpose, Question};
 use super::stage::Stages;
 use crate::files::{check_output, is_shape_file, write_bytes, write_file};
+use crate::formats::Target;
 use crate::formats::folder_of;
 use crate::shape::Resolver;
-use crate::formats::{Target};
-use crate::subject::{Cast, Sources, shape_text};
+use crate::shot::{Ambience, Description, is_scene_file};
+use crate::subject::{Cast, Sources, scene_text, shape_text};
 use crate::{BakeOptions, CharacterShape};
 use anyhow::{Context, Result, anyhow};
 use std::path::{Path, PathBuf};
@@ -27,7 +28,9 @@ impl Editor {
     pub fn run(&mut self, command: Command) {
         self.desk.problem = None;
         self.desk.notice = None;
-        if matches!(command, Command::Open(_) | Command::Quit) && self.has_work_to_lose() {
+        let replaces_work = matches!(command, Command::Open(_) | Command::Quit)
+            || (command == Command::NewScene && self.staged.is_some());
+        if replaces_work && self.has_work_to_lose() {
             self.desk.question = Some(Question::Unsaved(command));
         } else {
             self.run_regardless(command);
@@ -37,8 +40,17 @@ impl Editor {
     /// Even if unsaved changes are lost.
     pub fn run_regardless(&mut self, command: Command) {
         match command {
-            Command::Ask(purpose) => self.ask(purpose),
             Command::Open(path) => self.open(path),
+            Command::NewScene => self.start_scene(),
+            Command::Drop(path) | Command::Wear(path, _) if self.staged.is_some() => self.sort_dropped(path),
+            Command::AddMotion(path) if self.staged.is_some() => self.add_clips(path),
+            Command::ChooseWhatStaysLive | Command::Ask(Purpose::Export)
+                if self.staged.is_some() && self.picked.is_none() =>
+            {
+                self.desk.problem =
+                    Some("Click someone first: a scene is baked one person at a time".to_owned());
+            }
+            Command::Ask(purpose) => self.ask(purpose),
             Command::Drop(path) => self.take_dropped(path),
             Command::AddMotion(path) => self.add_motion(path, |_| true),
             Command::Wear(path, joint) => self.wear(path, joint),
@@ -58,6 +70,8 @@ impl Editor {
         let near =
             self.files.shape_path.as_deref().or(self.files.model_path()).unwrap_or(Path::new("figure"));
         let folder = std::path::absolute(folder_of(near)).unwrap_or_default();
+        let near =
+            if self.staged.is_some() && self.files.shape_path.is_none() { Path::new("scene") } else { near };
         let mark = if extension == "glb" { "-shaped" } else { "" };
         let name = if extension.is_empty() {
             String::new()
@@ -72,7 +86,13 @@ impl Editor {
         // Some systems must begin a dialog on the window's thread, so only the waiting is done elsewhere.
         let dialog = rfd::AsyncFileDialog::new().set_title(title).set_directory(folder);
         let answer: std::pin::Pin<Box<dyn Future<Output = _> + Send>> = match purpose {
-            Purpose::Open | Purpose::AddMotion | Purpose::Wear(_) => {
+            Purpose::Environment => {
+                Box::pin(dialog.add_filter("Radiance pictures", &["hdr", "HDR"]).pick_file())
+            }
+            Purpose::Video => {
+                Box::pin(dialog.add_filter("Video", &["mp4", "webm", "gif"]).set_file_name(name).save_file())
+            }
+            _ if extension.is_empty() => {
                 Box::pin(dialog.add_filter("Models, shapes and motion", OPENABLE).pick_file())
             }
             _ => Box::pin(dialog.add_filter(extension, &[extension]).set_file_name(name).save_file()),
@@ -89,7 +109,7 @@ impl Editor {
 
     /// Carries out what a path was asked for.
     pub fn answer(&mut self, purpose: Purpose, mut path: PathBuf) {
-        if path.extension().is_none() && !path.exists() {
+        if path.extension().is_none() && !path.exists() && !purpose.describe().1.is_empty() {
             path.set_extension(purpose.describe().1);
             // The dialog has asked about replacing only the name that was typed.
             if path.exists() {
@@ -102,6 +122,10 @@ impl Editor {
             Purpose::Open => return self.run(Command::Open(Some(path))),
             Purpose::AddMotion => return self.run(Command::AddMotion(path)),
             Purpose::Wear(joint) => return self.run(Command::Wear(path, joint)),
+            Purpose::AddGroup => return self.add_group(Some(path)),
+            Purpose::AddPiece => return self.add_piece(path),
+            Purpose::Environment => self.light_with(Ambience::File(path)),
+            Purpose::Video => self.render_video(path),
             _ if let Err(error) = check_output(&path, purpose.describe().1, &inputs) => Err(error),
             Purpose::Save => self.save(path),
             Purpose::Screenshot => self.screenshot(&path),
@@ -127,6 +151,10 @@ impl Editor {
         let asked = path.clone();
         let before = Box::new(self.document.clone());
         self.desk.spawn(activity, move || {
+            if let Some(file) = path.as_ref().filter(|path| is_scene_file(path)) {
+                let opened = Opened::of_scene(Description::open(file)?, path.clone(), gpu.as_ref())?;
+                return Ok(Outcome::Opened(Box::new(opened), asked, before));
+            }
             let sources = match path {
                 // A shape that names no model is for the one that is open.
                 Some(shape) if is_shape_file(&shape) && CharacterShape::open(&shape)?.target.is_none() => {
@@ -139,7 +167,29 @@ impl Editor {
         });
     }
 
+    fn start_scene(&mut self) {
+        let (scene, gpu, before) =
+            (self.scene_of_character(), self.desk.gpu.clone(), Box::new(self.document.clone()));
+        self.desk.spawn(Activity::Opening("a new scene".to_owned()), move || {
+            let mut opened = Opened::of_scene(scene, None, gpu.as_ref())?;
+            opened.files.saved_scene = None;
+            Ok(Outcome::Opened(Box::new(opened), None, before))
+        });
+    }
+
+    pub fn light_with(&mut self, ambience: Ambience) -> Result<()> {
+        let Some(scene) = self.document.cast.scene_mut() else {
+            self.environment = ambience.apply(&mut self.scene)?;
+            return Ok(());
+        };
+        scene.light.environment = Some(ambience.name()?);
+        Ok(())
+    }
+
     fn text_for(&self, path: &Path) -> crate::Result<String> {
+        if let Some(scene) = self.document.cast.scene() {
+            return scene_text(scene, path, self.files.shape_path.as_deref());
+        }
         shape_text(&self.document.shape, self.files.model_path(), path, self.files.shape_path.as_deref())
     }
 
@@ -151,7 +201,10 @@ impl Editor {
         self.desk.notice = Some(format!("Saved {}{left_out}", path.display()));
         self.files.shape_path = Some(path);
         self.files.saved_shape = self.document.shape.clone();
-        self.files.presets = presets(self.files.model_path());
+        self.files.saved_scene = self.document.cast.scene().cloned();
+        if self.staged.is_none() {
+            self.files.presets = presets(self.files.model_path());
+        }
         self.desk.watch(&self.files);
         if let Some(command) = self.desk.after_saving.take() {
             self.run_regardless(command);
@@ -214,6 +267,7 @@ impl Editor {
                 }
             }
             Some(Ok(Outcome::Added(stages, animation))) => self.play_added(*stages, animation),
+            Some(Ok(Outcome::Staged(staging))) => self.take_staging(*staging),
             Some(Ok(Outcome::Chosen(purpose, path))) => self.answer(purpose, path),
             Some(Ok(Outcome::NoDialog(purpose, suggestion))) => {
                 self.desk.question = Some(Question::Path(purpose, suggestion))
@@ -236,6 +290,7 @@ impl Editor {
                     self.conclude(Err(error));
                 }
             }
+            Some(_) if self.staged.is_some() => self.restage_scene(true),
             Some(_) => {
                 let sources = self.files.sources();
                 self.desk.spawn(Activity::Reloading, move || {
@@ -249,7 +304,7 @@ impl Editor {
                     ))
                 });
             }
-            None if alterations != self.stages.alterations => {
+            None if self.staged.is_none() && alterations != self.stages.alterations => {
                 let plain = self.files.plain.clone();
                 self.desk.spawn(Activity::Preparing, move || {
                     Ok(Outcome::Restaged(Box::new(Stages::new(&plain, alterations, gpu.as_ref())?), None))
@@ -259,7 +314,22 @@ impl Editor {
         }
     }
 
+    fn reload_scene(&mut self, path: &Path) -> Result<()> {
+        let scene = Description::open(path)?;
+        self.desk.problem = None;
+        if self.is_unsaved() {
+            self.desk.notice = Some("The scene changed on disk; open it to replace your edits".to_owned());
+        } else {
+            self.document.cast = Cast::Scene(Box::new(scene.clone()));
+        }
+        self.files.saved_scene = Some(scene);
+        Ok(())
+    }
+
     fn reload_shape(&mut self, path: PathBuf) -> Result<()> {
+        if self.staged.is_some() {
+            return self.reload_scene(&path);
+        }
         let shape = Resolver::new(self.stages.lead()).respelled(CharacterShape::open(&path)?);
         let open = Target::at(self.files.model_path());
         let names_another = shape.target != self.files.saved_shape.target

@@ -1,6 +1,6 @@
 //! What outlives any one model: work in the background, open questions, recent files and the watch on files.
 
-use super::jobs::{Activity, Jobs, Outcome};
+use super::jobs::{Activity, Jobs, Outcome, Reel};
 use super::opened::Files;
 use super::requests::{Command, Question};
 use super::watch::Watch;
@@ -28,6 +28,9 @@ pub(crate) struct Desk {
     pub shows_inches: bool,
     settings_path: Option<PathBuf>,
     pub jobs: Jobs,
+    pub reel: Arc<Reel>,
+    /// `None` is that of the picture.
+    pub video_size: Option<[u32; 2]>,
     pub watch: Arc<Watch>,
 }
 
@@ -93,7 +96,11 @@ impl Desk {
 
     /// Quitting waits for files that are being written.
     pub fn may_quit(&self) -> bool {
-        self.wants_to_quit && self.jobs.activities().all(|activity| *activity != Activity::Baking)
+        self.wants_to_quit
+            && self
+                .jobs
+                .activities()
+                .all(|activity| !matches!(activity, Activity::Baking | Activity::Filming(_)))
     }
 
     /// Where to put a shape that the window can no longer ask about.

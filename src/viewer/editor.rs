@@ -4,12 +4,13 @@ use super::desk::Desk;
 use super::document::{Document, History, Person};
 use super::opened::{Files, Opened};
 use super::stage::{Alterations, Stages};
+use super::staged::Staged;
 use super::transport::Transport;
+use crate::crowd::{Layering, clip_like};
 use crate::render::{Glow, Inspection};
 use crate::sight::Orbit;
-use crate::crowd::{Layering, clip_like};
 use crate::subject::{Cast, floor, outline, soles};
-use crate::{CharacterId, Crowd, FrameStats, GpuCrowd, Hit, Result, Scene, Studio, Warning};
+use crate::{CharacterId, Crowd, Environment, FrameStats, GpuCrowd, Hit, Result, Scene, Studio, Warning};
 use glam::Vec3;
 use std::path::Path;
 
@@ -26,6 +27,14 @@ pub(crate) struct Editor {
     pub desk: Desk,
     pub transport: Transport,
     pub scene: Scene,
+    /// What that scene is lit by, unless it is the studio or plain.
+    pub environment: Option<Environment>,
+    /// `None` unless the cast is a scene.
+    pub staged: Option<Staged>,
+    /// The group of the scene that the panel shows.
+    pub group: usize,
+    /// Whether the picture is that of the scene's camera keys.
+    pub follows_keys: bool,
     /// `None` until there is a device.
     pub studio: Option<Studio>,
     pub inspection: Option<Inspection>,
@@ -57,20 +66,25 @@ pub(crate) struct Editor {
 }
 
 impl Editor {
-    pub fn new(Opened { files, stages, document }: Opened, desk: Desk) -> Self {
+    pub fn new(Opened { files, stages, document, staged }: Opened, desk: Desk) -> Self {
+        let (staged, crowds) = staged.unzip();
         let (yaw, pitch) = document.cast.angles(stages.models());
-        let is_crowd = matches!(document.cast, Cast::Varied { .. });
+        let is_crowd = matches!(document.cast, Cast::Varied { .. } | Cast::Scene(_));
         let mut editor = Self {
             history: History::new(&document),
             transport: Transport::new(if is_crowd { None } else { Transport::first_clip(stages.lead()) }),
             scene: Scene::default(),
+            environment: None,
+            group: 0,
+            follows_keys: document.cast.scene().is_some_and(|scene| !scene.camera.is_empty()),
+            staged,
             studio: None,
             inspection: None,
             has_wireframe: false,
             glow: None,
             orbit: Orbit::framing(&[], yaw, pitch, 1.0),
-            wants_framing: true,
-            crowds: stages.models().map(Crowd::new).collect(),
+            wants_framing: document.cast.scene().is_none_or(|scene| scene.camera.is_empty()),
+            crowds: crowds.unwrap_or_else(|| stages.models().map(Crowd::new).collect()),
             picked: None,
             joint: None,
             role: None,
@@ -93,8 +107,15 @@ impl Editor {
     /// Starts over with another model, keeping the window's own settings.
     pub fn replace(&mut self, opened: Opened) {
         let fresh = Self::new(opened, std::mem::take(&mut self.desk));
+        let Scene { shadows, msaa, detail_tolerance, .. } = self.scene;
+        let had_scene = self.staged.is_some();
         *self = Self {
-            scene: self.scene,
+            scene: if had_scene {
+                Scene { shadows, msaa, detail_tolerance, ..Scene::default() }
+            } else {
+                self.scene
+            },
+            environment: self.environment.take().filter(|_| !had_scene),
             studio: self.studio.take(),
             has_wireframe: self.has_wireframe,
             is_mirrored: self.is_mirrored,
@@ -131,6 +152,10 @@ impl Editor {
         let name = |path: Option<&Path>| Some(path?.file_name()?.to_string_lossy().into_owned());
         let model = name(self.files.model_path()).unwrap_or_else(|| "Built-in figure".to_owned());
         let mark = if self.is_unsaved() { "• " } else { "" };
+        if self.staged.is_some() {
+            let scene = name(self.files.shape_path.as_deref()).unwrap_or_else(|| "Scene".to_owned());
+            return crate::names::printable(&format!("{mark}{scene}"));
+        }
         crate::names::printable(
             &name(self.files.shape_path.as_deref())
                 .map_or(format!("{mark}{model}"), |shape| format!("{mark}{shape} on {model}")),
@@ -139,6 +164,7 @@ impl Editor {
 
     pub fn is_unsaved(&self) -> bool {
         self.document.shape != self.files.saved_shape
+            || self.document.cast.scene() != self.files.saved_scene.as_ref()
     }
 
     pub fn has_work_to_lose(&self) -> bool {
@@ -158,6 +184,7 @@ impl Editor {
     ) -> Option<Result<T>> {
         let scene = self.drawn_scene();
         let studio = self.studio.as_mut()?;
+        studio.environment.clone_from(&self.environment);
         // The two would share one buffer.
         let glow = self.glow.as_ref().filter(|_| self.inspection.is_none());
         studio.inspect(self.inspection, self.has_wireframe, glow.is_some());
@@ -189,12 +216,30 @@ impl Editor {
     }
 
     pub fn headcount(&self) -> usize {
-        self.crowds.iter().map(Crowd::len).sum()
+        self.people().iter().map(Crowd::len).sum()
+    }
+
+    /// The crowds, without a scene's set.
+    pub fn people(&self) -> &[Crowd] {
+        &self.crowds[..self.staged.as_ref().map_or(self.crowds.len(), |staged| staged.shown.groups.len())]
+    }
+
+    /// Which crowd a character is in, and how many come before it there.
+    pub fn place_of(&self, mut index: usize) -> (usize, usize) {
+        if self.staged.is_none() {
+            return self.document.cast.place_of(index);
+        }
+        let mut group = 0;
+        while group + 1 < self.people().len() && index >= self.crowds[group].len() {
+            index -= self.crowds[group].len();
+            group += 1;
+        }
+        (group, index)
     }
 
     /// The crowd of the character with this place in the cast, and who it is there.
     fn find(&self, index: usize) -> Option<(usize, CharacterId)> {
-        let (crowd, before) = self.document.cast.place_of(index);
+        let (crowd, before) = self.place_of(index);
         Some((crowd, self.crowds.get(crowd)?.ids().nth(before)?))
     }
 
@@ -214,7 +259,12 @@ impl Editor {
         });
         let (crowd, hit) = hits.min_by(|a, b| a.1.distance.total_cmp(&b.1.distance))?;
         let before = self.crowds[crowd].ids().position(|id| id == hit.character)?;
-        Some((self.document.cast.index_at((crowd, before)), hit))
+        let index = match self.staged {
+            Some(_) if crowd >= self.people().len() => return None,
+            Some(_) => self.crowds[..crowd].iter().map(Crowd::len).sum::<usize>() + before,
+            None => self.document.cast.index_at((crowd, before)),
+        };
+        Some((index, hit))
     }
 
     pub fn pick(&mut self, index: usize) {
@@ -234,7 +284,10 @@ impl Editor {
 
     /// The panels show the picked character's model.
     fn follow_pick(&mut self) {
-        let stage = self.picked.as_ref().map_or(0, |(index, _)| self.document.cast.place_of(*index).0);
+        let stage = self.picked.as_ref().map_or(0, |(index, _)| self.place_of(*index).0);
+        if self.picked.is_some() {
+            self.group = stage;
+        }
         if stage != self.stages.edited {
             self.stages.edited = stage;
             self.joint = None;
@@ -255,6 +308,9 @@ impl Editor {
 
     /// Brings the history, the crowds, the ground and the camera up to date with what the panels changed.
     pub fn settle(&mut self, is_dragging: bool) {
+        if self.staged.is_some() {
+            return self.settle_scene(is_dragging);
+        }
         if let Err(error) = self.update_crowds(is_dragging) {
             self.desk.problem = Some(error.to_string());
             self.revert();

@@ -4,10 +4,12 @@ use super::document::Document;
 use super::opened::Opened;
 use super::requests::Purpose;
 use super::stage::Stages;
+use super::staged::Staging;
 use crate::Model;
 use anyhow::{Result, anyhow};
 use std::collections::VecDeque;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -22,6 +24,16 @@ pub(crate) enum Activity {
     Preparing,
     #[error("Baking")]
     Baking,
+    /// With the number of frames.
+    #[error("Rendering the video")]
+    Filming(u32),
+}
+
+/// How far a video has got.
+#[derive(Default)]
+pub(crate) struct Reel {
+    pub done: AtomicU32,
+    pub is_cancelled: AtomicBool,
 }
 
 pub(crate) enum Outcome {
@@ -31,6 +43,7 @@ pub(crate) enum Outcome {
     Restaged(Box<Stages>, Option<Vec<Model>>),
     /// With the clips of this file.
     Added(Box<Stages>, crate::Animation),
+    Staged(Box<Staging>),
     Chosen(Purpose, PathBuf),
     NoDialog(Purpose, String),
     Done(Option<String>),

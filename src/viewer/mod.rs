@@ -2,6 +2,7 @@
 
 mod commands;
 mod desk;
+mod directing;
 mod document;
 mod dressing;
 mod editor;
@@ -18,6 +19,7 @@ mod screen;
 mod sculpting;
 mod shaping;
 mod stage;
+mod staged;
 mod stopwatch;
 mod tailoring;
 mod theme;

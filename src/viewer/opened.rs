@@ -3,14 +3,19 @@
 use super::document::Document;
 use super::presets::presets;
 use super::stage::{Alterations, Stages};
+use super::staged::{Staged, Staging};
+use crate::formats::BuiltIn;
+use crate::shot::{Description, Stock};
 use crate::subject::{Cast, Sources, Subject};
-use crate::{CharacterShape, Gpu, Model, Result, Variety};
+use crate::{CharacterShape, Crowd, Gpu, Model, Result, Variety};
 use std::path::PathBuf;
 
 pub(crate) struct Opened {
     pub files: Files,
     pub stages: Stages,
     pub document: Document,
+    /// With its crowds, if it is a scene.
+    pub staged: Option<(Staged, Vec<Crowd>)>,
 }
 
 /// What is open, as it is on disk.
@@ -18,10 +23,12 @@ pub(crate) struct Files {
     /// For each model, the lead first. `None` is the built-in figure.
     pub model_paths: Vec<Option<PathBuf>>,
     pub plain: Vec<Model>,
+    /// Or that of the scene.
     pub shape_path: Option<PathBuf>,
     /// Those of added clips, and those that are worn.
     pub added: Vec<PathBuf>,
     pub saved_shape: CharacterShape,
+    pub saved_scene: Option<Description>,
     pub presets: Vec<(String, CharacterShape)>,
 }
 
@@ -53,9 +60,32 @@ impl Opened {
             shape_path: subject.shape_path,
             added: subject.shape.files(),
             saved_shape: subject.shape.clone(),
+            saved_scene: None,
         };
         let document = Document { shape: subject.shape, cast, variety, people: Default::default() };
         let stages = Stages::new(&files.plain, Alterations::of(&document, files.plain.len()), gpu)?;
-        Ok(Self { files, stages, document })
+        Ok(Self { files, stages, document, staged: None })
+    }
+
+    pub fn of_scene(scene: Description, file: Option<PathBuf>, gpu: Option<&Gpu>) -> Result<Self> {
+        let staging = Staging::new(scene.clone(), Stock::default(), &[], gpu);
+        let Staging { staged, crowds, stages } =
+            staging.map_err(|error| if let Some(file) = &file { error.in_file(file) } else { error })?;
+        let files = Files {
+            model_paths: vec![None],
+            plain: stages.models().cloned().collect(),
+            shape_path: file.filter(|file| BuiltIn::named(file).is_ok_and(|found| found.is_none())),
+            added: staged.director.inputs.clone(),
+            saved_shape: CharacterShape::default(),
+            saved_scene: Some(scene.clone()),
+            presets: Vec::new(),
+        };
+        let document = Document {
+            shape: CharacterShape::default(),
+            cast: Cast::Scene(Box::new(scene)),
+            variety: Variety::default(),
+            people: Default::default(),
+        };
+        Ok(Self { files, stages, document, staged: Some((staged, crowds)) })
     }
 }

@@ -8,6 +8,7 @@ use crate::humanoid::Role;
 use crate::{Capsule, CharacterShape, Measure, Model};
 use egui::{Align2, Color32, Painter, Pos2, Rect, Stroke};
 use glam::{Mat4, Vec2, Vec3};
+use std::cell::RefCell;
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::f32::consts::TAU;
@@ -30,9 +31,15 @@ struct Pen<'a> {
     painter: &'a Painter,
     rect: Rect,
     clip_from_model: Mat4,
+    /// Where labels are so far.
+    labels: RefCell<Vec<Rect>>,
 }
 
-impl Pen<'_> {
+impl<'a> Pen<'a> {
+    fn new(painter: &'a Painter, rect: Rect, clip_from_model: Mat4) -> Self {
+        Self { painter, rect, clip_from_model, labels: RefCell::default() }
+    }
+
     fn place(&self, point: Vec3) -> Option<Pos2> {
         let clip = self.clip_from_model * point.extend(1.0);
         (clip.w > 0.0 && clip.is_finite())
@@ -49,7 +56,13 @@ impl Pen<'_> {
     fn label(&self, point: Vec3, text: String, side: Align2, color: Color32) {
         let Some(at) = self.place(point) else { return };
         let label = self.painter.layout_no_wrap(text, egui::FontId::proportional(13.0), color);
-        let place = side.anchor_size(at - egui::vec2(12.0 * side.x().to_sign(), 0.0), label.size());
+        let mut place = side.anchor_size(at - egui::vec2(12.0 * side.x().to_sign(), 0.0), label.size());
+        while let Some(earlier) =
+            self.labels.borrow().iter().find(|earlier| earlier.expand(6.0).intersects(place))
+        {
+            place = place.translate(egui::vec2(0.0, earlier.bottom() + 7.0 - place.top()));
+        }
+        self.labels.borrow_mut().push(place);
         self.painter.rect_filled(place.expand(3.0), 3.0, SHADE);
         self.painter.galley(place.min, label, color);
     }
@@ -75,8 +88,7 @@ pub(super) fn paint_map(painter: &Painter, rect: Rect, editor: &Editor) {
     else {
         return;
     };
-    let pen =
-        Pen { painter, rect, clip_from_model: editor.orbit.camera().clip_from_world(rect.aspect_ratio()) };
+    let pen = Pen::new(painter, rect, editor.scene.camera.clip_from_world(rect.aspect_ratio()));
     let place = |node: usize| Vec3::from(nodes[node].translation);
     let color = |role: Role| match role.cmp(&role.opposite()) {
         Ordering::Less => LEFT,
@@ -98,6 +110,27 @@ pub(super) fn paint_map(painter: &Painter, rect: Rect, editor: &Editor) {
     }
 }
 
+/// An area or a path, whose points are on the ground.
+pub(super) fn paint_outline(
+    painter: &Painter,
+    rect: Rect,
+    editor: &Editor,
+    points: &[Vec3],
+    is_closed: bool,
+) {
+    const PIECES: u8 = 16;
+    let pen = Pen::new(painter, rect, editor.scene.camera.clip_from_world(rect.aspect_ratio()));
+    let corners: Vec<Vec3> = points.iter().chain(points.first().filter(|_| is_closed)).copied().collect();
+    // In pieces, since a side may pass behind the camera.
+    for (side, piece) in corners.windows(2).flat_map(|side| (0..PIECES).map(move |piece| (side, piece))) {
+        pen.line(
+            [piece, piece + 1].map(|end| side[0].lerp(side[1], f32::from(end) / f32::from(PIECES))),
+            ACCENT,
+        );
+    }
+    points.iter().for_each(|&point| pen.dot(point, 4.0, ACCENT));
+}
+
 /// The tapes go with the body as it moves, but say what they measure at rest.
 pub(super) fn paint_tapes(
     painter: &Painter,
@@ -114,12 +147,8 @@ pub(super) fn paint_tapes(
         return;
     }
     let placement = crowd.placement(character);
-    let camera = editor.orbit.camera();
-    let pen = Pen {
-        painter,
-        rect,
-        clip_from_model: camera.clip_from_world(rect.aspect_ratio()) * Mat4::from(placement),
-    };
+    let camera = editor.scene.camera;
+    let pen = Pen::new(painter, rect, camera.clip_from_world(rect.aspect_ratio()) * Mat4::from(placement));
     let pose = crowd.pose(character, editor.transport.clock);
     let places = tailoring.points().places(&pose);
     let eye = placement.inverse().transform_point3(camera.eye);
@@ -177,9 +206,9 @@ impl Overlay {
         let Some((crowd, id)) = editor.focus() else { return };
         let Ok(instance) = crowd.instance(id) else { return };
         let model = crowd.model();
-        let clip_from_world = editor.orbit.camera().clip_from_world(rect.aspect_ratio());
+        let clip_from_world = editor.scene.camera.clip_from_world(rect.aspect_ratio());
         let clip_from_model = clip_from_world * Mat4::from(instance.placement(crowd.world_from_model));
-        let pen = Pen { painter, rect, clip_from_model };
+        let pen = Pen::new(painter, rect, clip_from_model);
         if self.shows_capsule || editor.picked.is_some() {
             let Capsule { half_height, radius } = self.capsule(editor);
             let floor = if editor.headcount() == 1 { editor.scene.ground.unwrap_or(0.0) } else { 0.0 };

@@ -12,6 +12,8 @@ pub(crate) enum Command {
     AddMotion(PathBuf),
     /// As a garment, or on a joint.
     Wear(PathBuf, Option<String>),
+    /// With a group of the character that is open.
+    NewScene,
     Save,
     ChooseWhatStaysLive,
     Undo,
@@ -29,19 +31,27 @@ pub(crate) enum Purpose {
     Bake(crate::BakeOptions),
     Export,
     Screenshot,
+    AddGroup,
+    AddPiece,
+    Environment,
+    Video,
 }
 
 impl Purpose {
     /// The dialog's title, and the file's extension.
     pub fn describe(&self) -> (&'static str, &'static str) {
         match self {
-            Self::Open => ("Open a model or a shape", ""),
+            Self::Open => ("Open a model, a shape or a scene", ""),
             Self::AddMotion => ("Add motion", ""),
             Self::Wear(_) => ("Wear a file", ""),
-            Self::Save => ("Save the shape", "json"),
+            Self::Save => ("Save", "json"),
             Self::Bake(_) => ("Bake", "glb"),
             Self::Export => ("Export", "glb"),
             Self::Screenshot => ("Save a screenshot", "png"),
+            Self::AddGroup => ("Add a group of a model or a shape", ""),
+            Self::AddPiece => ("Add a model to the set", ""),
+            Self::Environment => ("Light with a panorama", ""),
+            Self::Video => ("Render the video, as .mp4, .webm or .gif", "mp4"),
         }
     }
 }

@@ -183,8 +183,8 @@ impl Screen {
 
     fn draw_on(&mut self, frame: wgpu::SurfaceTexture, editor: &mut Editor) -> Result<Duration> {
         let begun = Instant::now();
-        let has_motion =
-            editor.crowds.iter().flat_map(|crowd| &crowd.usage.players).any(|&players| players > 0);
+        let has_motion = editor.staged.is_some()
+            || editor.crowds.iter().flat_map(|crowd| &crowd.usage.players).any(|&players| players > 0);
         let seconds = self.last_tick.map_or(0.0, |last| (begun - last).as_secs_f32().min(0.25));
         self.last_tick = editor.transport.advance(seconds, has_motion).then_some(begun);
 

@@ -92,6 +92,7 @@ impl Editor {
         *shape = std::mem::take(shape).with_look_of(&other);
         shape.sliders = other.sliders;
         shape.proportions = other.proportions;
+        shape.stretch |= other.stretch;
     }
 
     /// Takes the body that a solver found, and the options that it needs. Those are everyone's.

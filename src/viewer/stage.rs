@@ -6,7 +6,7 @@ use crate::edit::with_flex_clip;
 use crate::model::Adaptations;
 use crate::render::Inspection;
 use crate::subject::Cast;
-use crate::{Gpu, GpuCrowd, GpuModel, Model, RendererOptions, Result, Slider};
+use crate::{Crowd, Gpu, GpuCrowd, GpuModel, Model, RendererOptions, Result, Shot, Slider};
 
 /// The part of a document that changes the models themselves.
 #[derive(Clone, Debug, PartialEq)]
@@ -39,9 +39,10 @@ pub(crate) struct Stage {
     pub on_device: Option<GpuCrowd>,
     /// The heat map that it has been given.
     pub heat: Option<Inspection>,
+    is_set: bool,
 }
 
-/// A stage for each model. Only a lineup has more than the lead.
+/// A stage for each model. Only a lineup or a scene has more than the lead.
 pub(crate) struct Stages {
     pub alterations: Alterations,
     /// What the lead was made from.
@@ -64,6 +65,7 @@ impl Stages {
                 model,
                 on_device: None,
                 heat: None,
+                is_set: false,
             })
         };
         let all = plain.iter().enumerate().map(stage).collect::<Result<_>>()?;
@@ -74,9 +76,47 @@ impl Stages {
         Ok(stages)
     }
 
-    pub fn upload(&mut self, Gpu { device, queue, .. }: &Gpu) -> Result<()> {
+    /// One for each of a shot's crowds. What `earlier` has on the device is not put there again.
+    pub fn of_shot(shot: &Shot, earlier: &[(Model, GpuModel)], gpu: Option<&Gpu>) -> Result<Self> {
+        let stage = |(index, crowd): (usize, &Crowd)| Stage {
+            model: crowd.model().clone(),
+            sliders: crowd.model().sliders(),
+            speeds: vec![0.0; crowd.model().clips().len()],
+            on_device: None,
+            heat: None,
+            is_set: index >= shot.description.groups.len(),
+        };
+        let all: Vec<Stage> = shot.crowds.iter().enumerate().map(stage).collect();
+        let alterations = Alterations { adaptations: vec![Adaptations::default(); all.len()] };
+        let mut stages = Self { alterations, plain: all[0].model.clone(), all, edited: 0 };
+        gpu.map_or(Ok(()), |gpu| stages.upload_beside(gpu, earlier.to_vec()))?;
+        Ok(stages)
+    }
+
+    pub fn uploaded(&self) -> Vec<(Model, GpuModel)> {
+        self.all
+            .iter()
+            .filter_map(|stage| Some((stage.model.clone(), stage.on_device.as_ref()?.model().clone())))
+            .collect()
+    }
+
+    pub fn upload(&mut self, gpu: &Gpu) -> Result<()> {
+        self.upload_beside(gpu, Vec::new())
+    }
+
+    fn upload_beside(
+        &mut self,
+        Gpu { device, queue, .. }: &Gpu,
+        mut known: Vec<(Model, GpuModel)>,
+    ) -> Result<()> {
         for stage in &mut self.all {
-            let model = GpuModel::new(device, queue, &stage.model, &RendererOptions::for_device(device))?;
+            let options =
+                RendererOptions { detail_levels: !stage.is_set, ..RendererOptions::for_device(device) };
+            let model = match known.iter().find(|(model, _)| model.is(&stage.model)) {
+                Some((_, model)) => model.clone(),
+                None => GpuModel::new(device, queue, &stage.model, &options)?,
+            };
+            known.push((stage.model.clone(), model.clone()));
             stage.on_device = Some(GpuCrowd::new(&model)?);
             stage.heat = None;
         }

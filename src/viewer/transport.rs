@@ -1,8 +1,8 @@
 //! The viewer's clock, and the clip that it plays.
 
 use crate::crowd::usual_clip;
-use crate::edit::FLEX;
 use crate::crowd::{Layering, clip_like};
+use crate::edit::FLEX;
 use crate::{Model, Playback};
 
 const FADE_SECONDS: f32 = 0.3;
@@ -61,6 +61,12 @@ impl Transport {
     pub fn step(&mut self, model: &Model, frames: f32) {
         let frame = (self.time(model) * FRAMES_A_SECOND).round() + frames;
         self.scrub(model, (frame / FRAMES_A_SECOND).rem_euclid(self.duration(model).max(f32::MIN_POSITIVE)));
+    }
+
+    /// The same for a scene, which has no clip to loop.
+    pub fn step_clock(&mut self, frames: f32) {
+        self.clock = ((self.clock * FRAMES_A_SECOND).round() + frames).max(0.0) / FRAMES_A_SECOND;
+        self.playing = false;
     }
 
     /// The moment in the clip.

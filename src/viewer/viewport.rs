@@ -7,6 +7,10 @@ use glam::Vec3;
 
 const DEGREES_A_POINT: f32 = 0.35;
 const HINT: &str = "Drag to orbit  ·  Right-drag to pan  ·  Scroll to zoom  ·  Click to pick  ·  F to frame";
+const SCENE_HINT: &str =
+    "Drag to orbit  ·  Right-drag to pan  ·  Scroll to zoom  ·  W A S D Q E to fly  ·  Click to pick";
+/// In the distance to what the camera looks at.
+const FLIGHT_A_SECOND: f32 = 0.6;
 const SCULPT_HINT: &str = "Drag the body to shape it  ·  Drag beside it to orbit  ·  S to stop sculpting";
 
 /// Returns where the picture is, and the direction of a click on it.
@@ -28,13 +32,27 @@ pub(super) fn show(
     ui.painter().text(
         rect.left_bottom() + egui::vec2(10.0, -8.0),
         egui::Align2::LEFT_BOTTOM,
-        if sculpting.is_on { SCULPT_HINT } else { HINT },
+        if sculpting.is_on {
+            SCULPT_HINT
+        } else if editor.staged.is_some() {
+            SCENE_HINT
+        } else {
+            HINT
+        },
         font,
         egui::Color32::from_black_alpha(150),
     );
 
     sculpt(ui, editor, &response, sculpting, locked);
     tools(ui, editor, rect, sculpting);
+    let before = editor.orbit;
+    if editor.staged.is_some() {
+        fly(ui, editor);
+    }
+    let nearer = ui.input(|input| (-0.003 * input.smooth_scroll_delta.y).exp() / input.zoom_delta());
+    if let Some(pointer) = response.hover_pos().filter(|_| nearer < 1.0) {
+        aim_at_faces(editor, ray(editor, rect, pointer));
+    }
     let orbit = &mut editor.orbit;
     let drag = if sculpting.is_dragging() { egui::Vec2::ZERO } else { response.drag_delta() };
     if response.dragged_by(PointerButton::Primary) && !ui.input(|input| input.modifiers.shift) {
@@ -44,17 +62,61 @@ pub(super) fn show(
         let units_a_point = 2.0 * orbit.distance * orbit.camera().slopes(1.0).y / rect.height().max(1.0);
         orbit.target += orbit.turn() * Vec3::new(-drag.x, drag.y, 0.0) * units_a_point;
     }
-    if let Some(pointer) = response.hover_pos() {
-        let nearer = ui.input(|input| (-0.003 * input.smooth_scroll_delta.y).exp() / input.zoom_delta());
+    if let Some(pointer) = response.hover_pos().filter(|_| nearer != 1.0) {
         let distance = (orbit.distance * nearer).clamp(1e-4 * orbit.target.length().max(1e-3), 1e9);
         // What is under the pointer stays under it.
         let offset = (pointer - rect.center()) / rect.height().max(1.0) * 2.0 * orbit.camera().slopes(1.0).y;
         orbit.target += orbit.turn() * Vec3::new(offset.x, -offset.y, 0.0) * (orbit.distance - distance);
         orbit.distance = distance;
     }
+    editor.follows_keys &= editor.orbit == before;
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, "Picture"));
     let click = if response.clicked() && !sculpting.is_on { response.interact_pointer_pos() } else { None };
     (rect, click.map(|pointer| ray(editor, rect, pointer)))
+}
+
+fn fly(ui: &Ui, editor: &mut Editor) {
+    use egui::Key;
+    if ui.ctx().text_edit_focused() || editor.desk.question.is_some() {
+        return;
+    }
+    let turn = editor.orbit.turn();
+    let ways =
+        [(Key::D, Key::A, turn * Vec3::X), (Key::E, Key::Q, Vec3::Y), (Key::S, Key::W, turn * Vec3::Z)];
+    let step = ui.input(|input| {
+        let held =
+            |key: Key| f32::from(!input.modifiers.command && (input.key_down(key) || input.key_pressed(key)));
+        ways.map(|(forth, back, way)| (held(forth) - held(back)) * way).into_iter().sum::<Vec3>()
+            * input.stable_dt.min(0.25)
+    });
+    if step != Vec3::ZERO {
+        editor.orbit.target += step * FLIGHT_A_SECOND * editor.orbit.distance;
+        ui.ctx().request_repaint();
+    }
+}
+
+/// Puts what a zoom heads for at the height of a crowd's faces under the pointer. The camera stays where it is.
+fn aim_at_faces(editor: &mut Editor, ray: Vec3) {
+    const FACE_HEIGHT: f32 = 0.9;
+    let eye = editor.orbit.camera().eye;
+    let everyone = editor.people().iter().filter(|_| editor.headcount() > 1).flat_map(|crowd| {
+        let soles_to_crown =
+            crate::mesh::Extent::of(crowd.model().at_rest().iter().map(|node| node.translation.into())).max.y;
+        crowd
+            .places
+            .instances
+            .iter()
+            .map(move |one| one.position + FACE_HEIGHT * soles_to_crown * one.scale * one.normal)
+    });
+    // The one whom the pointer is nearest to.
+    let nearness = |face: &Vec3| (*face - eye).normalize_or_zero().dot(ray);
+    let Some(face) = everyone.max_by(|a, b| nearness(a).total_cmp(&nearness(b))) else { return };
+    let forward = editor.orbit.turn() * Vec3::NEG_Z;
+    let depth = (face - eye).dot(forward);
+    if depth > 0.0 && depth.is_finite() {
+        editor.orbit.distance = depth;
+        editor.orbit.target = eye + depth * forward;
+    }
 }
 
 fn ray(editor: &Editor, rect: Rect, pointer: egui::Pos2) -> Vec3 {
@@ -94,7 +156,7 @@ fn sculpt(
 
 fn tools(ui: &Ui, editor: &mut Editor, rect: Rect, sculpting: &mut Sculpting) {
     let was_on = sculpting.is_on;
-    let listens = !ui.ctx().text_edit_focused() && editor.desk.question.is_none();
+    let listens = editor.staged.is_none() && !ui.ctx().text_edit_focused() && editor.desk.question.is_none();
     sculpting.is_on ^= listens
         && ui.input_mut(|input| {
             input.modifiers.is_none() && input.consume_key(egui::Modifiers::NONE, egui::Key::S)

@@ -26,6 +26,7 @@ fn info_gives_the_documented_keys_and_warns_on_standard_error() {
         "sliders": [{"name": "wide", "min": -1.0, "max": 1.0}, {"name": "bump", "min": 0.0, "max": 1.0}],
         "joints": ["shoulder", "elbow", "wrist"], "clips": ["clip_0"], "parts": ["skin"], "hidden": [],
         "clip_details": [{"name": "clip_0", "duration": 1.0, "speed": 0.0}], "humanoid": null,
+        "measures": {"height": 2.0},
         "capsule": {"half_height": 1.0, "radius": 0.0}, "warnings": [warning],
     });
     assert_eq!(info, expected);
@@ -311,7 +312,7 @@ fn the_schema_has_exactly_a_shapes_keys_and_completions_have_the_flags() {
     shape.set_color("d", "#123456");
     (shape.hide, shape.show) = (vec!["e".to_owned()], vec!["f".to_owned()]);
     shape.wear.push(shapewright::Wear::garment("g"));
-    shape.variety = serde_json::from_value(json!({"choose": [["h", null]]})).unwrap();
+    shape.variety = serde_json::from_value(json!({"choose": [["h", null]], "heights": [1.5, 1.9]})).unwrap();
     let keys = |value: &Value| value.as_object().unwrap().keys().cloned().collect::<Vec<_>>();
     let schema: Value = serde_json::from_slice(&folder.run("schema").stdout).unwrap();
     assert_eq!(keys(&schema["properties"]), keys(&json!(shape)));

@@ -74,7 +74,7 @@ fn a_slider_passes_through_its_in_between() {
 }
 
 #[test]
-fn a_skinned_fbx_mesh_moves_with_its_node_and_dual_quaternions_are_warned_of() {
+fn a_skinned_fbx_mesh_moves_with_its_node_and_what_is_lost_is_warned_of() {
     assert_posed(
         &lever("\"A\",0,0,0", "\"A\",200,0,0"),
         &unshaped(),
@@ -82,7 +82,7 @@ fn a_skinned_fbx_mesh_moves_with_its_node_and_dual_quaternions_are_warned_of() {
         1.0,
         &[[2.0, 0.0, 0.0], [3.0, 0.0, 0.0], [3.0, 2.0, 0.0], [2.0, 2.0, 0.0]],
     );
-    assert_says(&lever("\"Linear\"", "\"DualQuaternion\"").warnings()[0], &["dual-quaternion"]);
+    assert_says(&lever("\"Linear\"", "\"DualQuaternion\"").to_glb().unwrap().1[0], &["dual-quaternion"]);
     assert_says(&lever("Paint.PNG", "lost.png").warnings()[0], &["lost.png"]);
 }
 

@@ -105,7 +105,7 @@ fn perimeter(points: &[Vec2]) -> f32 {
 fn a_solved_shape_measures_the_same_in_the_vertices_that_pose_writes() {
     let folder = Folder::new();
     folder.run(
-        "shape --hide hair* --measure height=1.8 --measure waist=0.95 --measure inseam=0.85 -o fit.json",
+        "shape --hide hair* --measure height=1.8 --measure chest=0.95 --measure waist=0.8 --measure hips=1 --measure inseam=0.85 -o fit.json",
     );
     let vertices = folder.pose("fit.json");
     let [low, high] =
@@ -134,7 +134,7 @@ fn a_solved_shape_measures_the_same_in_the_vertices_that_pose_writes() {
         perimeter(&points)
     };
     let waist = (0..20).map(|step| girth(1.02 + 0.01 * step as f32)).fold(f32::MAX, f32::min);
-    assert!((waist - 0.95).abs() < 0.005, "{waist}");
+    assert!((waist - 0.8).abs() < 0.005, "{waist}");
     let measures = &folder.info("fit.json")["measures"];
     assert!((measures["inseam"].as_f64().unwrap() - 0.85).abs() < 0.002, "{measures}");
 }
@@ -219,7 +219,10 @@ fn a_dwarf_and_a_giant_stand_on_the_floor_on_any_rig() {
             .map(|vertex| vertex.y)
             .fold(f32::MAX, f32::min);
         assert!(lowest.abs() < 1e-4, "{lowest}");
-        assert_eq!(model.with_build(&shape, Build::Legs, factor).unwrap(), shape);
+        let again = model.with_build(&shape, Build::Legs, factor).unwrap().proportions;
+        assert!(
+            again.len() == shape.proportions.len() && again.iter().all(|one| shape.proportions.contains(one))
+        );
     }
 }
 

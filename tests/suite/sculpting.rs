@@ -4,10 +4,6 @@ use crate::support::*;
 use shapewright::glam::{Vec3, vec3};
 use shapewright::{CharacterShape, Crowd, Hit, ModelInstance, Playback, SculptOptions};
 
-fn from_the_left(crowd: &Crowd, place: Vec3, time: f32) -> Hit {
-    crowd.cast_ray(place + 5.0 * Vec3::X, Vec3::NEG_X, time).unwrap()
-}
-
 fn dragged(
     crowd: &Crowd,
     hit: &Hit,
@@ -33,7 +29,7 @@ fn the_nose_follows_by_its_own_sliders_in_any_pose_and_place() {
             vertices.into_iter().filter(|at| at.y > 1.4 && at.y < 1.58).max_by(|a, b| a.z.total_cmp(&b.z));
         2.0 * tip.unwrap() + vec3(3.0, 0.0, 1.0)
     };
-    let hit = from_the_left(&crowd, tip(&unshaped()) - 0.006 * Vec3::Z, 0.3);
+    let hit = crowd.cast_ray(tip(&unshaped()) + Vec3::Z, Vec3::NEG_Z, 0.3).unwrap();
     let shape = dragged(&crowd, &hit, 0.3, 0.012 * Vec3::Z, |_| {});
     assert!((tip(&shape).z - tip(&unshaped()).z - 0.012).abs() < 0.002, "{shape:?}");
     let greatest = shape.sliders.iter().max_by(|a, b| a.value.abs().total_cmp(&b.value.abs())).unwrap();

@@ -267,7 +267,8 @@ pub fn write(usual: &[Part], wardrobe: &[Part], groups: &[Group], clips: &[Clip]
 
 /// The skeleton and some clips. Their face tracks need a mesh to name targets, which is one point, in no scene.
 pub fn write_clips(clips: &[Clip]) -> Vec<u8> {
-    let mut names: Vec<String> = clips.iter().flat_map(|clip| &clip.face).map(|(name, _)| (*name).to_owned()).collect();
+    let mut names: Vec<String> =
+        clips.iter().flat_map(|clip| &clip.face).map(|(name, _)| (*name).to_owned()).collect();
     names.sort();
     names.dedup();
     let mut document = Document { target_names: vec![names.clone()], ..Document::default() };

@@ -22,7 +22,8 @@ impl Blocks {
     /// What `build` adds is moved to a place, and turned from +Z toward +X by a heading in degrees.
     pub fn at(&mut self, place: [f32; 3], heading: f32, build: impl FnOnce(&mut Self)) {
         let before = self.frame;
-        self.frame = before * Affine3A::from_rotation_translation(Quat::from_rotation_y(heading.to_radians()), place.into());
+        self.frame = before
+            * Affine3A::from_rotation_translation(Quat::from_rotation_y(heading.to_radians()), place.into());
         build(self);
         self.frame = before;
     }
@@ -41,7 +42,15 @@ impl Blocks {
         self.face((0..outline.len()).map(|index| corner(index, front)), color);
         self.face((0..outline.len()).rev().map(|index| corner(index, back)), color);
         for index in 0..outline.len() {
-            self.face([corner(index, back), corner(index + 1, back), corner(index + 1, front), corner(index, front)], color);
+            self.face(
+                [
+                    corner(index, back),
+                    corner(index + 1, back),
+                    corner(index + 1, front),
+                    corner(index, front),
+                ],
+                color,
+            );
         }
     }
 
@@ -60,12 +69,21 @@ impl Blocks {
         self.face((0..sides).rev().map(|side| point(side, profile[0])), color);
         self.face((0..sides).map(|side| point(side, profile[profile.len() - 1])), color);
         for (pair, side) in profile.windows(2).flat_map(|pair| (0..sides).map(move |side| (pair, side))) {
-            self.face([point(side, pair[0]), point(side + 1, pair[0]), point(side + 1, pair[1]), point(side, pair[1])], color);
+            self.face(
+                [
+                    point(side, pair[0]),
+                    point(side + 1, pair[0]),
+                    point(side + 1, pair[1]),
+                    point(side, pair[1]),
+                ],
+                color,
+            );
         }
     }
 
     pub fn into_mesh(self) -> Result<Mesh> {
         let indices: Vec<u32> = (0..self.positions.len() as u32).collect();
-        Mesh::new(self.positions, Topology::Polygons(&self.lengths), &indices)?.with_color_set("color", Attribute::ByVertex(self.colors))
+        Mesh::new(self.positions, Topology::Polygons(&self.lengths), &indices)?
+            .with_color_set("color", Attribute::ByVertex(self.colors))
     }
 }

@@ -8,8 +8,12 @@ use crate::{Model, Result};
 use std::path::Path;
 
 const PREFIX: &str = "builtin:";
-const ALL: [(&str, BuiltIn); 4] =
-    [("figure", BuiltIn::Figure), ("gestures", BuiltIn::Gestures), ("town", BuiltIn::Town), ("square", BuiltIn::Square)];
+const ALL: [(&str, BuiltIn); 4] = [
+    ("figure", BuiltIn::Figure),
+    ("gestures", BuiltIn::Gestures),
+    ("town", BuiltIn::Town),
+    ("square", BuiltIn::Square),
+];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum BuiltIn {

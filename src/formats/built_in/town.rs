@@ -93,7 +93,14 @@ fn window(all: &mut Blocks, x: f32, sill: f32) {
 
 fn gabled_roof(all: &mut Blocks, half: f32, [eaves, ridge]: [f32; 2], depths: [f32; 2], tiles: Vec3) {
     const THICKNESS: f32 = 0.35;
-    let outline = [[-half, eaves], [0.0, ridge], [half, eaves], [half, eaves + THICKNESS], [0.0, ridge + THICKNESS], [-half, eaves + THICKNESS]];
+    let outline = [
+        [-half, eaves],
+        [0.0, ridge],
+        [half, eaves],
+        [half, eaves + THICKNESS],
+        [0.0, ridge + THICKNESS],
+        [-half, eaves + THICKNESS],
+    ];
     all.prism(&outline, depths, tiles);
 }
 
@@ -101,7 +108,11 @@ fn house(all: &mut Blocks, width: f32, wall: Vec3, random: &mut Random) {
     let storeys = 2 + random.below(3);
     let (half, eaves) = (width / 2.0, STOREY * storeys as f32 + 0.6 + 0.6 * random.unit());
     let ridge = eaves + half * (0.8 + 0.5 * random.unit());
-    all.prism(&[[-half, 0.0], [half, 0.0], [half, eaves], [0.0, ridge], [-half, eaves]], [-HOUSE_DEPTH, 0.0], wall);
+    all.prism(
+        &[[-half, 0.0], [half, 0.0], [half, eaves], [0.0, ridge], [-half, eaves]],
+        [-HOUSE_DEPTH, 0.0],
+        wall,
+    );
     gabled_roof(all, half + 0.12, [eaves - 0.14, ridge], [-HOUSE_DEPTH - 0.3, 0.45], pick(&ROOFS, random));
     all.block(half / 2.0, 0.7, [eaves, ridge + 0.5], [-4.7, -4.0], 0.8 * wall);
     all.block(0.0, width, [0.0, 0.5], [0.0, 0.05], color(STONE));
@@ -124,7 +135,14 @@ fn house(all: &mut Blocks, width: f32, wall: Vec3, random: &mut Random) {
 /// Striped, and sloping from the first depth and height to the second.
 fn awning(all: &mut Blocks, width: f32, [back, front]: [f32; 2], [high, low]: [f32; 2], cloth: Vec3) {
     const STRIPES: u8 = 7;
-    let outline = [[back, high - 0.04], [front - 0.03, low - 0.04], [front - 0.03, low - 0.22], [front, low - 0.22], [front, low], [back, high]];
+    let outline = [
+        [back, high - 0.04],
+        [front - 0.03, low - 0.04],
+        [front - 0.03, low - 0.22],
+        [front, low - 0.22],
+        [front, low],
+        [back, high],
+    ];
     all.at([0.0; 3], -90.0, |all| {
         for stripe in 0..STRIPES {
             let edges = [stripe, stripe + 1].map(|edge| width * (f32::from(edge) / f32::from(STRIPES) - 0.5));
@@ -137,12 +155,22 @@ fn hall(all: &mut Blocks) {
     let (wall, slate) = (color(0xe7d3ac), color(0x4f8078));
     for step in 0..6 {
         let step = step as f32;
-        all.block(0.0, 22.0 - 0.8 * step, [0.0, 0.16 * (step + 1.0)], [0.0, 8.0 - 0.4 * step], color(STONE) * (0.85 + 0.03 * step));
+        all.block(
+            0.0,
+            22.0 - 0.8 * step,
+            [0.0, 0.16 * (step + 1.0)],
+            [0.0, 8.0 - 0.4 * step],
+            color(STONE) * (0.85 + 0.03 * step),
+        );
     }
     all.block(0.0, 24.0, [0.0, 11.5], [-12.0, 0.0], wall);
     all.block(0.0, 24.6, [11.2, 11.7], [-12.3, 0.3], color(TRIM));
-    all.at([0.0, 0.0, -6.0], 90.0, |all| all.prism(&[[-6.3, 11.7], [6.3, 11.7], [0.0, 16.0]], [-12.3, 12.3], slate));
-    for (x, sill) in [-10.0, -7.5, -5.0, 5.0, 7.5, 10.0].into_iter().flat_map(|x| [2.4, 5.6, 8.6].map(|sill| (x, sill))) {
+    all.at([0.0, 0.0, -6.0], 90.0, |all| {
+        all.prism(&[[-6.3, 11.7], [6.3, 11.7], [0.0, 16.0]], [-12.3, 12.3], slate)
+    });
+    for (x, sill) in
+        [-10.0, -7.5, -5.0, 5.0, 7.5, 10.0].into_iter().flat_map(|x| [2.4, 5.6, 8.6].map(|sill| (x, sill)))
+    {
         window(all, x, sill);
     }
     all.at([0.0, 0.0, 1.0], 0.0, |all| {
@@ -152,10 +180,16 @@ fn hall(all: &mut Blocks) {
         }
         all.at([0.0, 0.0, -3.0], 0.0, |all| all.lathe(4, &[[4.5, 22.3], [2.0, 25.0], [0.05, 32.0]], slate));
         let arc = |radius: f32, height: f32, count: u8| {
-            (0..count).map(move |index| (15.0 * f32::from(index)).to_radians().sin_cos()).map(move |(y, x)| [radius * x, height + radius * y])
+            (0..count)
+                .map(move |index| (15.0 * f32::from(index)).to_radians().sin_cos())
+                .map(move |(y, x)| [radius * x, height + radius * y])
         };
         for (radius, depth, paint) in [(1.7, 0.1, TRIM), (1.4, 0.14, WOOD)] {
-            all.prism(&[[-radius, 0.0], [radius, 0.0]].into_iter().chain(arc(radius, 3.6, 13)).collect::<Vec<_>>(), [0.0, depth], color(paint));
+            all.prism(
+                &[[-radius, 0.0], [radius, 0.0]].into_iter().chain(arc(radius, 3.6, 13)).collect::<Vec<_>>(),
+                [0.0, depth],
+                color(paint),
+            );
         }
         for (radius, depth, paint) in [(2.0, 0.1, IRON), (1.75, 0.14, TRIM)] {
             all.prism(&arc(radius, 19.1, 24).collect::<Vec<_>>(), [0.0, depth], color(paint));
@@ -173,7 +207,11 @@ fn fountain(all: &mut Blocks) {
     all.lathe(16, &[[3.95, 0.1], [3.95, 0.7]], color(WATER));
     for (scale, base) in [(1.0, 0.6), (0.55, 2.5)] {
         let scaled = |[radius, height]: [f32; 2]| [scale * radius, base + scale * height];
-        all.lathe(12, &[[0.9, 0.0], [0.45, 0.6], [0.4, 1.3], [1.9, 1.8], [2.0, 2.0]].map(scaled), color(STONE));
+        all.lathe(
+            12,
+            &[[0.9, 0.0], [0.45, 0.6], [0.4, 1.3], [1.9, 1.8], [2.0, 2.0]].map(scaled),
+            color(STONE),
+        );
         all.lathe(12, &[[1.8, 1.9], [1.8, 2.03]].map(scaled), color(WATER));
     }
     all.lathe(8, &[[0.12, 3.6], [0.08, 4.0], [0.3, 4.3], [0.02, 4.7]], color(0xe0b04a));
@@ -191,10 +229,16 @@ fn bench(all: &mut Blocks) {
 fn tree(all: &mut Blocks, random: &mut Random) {
     all.lathe(8, &[[0.95, 0.0], [1.0, 0.7]], color(STONE));
     all.lathe(7, &[[0.3, 0.0], [0.2, 1.6], [0.16, 4.0]], color(0x6d4c33));
-    for (place, radius) in [([0.0, 5.2, 0.0], 2.0), ([1.3, 4.2, 0.3], 1.35), ([-0.9, 4.1, 0.9], 1.3), ([-0.4, 4.3, -1.2], 1.4)] {
-        let ring = |latitude: f32| [latitude.to_radians().cos(), 0.9 * latitude.to_radians().sin()].map(|share| radius * share);
+    for (place, radius) in
+        [([0.0, 5.2, 0.0], 2.0), ([1.3, 4.2, 0.3], 1.35), ([-0.9, 4.1, 0.9], 1.3), ([-0.4, 4.3, -1.2], 1.4)]
+    {
+        let ring = |latitude: f32| {
+            [latitude.to_radians().cos(), 0.9 * latitude.to_radians().sin()].map(|share| radius * share)
+        };
         let leaves = pick(&LEAVES, random);
-        all.at(place, 90.0 * random.unit(), |all| all.lathe(9, &[-75.0, -45.0, -15.0, 15.0, 45.0, 75.0].map(ring), leaves));
+        all.at(place, 90.0 * random.unit(), |all| {
+            all.lathe(9, &[-75.0, -45.0, -15.0, 15.0, 45.0, 75.0].map(ring), leaves)
+        });
     }
 }
 
@@ -211,16 +255,28 @@ fn bunting(all: &mut Blocks, random: &mut Random) {
         let [from, to] = [flag, flag + 1].map(|end| line(0.6 * end as f32));
         let thread = [from, to, [to[0], to[1] + 0.015], [from[0], from[1] + 0.015]];
         all.prism(&thread, [-0.007, 0.007], color(TRIM));
-        all.prism(&[from, [from[0] + 0.2, from[1] - 0.45], line(from[0] + 0.4)], [-0.003, 0.003], pick(&CLOTHS, random));
+        all.prism(
+            &[from, [from[0] + 0.2, from[1] - 0.45], line(from[0] + 0.4)],
+            [-0.003, 0.003],
+            pick(&CLOTHS, random),
+        );
     }
 }
 
 fn stall(all: &mut Blocks, random: &mut Random) {
     all.block(0.0, 3.4, [0.0, 0.85], [-0.7, 0.7], color(WOOD));
     for x in [-1.1, 0.0, 1.1] {
-        all.block(x, 0.9, [0.85, 1.02], [-0.4, 0.55], pick(&[0xd9482f, 0xeea12e, 0x86b046, 0xe8d25a], random));
+        all.block(
+            x,
+            0.9,
+            [0.85, 1.02],
+            [-0.4, 0.55],
+            pick(&[0xd9482f, 0xeea12e, 0x86b046, 0xe8d25a], random),
+        );
     }
-    for (x, (z, top)) in [-1.65, 1.65].into_iter().flat_map(|x| [(-0.66, 2.8), (0.66, 2.48)].map(|post| (x, post))) {
+    for (x, (z, top)) in
+        [-1.65, 1.65].into_iter().flat_map(|x| [(-0.66, 2.8), (0.66, 2.48)].map(|post| (x, post)))
+    {
         all.block(x, 0.08, [0.85, top], [z - 0.04, z + 0.04], color(WOOD));
     }
     awning(all, 3.8, [-1.0, 1.3], [2.95, 2.35], pick(&CLOTHS, random));

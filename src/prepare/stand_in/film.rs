@@ -132,7 +132,7 @@ impl Blob {
     /// The twin of `corner_at` in `stand_in.wgsl`.
     fn triangles(&self, glance: &Glance, gain: f32) -> [[Vec3; 3]; 2] {
         let [right, up] = [glance.axes.x_axis, glance.axes.y_axis];
-        let [across, upward] = [right, up].map(|axis| self.axes.mul_transpose_vec3(axis));
+        let [across, upward] = [right, up].map(|axis| self.axes.transpose_mul_vec3(axis));
         let lean = across.dot(upward.normalize_or_zero());
         let side = right * gain * (across.length_squared() - lean * lean).max(0.0).sqrt();
         let along = right * lean + up * upward.length();

@@ -46,7 +46,10 @@ fn gpu_structs_match_their_wgsl() {
     assert_eq!(layout("Run").0, offsets!(GpuRun: first count nodes bones live_channels clock).0);
     assert_eq!(layout("Lookout").0, offsets!(GpuLookout: clip_from_world near tier tally tracks_a_clip).0);
     assert_eq!(layout("Placement"), offsets!(GpuPlacement: world_from_model cofactor));
-    assert_eq!(layout("Backdrop"), offsets!(GpuBackdrop: background viewport exposure ground ray_from_pixel near contact_reach));
+    assert_eq!(
+        layout("Backdrop"),
+        offsets!(GpuBackdrop: background viewport exposure ground ray_from_pixel near contact_reach)
+    );
     assert_eq!(layout("Window"), offsets!(GpuWindow: size vertices_a_character first));
     assert_eq!(
         layout("Material"),

@@ -3,10 +3,10 @@
 use super::scene::{Background, Scene};
 use super::targets::{GROUND_FORMAT, Targets};
 use crate::environment::Panorama;
-use crate::render::view::{half_floats, ray_from_pixel};
-use crate::{Environment, Result};
 use crate::render::device::{Buffer, Compiler, Context, Flag, RenderKey, Shader, bindings, textures};
+use crate::render::view::{half_floats, ray_from_pixel};
 use crate::srgb::linear_from_byte;
+use crate::{Environment, Result};
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
 
@@ -52,7 +52,8 @@ pub(super) struct Pipelines {
 
 impl Backdrop {
     pub fn new(context: &Context) -> Result<Self> {
-        let uniform = Buffer::new(context, "backdrop", wgpu::BufferUsages::UNIFORM, size_of::<GpuBackdrop>() as u64)?;
+        let uniform =
+            Buffer::new(context, "backdrop", wgpu::BufferUsages::UNIFORM, size_of::<GpuBackdrop>() as u64)?;
         let bindings = bind(context, &uniform, &Panorama::of(2, |_| Vec3::ZERO));
         Ok(Self { bindings, uniform, shown: None, compiler: Compiler::default() })
     }
@@ -124,9 +125,22 @@ impl Backdrop {
 fn bind(context: &Context, uniform: &Buffer, panorama: &Panorama) -> wgpu::BindGroup {
     use wgpu::util::DeviceExt;
     let size = textures::extent([panorama.width, panorama.height]);
-    let descriptor = textures::descriptor("panorama", size, wgpu::TextureFormat::Rgba16Float, wgpu::TextureUsages::empty());
+    let descriptor = textures::descriptor(
+        "panorama",
+        size,
+        wgpu::TextureFormat::Rgba16Float,
+        wgpu::TextureUsages::empty(),
+    );
     let texels: Vec<_> = panorama.texels.iter().copied().map(half_floats).collect();
-    let texture = context.device.create_texture_with_data(&context.queue, &descriptor, Default::default(), bytemuck::cast_slice(&texels));
+    let texture = context.device.create_texture_with_data(
+        &context.queue,
+        &descriptor,
+        Default::default(),
+        bytemuck::cast_slice(&texels),
+    );
     let view = texture.create_view(&Default::default());
-    bindings::BACKDROP.bind(context, [("backdrop", uniform.whole()), ("panorama", wgpu::BindingResource::TextureView(&view))])
+    bindings::BACKDROP.bind(
+        context,
+        [("backdrop", uniform.whole()), ("panorama", wgpu::BindingResource::TextureView(&view))],
+    )
 }

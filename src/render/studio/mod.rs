@@ -15,9 +15,9 @@ use crate::error::{invalid, require};
 use crate::sight::{CASCADES, Camera, DepthDirection, Lens, SHADOW_MAP_SIDE, ShadowVolume, cascaded};
 use crate::stamp::Stamp;
 use crate::{Crowd, Environment, Result};
-use backdrop::{Backdrop, Floor};
 #[cfg(test)]
 pub(super) use backdrop::GpuBackdrop;
+use backdrop::{Backdrop, Floor};
 use glam::{UVec2, Vec3};
 use passes::Passes;
 pub use picture::Picture;
@@ -75,7 +75,9 @@ impl Studio {
             overlay: None,
             eye: View::new(device, queue, lit)?,
             over: View::new(device, queue, lit)?,
-            suns: (0..CASCADES).map(|_| View::new(device, queue, Attachments { color: None, ..lit })).collect::<Result<_>>()?,
+            suns: (0..CASCADES)
+                .map(|_| View::new(device, queue, Attachments { color: None, ..lit }))
+                .collect::<Result<_>>()?,
             backdrop: Backdrop::new(&context)?,
             targets: None,
             shadow_map: None,
@@ -195,7 +197,10 @@ impl Studio {
         let caster_radius = self.eye.shadow.as_ref().map_or(1.0, |shadow| shadow.caster_radius);
         self.backdrop.upload(&self.context, scene, size.as_vec2(), caster_radius);
         if scene.background == Background::Environment {
-            let given = self.environment.as_ref().ok_or_else(|| invalid!("the background is Environment, but none was given"))?;
+            let given = self
+                .environment
+                .as_ref()
+                .ok_or_else(|| invalid!("the background is Environment, but none was given"))?;
             self.backdrop.show(&self.context, given);
         }
 
@@ -237,7 +242,9 @@ impl Studio {
             self.has_hidden = passes.muster(scene.time, occluders, waits)?;
             Ok(self.has_hidden)
         })?;
-        if let (Some(contact), Floor::Contact, Some((_, depths))) = (&pipelines.floor, floor, &targets.contact) {
+        if let (Some(contact), Floor::Contact, Some((_, depths))) =
+            (&pipelines.floor, floor, &targets.contact)
+        {
             passes.screen(&targets.ground, contact, |pass| {
                 pass.set_bind_group(0, depths, &[]);
                 pass.set_bind_group(1, &self.backdrop.bindings, &[]);
@@ -280,7 +287,9 @@ impl Studio {
         self.over.inspection = self.overlay;
         self.eye.shadow = None;
         let volume = if scene.shadows { self.shadow_volume(crowds, scene, size) } else { None };
-        let Some(ShadowVolume { clip_from_world, caster_radius, reach, cascades }) = volume else { return Ok(()) };
+        let Some(ShadowVolume { clip_from_world, caster_radius, reach, cascades }) = volume else {
+            return Ok(());
+        };
         let tiles = if cascades.is_empty() { 1 } else { 2 };
         let side = (tiles * SHADOW_MAP_SIDE).min(self.context.limits.max_texture_dimension_2d);
         let depths = match self.shadow_map.take() {
@@ -292,8 +301,10 @@ impl Studio {
             let cascade = cascades.get(index as usize);
             sun.size = [side / tiles; 2];
             sun.tile = cascade.map(|_| [index % 2, index / 2].map(|tile| tile * side / 2));
-            sun.clip_from_world = cascade.map_or(clip_from_world, |cascade| cascade.tile_from_clip() * clip_from_world);
-            sun.shadow_reach = Some(cascade.map_or(reach, |cascade| reach.between(cascade.nearest, cascade.farthest)));
+            sun.clip_from_world =
+                cascade.map_or(clip_from_world, |cascade| cascade.tile_from_clip() * clip_from_world);
+            sun.shadow_reach =
+                Some(cascade.map_or(reach, |cascade| reach.between(cascade.nearest, cascade.farthest)));
         }
         self.eye.cascades = cascades;
         self.eye.shadow = Some(ShadowMap {

@@ -51,7 +51,9 @@ impl Targets {
             ("ground_sampler", Sampler(&sampler)),
         ];
         let reads_depths = if msaa { bindings::CONTACT_SAMPLES } else { bindings::CONTACT };
-        let contact = resolved.is_none().then(|| (reads_depths, reads_depths.bind(context, [("depths", TextureView(&depth))])));
+        let contact = resolved
+            .is_none()
+            .then(|| (reads_depths, reads_depths.bind(context, [("depths", TextureView(&depth))])));
         Ok(Self { bindings: group.bind(context, resources), group, contact, light, resolved, depth, ground })
     }
 

@@ -49,7 +49,10 @@ fn filtered(radiance: Radiance) -> Filtered {
     for level in 0..LEVELS {
         let alpha = (level as f32 / (LEVELS - 1) as f32).powi(2);
         let lobe = lobe(alpha, [1, 8, 32, 96, 192, 256][level as usize]);
-        texels.extend(directions(SIDE >> level).map(|(direction, _)| half_floats(blurred(radiance, direction, &lobe, alpha))));
+        texels.extend(
+            directions(SIDE >> level)
+                .map(|(direction, _)| half_floats(blurred(radiance, direction, &lobe, alpha))),
+        );
     }
     (texels, irradiance(radiance))
 }
@@ -74,13 +77,22 @@ pub(super) enum Source {
 
 impl GpuEnvironment {
     pub fn of(context: &Context, environment: &Environment) -> Self {
-        let (texels, irradiance) = filtered(&|direction, softness| environment.0.radiance(direction, softness));
-        Self { reflections: cube(context, SIDE, LEVELS, &texels), irradiance, source: Source::Given(environment.clone()) }
+        let (texels, irradiance) =
+            filtered(&|direction, softness| environment.0.radiance(direction, softness));
+        Self {
+            reflections: cube(context, SIDE, LEVELS, &texels),
+            irradiance,
+            source: Source::Given(environment.clone()),
+        }
     }
 
     pub fn studio(context: &Context) -> Self {
         let (texels, irradiance) = &*STUDIO;
-        Self { reflections: cube(context, SIDE, LEVELS, texels), irradiance: *irradiance, source: Source::Studio }
+        Self {
+            reflections: cube(context, SIDE, LEVELS, texels),
+            irradiance: *irradiance,
+            source: Source::Studio,
+        }
     }
 
     /// For a scene that does not use it.
@@ -145,29 +157,28 @@ impl Room {
 }
 
 fn blurred(radiance: Radiance, direction: Vec3, lobe: &[Vec3], alpha: f32) -> Vec3 {
-        let (across, up) = direction.any_orthonormal_pair();
-        let softness = (0.03 + 1.5 * alpha).min(0.24);
-        let weighted = |sample: &Vec3| {
-            radiance(sample.x * across + sample.y * up + sample.z * direction, softness).extend(1.0)
-                * sample.z
-        };
-        let sum: Vec4 = lobe.iter().map(weighted).sum();
-        sum.truncate() / sum.w
-    }
+    let (across, up) = direction.any_orthonormal_pair();
+    let softness = (0.03 + 1.5 * alpha).min(0.24);
+    let weighted = |sample: &Vec3| {
+        radiance(sample.x * across + sample.y * up + sample.z * direction, softness).extend(1.0) * sample.z
+    };
+    let sum: Vec4 = lobe.iter().map(weighted).sum();
+    sum.truncate() / sum.w
+}
 
-    fn irradiance(radiance: Radiance) -> [Vec4; 9] {
-        // Each is a harmonic's squared normalisation, times its band's share of the cosine lobe.
-        let scales =
-            [0.25, 0.5, 0.5, 0.5, 0.9375, 0.9375, 0.9375, 0.234375, 0.078125].map(|scale: f32| scale / PI);
-        let mut terms = [Vec4::ZERO; 9];
-        for (direction, solid_angle) in directions(24) {
-            let Vec3 { x, y, z } = direction;
-            let light = radiance(direction, 0.1).extend(0.0) * solid_angle;
-            let harmonics = [1.0, x, y, z, x * y, y * z, z * x, x * x - y * y, 3.0 * z * z - 1.0];
-            (0..9).for_each(|term| terms[term] += light * harmonics[term] * scales[term]);
-        }
-        terms
+fn irradiance(radiance: Radiance) -> [Vec4; 9] {
+    // Each is a harmonic's squared normalisation, times its band's share of the cosine lobe.
+    let scales =
+        [0.25, 0.5, 0.5, 0.5, 0.9375, 0.9375, 0.9375, 0.234375, 0.078125].map(|scale: f32| scale / PI);
+    let mut terms = [Vec4::ZERO; 9];
+    for (direction, solid_angle) in directions(24) {
+        let Vec3 { x, y, z } = direction;
+        let light = radiance(direction, 0.1).extend(0.0) * solid_angle;
+        let harmonics = [1.0, x, y, z, x * y, y * z, z * x, x * x - y * y, 3.0 * z * z - 1.0];
+        (0..9).for_each(|term| terms[term] += light * harmonics[term] * scales[term]);
     }
+    terms
+}
 
 /// Directions around +Z that GGX reflects into, evenly spread by the golden angle.
 fn lobe(alpha: f32, count: u32) -> Vec<Vec3> {

@@ -11,8 +11,8 @@ mod wearers;
 use super::device::{Buffer, Context, Flag, bindings, textures};
 use super::model::{Attachments, HostShader, Lighting, Shading};
 use crate::error::{invalid, require};
-use crate::{Environment, Result};
 use crate::sight::{Camera, Cascade, DepthDirection, Lens, ShadowReach, Sight};
+use crate::{Environment, Result};
 pub(super) use draws::{Draw, Draws, Source};
 use environment::GpuEnvironment;
 pub(super) use environment::{KEY_LIGHT, half_floats};
@@ -189,9 +189,15 @@ impl View {
     fn surround(&mut self) -> Result<()> {
         use environment::Source;
         self.surroundings = match (self.light.lighting, &self.environment) {
-            (Lighting::Studio, _) if self.surroundings.source != Source::Studio => GpuEnvironment::studio(&self.context),
-            (Lighting::Environment, None) => return Err(invalid!("the lighting is Environment, but none was given")),
-            (Lighting::Environment, Some(given)) if self.surroundings.source != Source::Given(given.clone()) => {
+            (Lighting::Studio, _) if self.surroundings.source != Source::Studio => {
+                GpuEnvironment::studio(&self.context)
+            }
+            (Lighting::Environment, None) => {
+                return Err(invalid!("the lighting is Environment, but none was given"));
+            }
+            (Lighting::Environment, Some(given))
+                if self.surroundings.source != Source::Given(given.clone()) =>
+            {
                 GpuEnvironment::of(&self.context, given)
             }
             _ => return Ok(()),

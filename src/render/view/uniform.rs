@@ -35,7 +35,11 @@ pub(crate) struct GpuFrame {
 
 impl GpuFrame {
     pub(super) fn new(lens: &Lens, light: &Light, irradiance: [Vec4; 9]) -> Self {
-        let right = if light.lighting == Lighting::Environment { Vec3::X } else { lens.clip_from_world.row(0).truncate() };
+        let right = if light.lighting == Lighting::Environment {
+            Vec3::X
+        } else {
+            lens.clip_from_world.row(0).truncate()
+        };
         let mut frame = Self {
             clip_from_world: lens.clip_from_world,
             studio_from_world: columns(Mat3::from_quat(world_from_studio(right).inverse())),
@@ -87,7 +91,8 @@ impl GpuFrame {
 pub(crate) fn ray_from_pixel(camera: &Camera, size: Vec2) -> [Vec4; 3] {
     let slopes = camera.slopes(size.x / size.y);
     let step = 2.0 * slopes / size;
-    let view_from_pixel = Mat3::from_cols(step.x * Vec3::X, -step.y * Vec3::Y, Vec3::new(-slopes.x, slopes.y, -1.0));
+    let view_from_pixel =
+        Mat3::from_cols(step.x * Vec3::X, -step.y * Vec3::Y, Vec3::new(-slopes.x, slopes.y, -1.0));
     columns(camera.axes() * view_from_pixel)
 }
 

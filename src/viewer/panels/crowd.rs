@@ -2,6 +2,7 @@
 
 use super::row::Row;
 use crate::viewer::Editor;
+use crate::viewer::requests::Command;
 use crate::{Measure, ModelInstance};
 use egui::{DragValue, Ui};
 use glam::{Quat, Vec3};
@@ -33,6 +34,16 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor) {
         ui.weak(
             "Everyone varies around the shape that you edit. Click someone in a crowd to edit them alone.",
         );
+        super::heading(ui, "Scenes");
+        ui.weak("In a scene, people walk about a set, and a camera films them.");
+        ui.horizontal(|ui| {
+            if ui.button("Make a scene of them").clicked() {
+                editor.run(Command::NewScene);
+            }
+            if ui.button("See the town square").clicked() {
+                editor.run(Command::Open(Some("builtin:square".into())));
+            }
+        });
         return;
     };
     super::heading(ui, "This character");
@@ -79,7 +90,7 @@ fn heights(ui: &mut Ui, editor: &mut Editor) {
     });
 }
 
-fn vector(ui: &mut Ui, name: &str, vector: &mut Vec3, speed: f32) {
+pub(super) fn vector(ui: &mut Ui, name: &str, vector: &mut Vec3, speed: f32) {
     ui.horizontal(|ui| {
         ui.add_sized([60.0, 21.0], egui::Label::new(name));
         for (axis, number) in ["x", "y", "z"].into_iter().zip(vector.as_mut()) {

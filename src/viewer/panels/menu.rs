@@ -1,9 +1,11 @@
 //! The menu bar, the shortcuts that it shows, dropped files, and what is going on.
 
 use crate::viewer::Editor;
+use crate::viewer::jobs::Activity;
 use crate::viewer::overlay::Overlay;
 use crate::viewer::requests::{Command, Purpose};
 use egui::{Button, Key, KeyboardShortcut, Modifiers, RichText, Ui};
+use std::sync::atomic::Ordering;
 
 const SHIFTED: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
 
@@ -18,10 +20,12 @@ enum Action {
 
 type Item = (&'static str, Option<(Modifiers, Key)>, Action);
 
-fn file_items() -> [Item; 9] {
+fn file_items() -> [Item; 11] {
     [
         ("Open…", Some((Modifiers::COMMAND, Key::O)), Action::Run(Command::Ask(Purpose::Open))),
         ("Open the built-in figure", None, Action::Run(Command::Open(None))),
+        ("Open the town square", None, Action::Run(Command::Open(Some("builtin:square".into())))),
+        ("New scene", Some((Modifiers::COMMAND, Key::N)), Action::Run(Command::NewScene)),
         ("Add motion…", Some((Modifiers::COMMAND, Key::M)), Action::Run(Command::Ask(Purpose::AddMotion))),
         ("Save shape", Some((Modifiers::COMMAND, Key::S)), Action::Run(Command::Save)),
         ("Save shape as…", Some((SHIFTED, Key::S)), Action::Run(Command::Ask(Purpose::Save))),
@@ -60,7 +64,7 @@ pub(super) fn show(
     egui::MenuBar::new().ui(ui, |ui| {
         ui.menu_button("File", |ui| {
             let all = file_items();
-            items(ui, editor, &all[..2], &mut chosen);
+            items(ui, editor, &all[..4], &mut chosen);
             ui.add_enabled_ui(!editor.desk.recent.is_empty(), |ui| {
                 ui.menu_button("Open recent", |ui| {
                     for path in
@@ -70,7 +74,7 @@ pub(super) fn show(
                     }
                 })
             });
-            for group in [&all[2..3], &all[3..5], &all[5..8], &all[8..]] {
+            for group in [&all[4..5], &all[5..7], &all[7..10], &all[10..]] {
                 ui.separator();
                 items(ui, editor, group, &mut chosen);
             }
@@ -88,7 +92,17 @@ pub(super) fn show(
         ui.add_space(12.0);
         ui.label(RichText::new(editor.name()).strong());
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-            if let Some(activity) = editor.desk.activity() {
+            if let Some(&Activity::Filming(count)) = editor.desk.activity() {
+                let reel = &editor.desk.reel;
+                reel.is_cancelled.fetch_or(ui.small_button("Cancel").clicked(), Ordering::Relaxed);
+                let done = reel.done.load(Ordering::Relaxed);
+                ui.add(
+                    egui::ProgressBar::new(done as f32 / count as f32)
+                        .desired_width(200.0)
+                        .text(format!("Frame {done} of {count}")),
+                );
+                ui.ctx().request_repaint_after_secs(0.5);
+            } else if let Some(activity) = editor.desk.activity() {
                 ui.spinner();
                 ui.label(format!("{activity}…"));
             } else if editor.stats.is_compiling {
@@ -102,13 +116,18 @@ pub(super) fn show(
     let dropped = ui.input(|input| input.raw.dropped_files.last().map(|file| file.path().to_owned()));
     let command = |path: std::path::PathBuf| {
         let is_motion = ["bvh", "vrma"].iter().any(|ending| crate::formats::has_extension(&path, ending));
-        if is_motion || crate::files::is_shape_file(&path) { Command::Drop(path) } else { on_drop(path) }
+        if is_motion || editor.staged.is_some() || crate::files::is_shape_file(&path) {
+            Command::Drop(path)
+        } else {
+            on_drop(path)
+        }
     };
     match dropped.map(command).map(Action::Run).or(chosen) {
         Some(Action::Run(command)) => editor.run(command),
         Some(Action::ResetAll) => editor.adopt(Default::default()),
         Some(Action::Frame) => editor.wants_framing = true,
         Some(Action::Play) => editor.transport.playing ^= true,
+        Some(Action::Step(frames)) if editor.staged.is_some() => editor.transport.step_clock(frames),
         Some(Action::Step(frames)) => editor.transport.step(editor.stages.lead(), frames),
         None => {}
     }
@@ -123,7 +142,18 @@ fn items(ui: &mut Ui, editor: &Editor, items: &[Item], chosen: &mut Option<Actio
         };
         let keys =
             keys.map(|(modifiers, key)| ui.ctx().format_shortcut(&KeyboardShortcut::new(modifiers, key)));
-        if ui.add_enabled(is_possible, Button::new(*name).shortcut_text(keys.unwrap_or_default())).clicked() {
+        if ui
+            .add_enabled(
+                is_possible,
+                Button::new(if editor.staged.is_some() {
+                    name.replace("Save shape", "Save scene")
+                } else {
+                    (*name).to_owned()
+                })
+                .shortcut_text(keys.unwrap_or_default()),
+            )
+            .clicked()
+        {
             *chosen = Some(action.clone());
         }
     }

@@ -3,6 +3,7 @@
 mod body;
 mod colors;
 mod crowd;
+mod group;
 mod humanoid;
 mod inspect;
 mod joints;
@@ -13,6 +14,7 @@ mod motion;
 mod options;
 mod questions;
 mod row;
+mod scene;
 mod sliders;
 #[cfg(test)]
 mod tests;
@@ -53,12 +55,21 @@ pub(super) struct Panels {
     look: look::State,
     motion: motion::State,
     overlay: Overlay,
+    sketch: Option<group::Sketch>,
+    /// Whether the last frame showed a scene.
+    had_scene: bool,
 }
 
 impl Panels {
     /// Lays out one frame, and leaves the editor settled.
     pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor, picture: egui::TextureId) {
         let frame = Frame::new().fill(ui.visuals().panel_fill).inner_margin(Margin::symmetric(12, 10));
+        if std::mem::replace(&mut self.had_scene, editor.staged.is_some()) != editor.staged.is_some() {
+            self.tab = if self.had_scene { Tab::Crowd } else { Tab::default() };
+        }
+        if self.tab != Tab::Crowd || !self.had_scene {
+            self.sketch = None;
+        }
         let dropped: fn(_) -> _ = match self.tab {
             Tab::Motion => Command::AddMotion,
             Tab::Look => |path| Command::Wear(path, None),
@@ -85,7 +96,10 @@ impl Panels {
             editor.poll();
             editor.settle(ui.input(|input| input.pointer.any_down()));
             self.overlay.paint(&ui.painter_at(rect), rect, editor, self.tab == Tab::Joints);
-            if self.tab == Tab::Body {
+            if self.tab == Tab::Crowd {
+                self.paint_ground(ui, rect, editor);
+            }
+            if self.tab == Tab::Body && (editor.staged.is_none() || editor.picked.is_some()) {
                 let tailoring = Tailoring::of(&mut self.body.tailoring, editor);
                 super::overlay::paint_tapes(
                     &ui.painter_at(rect),
@@ -112,11 +126,31 @@ impl Panels {
         }
     }
 
+    /// What is being drawn, or else where the chosen group goes.
+    fn paint_ground(&self, ui: &Ui, rect: egui::Rect, editor: &Editor) {
+        let Some(group) = editor.document.cast.scene().and_then(|scene| scene.groups.get(editor.group))
+        else {
+            return;
+        };
+        let on_floor = |&[x, z]: &[f32; 2]| glam::Vec3::new(x, group.floor.unwrap_or(0.0), z);
+        let (points, is_closed) = match &self.sketch {
+            Some(sketch) => (sketch.points.clone(), sketch.tool == group::Tool::Area),
+            None if editor.follows_keys => return,
+            None => {
+                (group.area.iter().chain(&group.path).flatten().map(on_floor).collect(), group.area.is_some())
+            }
+        };
+        super::overlay::paint_outline(&ui.painter_at(rect), rect, editor, &points, is_closed);
+    }
+
     fn shows_map(&self) -> bool {
         self.tab == Tab::Motion && self.motion.shows_map
     }
 
     fn pick(&mut self, editor: &mut Editor, direction: glam::Vec3) {
+        if let Some(sketch) = &mut self.sketch {
+            return sketch.points.extend(editor.ground_at(direction));
+        }
         let picked = editor.picked.as_ref().map(|picked| picked.0);
         match editor.cast_ray(direction) {
             None => editor.unpick(),
@@ -148,14 +182,25 @@ impl Panels {
             ui.columns_const(|columns: &mut [Ui; 4]| {
                 for (ui, tab) in columns.iter_mut().zip(tabs) {
                     ui.vertical_centered_justified(|ui| {
-                        ui.selectable_value(&mut self.tab, tab, format!("{tab:?}"))
+                        let name = if tab == Tab::Crowd && self.had_scene {
+                            "Scene".to_owned()
+                        } else {
+                            format!("{tab:?}")
+                        };
+                        ui.selectable_value(&mut self.tab, tab, name)
                     });
                 }
             });
         }
         ui.separator();
         messages(ui, editor);
+        let is_scene = editor.staged.is_some();
         match self.tab {
+            Tab::Crowd if is_scene => scrolled(ui, |ui| scene::show(ui, editor, &mut self.sketch)),
+            Tab::Motion if is_scene => drop(ui.weak("A group's clips are under Scene.")),
+            Tab::Sliders | Tab::Body | Tab::Joints | Tab::Look if is_scene && editor.picked.is_none() => {
+                drop(ui.weak("Click someone to edit them."))
+            }
             Tab::Sliders => sliders::show(ui, editor, &mut self.sliders),
             Tab::Body => scrolled(ui, |ui| body::show(ui, editor, &mut self.body)),
             Tab::Joints => joints::show(ui, editor, &mut self.joints),

@@ -1,6 +1,6 @@
 //! The clips, the files that add to them, and a layer; or the humanoid map.
 
-use crate::crowd::{Layering};
+use crate::crowd::Layering;
 use crate::viewer::Editor;
 use crate::viewer::requests::{Command, Purpose};
 use egui::{Align, Button, ComboBox, Label, Layout, RichText, ScrollArea, Ui};

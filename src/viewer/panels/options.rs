@@ -1,10 +1,53 @@
 //! The shape's options, and the picture's light and quality.
 
 use super::row::Row;
+use crate::shot::Ambience;
 use crate::viewer::Editor;
+use crate::viewer::requests::{Command, Purpose};
 use crate::{Lighting, Scene, Skinning};
 
 pub(super) fn show(ui: &mut egui::Ui, editor: &mut Editor) {
+    // A scene has its own light, and its groups' shapes have their own options.
+    if editor.staged.is_none() {
+        shape(ui, editor);
+    }
+    super::heading(ui, "Picture");
+    if editor.staged.is_none() {
+        let scene = &mut editor.scene;
+        scene.exposure =
+            Row::new("exposure", -3.0..=3.0, 0.0).show(ui, scene.exposure).unwrap_or(scene.exposure);
+        ambience(ui, editor);
+    }
+    let scene = &mut editor.scene;
+    let mut levels = scene.detail_tolerance > 0.0;
+    ui.checkbox(&mut scene.shadows, "Shadows");
+    ui.checkbox(&mut scene.msaa, "Smooth edges (4× MSAA)");
+    ui.checkbox(&mut levels, "Less detail with distance, in crowds");
+    scene.detail_tolerance = if levels { Scene::default().detail_tolerance } else { 0.0 };
+}
+
+pub(super) fn ambience(ui: &mut egui::Ui, editor: &mut Editor) {
+    let lighting = editor.scene.lighting;
+    let is_file = editor.environment.as_ref().is_some_and(|environment| !environment.0.is_generated);
+    ui.horizontal(|ui| {
+        for (name, ambience, is_on) in [
+            ("Studio light", Ambience::Studio, lighting == Lighting::Studio),
+            ("Plain", Ambience::Plain, lighting == Lighting::Plain),
+            ("Sky", Ambience::Sky, lighting == Lighting::Environment && !is_file),
+        ] {
+            if ui.selectable_label(is_on, name).clicked()
+                && let Err(error) = editor.light_with(ambience)
+            {
+                editor.desk.problem = Some(error.to_string());
+            }
+        }
+        if ui.selectable_label(is_file, "Panorama…").clicked() {
+            editor.run(Command::Ask(Purpose::Environment));
+        }
+    });
+}
+
+fn shape(ui: &mut egui::Ui, editor: &mut Editor) {
     super::heading(ui, "Shape");
     let shape = &mut editor.document.shape;
     for (switch, name, meaning) in [
@@ -30,15 +73,4 @@ pub(super) fn show(ui: &mut egui::Ui, editor: &mut Editor) {
         }
     });
     ui.indent("skinning", |ui| ui.weak("With dual quaternions, twisted limbs keep their girth."));
-    super::heading(ui, "Picture");
-    let scene = &mut editor.scene;
-    scene.exposure = Row::new("exposure", -3.0..=3.0, 0.0).show(ui, scene.exposure).unwrap_or(scene.exposure);
-    let mut studio = scene.lighting == Lighting::Studio;
-    let mut levels = scene.detail_tolerance > 0.0;
-    ui.checkbox(&mut studio, "Studio light");
-    ui.checkbox(&mut scene.shadows, "Shadows");
-    ui.checkbox(&mut scene.msaa, "Smooth edges (4× MSAA)");
-    ui.checkbox(&mut levels, "Less detail with distance, in crowds");
-    scene.lighting = if studio { Lighting::Studio } else { Lighting::Plain };
-    scene.detail_tolerance = if levels { Scene::default().detail_tolerance } else { 0.0 };
 }

@@ -41,7 +41,7 @@ fn buttons<const N: usize>(ui: &mut Ui, names: [&str; N]) -> Option<[bool; N]> {
 }
 
 fn unsaved(ui: &mut Ui, editor: &mut Editor, command: &Command) -> Option<bool> {
-    ui.heading("Save the shape first?");
+    ui.heading(if editor.staged.is_some() { "Save the scene first?" } else { "Save the shape first?" });
     if editor.is_unsaved() {
         ui.label("Its changes will be lost otherwise.");
     }

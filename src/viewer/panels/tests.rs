@@ -544,7 +544,8 @@ fn dropped_motion_plays_and_is_saved_with_a_corrected_map() {
 fn measures_that_were_set_hold_and_a_build_stands_on_the_floor() {
     use crate::Measure::{Height, Waist};
     let mut bench = Bench::open(None);
-    bench.click("Body");
+    bench.0.state_mut().0.tab = Tab::Body;
+    bench.settle();
     bench.enter("waist value", "95");
     bench.click("inches");
     bench.enter("height value", "72");
@@ -582,4 +583,86 @@ fn errors_can_be_read_on_the_panel() {
         glam::Vec4::from(egui::Rgba::from(color).to_array()).dot(glam::vec4(0.2126, 0.7152, 0.0722, 0.0))
     };
     assert!((luminance(visuals.error_fg_color) + 0.05) / (luminance(visuals.panel_fill) + 0.05) > 7.0);
+}
+
+#[test]
+fn a_scene_is_made_edited_and_saved_and_gives_the_same_people_and_camera() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("mine.json");
+    let mut bench = Bench::open(None);
+    bench.menu("File", "New scene");
+    bench.enter("count value", "12");
+    bench.click("Draw a path");
+    [[-3.0, 0.0], [0.0, 1.0], [3.0, 0.0]]
+        .into_iter()
+        .for_each(|[x, z]| bench.click_at(glam::vec3(x, 0.0, z)));
+    bench.click("Done");
+    let path_of = |bench: &Bench| bench.editor().staged.as_ref().unwrap().shown.groups[0].path.clone();
+    assert!(glam::Vec2::from(path_of(&bench).unwrap()[1]).distance(glam::Vec2::Y) < 0.05);
+    bench.press(Modifiers::COMMAND, Key::Z);
+    assert_eq!(path_of(&bench), None);
+    bench.press(Modifiers::COMMAND, Key::Y);
+
+    bench.0.state_mut().1.transport.clock = 2.5;
+    bench.click("Key the camera");
+    bench.click("Follow the keys");
+    bench.0.state_mut().1.pick(4);
+    bench.click("Sliders");
+    bench.enter("weight value", "0.9");
+    bench.0.state_mut().1.answer(Purpose::Save, path.clone());
+    bench.settle();
+
+    let mut shot = crate::Shot::open(&path).unwrap();
+    shot.seek(2.5).unwrap();
+    let everyone = |crowd: &crate::Crowd| -> Vec<_> {
+        crowd
+            .ids()
+            .map(|id| (crowd.instance(id).unwrap(), crowd.playback(id).unwrap(), crowd.shape(id).unwrap()))
+            .collect()
+    };
+    let saved = everyone(&shot.crowds()[0]);
+    assert!(
+        saved.len() == 12
+            && saved[4].2.sliders.iter().any(|slider| slider.name == "weight" && slider.value == 0.9)
+    );
+    assert_eq!(saved, everyone(&bench.editor().crowds[0]));
+    assert_eq!(shot.scene(), bench.editor().drawn_scene());
+    assert!(!bench.editor().is_unsaved() && bench.editor().desk.problem.is_none());
+}
+
+#[test]
+fn a_zoom_into_a_crowd_ends_at_a_face() {
+    let mut bench = Bench::open(None);
+    bench.click("Crowd");
+    bench.enter("size value", "400");
+    let picture = bench.0.get_by_label("Picture").rect();
+    bench.0.hover_at(picture.center() + vec2(0.0, 40.0));
+    for _ in 0..60 {
+        bench.0.event(egui::Event::Zoom(1.1));
+        bench.0.step();
+    }
+    let eye = bench.editor().scene.camera.eye;
+    assert!((1.1..2.2).contains(&eye.y), "{eye}");
+}
+
+#[test]
+fn a_drag_in_a_large_crowd_reaches_everyone_when_it_ends() {
+    let mut bench = Bench::open(None);
+    bench.click("Crowd");
+    bench.enter("size value", "500");
+    let editor = &mut bench.0.state_mut().1;
+    let frowning = |editor: &Editor| {
+        let crowd = &editor.crowds[0];
+        crowd
+            .ids()
+            .filter(|&id| {
+                crowd.shape(id).unwrap().sliders.iter().any(|one| one.name == "frown" && one.value == 1.0)
+            })
+            .count()
+    };
+    editor.document.shape.set_slider("frown", 1.0);
+    editor.settle(true);
+    assert_eq!(frowning(editor), 200);
+    editor.settle(false);
+    assert_eq!(frowning(editor), 500);
 }

@@ -4,7 +4,52 @@ use crate::subject::Cast;
 use crate::viewer::Editor;
 use egui::{Align, Button, ComboBox, DragValue, Layout, Slider, Ui};
 
+/// A scene's has its camera's keys on it.
+fn of_scene(ui: &mut Ui, editor: &mut Editor) {
+    let Some(scene) = editor.document.cast.scene() else { return };
+    let (seconds, keys): (f32, Vec<f32>) =
+        (scene.seconds(), scene.camera.iter().map(|key| key.time).collect());
+    ui.horizontal(|ui| {
+        let button = Button::new(if editor.transport.playing { "Pause" } else { "Play" })
+            .min_size(egui::vec2(58.0, 0.0));
+        editor.transport.playing ^= ui.add(button).on_hover_text("Space").clicked();
+        if ui.button("Key the camera").on_hover_text("Have it be here at this time").clicked() {
+            editor.key_camera();
+        }
+        ui.add_enabled_ui(!keys.is_empty(), |ui| {
+            ui.toggle_value(&mut editor.follows_keys, "Follow the keys")
+        });
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            frame_time(ui, editor.frame_ms);
+            let transport = &mut editor.transport;
+            let label = ui.add_sized([52.0, 20.0], egui::Label::new(format!("{:.2} s", transport.clock)));
+            ui.spacing_mut().slider_width = ui.available_width().max(40.0);
+            let slider = Slider::new(&mut transport.clock, 0.0..=seconds)
+                .show_value(false)
+                .smart_aim(false)
+                .trailing_fill(true);
+            let rail = ui.add(slider.clamping(egui::SliderClamping::Edits)).labelled_by(label.id);
+            transport.playing &= !rail.changed();
+            let ends = rail.rect.x_range().shrink(rail.rect.height() / 2.5);
+            for time in keys {
+                let place = egui::pos2(egui::lerp(ends, (time / seconds).min(1.0)), rail.rect.bottom() + 3.0);
+                ui.painter().circle_filled(place, 3.0, ui.visuals().strong_text_color());
+            }
+        });
+    });
+}
+
+fn frame_time(ui: &mut Ui, milliseconds: f32) {
+    ui.add_sized(
+        [96.0, 20.0],
+        egui::Label::new(egui::RichText::new(format!("{milliseconds:.1} ms a frame")).small().weak()),
+    );
+}
+
 pub(super) fn show(ui: &mut Ui, editor: &mut Editor) {
+    if editor.staged.is_some() {
+        return of_scene(ui, editor);
+    }
     let clips = editor.stages.lead().clips();
     let transport = &mut editor.transport;
     let is_crowd = matches!(editor.document.cast, Cast::Varied { .. })
@@ -38,12 +83,7 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor) {
             }
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            ui.add_sized(
-                [96.0, 20.0],
-                egui::Label::new(
-                    egui::RichText::new(format!("{:.1} ms a frame", editor.frame_ms)).small().weak(),
-                ),
-            );
+            frame_time(ui, editor.frame_ms);
             if !moves {
                 ui.disable();
             }

@@ -8,7 +8,7 @@ mod person;
 
 pub use folder::{Folder, text};
 pub use gltf::Gltf;
-pub use models::{arm, card, quad_file};
+pub use models::{arm, boxes, card, quad_file};
 pub use person::Person;
 use shapewright::glam::Vec3;
 use shapewright::{

@@ -1,0 +1,66 @@
+//! A scene as the window shows it, which is slow to make and so is made away from the window's thread.
+
+use super::stage::Stages;
+use crate::shot::{Description, Director, Stock};
+use crate::{Crowd, Environment, Gpu, GpuModel, Model, Result, Scene, Shot};
+
+pub(crate) struct Staged {
+    pub director: Director,
+    pub stock: Stock,
+    /// What is on show.
+    pub shown: Description,
+    /// What was last sent to be staged, whether or not that worked.
+    pub asked: Description,
+    /// The light of `shown`.
+    pub light: (Scene, Option<Environment>),
+    /// The time that the crowds are at.
+    pub sought: Option<f32>,
+}
+
+/// All that takes the place of what the editor showed.
+pub(crate) struct Staging {
+    pub staged: Staged,
+    pub crowds: Vec<Crowd>,
+    pub stages: Stages,
+}
+
+impl Staging {
+    pub fn new(
+        scene: Description,
+        mut stock: Stock,
+        earlier: &[(Model, GpuModel)],
+        gpu: Option<&Gpu>,
+    ) -> Result<Self> {
+        let mut shot = Shot::new(scene.clone(), &mut stock)?;
+        // The panels always have a model to look at.
+        if shot.crowds.is_empty() {
+            shot.crowds.push(Crowd::new(&Model::figure()?));
+        }
+        // The first colour that someone is given must not have to wait for other shaders.
+        shot.crowds.iter_mut().take(scene.groups.len()).for_each(|crowd| crowd.has_paints = true);
+        let stages = Stages::of_shot(&shot, earlier, gpu)?;
+        let light = (shot.scene, shot.environment);
+        let staged = Staged {
+            director: shot.director,
+            stock,
+            shown: scene.clone(),
+            asked: scene,
+            light,
+            sought: None,
+        };
+        Ok(Self { staged, crowds: shot.crowds, stages })
+    }
+}
+
+impl Description {
+    /// Whether the other's people and set can be made into its own without staging it again.
+    pub(super) fn can_follow(&self, other: &Self) -> bool {
+        let is_alike = |(own, old): (&crate::shot::Group, &crate::shot::Group)| {
+            let keeps_edits =
+                old.people.iter().all(|edit| own.people.iter().any(|one| one.index == edit.index));
+            keeps_edits && crate::shot::Group { people: old.people.clone(), ..own.clone() } == *old
+        };
+        (&self.set, &self.folder, self.groups.len()) == (&other.set, &other.folder, other.groups.len())
+            && self.groups.iter().zip(&other.groups).all(is_alike)
+    }
+}
