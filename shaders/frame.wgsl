@@ -21,6 +21,8 @@ struct Frame {
     light: vec3f,
     caster_radius: f32,
     ambient: vec3f,
+    // How small a detail of shadow may be lost, at a distance of 1.
+    shadow_grain: f32,
     // The shadow map's width and depth in the world.
     shadow_size: vec2f,
     // An offset and a factor between the map's depths and ours, in either direction.

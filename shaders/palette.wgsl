@@ -74,7 +74,7 @@ fn palette(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) gr
 #endif
     var posed = in_model(place, bone.node, node_from_mesh);
 #if DUAL
-    let dual = nearest_dual(posed, origin);
+    let dual = nearest_dual(posed, origin, origin * squash_of(bone.node_from_mesh));
     if manner.y {
         let rigid = dual_rows(dual);
         reshape = compose(compose(inverse_rows(rigid), posed), reshape);

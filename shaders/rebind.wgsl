@@ -48,8 +48,15 @@ fn inverse_rows(rows: mat3x4f) -> mat3x4f {
     return mat3x4f(vec4f(inverse[0], shift.x), vec4f(inverse[1], shift.y), vec4f(inverse[2], shift.z));
 }
 
+// As in `skinning.rs`.
+fn squash_of(node_from_mesh: mat3x4f) -> vec3f {
+    let axes = transpose(linear_rows(node_from_mesh));
+    let lengths = max(vec3f(length(axes[0]), length(axes[1]), length(axes[2])), vec3f(1e-12));
+    return lengths / pow(lengths.x * lengths.y * lengths.z, 1.0 / 3.0);
+}
+
 // `Dual::nearest_to`
-fn nearest_dual(rows: mat3x4f, origin: vec3f) -> mat2x4f {
+fn nearest_dual(rows: mat3x4f, origin: vec3f, start: vec3f) -> mat2x4f {
     let axes = transpose(linear_rows(rows));
     let x = unit_or(axes[0], vec3f(1, 0, 0));
     let y = unit_or(axes[1] - dot(axes[1], x) * x, unit_or(cross(vec3f(0, 0, 1), x), vec3f(0, 1, 0)));
@@ -65,6 +72,6 @@ fn nearest_dual(rows: mat3x4f, origin: vec3f) -> mat2x4f {
         real = select(real, multiples[index], dot(multiples[index], multiples[index]) > dot(real, real));
     }
     real = normalize(real);
-    let shift = vec4f(origin, 1) * rows - mat3x3f(x, y, z) * origin;
+    let shift = vec4f(origin, 1) * rows - mat3x3f(x, y, z) * start;
     return mat2x4f(real, 0.5 * vec4f(real.w * shift + cross(shift, real.xyz), -dot(shift, real.xyz)));
 }

@@ -12,6 +12,8 @@ const LIGHT_SIZE = 0.06;
 const WIDEST_PENUMBRA = 0.1;
 const SEARCH_TAPS = 16;
 const FILTER_TAPS = 24;
+// A penumbra of few pixels takes fewer, down to this.
+const FEWEST_TAPS = 2.0;
 
 // A point of a surface as the light sees it. Distances are in widths of the map.
 struct Receiver {
@@ -24,6 +26,8 @@ struct Receiver {
     first_tap: vec2f,
     // The map's width in the world.
     width: f32,
+    // About a pixel.
+    grain: f32,
 }
 
 fn map_side() -> f32 {
@@ -61,6 +65,7 @@ fn receiver_at(position: vec3f, normal: vec3f, pixel: vec2f) -> Receiver {
         saturate(25.0 * (1.0 - max(abs(within.x), abs(within.y)))),
         vec2f(cos(angle), sin(angle)),
         width,
+        max(frame.shadow_grain * distance(position, frame.eye) / width, 1e-9),
     );
 }
 
@@ -83,8 +88,9 @@ fn lit_share(receiver: Receiver, curve: f32) -> f32 {
     let widest = max(WIDEST_PENUMBRA * frame.caster_radius / receiver.width, sharpest);
     var direction = receiver.first_tap;
     var blockers = vec2f();
-    for (var tap = 0; tap < SEARCH_TAPS; tap++) {
-        let reach = widest * f32(tap) / f32(SEARCH_TAPS - 1);
+    let search_taps = i32(clamp(0.6 * widest / receiver.grain, FEWEST_TAPS, f32(SEARCH_TAPS)));
+    for (var tap = 0; tap < search_taps; tap++) {
+        let reach = widest * f32(tap) / f32(search_taps - 1);
         let above = nearer_by(receiver, reach * direction) - reach * max(dot(slope, direction), 0.0);
         blockers += select(vec2f(), vec2f(above, 1), above > reach * curve);
         direction = GOLDEN_TURN * direction;
@@ -94,11 +100,12 @@ fn lit_share(receiver: Receiver, curve: f32) -> f32 {
     }
     let radius = clamp(LIGHT_SIZE * blockers.x / blockers.y, sharpest, widest);
     var lit = 0.0;
-    for (var tap = 0; tap < FILTER_TAPS; tap++) {
-        let reach = radius * sqrt((f32(tap) + 0.5) / f32(FILTER_TAPS));
+    let filter_taps = i32(clamp(3.0 * radius / receiver.grain, FEWEST_TAPS, f32(FILTER_TAPS)));
+    for (var tap = 0; tap < filter_taps; tap++) {
+        let reach = radius * sqrt((f32(tap) + 0.5) / f32(filter_taps));
         let plane = receiver.depth + reach * (max(dot(slope, direction), 0.0) + curve);
         lit += textureSampleCompareLevel(shadow_map, shadow_comparer, receiver.center + reach * direction, flipped(plane / map_depth(receiver)));
         direction = GOLDEN_TURN * direction;
     }
-    return mix(1.0, smoothstep(0.0, 1.0, lit / f32(FILTER_TAPS)), receiver.inside);
+    return mix(1.0, smoothstep(0.0, 1.0, lit / f32(filter_taps)), receiver.inside);
 }

@@ -7,6 +7,7 @@ use super::values::{self, Angles, Msaa, Switch};
 use crate::crowd::usual_clip;
 use crate::files::write_file;
 use crate::filming::{Crew, Film, VideoFormat};
+use crate::humanoid::Role;
 use crate::mesh::Extent;
 use crate::shot::{Ambience, Description, Stock};
 use crate::sight::Orbit;
@@ -298,11 +299,15 @@ impl Render {
         let Some(joint) = &self.focus else {
             return Ok(crowds.iter().map(|crowd| vec![true; crowd.model().nodes().len()]).collect());
         };
-        if crowds.iter().all(|crowd| crowd.resolver.joint_nodes(joint).is_err()) {
-            crowds[0].resolver.joint_nodes(joint)?;
+        let nodes_in = |crowd: &Crowd| {
+            let of_role = || crowd.model().body().ok()?.get(Role::named(joint).ok()?);
+            crowd.resolver.joint_nodes(joint).or_else(|error| of_role().map(|node| vec![node]).ok_or(error))
+        };
+        if crowds.iter().all(|crowd| nodes_in(crowd).is_err()) {
+            nodes_in(&crowds[0])?;
         }
         let carried = |crowd: &Crowd| {
-            let nodes = crowd.resolver.joint_nodes(joint).unwrap_or_default();
+            let nodes = nodes_in(crowd).unwrap_or_default();
             crowd.model().hierarchy().at_or_below(|node| nodes.contains(&node))
         };
         Ok(crowds.iter().map(carried).collect())

@@ -9,12 +9,12 @@ pub(crate) struct Dual {
 }
 
 impl Dual {
-    /// The turn and move that is nearest to a matrix, and agrees with it at `origin`.
-    pub fn nearest_to(matrix: Affine3A, origin: Vec3) -> Self {
+    /// The turn and move that is nearest to a matrix, and takes `from` where the matrix takes `origin`.
+    pub fn nearest_to(matrix: Affine3A, origin: Vec3, from: Vec3) -> Self {
         let x = matrix.matrix3.x_axis.normalize_or(Vec3::X.into());
         let y = matrix.matrix3.y_axis.reject_from_normalized(x).normalize_or(x.any_orthonormal_vector());
         let turn = Quat::from_mat3a(&Mat3A::from_cols(x, y, x.cross(y))).normalize();
-        let shift = matrix.transform_point3(origin) - turn * origin;
+        let shift = matrix.transform_point3(origin) - turn * from;
         Self { real: turn.into(), dual: 0.5 * Vec4::from(Quat::from_vec4(shift.extend(0.0)) * turn) }
     }
 

@@ -3,7 +3,7 @@
 use super::rebind::{Rebinding, node_from_bound};
 use super::resolved::ResolvedShape;
 use crate::model::Part;
-use crate::rig::Dual;
+use crate::rig::{Bone, Dual};
 use crate::{Mesh, Model};
 use glam::{Affine3A, Vec3};
 use serde::{Deserialize, Serialize};
@@ -66,7 +66,7 @@ impl TwoSteps {
             let rebound = self.rebinding.of(link, bone, self.changes[bone.node]);
             let posed = model_from_node[bone.node] * rebound.node_from_mesh;
             if self.dual_bounds.is_some() {
-                let dual = Dual::nearest_to(posed, rebound.origin);
+                let dual = Dual::nearest_to(posed, rebound.origin, rebound.origin * squash(bone));
                 let rigid = dual.affine();
                 palette.reshapes.push(rigid.inverse() * posed * rebound.reshape);
                 palette.posed.push(rigid);
@@ -78,6 +78,12 @@ impl TwoSteps {
         }
         palette
     }
+}
+
+/// The uneven part of a mesh's own scale. Every bone's first step must undo it alike, about the mesh's origin.
+fn squash(bone: &Bone) -> Vec3 {
+    let lengths = Vec3::from([0, 1, 2].map(|axis| bone.node_from_mesh.matrix3.col(axis).length()));
+    Some(lengths / lengths.element_product().cbrt()).filter(|squash| squash.is_finite()).unwrap_or(Vec3::ONE)
 }
 
 /// A part's bones in one pose.

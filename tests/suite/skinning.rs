@@ -177,3 +177,23 @@ fn a_bake_keeps_dual_quaternions_until_it_is_written_and_then_warns() {
     );
     assert!(!text(&folder.run("bake --stretch -o out.glb").stderr).contains("warning"));
 }
+
+#[test]
+fn a_mesh_that_was_bound_with_an_uneven_scale_bends_as_one_that_was_modelled_so() {
+    use shapewright::glam::Mat4;
+    let bent = |scale: Vec3| {
+        let mut file = tube();
+        let rest = file.model().mesh(&unshaped()).unwrap();
+        file.set_attribute(
+            "POSITION",
+            &rest.positions().iter().map(|place| (place / scale).to_array()).collect::<Vec<_>>(),
+        );
+        let bind = |height: f32| {
+            (Mat4::from_translation(-height * Vec3::Y) * Mat4::from_scale(scale)).to_cols_array()
+        };
+        file.json["skins"][0]["inverseBindMatrices"] = file.floats(&[0.0, 1.0, 2.0].map(bind)).into();
+        file.clip(2, "rotation", "LINEAR", &[[0.0]], &[Quat::from_rotation_z(1.5).to_array()]);
+        posed(&file.model(), &dual(unshaped()), Playback::clip(1), 0.0)
+    };
+    assert_same_points(&bent(Vec3::new(2.0, 0.5, 3.0)), &bent(Vec3::ONE), 1e-4);
+}

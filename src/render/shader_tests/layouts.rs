@@ -61,7 +61,7 @@ fn gpu_structs_match_their_wgsl() {
     assert_eq!(
         layout("Frame"),
         offsets!(GpuFrame: clip_from_world shadow_from_world ray_from_pixel studio_from_world eye near backward
-            perspective to_light exposure light caster_radius ambient shadow_size shadow_depth_flip shadow_facing
+            perspective to_light exposure light caster_radius ambient shadow_grain shadow_size shadow_depth_flip shadow_facing
             cascade_count cascades haze irradiance)
     );
 }

@@ -218,7 +218,7 @@ impl View {
         frame.set_shadow(shadow, &self.cascades);
         frame.haze = self.haze;
         if let Some(camera) = &self.camera {
-            frame.set_rays(camera, UVec2::from(self.size).as_vec2());
+            frame.set_rays(camera, UVec2::from(self.size).as_vec2(), self.detail_tolerance);
         }
         self.uniform.write(&self.context, 0, &[frame]);
         if self.bindings.as_ref().is_none_or(|old| (&old.0, old.1) != (&shadow.depths, shadow.direction)) {

@@ -23,7 +23,7 @@ pub(crate) struct GpuFrame {
     pub light: Vec3,
     pub caster_radius: f32,
     pub ambient: Vec3,
-    padding: u32,
+    pub shadow_grain: f32,
     pub shadow_size: Vec2,
     pub shadow_depth_flip: Vec2,
     pub shadow_facing: Vec3,
@@ -61,8 +61,9 @@ impl GpuFrame {
     }
 
     /// Lets shaders work back from a pixel and its depth to the world.
-    pub(super) fn set_rays(&mut self, camera: &Camera, size: Vec2) {
+    pub(super) fn set_rays(&mut self, camera: &Camera, size: Vec2, tolerance: f32) {
         self.ray_from_pixel = ray_from_pixel(camera, size);
+        self.shadow_grain = 2.0 * tolerance.min(1e6) * self.ray_from_pixel[0].length();
         self.near = camera.near;
     }
 
