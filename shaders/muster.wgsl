@@ -12,6 +12,10 @@ struct Lookout {
     // Where the troop's count is among the arguments.
     tally: u32,
     tracks_a_clip: u32,
+    // Where the troop's blocks start among the marks.
+    first_mark: u32,
+    // Behind occluders there are two rounds: 0 marks those who show, and 1 lists them.
+    round: u32,
 }
 
 @group(0) @binding(1) var<uniform> lookout: Lookout;
@@ -24,6 +28,7 @@ struct Lookout {
 @group(0) @binding(8) var<storage, read_write> instances: array<array<vec4u, 3>>;
 @group(0) @binding(9) var<storage, read_write> postings: array<vec4u>;
 @group(0) @binding(10) var<storage, read_write> arguments: array<atomic<u32>>;
+@group(0) @binding(11) var<storage, read_write> marks: array<atomic<u32>>;
 
 // A cross-fade is a cut at its middle.
 fn frame_of(character: u32) -> u32 {
@@ -41,9 +46,9 @@ fn frame_of(character: u32) -> u32 {
 
 #if OCCLUSION
 #if MSAA
-@group(0) @binding(11) var depths: texture_multisampled_2d<f32>;
+@group(0) @binding(12) var depths: texture_multisampled_2d<f32>;
 #else
-@group(0) @binding(11) var depths: texture_2d<f32>;
+@group(0) @binding(12) var depths: texture_2d<f32>;
 #endif
 
 // Looking at more samples than this would take longer than drawing it.
@@ -93,6 +98,30 @@ fn is_hidden(record: array<vec4u, 3>, posting: Posting) -> bool {
     return true;
 }
 
+// A block of marks is a count, and then a bit for each of its stand-ins. Listing them by these keeps their order,
+// which a shared counter would not, and with it the picture where depths tie.
+const BLOCK = 1024u;
+const BLOCK_WORDS = 33u;
+
+fn count_of(block: u32) -> u32 {
+    return lookout.first_mark + BLOCK_WORDS * block;
+}
+
+fn word_of(index: u32) -> u32 {
+    return count_of(index / BLOCK) + 1u + index % BLOCK / 32u;
+}
+
+fn marked_before(index: u32) -> u32 {
+    var count = countOneBits(atomicLoad(&marks[word_of(index)]) & ((1u << (index % 32u)) - 1u));
+    for (var block = 0u; block < index / BLOCK; block++) {
+        count += atomicLoad(&marks[count_of(block)]);
+    }
+    for (var word = count_of(index / BLOCK) + 1u; word < word_of(index); word++) {
+        count += countOneBits(atomicLoad(&marks[word]));
+    }
+    return count;
+}
+
 fn greatest(numbers: vec3f) -> f32 {
     return max(numbers.x, max(numbers.y, numbers.z));
 }
@@ -104,15 +133,26 @@ fn muster(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) gro
     if index >= run.count {
         return;
     }
+#if OCCLUSION
+    let bit = 1u << (index % 32u);
+    if lookout.round == 1u && (atomicLoad(&marks[word_of(index)]) & bit) == 0u {
+        return;
+    }
+#endif
     let character = slots[run.first + index];
     let build = textureLoad(likenesses, row_texel(LIKENESS_ROWS * (character + 1u) - 1u), 0).zw;
     let words = vec4u(character, frame_of(character), build);
     let record = records[character];
 #if OCCLUSION
-    if is_hidden(record, posting_of(words)) {
+    if lookout.round == 0u {
+        if !is_hidden(record, posting_of(words)) {
+            atomicOr(&marks[word_of(index)], bit);
+            atomicAdd(&marks[count_of(index / BLOCK)], 1u);
+            atomicAdd(&arguments[lookout.tally], 1u);
+        }
         return;
     }
-    index = atomicAdd(&arguments[lookout.tally], 1u);
+    index = marked_before(index);
 #endif
     instances[run.first + index] = record;
     postings[run.first + index] = words;

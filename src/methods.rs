@@ -101,6 +101,7 @@ impl Model {
         let control = build_control(&model, build).ok_or_else(|| missing_build(&model, build))?;
         let mut shape =
             CharacterShape { ground: true, stretch: true, ..Resolver::new(&model).respelled(shape.clone()) };
+        shape.plant |= build == Build::Legs && shape::plantable(&model).is_some();
         control.lever.set(&mut shape, factor);
         Ok(shape)
     }

@@ -15,7 +15,7 @@ const LOCAL_COST: f32 = 0.04;
 /// A control is half used if it brings the point about a tenth as far as it costs.
 const STIFFNESS: f32 = 0.012;
 /// A move along the line of sight counts this much against one across it.
-const DEPTH_SAY: f32 = 0.25;
+const DEPTH_SAY: f32 = 0.1;
 const MOOD_COST: f32 = 5.0;
 /// Flesh gives way before bones do.
 const JOINT_COST: f32 = 4.0;

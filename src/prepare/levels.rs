@@ -16,13 +16,16 @@ const MOST_CORNERS_IN_A_PLACE: u32 = 4096;
 /// Each level aims for this share of the triangles before it.
 const SHRINK: f32 = 0.55;
 /// How much a change in each attribute counts, against a move by the model's whole size.
-const NORMAL_WEIGHT: f32 = 0.02;
-const COLOR_WEIGHT: f32 = 0.05;
+const NORMAL_WEIGHT: f32 = 0.04;
+const COLOR_WEIGHT: f32 = 0.3;
 const UV_WEIGHT: f32 = 0.05;
 const SKIN_WEIGHT: f32 = 0.03;
 const MORPH_WEIGHT: f32 = 0.3;
 /// The sum of the weights that morphs get in the pose that is simplified.
 const MORPHS_AT_FULL_WEIGHT: f32 = 24.0;
+/// Errors as shares of the model's size, each with how much it counts. Those that take away eyes and fingers count for
+/// more; and once a whole head is a pixel or two, only its coverage matters, which swelling keeps.
+const NOTICE: [(f32, f32); 4] = [(0.0008, 1.0), (0.0026, 1.3), (0.007, 1.0), (0.025, 0.76)];
 
 /// What levels are wanted for.
 #[derive(Clone, Copy, PartialEq)]
@@ -88,8 +91,17 @@ pub(super) fn add_levels(model: &Model, geometry: &mut Geometry, purpose: Use) -
     if purpose == Use::Drawing {
         let Simplifier { positions, places, turns, .. } = &simplifier;
         swell_levels(geometry, &model.usual_outfit(), &Welded { positions, places, turns }, &errors);
+        errors.iter_mut().for_each(|error| *error *= notice(*error / size));
     }
     errors
+}
+
+fn notice(share: f32) -> f32 {
+    let change = |pair: &[(f32, f32)]| {
+        let progress = (share / pair[0].0).ln() / (pair[1].0 / pair[0].0).ln();
+        (pair[1].1 - pair[0].1) * progress.clamp(0.0, 1.0)
+    };
+    NOTICE[0].1 + NOTICE.windows(2).map(change).sum::<f32>()
 }
 
 /// The model as meshopt sees it, scaled to a unit box.

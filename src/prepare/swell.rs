@@ -68,7 +68,11 @@ pub(super) fn swell_levels(geometry: &mut Geometry, outfit: &Outfit, welded: &We
             let offset = offsets[&place(&vertex)];
             let position = vertex.position + welded.turns[vertex.deformation as usize].inverse() * offset;
             if position.is_finite() && position != vertex.position {
-                let swollen = Vertex { position, at_rest: vertex.at_rest + offset, ..vertex };
+                // The vertices that are left are the outermost, whose own normals would shade it too dark.
+                let normal = (vertex.normal
+                    + vertex.normal.length() * (position - vertex.position).normalize_or_zero())
+                .normalize_or_zero();
+                let swollen = Vertex { position, normal, at_rest: vertex.at_rest + offset, ..vertex };
                 *index = *copies.entry(*index).or_insert_with(|| {
                     geometry.vertices.push(swollen);
                     geometry.vertices.len() as u32 - 1

@@ -15,19 +15,23 @@ pub(super) const SIGHT: f32 = 5.5;
 /// How many seconds ahead a meeting is foreseen.
 const FORESIGHT: f32 = 1.8;
 /// People pass this many times farther apart than they must.
-const MANNERS: f32 = 1.25;
+const MANNERS: f32 = 1.28;
+/// They brake, and in the end are pushed, to stay this many times farther apart.
+const ELBOW_ROOM: f32 = 1.08;
 /// In radians a second.
 const QUICKEST_TURN: f32 = 3.2;
-/// The share of their pace that people keep in a crush, which is what lets them through in the end.
+/// The share of their pace that people keep until they touch someone.
 const CREEP: f32 = 0.12;
 const FADE_SECONDS: f32 = 0.45;
 const PAUSE_CHANCE: f32 = 0.3;
 const PAUSE_SECONDS: [f32; 2] = [2.0, 7.0];
-/// How long someone is held up before they try another way, and on a path before they give it up.
-const PATIENCE: f32 = 1.2;
-const LAST_PATIENCE: f32 = 8.0;
+/// How long someone is held up before they look for a way out, and how often on a path before they turn back.
+const PATIENCE: f32 = 0.9;
+const MOST_SETBACKS: f32 = 3.0;
+const ESCAPE_SECONDS: f32 = 1.8;
 const STROLL: [f32; 2] = [15.0, 90.0];
 const ARRIVAL: f32 = 4.0;
+const QUEUE: f32 = 30.0;
 const LOOK_AHEAD: f32 = 9.0;
 const TRIES: u8 = 10;
 
@@ -54,6 +58,11 @@ pub(super) struct Walker {
     turning: f32,
     pause: f32,
     held_up: f32,
+    /// For how many seconds more it goes `way_out`.
+    escaping: f32,
+    way_out: Vec2,
+    /// On a path, how often it has had to of late.
+    setbacks: f32,
     /// In an area.
     goal: Vec2,
     /// On a path, with 1 or -1 for the way that it goes.
@@ -68,6 +77,7 @@ struct Company {
     swerve: Vec2,
     top_speed: f32,
     shove: Vec2,
+    is_oncoming: bool,
 }
 
 impl Walker {
@@ -82,6 +92,9 @@ impl Walker {
             turning: 0.0,
             pause: 0.0,
             held_up: 0.0,
+            escaping: 0.0,
+            way_out: Vec2::ZERO,
+            setbacks: 0.0,
             goal: start.place.xz(),
             along: start.along,
             lane: start.lane,
@@ -121,13 +134,28 @@ impl Walker {
         if self.rest == 1.0 {
             return;
         }
+        if self.held_up > PATIENCE && self.escaping == 0.0 {
+            self.held_up = 0.0;
+            self.setbacks += 1.0;
+            self.look_for_a_way_out(nature, floor, neighbours);
+        }
+        if self.escaping > 0.0 && self.escaping <= TICK {
+            self.goal = self.place;
+        }
+        self.escaping = (self.escaping - TICK).max(0.0);
+        self.setbacks = (self.setbacks - 0.1 * TICK).max(0.0);
         let goal = match &floor.region {
             Region::Area(_) => self.wander(nature, floor),
             Region::Path(route) => self.follow(nature, floor, route),
         };
-        let bound = (goal - self.place).normalize_or(self.facing);
+        let bound =
+            if self.escaping > 0.0 { self.way_out } else { (goal - self.place).normalize_or(self.facing) };
         let company = self.company(nature, neighbours);
-        let mut wish = bound + company.swerve;
+        // Keeping to one side lets two streams pass.
+        if company.is_oncoming && self.escaping == 0.0 {
+            self.lane = self.lane.copysign(self.way);
+        }
+        let mut wish = bound + company.swerve.clamp_length_max(if self.escaping > 0.0 { 0.4 } else { 2.0 });
         let ahead = self.place + 1.5 * radius * self.facing;
         let nearness = 1.0 - floor.clearance(ahead) / (1.3 * radius);
         if nearness > 0.0 {
@@ -147,7 +175,9 @@ impl Walker {
         self.facing =
             (self.facing + self.facing.perp() * self.turning * TICK * (1.0 - self.rest)).normalize();
 
-        let wanted = (pace * (0.55 + 0.6 * cosine).min(1.0)).min(company.top_speed).max(CREEP * pace);
+        let wanted = (pace * (0.55 + 0.6 * cosine).min(1.0))
+            .min(company.top_speed)
+            .max(if company.shove == Vec2::ZERO { CREEP * pace } else { 0.0 });
         self.speed += (wanted - self.speed).clamp(-5.0 * pace * TICK, 1.5 * pace * TICK);
         let before = self.place;
         let stride = self.speed * TICK * (1.0 - self.rest);
@@ -170,7 +200,8 @@ impl Walker {
     }
 
     fn company(&self, &Nature { radius, pace, .. }: &Nature, neighbours: &Neighbours) -> Company {
-        let mut company = Company { swerve: Vec2::ZERO, top_speed: pace, shove: Vec2::ZERO };
+        let mut company =
+            Company { swerve: Vec2::ZERO, top_speed: pace, shove: Vec2::ZERO, is_oncoming: false };
         let velocity = self.facing * self.speed.max(0.6 * pace);
         // Most of what matters is ahead.
         for other in neighbours.around(self.place + 0.4 * SIGHT * radius * self.facing).into_iter().flatten()
@@ -180,6 +211,7 @@ impl Walker {
             if square == 0.0 || (other.height - self.height).abs() > STOREY * radius {
                 continue;
             }
+            company.is_oncoming |= other.velocity.dot(self.facing) < -0.3 * pace;
             let closing = velocity - other.velocity;
             let (approach, polite) = (offset.dot(closing), MANNERS * apart);
             // How far to one side they would pass, times the speed at which they close.
@@ -195,11 +227,11 @@ impl Walker {
                 let toward = offset / distance;
                 let head_on = toward.dot(self.facing);
                 if head_on > 0.1 {
-                    let allowed = 3.5 * (distance - 1.04 * apart) + other.velocity.dot(toward).max(0.0);
+                    let allowed = 3.5 * (distance - ELBOW_ROOM * apart) + other.velocity.dot(toward).max(0.0);
                     company.top_speed = company.top_speed.min(allowed / head_on);
                 }
                 company.swerve -= toward * 4.0 * (1.0 - distance / polite).max(0.0);
-                company.shove -= toward * 0.6 * (1.04 * apart - distance).max(0.0);
+                company.shove -= toward * 0.6 * (ELBOW_ROOM * apart - distance).max(0.0);
             }
         }
         company
@@ -211,11 +243,35 @@ impl Walker {
         }
     }
 
+    /// Makes for the widest gap for a while, wherever it was bound.
+    fn look_for_a_way_out(&mut self, nature: &Nature, floor: &Floor, neighbours: &Neighbours) {
+        let mut widest = f32::MIN;
+        for _ in 0..2 * TRIES {
+            let direction = self.any_direction().normalize_or(self.facing);
+            let mut run = floor.free_run(self.place, direction, nature.radius, SIGHT * nature.radius);
+            for other in neighbours.around(self.place).into_iter().flatten() {
+                let offset = other.place - self.place;
+                let room = (nature.radius + other.radius).powi(2) - direction.perp_dot(offset).powi(2);
+                if room > 0.0
+                    && direction.dot(offset) > 0.0
+                    && (other.height - self.height).abs() < STOREY * nature.radius
+                {
+                    run = run.min(direction.dot(offset) - room.sqrt());
+                }
+            }
+            if run > widest {
+                (widest, self.way_out) = (run, direction);
+            }
+        }
+        self.escaping = ESCAPE_SECONDS;
+    }
+
+    fn any_direction(&mut self) -> Vec2 {
+        Vec2::new(self.between([-1.0, 1.0]), self.between([-1.0, 1.0]))
+    }
+
     fn wander(&mut self, nature: &Nature, floor: &Floor) -> Vec2 {
-        if self.held_up > PATIENCE {
-            self.held_up = 0.0;
-            self.choose_goal(nature, floor);
-        } else if self.place.distance(self.goal) < ARRIVAL * nature.radius {
+        if self.place.distance(self.goal) < ARRIVAL * nature.radius {
             self.perhaps_pause(nature);
             self.choose_goal(nature, floor);
         }
@@ -227,7 +283,7 @@ impl Walker {
         let wanted = self.between(STROLL) * nature.radius;
         let mut longest = -1.0;
         for attempt in 0..TRIES {
-            let side = Vec2::new(self.between([-1.0, 1.0]), self.between([-1.0, 1.0]));
+            let side = self.any_direction();
             let direction =
                 (self.facing * (1.0 - f32::from(attempt) / 5.0).max(0.0) + side).normalize_or(self.facing);
             let run = floor.free_run(self.place, direction, 1.2 * nature.radius, wanted);
@@ -235,7 +291,7 @@ impl Walker {
                 longest = run;
                 self.goal = self.place + direction * run;
             }
-            if run >= wanted {
+            if run >= 2.0 * ARRIVAL * nature.radius {
                 break;
             }
         }
@@ -246,10 +302,13 @@ impl Walker {
         let most = 3.0 * nature.pace * TICK;
         self.along = route.within(self.along + gained.clamp(-most, most));
         let left = if self.way > 0.0 { route.length() - self.along } else { self.along };
-        let has_arrived = !route.is_closed() && left < (2.0 * nature.radius).min(route.length() / 4.0);
-        if has_arrived || self.held_up > LAST_PATIENCE {
+        // Whoever meets a queue near an end turns there, or it would only grow.
+        let end = if self.held_up > 0.0 || self.speed < 0.6 * nature.pace { QUEUE } else { 2.0 };
+        let has_arrived = !route.is_closed() && left < (end * nature.radius).min(route.length() / 4.0);
+        if has_arrived || self.setbacks > MOST_SETBACKS {
             self.way = -self.way;
-            self.held_up = 0.0;
+            self.setbacks = 0.0;
+            self.lane = self.way * self.between([0.1, 1.0]) * route.half_width;
             self.perhaps_pause(nature);
         }
         let ahead = self.along + self.way * (LOOK_AHEAD * nature.radius).min(route.length() / 5.0);
@@ -259,7 +318,7 @@ impl Walker {
             floor.free_run(place, direction, 0.9 * nature.radius, distance) >= distance
         };
         let goal = route.point_at(ahead, self.lane);
-        let is_restless = self.held_up > PATIENCE && self.throw() < 2.0 * TICK;
+        let is_restless = self.escaping > 0.0 && self.throw() < TICK;
         if is_in_sight(goal) && !is_restless {
             return goal;
         }
@@ -267,10 +326,8 @@ impl Walker {
             let reach = 2.0 * route.half_width * f32::from(attempt) / f32::from(TRIES);
             let lane = (self.lane + self.between([-reach, reach])).clamp(-route.half_width, route.half_width);
             // Against a wide prop, only a place level with the walker is in sight.
-            let goal = route.point_at(
-                if attempt > TRIES / 2 && self.held_up > PATIENCE { self.along } else { ahead },
-                lane,
-            );
+            let goal = route
+                .point_at(if attempt > TRIES / 2 && self.setbacks > 0.0 { self.along } else { ahead }, lane);
             if is_in_sight(goal) {
                 self.lane = lane;
                 return goal;

@@ -84,8 +84,7 @@ fn fly(ui: &Ui, editor: &mut Editor) {
     let ways =
         [(Key::D, Key::A, turn * Vec3::X), (Key::E, Key::Q, Vec3::Y), (Key::S, Key::W, turn * Vec3::Z)];
     let step = ui.input(|input| {
-        let held =
-            |key: Key| f32::from(!input.modifiers.command && (input.key_down(key) || input.key_pressed(key)));
+        let held = |key: Key| f32::from(!input.modifiers.command && input.key_down(key));
         ways.map(|(forth, back, way)| (held(forth) - held(back)) * way).into_iter().sum::<Vec3>()
             * input.stable_dt.min(0.25)
     });
@@ -112,8 +111,9 @@ fn aim_at_faces(editor: &mut Editor, ray: Vec3) {
     let nearness = |face: &Vec3| (*face - eye).normalize_or_zero().dot(ray);
     let Some(face) = everyone.max_by(|a, b| nearness(a).total_cmp(&nearness(b))) else { return };
     let forward = editor.orbit.turn() * Vec3::NEG_Z;
-    let depth = (face - eye).dot(forward);
-    if depth > 0.0 && depth.is_finite() {
+    let depth = (face.y - eye.y) / ray.y * ray.dot(forward);
+    // A ray that only grazes them would send the camera far past the crowd.
+    if depth > 0.0 && depth < 3.0 * editor.orbit.distance {
         editor.orbit.distance = depth;
         editor.orbit.target = eye + depth * forward;
     }

@@ -82,7 +82,10 @@ fn a_skinned_fbx_mesh_moves_with_its_node_and_what_is_lost_is_warned_of() {
         1.0,
         &[[2.0, 0.0, 0.0], [3.0, 0.0, 0.0], [3.0, 2.0, 0.0], [2.0, 2.0, 0.0]],
     );
-    assert_says(&lever("\"Linear\"", "\"DualQuaternion\"").to_glb().unwrap().1[0], &["dual-quaternion"]);
+    assert_says(
+        format!("{:?}", lever("\"Linear\"", "\"DualQuaternion\"").to_glb().unwrap().1),
+        &["dual-quaternion"],
+    );
     assert_says(&lever("Paint.PNG", "lost.png").warnings()[0], &["lost.png"]);
 }
 

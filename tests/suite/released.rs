@@ -14,9 +14,12 @@ fn shape_file_1_gives_the_character_that_was_baked_from_it() {
     let folder = Folder::new();
     folder.write("released/shape.json", std::fs::read(file("shape-1.json")).unwrap());
     folder.write("lever.fbx", std::fs::read(file("../lever.fbx")).unwrap());
-    let baked = Model::open(file("baked-1.glb")).unwrap();
+    let baked = Model::open(file("baked-1-no-weight.glb")).unwrap();
     let expected = baked.posed_vertices(&unshaped(), Playback::default(), 0.0).unwrap();
-    assert_same_points(&folder.pose("released/shape.json"), &expected, 1e-5);
+    // The synthesised `weight` has been corrected since, and the other sliders have not.
+    assert_same_points(&folder.pose("released/shape.json --slider weight=0"), &expected, 1e-5);
+    assert!(folder.pose("released/shape.json") != folder.pose("released/shape.json --slider weight=0"));
+    assert!(Model::open(file("baked-1.glb")).unwrap().warnings().is_empty());
     let shape = CharacterShape::open(file("shape-1.json")).unwrap();
     assert!(shape.ground && !shape.sliders.is_empty() && !shape.proportions.is_empty());
 }

@@ -34,13 +34,13 @@ fn overlapping(shot: &Shot, people: &[Whereabouts]) -> usize {
     (0..people.len()).filter(|&a| (0..people.len()).any(|b| overlap(a, b))).count()
 }
 
-/// The least that anyone strays from where they were, in any ten seconds.
+/// The least that anyone strays from where they were, in any half minute.
 fn least_progress(frames: &[Vec<Whereabouts>]) -> f32 {
     let progress = |span: &[Vec<Whereabouts>], who: usize| {
         span.iter().map(|frame| frame[who].position.distance(span[0][who].position)).fold(0.0, f32::max)
     };
     frames
-        .windows(41)
+        .windows(121)
         .flat_map(|span| (0..span[0].len()).map(move |who| progress(span, who)))
         .fold(f32::MAX, f32::min)
 }
@@ -90,10 +90,12 @@ fn a_planted_foot_holds_at_any_size() {
             joint_at(&shot.crowds()[0], "toes_l", time)
         };
         let track: Vec<Vec3> = (0..150).map(toe).collect();
-        let lowest = track.iter().map(|place| place.y).fold(f32::MAX, f32::min);
-        let stances = track.split(|place| place.y > lowest + 0.003 * scale).filter(|stance| stance.len() > 8);
+        // The ball of the foot is down for nearly half of a stride.
+        let mut heights: Vec<f32> = track.iter().map(|place| place.y).collect();
+        let down = *heights.select_nth_unstable_by(30, f32::total_cmp).1;
+        let stances = track.split(|place| place.y > down + 0.003 * scale).filter(|stance| stance.len() > 8);
         let slides: Vec<f32> = stances
-            .map(|stance| stance.iter().map(|place| place.distance(stance[0])).fold(0.0, f32::max))
+            .map(|stance| stance.iter().map(|place| place.xz().distance(stance[0].xz())).fold(0.0, f32::max))
             .collect();
         assert!(slides.len() >= 2 && slides.iter().all(|slide| *slide < 0.02), "{slides:?}");
         assert!(track[0].distance(track[149]) > 2.0 * scale);

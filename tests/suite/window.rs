@@ -188,9 +188,9 @@ fn a_drag_on_the_body_shapes_it_and_a_quick_click_moves_a_slider() {
     };
     let [x, y] = edge();
     display.act("mousemove 1200 100 key s");
-    display.drag([x + 8, y], -14);
+    display.drag([x + 3, y], -10);
     display.act("mousemove 1200 100 key s key ctrl+s");
-    display.settle("the shirt pulled out", || !saved().is_empty() && (8..=22).contains(&(x - edge()[0])));
+    display.settle("the shirt pulled out", || !saved().is_empty() && (6..=18).contains(&(x - edge()[0])));
 
     display.act("key ctrl+z key ctrl+s");
     display.settle("the whole drag undone", || saved().is_empty());

@@ -7,7 +7,7 @@ pub(crate) struct Tier {
     pub error: f32,
 }
 
-/// At the default tolerance they take over below 14 pixels, and below 6.
+/// At the default tolerance they take over below 15 pixels, and below 6.
 pub(crate) const TIERS: [Tier; 2] =
-    [Tier { blobs: 0..12, error: 1.0 / 28.0 }, Tier { blobs: 12..14, error: 1.0 / 12.0 }];
+    [Tier { blobs: 0..12, error: 1.0 / 30.0 }, Tier { blobs: 12..14, error: 1.0 / 12.0 }];
 pub(crate) const BLOBS: usize = TIERS[1].blobs.end;

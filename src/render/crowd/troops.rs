@@ -27,7 +27,16 @@ pub(crate) struct GpuLookout {
     pub tier: u32,
     pub tally: u32,
     pub tracks_a_clip: u32,
-    padding: [[u32; 4]; 11],
+    pub first_mark: u32,
+    pub round: u32,
+    padding: [[u32; 2]; 21],
+}
+
+const ROUNDS: usize = 2;
+
+/// As `muster.wgsl` lays them out.
+fn mark_words(stand_ins: usize) -> usize {
+    33 * stand_ins.div_ceil(1024)
 }
 
 /// Depths that are drawn already, by a camera whose depth is reversed and infinite.
@@ -47,7 +56,9 @@ pub(crate) struct Company {
     instances: Buffer,
     postings: Buffer,
     runs: Buffer,
+    /// For each troop and each round.
     lookouts: Buffer,
+    marks: Buffer,
     /// They count only when it was last posted behind occluders.
     arguments: Buffer,
 }
@@ -114,6 +125,7 @@ impl Troops {
             return;
         };
         let context = &model.context;
+        let mut first_mark = 0;
         for (index, (tier, places)) in company.troops.iter().enumerate() {
             let run = GpuRun {
                 first: places.start,
@@ -127,8 +139,11 @@ impl Troops {
                 tier: *tier as u32,
                 tally: (WORDS_OF_ARGUMENTS * index + TALLY) as u32,
                 tracks_a_clip: model.rig.tracks_a_clip,
+                first_mark,
+                round: 0,
                 padding: Default::default(),
             };
+            first_mark += mark_words(places.len()) as u32;
             let indices = indices_of(*tier);
             let nobody = Arguments {
                 index_count: indices.len() as u32,
@@ -136,7 +151,7 @@ impl Troops {
                 ..Default::default()
             };
             company.runs.write(context, index, &[run]);
-            company.lookouts.write(context, index, &[lookout]);
+            company.lookouts.write(context, ROUNDS * index, &[lookout, GpuLookout { round: 1, ..lookout }]);
             company.arguments.write(context, index, &[nobody]);
         }
         let resources = [
@@ -151,15 +166,21 @@ impl Troops {
             ("instances", company.instances.whole()),
             ("postings", company.postings.whole()),
             ("arguments", company.arguments.whole()),
+            ("marks", company.marks.whole()),
         ];
         let depths =
             order.occluders.map(|occluders| ("depths", wgpu::BindingResource::TextureView(occluders.depths)));
         let bindings = order.kernel.group.bind(context, resources.into_iter().chain(depths));
+        let rounds = if order.occluders.is_some() { ROUNDS } else { 1 };
+        recorder.encoder.clear_buffer(&company.marks.raw, 0, None);
         let mut pass = recorder.begin_compute("muster");
         for (index, (_, places)) in company.troops.iter().enumerate() {
-            let offsets = [size_of::<GpuRun>(), size_of::<GpuLookout>()].map(|size| (index * size) as u32);
-            pass.set_bind_group(0, &bindings, &offsets);
-            dispatch(context, &mut pass, &order.kernel.pipeline, places.len() as u32);
+            for round in 0..rounds {
+                let offsets =
+                    [index * size_of::<GpuRun>(), (ROUNDS * index + round) * size_of::<GpuLookout>()];
+                pass.set_bind_group(0, &bindings, &offsets.map(|offset| offset as u32));
+                dispatch(context, &mut pass, &order.kernel.pipeline, places.len() as u32);
+            }
         }
     }
 }
@@ -183,7 +204,8 @@ impl Company {
             instances: buffer(Usage::STORAGE | Usage::VERTEX, 0)?,
             postings: buffer(Usage::STORAGE | Usage::VERTEX, 0)?,
             runs: buffer(Usage::UNIFORM, size_of::<GpuRun>())?,
-            lookouts: buffer(Usage::UNIFORM, size_of::<GpuLookout>())?,
+            lookouts: buffer(Usage::UNIFORM, ROUNDS * size_of::<GpuLookout>())?,
+            marks: buffer(Usage::STORAGE, 0)?,
             arguments: buffer(Usage::STORAGE | Usage::INDIRECT | Usage::COPY_SRC, size_of::<Arguments>())?,
         })
     }
@@ -193,6 +215,8 @@ impl Company {
         let count = troops.iter().map(|troop| troop.slots.len() as u64).sum::<u64>();
         self.instances.reserve(context, count * size_of::<ModelInstance>() as u64)?;
         self.postings.reserve(context, count * POSTING_BYTES as u64)?;
+        let marks: usize = troops.iter().map(|troop| mark_words(troop.slots.len())).sum();
+        self.marks.reserve(context, 4 * marks as u64)?;
         let is_stale = self.slots.reserve(context, 4 * count)?
             || !troops.iter().map(|troop| &troop.slots).eq(&self.uploaded_slots);
         if is_stale {

@@ -177,6 +177,7 @@ macro_rules! muster_groups {
             instances: COMPUTE WRITE,
             postings: COMPUTE WRITE,
             arguments: COMPUTE WRITE,
+            marks: COMPUTE WRITE,
             $($depths)*
         })*}
     };

@@ -44,7 +44,10 @@ fn gpu_structs_match_their_wgsl() {
     assert_eq!(layout("Character"), offsets!(GpuCharacter: current latest_fade fade_count has_layer));
     assert_eq!(layout("Member"), offsets!(Member: character entry palette level));
     assert_eq!(layout("Run").0, offsets!(GpuRun: first count nodes bones live_channels clock).0);
-    assert_eq!(layout("Lookout").0, offsets!(GpuLookout: clip_from_world near tier tally tracks_a_clip).0);
+    assert_eq!(
+        layout("Lookout").0,
+        offsets!(GpuLookout: clip_from_world near tier tally tracks_a_clip first_mark round).0
+    );
     assert_eq!(layout("Placement"), offsets!(GpuPlacement: world_from_model cofactor));
     assert_eq!(
         layout("Backdrop"),

@@ -87,6 +87,7 @@ fn build(ui: &mut Ui, editor: &mut Editor) {
             let shape = editor.shape_mut();
             control.lever.set(shape, factor);
             shape.ground = true;
+            editor.document.shape.plant |= build == Build::Legs && crate::shape::plantable(&model).is_some();
         }
     }
 }
