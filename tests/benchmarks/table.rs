@@ -1,7 +1,8 @@
-//! Prints the tables of `docs/performance.md`: our `bench` and a peer's, run turn and turn about.
+//! Prints the tables of crowds in `docs/performance.md`: runs of `bench` and of a peer, turn and turn about.
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
+use image::RgbImage;
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -10,17 +11,17 @@ use std::process::Command;
 #[derive(Parser)]
 struct Arguments {
     /// The Bevy program that draws the same scene. Without it, only our own figures are measured
-    #[arg(long)]
+    #[arg(long, requires = "low")]
     peer: Option<PathBuf>,
     /// A human with morph targets
     #[arg(long)]
     human: PathBuf,
+    /// The same, simplified for the peer to about 400 triangles
+    #[arg(long)]
+    low: Option<PathBuf>,
     /// Khronos' Fox
     #[arg(long)]
     fox: PathBuf,
-    /// A rig of some 14,000 triangles with no morph targets
-    #[arg(long)]
-    rig: PathBuf,
     /// How many times each is run
     #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u8).range(1..))]
     rounds: u8,
@@ -29,145 +30,164 @@ struct Arguments {
     bench: bool,
 }
 
-/// Who runs, the model, and the flags.
-type Run = (&'static str, &'static str, &'static str);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Who {
+    Ours,
+    Peer,
+}
 
-const OURS_100: Run = ("ours", "human", "--count 100 --lod off --frames 4 --warmup 1");
-const PEER_100: Run = ("peer", "human", "--count 100 --frames 4 --warmup 1");
-const OURS_1000: Run = ("ours", "human", "--count 1000 --frames 9");
-const FULL_1000: Run = ("ours", "human", "--count 1000 --lod off --frames 9");
-const PEER_1000: Run = ("peer", "human", "--count 1000 --frames 1 --warmup 0");
-const PEER_CPU: Run = ("peer", "human", "--count 1000 --frames 9 --cpu-only");
-const OURS_1: Run = ("ours", "human", "--count 1 --frames 9");
-const PEER_1: Run = ("peer", "human", "--count 1 --frames 9");
-const OURS_100_000: Run = ("ours", "human", "--count 100000 --frames 3 --warmup 1");
-const FRAME: &str = "frame_ms_median";
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Subject {
+    Human,
+    Low,
+    Fox,
+    Figure,
+}
 
-/// A scene, the figure to read, our run, and the run to compare it with.
-const ROWS: [(&str, &str, Run, Run); 17] = [
-    ("100, full detail", FRAME, OURS_100, PEER_100),
+use {Subject::*, Who::*};
+
+/// With its flags.
+type Run = (Who, Subject, &'static str);
+/// A key of a run's report.
+type Reading = (Run, &'static str);
+
+const fn frame(run: Run) -> Reading {
+    (run, "frame_ms_median")
+}
+
+const fn human(flags: &'static str) -> Run {
+    (Ours, Human, flags)
+}
+
+const ONE: Run = human("--count 1 --frames 9");
+const HUNDRED: Run = human("--count 100 --lod off --frames 4 --warmup 1");
+const THOUSAND: Run = human("--count 1000 --frames 15");
+const MANY: Run = human("--count 100000 --frames 9");
+const MILLION: Run = human("--count 1000000 --frames 3 --warmup 1");
+const STREET: Run = human("--count 1000 --view street --frames 9");
+const MOVING: Run = human("--count 100000 --move --frames 9");
+const PEER_ONE: Run = (Peer, Human, "--count 1 --frames 9");
+const PEER_HUNDRED: Run = (Peer, Human, "--count 100 --frames 4 --warmup 1");
+
+/// A title, and two readings of which the first is divided by the second.
+const ROWS: [(&str, Reading, Reading); 16] = [
+    ("1,000: Bevy's simplified, ours", frame((Peer, Low, "--count 1000 --frames 5")), frame(THOUSAND)),
+    ("100 at full detail: Bevy, ours", frame(PEER_HUNDRED), frame(HUNDRED)),
     (
-        "100, full detail, against `--static`",
-        FRAME,
-        OURS_100,
-        ("ours", "human", "--count 100 --lod off --static --frames 4 --warmup 1"),
+        "1,000 foxes at full detail: Bevy, ours",
+        frame((Peer, Fox, "--count 1000 --height 79 --frames 5")),
+        frame((Ours, Fox, "--count 1000 --height 79 --lod off --frames 5")),
     ),
     (
-        "100, full detail, `--reshape`",
-        FRAME,
-        ("ours", "human", "--count 100 --lod off --reshape --frames 4 --warmup 1"),
-        PEER_100,
+        "1,000, CPU time: Bevy, ours",
+        ((Peer, Human, "--count 1000 --frames 9 --cpu-only"), "cpu_ms_median"),
+        (THOUSAND, "cpu_ms_median"),
     ),
-    ("1,000", FRAME, OURS_1000, PEER_1000),
-    ("1,000, full detail", FRAME, FULL_1000, PEER_1000),
+    ("1, first frame: Bevy, ours", (PEER_ONE, "load_ms"), (ONE, "load_ms")),
+    ("1, peak memory: Bevy, ours", (PEER_ONE, "peak_rss_mb"), (ONE, "peak_rss_mb")),
+    ("100,000, 1,000", frame(MANY), frame(THOUSAND)),
     (
-        "1,000 foxes, full detail",
-        FRAME,
-        ("ours", "fox", "--count 1000 --height 79 --lod off --frames 5"),
-        ("peer", "fox", "--count 1000 --height 79 --frames 5"),
-    ),
-    (
-        "400 of the rig",
-        FRAME,
-        ("ours", "rig", "--count 400 --frames 5"),
-        ("peer", "rig", "--count 400 --frames 3 --warmup 1"),
-    ),
-    ("1,000, CPU time", "cpu_ms_median", OURS_1000, PEER_CPU),
-    (
-        "1,000, CPU time, `--orbit`",
-        "cpu_ms_median",
-        ("ours", "human", "--count 1000 --frames 9 --orbit"),
-        PEER_CPU,
-    ),
-    ("100,000, against 10,000", FRAME, OURS_100_000, ("ours", "human", "--count 10000 --frames 5")),
-    (
-        "100,000, peak memory, against 10,000",
-        "peak_rss_mb",
-        OURS_100_000,
-        ("ours", "human", "--count 10000 --frames 5"),
+        "From the street: 100,000, 1,000",
+        frame(human("--count 100000 --view street --frames 9")),
+        frame(STREET),
     ),
     (
-        "1,000 figures, `--looks`, against all alike",
-        FRAME,
-        ("ours", "figure", "--count 1000 --frames 9 --looks"),
-        ("ours", "figure", "--count 1000 --frames 9"),
-    ),
-    ("1, first frame", "load_ms", OURS_1, PEER_1),
-    ("1, peak memory", "peak_rss_mb", OURS_1, PEER_1),
-    (
-        "1,000, `--shadows on`, against plain",
-        FRAME,
-        ("ours", "human", "--count 1000 --frames 9 --shadows on"),
-        OURS_1000,
+        "1,000 from the street: with shadows, environment and MSAA, plain",
+        frame(human("--count 1000 --view street --shadows on --environment on --msaa 4 --frames 3")),
+        frame(STREET),
     ),
     (
-        "1,000, `--environment on`, against plain",
-        FRAME,
-        ("ours", "human", "--count 1000 --frames 9 --environment on"),
-        OURS_1000,
+        "100,000 moving: CPU time, a copy of their records",
+        (MOVING, "cpu_ms_median"),
+        (MOVING, "copy_ms_median"),
+    ),
+    ("1,000,000, 100,000", frame(MILLION), frame(MANY)),
+    ("Peak memory: 1,000,000, 100,000", (MILLION, "peak_rss_mb"), (MANY, "peak_rss_mb")),
+    (
+        "100 at full detail: deformed, `--static`",
+        frame(HUNDRED),
+        frame(human("--count 100 --lod off --static --frames 4 --warmup 1")),
     ),
     (
-        "1,000, `--msaa 4`, against plain",
-        FRAME,
-        ("ours", "human", "--count 1000 --frames 9 --msaa 4"),
-        OURS_1000,
+        "100 at full detail: `--reshape`, not",
+        frame(human("--count 100 --lod off --reshape --frames 4 --warmup 1")),
+        frame(HUNDRED),
     ),
+    (
+        "1,000 figures: `--looks`, all alike",
+        frame((Ours, Figure, "--count 1000 --frames 15 --looks")),
+        frame((Ours, Figure, "--count 1000 --frames 15")),
+    ),
+    ("1,000: with shadows, plain", frame(human("--count 1000 --frames 9 --shadows on")), frame(THOUSAND)),
+];
+
+/// Pictures whose coverage is compared.
+const COVERAGES: [(&str, Run, Run); 3] = [
+    (
+        "1,000, over that with `--lod off`",
+        human("--count 1000 --frames 1 --warmup 0"),
+        human("--count 1000 --frames 1 --warmup 0 --lod off"),
+    ),
+    (
+        "10,000, over that with `--lod off`",
+        human("--count 10000 --frames 1 --warmup 0"),
+        human("--count 10000 --frames 1 --warmup 0 --lod off"),
+    ),
+    ("100 at full detail, over Bevy's", HUNDRED, PEER_HUNDRED),
 ];
 
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
     let folder = tempfile::tempdir()?;
-    let picture = |(who, model, flags): Run| folder.path().join(format!("{who} {model} {flags}.png"));
+    let picture = folder.path().join("last.png");
     let mut reports: BTreeMap<Run, Vec<Value>> = BTreeMap::new();
     for round in 1..=usize::from(arguments.rounds) {
-        for run in ROWS.iter().flat_map(|&(_, _, ours, other)| [ours, other]) {
+        for run in ROWS.iter().flat_map(|&(_, (first, _), (second, _))| [first, second]) {
             let so_far = reports.entry(run).or_default();
             if so_far.len() < round {
                 eprintln!("round {round}: {run:?}");
-                so_far.extend(arguments.measure(run, &picture(run))?);
+                so_far.extend(arguments.measure(run, None)?);
             }
         }
     }
-    println!(
-        "{}\n\n| Scene | Shapewright | Other | Other ÷ ours | Over the rounds |\n| --- | --- | --- | --- | --- |",
-        reports[&OURS_1][0]["adapter"]
-    );
-    for (scene, key, ours, other) in ROWS {
-        let [ours, other] = [ours, other]
-            .map(|run| reports[&run].iter().filter_map(|report| report[key].as_f64()).collect::<Vec<_>>());
-        let ratios = ours.iter().zip(&other).map(|(ours, other)| other / ours).collect();
-        let unit = if key.ends_with("_mb") { "MB" } else { "ms" };
-        let [[_, ours, _], [_, other, _], [least, ratio, most]] = [ours, other, ratios].map(spread);
-        println!("| {scene} | {ours} {unit} | {other} {unit} | {ratio} | {least} to {most} |");
+    println!("{}\n", reports[&ONE][0]["adapter"]);
+    println!("| Scene | First | Second | Ratio | Over the rounds |\n| --- | --- | --- | --- | --- |");
+    for (scene, first, second) in ROWS {
+        let unit = if first.1.ends_with("_mb") { "MB" } else { "ms" };
+        let [first, second] = [first, second].map(|(run, key)| {
+            reports[&run].iter().filter_map(|report| report[key].as_f64()).collect::<Vec<_>>()
+        });
+        let ratios = first.iter().zip(&second).map(|(first, second)| first / second).collect();
+        let [[_, first, _], [_, second, _], [least, ratio, most]] = [first, second, ratios].map(spread);
+        println!("| {scene} | {first} {unit} | {second} {unit} | {ratio} | {least} to {most} |");
     }
-    println!(
-        "\nSilhouettes of 1,000, with and without detail levels, overlap by {:.3}.",
-        overlap(&picture(OURS_1000), &picture(FULL_1000))?
-    );
-    if arguments.peer.is_some() {
-        println!(
-            "Silhouettes of 100, ours and the peer's, overlap by {:.3}.",
-            overlap(&picture(OURS_100), &picture(PEER_100))?
-        );
+    let coverage = |run: Run| -> Result<Option<f64>> {
+        let report = arguments.measure(run, Some(&picture))?;
+        report.map(|_| Ok(covered_pixels(&image::open(&picture)?.into_rgb8()))).transpose()
+    };
+    for (scene, first, second) in COVERAGES {
+        if let Some((first, second)) = coverage(first)?.zip(coverage(second)?) {
+            println!("Coverage of {scene}: {:.3}", first / second);
+        }
     }
     Ok(())
 }
 
 impl Arguments {
-    fn measure(&self, (who, model, flags): Run, picture: &Path) -> Result<Option<Value>> {
+    fn measure(&self, (who, subject, flags): Run, picture: Option<&Path>) -> Result<Option<Value>> {
         let mut command = match (who, &self.peer) {
-            ("peer", Some(peer)) => Command::new(peer),
-            ("peer", None) => return Ok(None),
-            _ => Command::new(env!("CARGO_BIN_EXE_shapewright")),
+            (Peer, Some(peer)) => Command::new(peer),
+            (Peer, None) => return Ok(None),
+            (Ours, _) => Command::new(env!("CARGO_BIN_EXE_shapewright")),
         };
-        let model = match model {
-            "figure" => None,
-            "fox" => Some(&self.fox),
-            "rig" => Some(&self.rig),
-            _ => Some(&self.human),
+        let model = match subject {
+            Human => Some(&self.human),
+            Low => self.low.as_ref(),
+            Fox => Some(&self.fox),
+            Figure => None,
         };
-        command.args((who == "ours").then_some("bench")).args(model).args(flags.split(' '));
-        if !flags.contains("--cpu-only") {
+        command.args((who == Ours).then_some("bench")).args(model).args(flags.split(' '));
+        if let Some(picture) = picture {
             command.arg("--png").arg(picture);
         }
         let output = command.output().with_context(|| format!("cannot run {command:?}"))?;
@@ -184,10 +204,7 @@ fn spread(mut values: Vec<f64>) -> [String; 3] {
         .map(|value| value.map_or("–".to_owned(), shown))
 }
 
-/// Intersection over union of what differs from the background.
-fn overlap(a: &Path, b: &Path) -> Result<f64> {
-    let (a, b) = (image::open(a)?.into_rgb8(), image::open(b)?.into_rgb8());
-    let covered = || a.pixels().zip(b.pixels()).map(|(one, other)| (*one != a[(0, 0)], *other != b[(0, 0)]));
-    Ok(covered().filter(|(one, other)| *one && *other).count() as f64
-        / covered().filter(|(one, other)| *one || *other).count() as f64)
+/// Those that differ from the background.
+fn covered_pixels(picture: &RgbImage) -> f64 {
+    picture.pixels().filter(|pixel| **pixel != picture[(0, 0)]).count() as f64
 }
