@@ -30,10 +30,10 @@ const STEP: f32 = 0.016;
 #[command(after_help = EXAMPLES)]
 pub(super) struct Bench {
     /// How many characters
-    #[arg(long, value_name = "N", default_value_t = 1)]
+    #[arg(long, value_name = "N", default_value_t = 1, help_heading = "Scene")]
     count: usize,
     /// The picture's size in pixels
-    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = values::size)]
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = values::size, help_heading = "Picture")]
     size: [u32; 2],
     /// Frames to time
     #[arg(long, value_name = "N", default_value_t = 30, value_parser = value_parser!(u32).range(1..=1_000_000))]
@@ -42,43 +42,73 @@ pub(super) struct Bench {
     #[arg(long, value_name = "N", default_value_t = 3, value_parser = value_parser!(u32).range(..=1_000_000))]
     warmup: u32,
     /// The model's height in its own units, which sets the spacing and the camera
-    #[arg(long, value_name = "H", default_value = "1.7", value_parser = values::positive)]
+    #[arg(long, value_name = "H", default_value = "1.7", value_parser = values::positive, help_heading = "Scene")]
     height: f32,
     /// How many morph targets each character uses
-    #[arg(long, value_name = "K", default_value_t = 16)]
+    #[arg(long, value_name = "K", default_value_t = 16, help_heading = "Scene")]
     active_morphs: usize,
     /// Which crowd
-    #[arg(long, value_name = "S", default_value_t = 1)]
+    #[arg(long, value_name = "S", default_value_t = 1, help_heading = "Scene")]
     seed: u64,
     /// Samples a pixel
-    #[arg(long, value_name = "1|4", default_value = "1", hide_possible_values = true)]
+    #[arg(
+        long,
+        value_name = "1|4",
+        default_value = "1",
+        hide_possible_values = true,
+        help_heading = "Picture"
+    )]
     msaa: Msaa,
     /// Whether the light casts shadows
-    #[arg(long, value_name = "on|off", default_value = "off", hide_possible_values = true)]
+    #[arg(
+        long,
+        value_name = "on|off",
+        default_value = "off",
+        hide_possible_values = true,
+        help_heading = "Picture"
+    )]
     shadows: Switch,
     /// Whether the studio lights the crowd, with tone mapping
-    #[arg(long, value_name = "on|off", default_value = "off", hide_possible_values = true)]
+    #[arg(
+        long,
+        value_name = "on|off",
+        default_value = "off",
+        hide_possible_values = true,
+        help_heading = "Picture"
+    )]
     environment: Switch,
     /// Whether distant characters use simpler levels of detail
-    #[arg(long, value_name = "on|off", default_value = "on", hide_possible_values = true)]
+    #[arg(
+        long,
+        value_name = "on|off",
+        default_value = "on",
+        hide_possible_values = true,
+        help_heading = "Picture"
+    )]
     lod: Switch,
     /// Draw the same triangles with no deformation
-    #[arg(long = "static", conflicts_with = "reshape")]
+    #[arg(long = "static", conflicts_with = "reshape", help_heading = "Scene")]
     frozen: bool,
     /// Change every character's weights in every frame
-    #[arg(long)]
+    #[arg(long, help_heading = "Scene")]
     reshape: bool,
     /// Give each character its own parts and colours, as a varied crowd has
-    #[arg(long)]
+    #[arg(long, help_heading = "Scene")]
     looks: bool,
     /// Move the camera in every frame
-    #[arg(long)]
+    #[arg(long, help_heading = "Scene")]
     orbit: bool,
     /// Move every character in every frame
-    #[arg(long = "move")]
+    #[arg(long = "move", help_heading = "Scene")]
     moves: bool,
     /// Where the camera stands
-    #[arg(long, value_name = "above|street", default_value = "above", hide_possible_values = true)]
+    #[arg(
+        long,
+        value_name = "above|street",
+        default_value = "above",
+        hide_possible_values = true,
+        help_heading = "Scene"
+    )]
     view: Viewpoint,
     /// Write the last frame
     #[arg(long, value_name = "FILE")]

@@ -34,31 +34,28 @@ pub(super) struct ModelFlags {
     #[arg(long, value_name = "NAME=METRES", value_parser = values::measure, help_heading = "Shape")]
     measure: Vec<(Measure, f32)>,
     /// Lengthen and shorten flesh evenly with its bone
-    #[arg(long, help_heading = "Shape")]
+    #[arg(long, help_heading = "Shape options")]
     stretch: bool,
     /// With dual quaternions, twisted limbs keep their girth [default: what the file asks for]
-    #[arg(long, value_name = "linear|dual-quaternion", value_parser = values::skinning, help_heading = "Shape")]
+    #[arg(long, value_name = "linear|dual-quaternion", value_parser = values::skinning, help_heading = "Shape options")]
     skinning: Option<Skinning>,
-    /// The range of a crowd's heights, in metres
-    #[arg(long, value_name = "LEAST,MOST", value_parser = values::heights, help_heading = "Crowd")]
-    heights: Option<[f32; 2]>,
     /// Keep the soles on the floor when the legs change
-    #[arg(long, help_heading = "Shape")]
+    #[arg(long, help_heading = "Shape options")]
     ground: bool,
     /// As --ground, and in every frame hold planted feet and keep the arms out of the trunk
-    #[arg(long, help_heading = "Shape")]
+    #[arg(long, help_heading = "Shape options")]
     plant: bool,
     /// Have joints follow the sliders
-    #[arg(long, help_heading = "Shape")]
+    #[arg(long, help_heading = "Shape options")]
     refit: bool,
     /// Make one slider of each two targets with opposite names, such as x-incr and x-decr
-    #[arg(long, help_heading = "Shape")]
+    #[arg(long, help_heading = "Shape options")]
     pair: bool,
     /// Make sliders from the skeleton: weight, and girth, taper and bulge for each limb
-    #[arg(long, help_heading = "Shape")]
+    #[arg(long, help_heading = "Shape options")]
     synthesize: bool,
     /// Give garments and props the body's targets
-    #[arg(long, help_heading = "Shape")]
+    #[arg(long, help_heading = "Shape options")]
     transfer: bool,
     /// Colour the materials or parts whose names match; * and ? are wildcards (repeatable)
     #[arg(long, value_name = "GLOB=#RRGGBB", value_parser = values::color, help_heading = "Look")]
@@ -81,6 +78,9 @@ pub(super) struct ModelFlags {
     /// Correct the humanoid map: a JSON object such as {"leftHand": "wrist.L"}
     #[arg(long, value_name = "FILE", help_heading = "Motion")]
     bone_map: Option<PathBuf>,
+    /// The range of a crowd's heights, in metres
+    #[arg(long, value_name = "LEAST,MOST", value_parser = values::heights, help_heading = "Crowd")]
+    heights: Option<[f32; 2]>,
     /// Set by the commands that show things.
     #[arg(skip)]
     pub lends_figure: bool,

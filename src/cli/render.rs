@@ -41,43 +41,61 @@ pub(super) struct Render {
     #[arg(short, long, value_name = "OUT.png")]
     output: PathBuf,
     /// Its size in pixels
-    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = values::size)]
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = values::size, help_heading = "Picture")]
     size: [u32; 2],
     /// No background; the ground leaves only its shadow
-    #[arg(long)]
+    #[arg(long, help_heading = "Picture")]
     transparent: bool,
     /// Degrees around and above the characters, where 0,0 looks from +Z; a ZOOM of 2 halves the distance
-    #[arg(long, value_name = "YAW,PITCH[,ZOOM]", value_parser = values::angles, allow_hyphen_values = true)]
+    #[arg(long, value_name = "YAW,PITCH[,ZOOM]", value_parser = values::angles, allow_hyphen_values = true, help_heading = "Picture")]
     camera: Option<Angles>,
     /// Frame what this joint and its descendants carry
-    #[arg(long, value_name = "JOINT")]
+    #[arg(long, value_name = "JOINT", help_heading = "Picture")]
     focus: Option<String>,
     /// Frame the characters as posed, or their unshaped rest pose so that pictures compare
-    #[arg(long, value_name = "posed|rest", default_value = "posed", hide_possible_values = true)]
+    #[arg(
+        long,
+        value_name = "posed|rest",
+        default_value = "posed",
+        hide_possible_values = true,
+        help_heading = "Picture"
+    )]
     fit: Fit,
     /// Samples a pixel
-    #[arg(long, value_name = "1|4", default_value = "4", hide_possible_values = true)]
+    #[arg(
+        long,
+        value_name = "1|4",
+        default_value = "4",
+        hide_possible_values = true,
+        help_heading = "Picture"
+    )]
     msaa: Msaa,
     /// Whether the key light casts shadows
-    #[arg(long, value_name = "on|off", default_value = "on", hide_possible_values = true)]
+    #[arg(
+        long,
+        value_name = "on|off",
+        default_value = "on",
+        hide_possible_values = true,
+        help_heading = "Light"
+    )]
     shadows: Switch,
     /// Brighten or darken
-    #[arg(long, value_name = "STOPS", default_value = "0", value_parser = values::number, allow_negative_numbers = true)]
+    #[arg(long, value_name = "STOPS", default_value = "0", value_parser = values::number, allow_negative_numbers = true, help_heading = "Light")]
     exposure: f32,
     /// The light: the studio, an even one, a generated sky or a panorama [default: on, or a scene's own]
-    #[arg(long, value_name = "on|off|sky|FILE.hdr")]
+    #[arg(long, value_name = "on|off|sky|FILE.hdr", help_heading = "Light")]
     environment: Option<String>,
     /// Write a video, or numbered pictures, of this long from --time [default for a video: the scene or the clip]
-    #[arg(long, value_name = "SECONDS", value_parser = values::positive, conflicts_with = "frames")]
+    #[arg(long, value_name = "SECONDS", value_parser = values::positive, conflicts_with = "frames", help_heading = "Video")]
     duration: Option<f32>,
     /// Its frames a second [default: 30]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=240))]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=240), help_heading = "Video")]
     fps: Option<u32>,
     /// Write N numbered pictures of one turn
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=100_000))]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=100_000), help_heading = "Video")]
     turntable: Option<u32>,
     /// Write N numbered pictures of one loop of the clip, or of a whole scene
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=100_000))]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=100_000), help_heading = "Video")]
     frames: Option<u32>,
     #[command(flatten)]
     device: DeviceFlags,
