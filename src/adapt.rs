@@ -84,7 +84,7 @@ fn with_animation(model: &Model, animation: &Animation, source: &Model) -> Resul
         let repair = format!("a name that is taken gets a number, so {name:?} is called {:?}", clip.name);
         contents.warnings.push(Warning::repaired("the added clips", repair));
     }
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "editor")]
     contents.added_clips.push(crate::model::AddedClips { first, names });
     contents.adaptations.animations.push(animation.clone());
     Model::rebuilt(contents)

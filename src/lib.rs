@@ -53,10 +53,13 @@
 
 #![warn(missing_docs)]
 #![forbid(unsafe_code)]
+// The commands use more of the editor's code than a page does, so it is their build that finds what is unused.
+#![cfg_attr(feature = "web", allow(dead_code, unused_imports))]
 
 // From the bottom of the house to the top. A test checks that no imports form a cycle.
 mod curves;
 mod names;
+mod platform;
 mod random;
 mod srgb;
 mod stamp;
@@ -96,17 +99,22 @@ mod methods;
 
 mod shot;
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "editor")]
 mod files;
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "editor")]
 mod filming;
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "editor")]
 mod subject;
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "editor")]
 mod viewer;
+
+#[cfg(feature = "web")]
+mod web;
+#[cfg(feature = "cli")]
+mod window;
 
 #[cfg(feature = "cli")]
 mod cli;

@@ -4,7 +4,7 @@ use super::flags::{CastFlags, DeviceFlags, ModelFlags};
 use super::output::while_busy;
 use super::values::Switch;
 use crate::subject::Cast;
-use crate::viewer::{self, Desk, Editor, Opened};
+use crate::viewer::{Desk, Editor, Opened};
 use anyhow::Result;
 
 const EXAMPLES: &str = "Examples:
@@ -37,7 +37,7 @@ impl View {
         if self.cast.lod == Some(Switch::Off) {
             editor.scene.detail_tolerance = 0.0;
         }
-        viewer::run(editor, self.device.adapter)
+        crate::window::run(editor, self.device.adapter)
     }
 
     fn editor_of_cast(&self) -> Result<Editor> {

@@ -34,7 +34,7 @@ impl Layering {
     }
 
     /// The first model must have the clip and the joint. Others play their like of it, if they can.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "editor")]
     pub fn apply(&self, crowds: &mut [super::Crowd]) -> Result<()> {
         for (index, crowd) in crowds.iter_mut().enumerate() {
             let model = crowd.model();

@@ -42,7 +42,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use usage::Usage;
 pub use variety::Variety;
-#[cfg(feature = "cli")]
+#[cfg(feature = "editor")]
 pub(crate) use {traits::Traits, variety::Bearing};
 
 /// Characters that share one [`Model`]. One character alone is a crowd of one.
@@ -336,7 +336,7 @@ impl Crowd {
     }
 
     /// Its model without the parts that nobody wears, which is quicker to put on a device.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "editor")]
     pub(crate) fn worn_model(&self) -> Model {
         let mut model = self.model().clone();
         model.hide_where(|node, _| self.outfits.worn().all(|(_, outfit)| !outfit.shows[node]));

@@ -7,7 +7,7 @@ use std::path::Path;
 pub(crate) fn read_instances(path: &Path) -> Result<Vec<ModelInstance>> {
     const SIZE: usize = size_of::<ModelInstance>();
     let read = || {
-        limits::CHARACTERS.check(std::fs::metadata(path)?.len() / SIZE as u64)?;
+        limits::CHARACTERS.check(crate::formats::size_of_file(path)? / SIZE as u64)?;
         let bytes = crate::formats::read_file(path)?;
         require!(
             bytes.len() % SIZE == 0,

@@ -190,7 +190,7 @@ impl Sculpt {
     }
 
     /// Each control with how much of a small drag it would make, where the greatest is 1.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "editor")]
     pub(crate) fn shares(&self) -> Result<Vec<(&Lever, f32)>> {
         let uses: Vec<f32> = self
             .controls

@@ -65,7 +65,7 @@ impl Shapes {
     }
 
     /// Whatever a device has cached for `earlier` then serves for the same shapes here.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "editor")]
     pub fn inherit(&mut self, earlier: &Self) {
         for (own, old) in self.all.iter_mut().zip(&earlier.all) {
             if own.users > 0 && old.users > 0 && own.resolved == old.resolved {

@@ -79,7 +79,7 @@ impl Traits {
     }
 
     /// The usual body, with other parts and colours.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "editor")]
     pub fn redressed(&self, seed: u64) -> CharacterShape {
         let mut shape = self.usual.clone();
         self.dresser.dress(&mut shape, 1.0, &mut Random::new(seed ^ LOOKS));

@@ -90,7 +90,7 @@ impl Crowd {
     }
 }
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "editor")]
 impl Crowd {
     /// The slots of those who stand nearest to a point, in no order.
     pub(crate) fn nearest(&self, point: Vec3, count: usize) -> Vec<u32> {

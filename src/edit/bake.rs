@@ -74,7 +74,7 @@ pub(crate) fn bake(
         whole.nodes().iter().zip(&contents.nodes).any(|pair| has_lost_mesh(pair) && !pair.0.is_hidden);
     bake_clips(model, shape, &kept, &mut contents);
     bake_expressions(model, &weights, &kept, &mut contents);
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "editor")]
     if contents.clips.len() != model.clips().len() {
         contents.added_clips.clear();
     }

@@ -4,7 +4,7 @@ mod anatomy;
 mod bake;
 mod chains;
 mod flatten;
-#[cfg(feature = "cli")]
+#[cfg(feature = "editor")]
 mod flex;
 mod follow;
 mod pair;
@@ -18,7 +18,7 @@ mod weight;
 
 pub(crate) use bake::{Baking, bake};
 pub(crate) use chains::without_side;
-#[cfg(feature = "cli")]
+#[cfg(feature = "editor")]
 pub(crate) use flex::with_flex_clip;
 pub(crate) use pair::paired;
 pub(crate) use synthesize::synthesized;
@@ -26,5 +26,5 @@ pub(crate) use transfer::transferred;
 pub(crate) use wear::wearing;
 
 /// The name of the made-up clip that bends each joint in turn.
-#[cfg(feature = "cli")]
+#[cfg(feature = "editor")]
 pub(crate) const FLEX: &str = "@flex";

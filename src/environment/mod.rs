@@ -35,7 +35,7 @@ pub(crate) struct Surroundings {
     pub sun: Vec3,
     /// What distant things fade to.
     pub horizon: Vec3,
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
+    #[cfg_attr(not(feature = "editor"), expect(dead_code))]
     pub is_generated: bool,
 }
 

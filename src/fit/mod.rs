@@ -20,5 +20,5 @@ pub(crate) use points::Points;
 pub(crate) use solver::{Gauge, Reading, Solver};
 pub(crate) use stature::Stature;
 pub(crate) use tailor::Tailor;
-#[cfg(feature = "cli")]
+#[cfg(feature = "editor")]
 pub(crate) use tapes::{Mark, Tape};

@@ -65,13 +65,13 @@ impl Tailor {
     }
 
     /// Each measure with where it is taken, among `points`.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "editor")]
     pub fn tapes(&self, shape: &CharacterShape) -> Result<Vec<(Measure, f32, super::tapes::Tape)>> {
         let taken = self.landmarks.measured(&self.at_rest(shape)?, true);
         Ok(taken.into_iter().map(|(measure, taken)| (measure, taken.metres, taken.tape)).collect())
     }
 
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "editor")]
     pub fn points(&self) -> &super::points::Points {
         &self.landmarks.points
     }

@@ -32,7 +32,7 @@ pub(crate) enum Tape {
 #[derive(Clone, Debug)]
 pub(super) struct Taken {
     pub metres: f32,
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
+    #[cfg_attr(not(feature = "editor"), expect(dead_code))]
     pub tape: Tape,
     gauge: Gauge,
     /// For a girth, all the slices that it is the greatest or least of.

@@ -9,27 +9,28 @@ mod glb;
 mod gltf;
 mod hidden;
 pub(crate) mod images;
-#[cfg(feature = "cli")]
+#[cfg(feature = "editor")]
 mod obj;
 mod repaint;
 mod shape_file;
-#[cfg(feature = "cli")]
+#[cfg(feature = "editor")]
 mod shape_text;
 mod side_files;
 mod target;
 mod typed_json;
 
+pub(crate) use crate::platform::folder_of;
 use crate::{Model, Result};
 pub(crate) use built::from_mesh;
 pub(crate) use built_in::BuiltIn;
 pub(crate) use glb::to_glb;
 pub(crate) use gltf::read as read_gltf;
 pub(crate) use shape_file::check_shape_keys;
-pub(crate) use side_files::{folder_of, read_file};
+pub(crate) use side_files::{read_file, size_of_file};
 use std::path::Path;
 pub(crate) use target::Target;
 pub(crate) use typed_json::{check_keys, parse_object, parse_typed, read_text};
-#[cfg(feature = "cli")]
+#[cfg(feature = "editor")]
 pub(crate) use {obj::write_obj, shape_text::updated, typed_json::read_json};
 
 pub(crate) fn open(path: &Path) -> Result<Model> {

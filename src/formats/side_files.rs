@@ -1,19 +1,18 @@
 //! Reading a model's file, and finding those that it names.
 
-use crate::error::require;
+use crate::error::invalid;
+use crate::platform::{self, folder_of};
 use crate::{Result, limits};
 use std::path::{Path, PathBuf};
 
 /// Only regular files, since a pipe or a device might never end.
 pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>> {
-    let metadata = std::fs::metadata(path)?;
-    require!(metadata.is_file(), "it is not a regular file");
-    limits::FILE_BYTES.check(metadata.len())?;
-    Ok(std::fs::read(path)?)
+    limits::FILE_BYTES.check(size_of_file(path)?)?;
+    Ok(platform::read(path)?)
 }
 
-pub(crate) fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+pub(crate) fn size_of_file(path: &Path) -> Result<u64> {
+    platform::file_size(path)?.ok_or_else(|| invalid!("it is not a regular file"))
 }
 
 /// Whether a path, written with forward slashes, names another machine. Even to ask if it exists is to connect.
@@ -46,13 +45,13 @@ pub(super) fn find(model: &Path, stored: &str) -> Option<PathBuf> {
     let name = file_name(stored);
     let wanted = crate::names::folded(name);
     let within = |folder: PathBuf| {
-        if folder.join(name).is_file() {
+        if platform::is_file(&folder.join(name)) {
             return Some(folder.join(name));
         }
-        let mut entries = std::fs::read_dir(folder).ok()?.flatten();
-        let found =
-            entries.find(|entry| crate::names::folded(&entry.file_name().to_string_lossy()) == wanted)?;
-        Some(found.path()).filter(|path| path.is_file())
+        let is_alike = |path: &PathBuf| {
+            crate::names::folded(&path.file_name().unwrap_or_default().to_string_lossy()) == wanted
+        };
+        platform::contents_of(&folder).into_iter().find(is_alike).filter(|path| platform::is_file(path))
     };
     folders_to_search(model, stored).into_iter().find_map(within)
 }

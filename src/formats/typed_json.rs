@@ -27,7 +27,7 @@ pub(crate) fn parse_typed<T: serde::de::DeserializeOwned>(text: &str) -> Result<
     })
 }
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "editor")]
 pub(crate) fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
     let parse = |text: String| jsonc_parser::parse_to_serde_value(&text, &options()).map_err(syntax);
     read_text(path).and_then(parse).map_err(|error| error.in_file(path))

@@ -4,19 +4,19 @@ mod moods;
 mod paint;
 mod painted;
 mod stylist;
-#[cfg(feature = "cli")]
+#[cfg(feature = "editor")]
 mod suggestions;
 mod tones;
 mod usual_rules;
 
 pub(crate) use moods::moods;
-#[cfg(feature = "cli")]
+#[cfg(feature = "editor")]
 pub(crate) use paint::Color;
 pub(crate) use paint::Paint;
 pub(crate) use painted::painted;
 pub(crate) use stylist::{Look, Rules, Stylist};
-#[cfg(feature = "cli")]
+#[cfg(feature = "editor")]
 pub(crate) use suggestions::swatches_for;
-#[cfg(feature = "cli")]
+#[cfg(feature = "editor")]
 pub(crate) use tones::average_color;
 pub(crate) use usual_rules::Palette;

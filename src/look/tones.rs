@@ -28,7 +28,7 @@ pub(super) fn tone(model: &Model, swatches: &[usize]) -> Tone {
 }
 
 /// As the model has it.
-#[cfg(feature = "cli")]
+#[cfg(feature = "editor")]
 pub(crate) fn average_color(model: &Model, swatches: &[usize]) -> super::paint::Color {
     let base = |&swatch: &usize| model.materials()[model.swatches()[swatch].material].base_color.truncate();
     let average = swatches.first().map_or(Vec3::ONE, base) * tone(model, swatches).average(0.0);

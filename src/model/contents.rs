@@ -46,7 +46,7 @@ pub(crate) struct Contents {
     pub signals: Vec<(String, usize)>,
     pub adaptations: Adaptations,
     /// For each of its animations, which clips came from that file.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "editor")]
     pub added_clips: Vec<AddedClips>,
     /// A glTF source's JSON, less its geometry and clips, for what writing copies unread.
     pub source: Option<Arc<serde_json::Value>>,
@@ -57,7 +57,7 @@ pub(crate) struct Contents {
 }
 
 /// The clips from one file.
-#[cfg(feature = "cli")]
+#[cfg(feature = "editor")]
 #[derive(Clone, Debug)]
 pub(crate) struct AddedClips {
     pub first: usize,

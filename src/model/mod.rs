@@ -26,7 +26,7 @@ pub(crate) use adaptations::{Adaptations, BoneMap, joined};
 pub use adaptations::{Animation, Wear};
 pub(crate) use bind_poses::{BindLink, BindPoses};
 use check::Checked;
-#[cfg(feature = "cli")]
+#[cfg(feature = "editor")]
 pub(crate) use contents::AddedClips;
 pub use contents::Capsule;
 pub(crate) use contents::{Contents, MeshGroup};

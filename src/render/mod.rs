@@ -3,7 +3,7 @@
 mod crowd;
 mod device;
 mod facade;
-#[cfg(feature = "cli")]
+#[cfg(feature = "editor")]
 mod inspection;
 mod model;
 mod options;
@@ -16,10 +16,10 @@ mod view;
 
 pub use crowd::GpuCrowd;
 pub use device::Gpu;
-#[cfg(feature = "cli")]
-pub(crate) use device::{LOST, begin_pass, device_error, guarded, poll, wait};
+#[cfg(feature = "editor")]
+pub(crate) use device::{LOST, awaited, begin_pass, device_error, guarded, poll, wait};
 pub use facade::Renderer;
-#[cfg(feature = "cli")]
+#[cfg(feature = "editor")]
 pub(crate) use inspection::{Glow, Inspection};
 pub use model::{Attachments, GpuModel, HostShader, Lighting};
 pub use options::RendererOptions;

@@ -26,13 +26,13 @@ impl Ambience {
     }
 
     /// A file's path is made absolute, since a scene's start from its own folder.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "editor")]
     pub fn name(&self) -> Result<String> {
         Ok(match self {
             Self::Studio => "on".to_owned(),
             Self::Plain => "off".to_owned(),
             Self::Sky => "sky".to_owned(),
-            Self::File(path) => std::path::absolute(path)?.to_string_lossy().into_owned(),
+            Self::File(path) => crate::platform::absolute(path)?.to_string_lossy().into_owned(),
         })
     }
 

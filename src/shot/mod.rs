@@ -29,7 +29,7 @@ pub use director::Whereabouts;
 use glam::{Quat, Vec3};
 use std::path::{Path, PathBuf};
 pub(crate) use stock::Stock;
-#[cfg(feature = "cli")]
+#[cfg(feature = "editor")]
 pub(crate) use {
     ambience::USUAL_SUN,
     description::{Character, Edit, Group, Key, Piece, Places as GivenPlaces},

@@ -127,7 +127,7 @@ impl Orbit {
     }
 
     /// It leaves out any roll.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "editor")]
     pub fn of(camera: &Camera) -> Self {
         let (back, distance) = (camera.eye - camera.target).normalize_and_length();
         let [yaw, pitch] = [back.x.atan2(back.z), back.y.clamp(-1.0, 1.0).asin()].map(f32::to_degrees);

@@ -9,7 +9,7 @@ mod shadow;
 
 pub(crate) use blending::Layering;
 pub use camera::Camera;
-#[cfg(feature = "cli")]
+#[cfg(feature = "editor")]
 pub(crate) use camera::Orbit;
 pub(crate) use cascades::{CASCADES, cascaded};
 pub use lens::DepthDirection;

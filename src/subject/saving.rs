@@ -1,6 +1,7 @@
 //! The text of shape and scene files, with their paths as the way from where they will be.
 
 use crate::formats::{BuiltIn, Target, folder_of, read_text, updated};
+use crate::platform::{absolute, canonical};
 use crate::shot::{Ambience, Character, Description, GivenPlaces};
 use crate::{CharacterShape, Result};
 use std::path::{Path, PathBuf};
@@ -10,14 +11,14 @@ struct Home(PathBuf);
 
 impl Home {
     fn of(file: &Path) -> Result<Self> {
-        Ok(Self(folder_of(file).canonicalize()?))
+        Ok(Self(canonical(folder_of(file))?))
     }
 
     fn way_to(&self, file: &Path) -> Result<PathBuf> {
         if BuiltIn::named(file)?.is_some() {
             return Ok(file.file_name().unwrap_or_default().into());
         }
-        let file = file.canonicalize().or_else(|_| std::path::absolute(file))?;
+        let file = canonical(file).or_else(|_| absolute(file))?;
         let way = pathdiff::diff_paths(&file, &self.0).unwrap_or(file);
         Ok(way.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").into())
     }

@@ -8,21 +8,15 @@ use super::requests::{Command, Purpose, Question};
 use super::stage::Stages;
 use crate::files::{check_output, is_shape_file, write_bytes, write_file};
 use crate::formats::Target;
-use crate::formats::folder_of;
+use crate::platform::{self, Choice, Dialog, folder_of};
 use crate::shape::Resolver;
 use crate::shot::{Ambience, Description, is_scene_file};
 use crate::subject::{Cast, Sources, scene_text, shape_text};
-use crate::{BakeOptions, CharacterShape};
+use crate::{BakeOptions, CharacterShape, Warning};
 use anyhow::{Context, Result, anyhow};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
 
-/// A dialog that is cancelled sooner than this never appeared.
-const QUICKEST_ANSWER: Duration = Duration::from_millis(400);
-const OPENABLE: &[&str] = &[
-    "glb", "gltf", "vrm", "fbx", "obj", "json", "jsonc", "GLB", "GLTF", "VRM", "FBX", "OBJ", "bvh", "BVH",
-    "vrma", "VRMA",
-];
+const OPENABLE: [&str; 9] = ["glb", "gltf", "vrm", "fbx", "obj", "json", "jsonc", "bvh", "vrma"];
 
 impl Editor {
     pub fn run(&mut self, command: Command) {
@@ -69,7 +63,7 @@ impl Editor {
         let (title, extension) = purpose.describe();
         let near =
             self.files.shape_path.as_deref().or(self.files.model_path()).unwrap_or(Path::new("figure"));
-        let folder = std::path::absolute(folder_of(near)).unwrap_or_default();
+        let folder = platform::absolute(folder_of(near)).unwrap_or_default();
         let near =
             if self.staged.is_some() && self.files.shape_path.is_none() { Path::new("scene") } else { near };
         let mark = if extension == "glb" { "-shaped" } else { "" };
@@ -83,26 +77,19 @@ impl Editor {
             self.desk.question = Some(Question::Path(purpose, suggestion));
             return;
         }
-        // Some systems must begin a dialog on the window's thread, so only the waiting is done elsewhere.
-        let dialog = rfd::AsyncFileDialog::new().set_title(title).set_directory(folder);
-        let answer: std::pin::Pin<Box<dyn Future<Output = _> + Send>> = match purpose {
-            Purpose::Environment => {
-                Box::pin(dialog.add_filter("Radiance pictures", &["hdr", "HDR"]).pick_file())
-            }
-            Purpose::Video => {
-                Box::pin(dialog.add_filter("Video", &["mp4", "webm", "gif"]).set_file_name(name).save_file())
-            }
-            _ if extension.is_empty() => {
-                Box::pin(dialog.add_filter("Models, shapes and motion", OPENABLE).pick_file())
-            }
-            _ => Box::pin(dialog.add_filter(extension, &[extension]).set_file_name(name).save_file()),
+        let (kind, endings) = match purpose {
+            Purpose::Environment => ("Radiance pictures", vec!["hdr"]),
+            Purpose::Video => ("Video", vec!["mp4", "webm", "gif"]),
+            _ if extension.is_empty() => ("Models, shapes and motion", OPENABLE.to_vec()),
+            _ => (extension, vec![extension]),
         };
-        let asked = Instant::now();
-        self.desk.spawn(Activity::Asking, move || {
-            Ok(match pollster::block_on(answer) {
-                Some(file) => Outcome::Chosen(purpose, file.path().to_owned()),
-                None if asked.elapsed() < QUICKEST_ANSWER => Outcome::NoDialog(purpose, suggestion),
-                None => Outcome::Done(None),
+        let name = (!extension.is_empty()).then_some(name);
+        let answer = platform::ask(Dialog { title, folder, name, kind, endings });
+        self.desk.spawn_waiting(Activity::Asking, async move {
+            Ok(match answer.await {
+                Choice::File(path) => Outcome::Chosen(purpose, path),
+                Choice::NoDialog => Outcome::NoDialog(purpose, suggestion),
+                Choice::Cancelled => Outcome::Done(None),
             })
         });
     }
@@ -128,7 +115,7 @@ impl Editor {
             Purpose::Video => self.render_video(path),
             _ if let Err(error) = check_output(&path, purpose.describe().1, &inputs) => Err(error),
             Purpose::Save => self.save(path),
-            Purpose::Screenshot => self.screenshot(&path),
+            Purpose::Screenshot => self.screenshot(path),
             Purpose::Bake(options) => return self.bake(options, path),
             Purpose::Export => return self.bake(BakeOptions { keep: vec!["*".to_owned()], levels: 1 }, path),
         };
@@ -186,7 +173,7 @@ impl Editor {
         Ok(())
     }
 
-    fn text_for(&self, path: &Path) -> crate::Result<String> {
+    pub fn text_for(&self, path: &Path) -> crate::Result<String> {
         if let Some(scene) = self.document.cast.scene() {
             return scene_text(scene, path, self.files.shape_path.as_deref());
         }
@@ -225,24 +212,35 @@ impl Editor {
         }
     }
 
-    fn screenshot(&mut self, path: &Path) -> Result<()> {
+    fn screenshot(&mut self, path: PathBuf) -> Result<()> {
         let size = self.picture_size;
         let picture = self
-            .with_studio(|studio, crowds, scene| studio.picture(crowds, scene, size))
+            .with_studio(|studio, crowds, scene| studio.coming_picture(crowds, scene, size))
             .context("there is no picture yet")??;
-        write_file(path, |out| Ok(picture.write_png(out)?))?;
-        self.desk.notice = Some(format!("Saved {}", path.display()));
+        self.desk.spawn_waiting(Activity::Saving, async move {
+            let picture = picture.await?;
+            write_file(&path, |out| Ok(picture.write_png(out)?))?;
+            Ok(Outcome::Done(Some(format!("Saved {}", path.display()))))
+        });
         Ok(())
     }
 
-    fn bake(&mut self, options: BakeOptions, path: PathBuf) {
+    /// The work of baking the edited character, to be done anywhere.
+    pub fn baking(
+        &self,
+        options: BakeOptions,
+    ) -> impl FnOnce() -> crate::Result<(Vec<u8>, Vec<Warning>)> + use<> {
         let index = self.stages.edited;
         let plain = self.files.plain[index].clone();
         let alterations = self.alterations();
         let shape = self.whole_shape();
+        move || alterations.model(&plain, index)?.bake_with(&shape, &options)?.to_glb()
+    }
+
+    fn bake(&mut self, options: BakeOptions, path: PathBuf) {
+        let baking = self.baking(options);
         self.desk.spawn(Activity::Baking, move || {
-            let (bytes, warnings) =
-                alterations.model(&plain, index)?.bake_with(&shape, &options)?.to_glb()?;
+            let (bytes, warnings) = baking()?;
             write_bytes(&path, bytes)?;
             let notes: String = warnings.iter().map(|warning| format!("; {warning}")).collect();
             Ok(Outcome::Done(Some(format!("Wrote {}{notes}", path.display()))))
@@ -250,7 +248,7 @@ impl Editor {
     }
 
     /// Takes in finished work, and starts whatever the document or the disk now calls for.
-    pub(super) fn poll(&mut self) {
+    pub fn poll(&mut self) {
         match self.desk.jobs.take_outcome() {
             None => {}
             Some(Ok(Outcome::Opened(_, path, before)))

@@ -4,7 +4,7 @@ use super::jobs::{Activity, Jobs, Outcome, Reel};
 use super::opened::Files;
 use super::requests::{Command, Question};
 use super::watch::Watch;
-use crate::Gpu;
+use crate::{Gpu, platform};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -26,6 +26,8 @@ pub(crate) struct Desk {
     pub wants_to_quit: bool,
     pub recent: Vec<PathBuf>,
     pub shows_inches: bool,
+    /// That of the page which the editor is in, if links to it can carry a shape.
+    pub address: Option<String>,
     settings_path: Option<PathBuf>,
     pub jobs: Jobs,
     pub reel: Arc<Reel>,
@@ -44,8 +46,7 @@ struct Settings {
 impl Desk {
     /// With the user's recent files.
     pub fn of_user() -> Self {
-        let settings_path = directories::ProjectDirs::from("", "", "shapewright")
-            .map(|folders| folders.config_dir().join("settings.json"));
+        let settings_path = platform::settings_path();
         let settings: Settings = settings_path
             .as_deref()
             .and_then(|path| crate::formats::read_json(path).ok())
@@ -68,7 +69,7 @@ impl Desk {
     pub fn watch(&mut self, files: &Files) {
         self.watch.follow(files.of_models().chain(&files.shape_path));
         if let Some(path) =
-            files.shape_path.as_deref().or(files.model_path()).and_then(|path| path.canonicalize().ok())
+            files.shape_path.as_deref().or(files.model_path()).and_then(|path| platform::canonical(path).ok())
         {
             self.recent.retain(|other| *other != path);
             self.recent.insert(0, path);
@@ -94,13 +95,18 @@ impl Desk {
         self.jobs.activities().next()
     }
 
+    /// The same in words, unless it is only waiting for the user.
+    #[cfg(feature = "web")]
+    pub fn work_under_way(&self) -> Option<String> {
+        self.activity().filter(|activity| **activity != Activity::Asking).map(Activity::to_string)
+    }
+
     /// Quitting waits for files that are being written.
     pub fn may_quit(&self) -> bool {
         self.wants_to_quit
-            && self
-                .jobs
-                .activities()
-                .all(|activity| !matches!(activity, Activity::Baking | Activity::Filming(_)))
+            && self.jobs.activities().all(|activity| {
+                !matches!(activity, Activity::Baking | Activity::Saving | Activity::Filming(_))
+            })
     }
 
     /// Where to put a shape that the window can no longer ask about.
@@ -115,6 +121,15 @@ impl Desk {
         &mut self,
         activity: Activity,
         work: impl FnOnce() -> anyhow::Result<Outcome> + Send + 'static,
+    ) {
+        self.spawn_waiting(activity, async { work() });
+    }
+
+    /// For work that waits for the user or the device.
+    pub fn spawn_waiting(
+        &mut self,
+        activity: Activity,
+        work: impl Future<Output = anyhow::Result<Outcome>> + Send + 'static,
     ) {
         let watch = Arc::clone(&self.watch);
         self.jobs.spawn(activity, work, move || watch.wake());

@@ -160,7 +160,7 @@ impl Editor {
         let Some(scene) = self.document.cast.scene_mut() else { return };
         let area = [[-6.0, -6.0], [6.0, -6.0], [6.0, 6.0], [-6.0, 6.0]]
             .map(|[x, z]| [middle.x.round() + x, middle.z.round() + z]);
-        let character = file.map(|file| Character::File(std::path::absolute(&file).unwrap_or(file)));
+        let character = file.map(|file| Character::File(crate::platform::absolute(&file).unwrap_or(file)));
         scene.groups.push(Group {
             character,
             count: Some(NEW_COUNT),
@@ -171,7 +171,7 @@ impl Editor {
     }
 
     pub fn add_piece(&mut self, file: PathBuf) {
-        let model = std::path::absolute(&file).unwrap_or(file);
+        let model = crate::platform::absolute(&file).unwrap_or(file);
         if let Some(scene) = self.document.cast.scene_mut() {
             scene.set.push(Piece { model, position: [0.0; 3], heading: 0.0, scale: 1.0 });
         }

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 /// Parts of which one is worn at a time. `None` is nothing.
-pub(super) type Choice = Vec<Option<String>>;
+pub(crate) type Choice = Vec<Option<String>>;
 
 /// What randomising leaves alone.
 #[derive(Default)]
@@ -97,6 +97,27 @@ impl Editor {
                 }
             }
         }
+    }
+
+    pub fn materials_on_show(&self) -> Vec<String> {
+        let stylist = self.stylist();
+        let model = stylist.model();
+        let outfit = stylist.outfit(&self.whole_shape());
+        let mut seen = BTreeSet::new();
+        let mut names = Vec::new();
+        for part in model.parts_in(&outfit) {
+            for mesh in
+                part.group.meshes.iter().filter(|mesh| model.presence(part.node, mesh).is_drawn(&outfit))
+            {
+                for run in mesh.face_materials.chunk_by(|a, b| a == b) {
+                    let name = &model.materials()[run[0] as usize].name;
+                    if seen.insert(name) {
+                        names.push(name.clone());
+                    }
+                }
+            }
+        }
+        names
     }
 
     /// What a material or a part looks like now, and whether the shape has set that.

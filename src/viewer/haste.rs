@@ -1,6 +1,6 @@
 //! Giving up pixels and detail during a drag, on a device that would not keep up otherwise.
 
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 
 const WANTED_MILLISECONDS: f32 = 50.0;
 /// Each step halves the pixels. None needs another pipeline, so none has to wait for one.

@@ -24,6 +24,8 @@ pub(crate) enum Activity {
     Preparing,
     #[error("Baking")]
     Baking,
+    #[error("Saving")]
+    Saving,
     /// With the number of frames.
     #[error("Rendering the video")]
     Filming(u32),
@@ -57,12 +59,12 @@ impl Jobs {
     pub fn spawn(
         &mut self,
         activity: Activity,
-        work: impl FnOnce() -> Result<Outcome> + Send + 'static,
+        work: impl Future<Output = Result<Outcome>> + Send + 'static,
         when_done: impl FnOnce() + Send + 'static,
     ) {
         let (sender, receiver) = channel();
-        std::thread::spawn(move || {
-            let _ = sender.send(work());
+        crate::platform::spawn(async move {
+            let _ = sender.send(work.await);
             when_done();
         });
         self.0.push_back((activity, receiver));

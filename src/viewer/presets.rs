@@ -2,7 +2,8 @@
 
 use crate::CharacterShape;
 use crate::files::is_shape_file;
-use crate::formats::folder_of;
+use crate::formats::size_of_file;
+use crate::platform::{contents_of, folder_of};
 use std::collections::BTreeSet;
 use std::path::Path;
 
@@ -23,10 +24,9 @@ pub(super) fn presets(model: Option<&Path>) -> Vec<(String, CharacterShape)> {
             .filter_map(|&(name, text)| Some((name.to_owned(), CharacterShape::from_json(text).ok()?)))
             .collect();
     };
-    let entries = std::fs::read_dir(folder_of(model)).into_iter().flatten().flatten();
-    let small =
-        entries.filter(|entry| entry.metadata().is_ok_and(|found| found.len() < LARGEST_PRESET_BYTES));
-    let paths: BTreeSet<_> = small.map(|entry| entry.path()).filter(|path| is_shape_file(path)).collect();
+    let is_small = |path: &Path| size_of_file(path).is_ok_and(|size| size < LARGEST_PRESET_BYTES);
+    let beside = contents_of(folder_of(model)).into_iter();
+    let paths: BTreeSet<_> = beside.filter(|path| is_shape_file(path) && is_small(path)).collect();
     let names_it =
         |shape: &CharacterShape| shape.target.as_deref().and_then(Path::file_name) == model.file_name();
     let shapes = paths.iter().filter_map(|path| CharacterShape::open(path).ok()).filter(names_it);

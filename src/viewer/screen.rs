@@ -1,4 +1,4 @@
-//! The window's surface, and drawing one frame of panels and picture onto it.
+//! A surface, and drawing one frame of panels and picture onto it.
 
 use super::editor::Editor;
 use super::haste::Haste;
@@ -10,9 +10,8 @@ use crate::stamp::Stamp;
 use crate::{Gpu, Result, Scene, Studio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 use wgpu::CurrentSurfaceTexture as Acquired;
-use winit::window::Window;
 
 /// One picture is recorded while the device draws the one before. More would only delay what a drag does.
 const MOST_PICTURES_UNDER_WAY: usize = 2;
@@ -32,11 +31,27 @@ struct Pictured {
     glow: Option<crate::render::Glow>,
 }
 
-pub(super) struct Screen {
-    pub window: Arc<Window>,
-    pub input: egui_winit::State,
+/// What a screen is shown in: a window, or the canvas of a page.
+pub(crate) trait Frame {
+    /// In pixels.
+    fn size(&self) -> [u32; 2];
+
+    fn new_surface(&self) -> Result<wgpu::Surface<'static>, wgpu::CreateSurfaceError>;
+
+    fn take_input(&mut self) -> egui::RawInput;
+
+    /// Does what the panels ask for, such as to change the pointer.
+    fn follow(&mut self, output: egui::PlatformOutput, title: String);
+
+    /// It is called just before one is presented.
+    fn expect_picture(&self) {}
+}
+
+pub(crate) struct Screen {
+    pub context: egui::Context,
+    /// Without them, the picture fills the frame.
+    pub has_panels: bool,
     pacer: super::pacing::Pacer,
-    instance: wgpu::Instance,
     surface: wgpu::Surface<'static>,
     configuration: wgpu::SurfaceConfiguration,
     gpu: Gpu,
@@ -51,20 +66,12 @@ pub(super) struct Screen {
     is_lost: Arc<AtomicBool>,
     /// Whether the surface has asked to be configured again.
     is_stale: bool,
-    title: String,
     /// When the last frame began, if the clock was running.
     last_tick: Option<Instant>,
 }
 
 impl Screen {
-    pub fn new(
-        instance: wgpu::Instance,
-        window: Arc<Window>,
-        editor: &mut Editor,
-        adapter: Option<&str>,
-    ) -> Result<Self> {
-        let surface = instance.create_surface(Arc::clone(&window)).map_err(|_| crate::Error::NoAdapter)?;
-        let gpu = Gpu::for_surface(&instance, Some(&surface), adapter)?;
+    pub fn new(gpu: Gpu, surface: wgpu::Surface<'static>, editor: &mut Editor) -> Result<Self> {
         let mut configuration =
             surface.get_default_config(&gpu.adapter, 0, 0).ok_or(crate::Error::NoAdapter)?;
         // egui blends in sRGB, and wants a target that leaves its bytes alone.
@@ -79,21 +86,9 @@ impl Screen {
         let studio = editor.studio.insert(Studio::new(&gpu.device, &gpu.queue)?);
         studio.waits_for_pipelines = false;
         editor.desk.gpu = Some(gpu.clone());
-        let waker = Arc::downgrade(&window);
-        editor.desk.start(move || waker.upgrade().iter().for_each(|window| window.request_redraw()));
 
         let context = egui::Context::default();
         theme::apply(&context);
-        let scale = window.scale_factor() as f32;
-        let longest = gpu.device.limits().max_texture_dimension_2d as usize;
-        let input = egui_winit::State::new(
-            context,
-            egui::ViewportId::ROOT,
-            &window,
-            Some(scale),
-            None,
-            Some(longest),
-        );
         let mut painter = egui_wgpu::Renderer::new(
             &gpu.device,
             configuration.format,
@@ -102,10 +97,9 @@ impl Screen {
         let picture = gpu.offscreen([1, 1])?;
         let picture_id = painter.register_native_texture(&gpu.device, &picture, wgpu::FilterMode::Nearest);
         Ok(Self {
-            window,
-            input,
+            context,
+            has_panels: true,
             pacer: Default::default(),
-            instance,
             surface,
             configuration,
             gpu,
@@ -118,17 +112,16 @@ impl Screen {
             haste: Haste::default(),
             is_lost,
             is_stale: true,
-            title: String::new(),
             last_tick: None,
         })
     }
 
     /// Returns how soon it wants to draw again.
-    pub fn draw(&mut self, editor: &mut Editor) -> Result<Duration> {
+    pub fn draw(&mut self, frame: &mut impl Frame, editor: &mut Editor) -> Result<Duration> {
         let device = self.gpu.device.clone();
         let draw = || {
-            guarded(&device, || match self.acquire()? {
-                Ok(frame) => self.draw_on(frame, editor),
+            guarded(&device, || match self.acquire(frame)? {
+                Ok(texture) => self.draw_on(texture, frame, editor),
                 Err(retry_in) => Ok(retry_in),
             })
         };
@@ -142,22 +135,22 @@ impl Screen {
     }
 
     /// Sees what the device has finished, and says how soon to look again.
-    pub fn glance(&mut self, editor: &mut Editor) -> Result<Duration> {
+    pub fn glance(&mut self, editor: &mut Editor, ask_to_draw: impl FnOnce()) -> Result<Duration> {
         if self.stopwatch.running() > 0 {
             poll(&self.gpu.device, wgpu::PollType::Poll)?;
         }
         if let Some((step, milliseconds)) = self.stopwatch.take_latest() {
             self.haste.learn(step, milliseconds);
             editor.frame_ms = milliseconds;
-            self.window.request_redraw();
+            ask_to_draw();
         }
         Ok(if self.stopwatch.running() > 0 { GLANCE } else { Duration::MAX })
     }
 
     /// The texture to draw on, or how long to wait for one.
-    fn acquire(&mut self) -> Result<Result<wgpu::SurfaceTexture, Duration>> {
+    fn acquire(&mut self, frame: &impl Frame) -> Result<Result<wgpu::SurfaceTexture, Duration>> {
         let longest = self.gpu.device.limits().max_texture_dimension_2d;
-        let size = <[u32; 2]>::from(self.window.inner_size()).map(|side| side.min(longest));
+        let size = frame.size().map(|side| side.min(longest));
         if size.contains(&0) {
             return Ok(Err(Duration::MAX));
         }
@@ -167,37 +160,36 @@ impl Screen {
             self.surface.configure(&self.gpu.device, &self.configuration);
         }
         match self.surface.get_current_texture() {
-            Acquired::Success(frame) => return Ok(Ok(frame)),
-            Acquired::Suboptimal(frame) => {
+            Acquired::Success(texture) => return Ok(Ok(texture)),
+            Acquired::Suboptimal(texture) => {
                 self.is_stale = true;
-                return Ok(Ok(frame));
+                return Ok(Ok(texture));
             }
-            Acquired::Lost => {
-                self.surface = self.instance.create_surface(Arc::clone(&self.window)).map_err(device_error)?
-            }
+            Acquired::Lost => self.surface = frame.new_surface().map_err(device_error)?,
             _ => {}
         }
         self.is_stale = true;
         Ok(Err(Duration::from_millis(50)))
     }
 
-    fn draw_on(&mut self, frame: wgpu::SurfaceTexture, editor: &mut Editor) -> Result<Duration> {
+    fn draw_on(
+        &mut self,
+        texture: wgpu::SurfaceTexture,
+        frame: &mut impl Frame,
+        editor: &mut Editor,
+    ) -> Result<Duration> {
         let begun = Instant::now();
         let has_motion = editor.staged.is_some()
             || editor.crowds.iter().flat_map(|crowd| &crowd.usage.players).any(|&players| players > 0);
         let seconds = self.last_tick.map_or(0.0, |last| (begun - last).as_secs_f32().min(0.25));
         self.last_tick = editor.transport.advance(seconds, has_motion).then_some(begun);
 
-        let context = self.input.egui_ctx().clone();
-        let mut input = self.input.take_egui_input(&self.window);
+        let context = self.context.clone();
+        let mut input = frame.take_input();
         input.events = self.pacer.pace(input.events);
-        let mut output = context.run_ui(input, |ui| self.panels.show(ui, editor, self.picture_id));
-        self.input.handle_platform_output(&self.window, output.platform_output);
-        let title = format!("{} - Shapewright", editor.name());
-        if self.title != title {
-            self.window.set_title(&title);
-            self.title = title;
-        }
+        let show = if self.has_panels { Panels::show } else { Panels::show_picture_alone };
+        let mut output = context.run_ui(input, |ui| show(&mut self.panels, ui, editor, self.picture_id));
+        frame.follow(output.platform_output, format!("{} - Shapewright", editor.name()));
 
         let Gpu { device, queue, .. } = &self.gpu.clone();
         let mut encoder = device.create_command_encoder(&Default::default());
@@ -214,11 +206,11 @@ impl Screen {
         }
         let shapes = context.tessellate(output.shapes, output.pixels_per_point);
         let screen = egui_wgpu::ScreenDescriptor {
-            size_in_pixels: [frame.texture.width(), frame.texture.height()],
+            size_in_pixels: [texture.texture.width(), texture.texture.height()],
             pixels_per_point: output.pixels_per_point,
         };
         let uploads = self.painter.update_buffers(device, queue, &mut encoder, &shapes, &screen);
-        let target = frame.texture.create_view(&Default::default());
+        let target = texture.texture.create_view(&Default::default());
         self.painter.render(
             &mut begin_pass(&mut encoder, "panels", Some(&target), None, true).forget_lifetime(),
             &shapes,
@@ -226,8 +218,8 @@ impl Screen {
         );
         queue.submit(uploads.into_iter().chain([encoder.finish()]));
         std::mem::take(&mut output.textures_delta.free).iter().for_each(|id| self.painter.free_texture(id));
-        self.window.pre_present_notify();
-        queue.present(frame);
+        frame.expect_picture();
+        queue.present(texture);
 
         let asked = output
             .viewport_output

@@ -1,7 +1,7 @@
 //! How long pictures take, found without waiting for the device.
 
 use std::sync::mpsc::{Receiver, Sender, channel};
-use std::time::Instant;
+use web_time::Instant;
 
 pub(super) struct Stopwatch {
     /// Each picture's step of haste, its start, and when it was found to be done.

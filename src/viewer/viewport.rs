@@ -7,6 +7,7 @@ use glam::Vec3;
 
 const DEGREES_A_POINT: f32 = 0.35;
 const HINT: &str = "Drag to orbit  ·  Right-drag to pan  ·  Scroll to zoom  ·  Click to pick  ·  F to frame";
+const TOUCH_HINT: &str = "Drag to orbit  ·  Pinch to zoom and pan  ·  Tap to pick";
 const SCENE_HINT: &str =
     "Drag to orbit  ·  Right-drag to pan  ·  Scroll to zoom  ·  W A S D Q E to fly  ·  Click to pick";
 /// In the distance to what the camera looks at.
@@ -21,19 +22,16 @@ pub(super) fn show(
     sculpting: &mut Sculpting,
     locked: &[String],
 ) -> (Rect, Option<Vec3>) {
-    let (rect, response) = ui.allocate_exact_size(ui.available_size(), Sense::click_and_drag());
-    ui.painter().image(
-        picture,
-        rect,
-        Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)),
-        egui::Color32::WHITE,
-    );
+    let response = paint(ui, picture);
+    let rect = response.rect;
     let font = egui::TextStyle::Small.resolve(ui.style());
     ui.painter().text(
         rect.left_bottom() + egui::vec2(10.0, -8.0),
         egui::Align2::LEFT_BOTTOM,
         if sculpting.is_on {
             SCULPT_HINT
+        } else if ui.input(|input| input.has_touch_screen()) || rect.width() < 480.0 {
+            TOUCH_HINT
         } else if editor.staged.is_some() {
             SCENE_HINT
         } else {
@@ -45,6 +43,28 @@ pub(super) fn show(
 
     sculpt(ui, editor, &response, sculpting, locked);
     tools(ui, editor, rect, sculpting);
+    steer(ui, editor, &response, sculpting.is_dragging());
+    let click = if response.clicked() && !sculpting.is_on { response.interact_pointer_pos() } else { None };
+    (rect, click.map(|pointer| ray(editor, rect, pointer)))
+}
+
+/// With no hint and no tools.
+pub(super) fn show_alone(ui: &mut Ui, editor: &mut Editor, picture: egui::TextureId) -> Rect {
+    let response = paint(ui, picture);
+    steer(ui, editor, &response, false);
+    response.rect
+}
+
+fn paint(ui: &mut Ui, picture: egui::TextureId) -> egui::Response {
+    let (rect, response) = ui.allocate_exact_size(ui.available_size(), Sense::click_and_drag());
+    let whole = Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
+    ui.painter().image(picture, rect, whole, egui::Color32::WHITE);
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, "Picture"));
+    response
+}
+
+fn steer(ui: &Ui, editor: &mut Editor, response: &egui::Response, is_sculpting: bool) {
+    let rect = response.rect;
     let before = editor.orbit;
     if editor.staged.is_some() {
         fly(ui, editor);
@@ -54,8 +74,14 @@ pub(super) fn show(
         aim_at_faces(editor, ray(editor, rect, pointer));
     }
     let orbit = &mut editor.orbit;
-    let drag = if sculpting.is_dragging() { egui::Vec2::ZERO } else { response.drag_delta() };
-    if response.dragged_by(PointerButton::Primary) && !ui.input(|input| input.modifiers.shift) {
+    let fingers = ui.input(|input| input.multi_touch());
+    let drag = match fingers {
+        _ if is_sculpting => egui::Vec2::ZERO,
+        Some(fingers) => fingers.translation_delta,
+        None => response.drag_delta(),
+    };
+    let pans = fingers.is_some() || ui.input(|input| input.modifiers.shift);
+    if response.dragged_by(PointerButton::Primary) && !pans {
         orbit.yaw -= DEGREES_A_POINT * drag.x;
         orbit.pitch = (orbit.pitch + DEGREES_A_POINT * drag.y).clamp(-90.0, 90.0);
     } else if response.dragged() {
@@ -70,9 +96,6 @@ pub(super) fn show(
         orbit.distance = distance;
     }
     editor.follows_keys &= editor.orbit == before;
-    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, "Picture"));
-    let click = if response.clicked() && !sculpting.is_on { response.interact_pointer_pos() } else { None };
-    (rect, click.map(|pointer| ray(editor, rect, pointer)))
 }
 
 fn fly(ui: &Ui, editor: &mut Editor) {

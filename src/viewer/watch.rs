@@ -28,7 +28,7 @@ fn version(path: &Path) -> Version {
 impl Watch {
     /// `wake` is called from other threads when there is news.
     pub fn start(self: &Arc<Self>, wake: impl Fn() + Send + Sync + 'static) {
-        if self.wake.set(Box::new(wake)).is_ok() {
+        if self.wake.set(Box::new(wake)).is_ok() && crate::platform::HAS_THREADS {
             let watch = Arc::downgrade(self);
             std::thread::spawn(move || {
                 while watch.upgrade().inspect(|watch| watch.look()).is_some() {

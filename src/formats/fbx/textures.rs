@@ -123,7 +123,7 @@ impl<'a> Textures<'a> {
 
     fn read(&mut self, file: PathBuf) -> Result<Vec<u8>> {
         let bytes = read_file(&file)?;
-        let file = file.canonicalize()?;
+        let file = crate::platform::canonical(&file)?;
         if !self.contents.side_files.contains(&file) {
             self.painter.budget.earn(&bytes);
             self.contents.side_files.push(file);

@@ -17,13 +17,14 @@ pub(super) fn tiles(model: &Path, stored: &str, leave_one_tile: bool) -> BTreeMa
     let Some((before, after)) = around.or(name.rsplit_once("1001").filter(|_| leave_one_tile)) else {
         return BTreeMap::new();
     };
-    let tile = |entry: std::fs::DirEntry| {
-        let own = entry.file_name().to_string_lossy().to_lowercase();
+    let tile = |file: PathBuf| {
+        let own = file.file_name()?.to_string_lossy().to_lowercase();
         let place = place_of(own.strip_prefix(before)?.strip_suffix(after)?)?;
-        Some(([place.y, place.x], entry.path()))
+        Some(([place.y, place.x], file))
     };
     let within = |folder: PathBuf| {
-        let found: BTreeMap<_, _> = std::fs::read_dir(folder).ok()?.flatten().filter_map(tile).collect();
+        let found: BTreeMap<_, _> =
+            crate::platform::contents_of(&folder).into_iter().filter_map(tile).collect();
         (found.len() > usize::from(around.is_none())).then_some(found)
     };
     folders_to_search(model, stored).into_iter().find_map(within).unwrap_or_default()

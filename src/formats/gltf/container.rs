@@ -6,6 +6,7 @@ use super::{item, source};
 use crate::error::{invalid, require};
 use crate::formats::budget::Budget;
 use crate::formats::side_files::{is_remote, read_file};
+use crate::platform::canonical;
 use crate::{Error, Result};
 use gltf_json::{Index, Root, buffer::View};
 use serde_json::Value;
@@ -92,13 +93,13 @@ impl<'a> Document<'a> {
             let descends = Path::new(&relative)
                 .components()
                 .all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
-            let real = |path: &Path| path.canonicalize().map_err(|error| Error::from(error).in_file(path));
+            let real = |path: &Path| canonical(path).map_err(|error| Error::from(error).in_file(path));
             require!(
                 descends && real(&path)?.starts_with(real(folder)?),
                 "{uri:?} is outside the model's folder"
             );
         }
-        let is_new = self.read.borrow_mut().insert(path.canonicalize().unwrap_or_default());
+        let is_new = self.read.borrow_mut().insert(canonical(&path).unwrap_or_default());
         self.side_files.borrow_mut().push(path.clone());
         let bytes = read_file(&path).map_err(|error| error.in_file(&path))?;
         if is_new {

@@ -2,7 +2,7 @@
 
 use super::buffers::Buffer;
 use super::context::{Context, within_device_limit};
-use super::gpu::{device_error, wait};
+use super::gpu::{awaited, device_error, wait};
 use super::textures::{descriptor, extent};
 use crate::error::require;
 use crate::{Result, limits};
@@ -48,13 +48,23 @@ impl Context {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         encoder.copy_buffer_to_buffer(from, 0, &buffer, 0, from.size());
         self.queue.submit([encoder.finish()]);
-        buffer.map_async(wgpu::MapMode::Read, .., drop);
-        wait(&self.device)?;
+        awaited(self.map(&buffer))?;
         let bytes = buffer.get_mapped_range(..).map_err(device_error)?;
         Ok(bytemuck::pod_collect_to_vec(&bytes))
     }
 
+    async fn map(&self, buffer: &wgpu::Buffer) -> Result<()> {
+        let (sender, receiver) = futures_channel::oneshot::channel();
+        buffer.map_async(wgpu::MapMode::Read, .., |outcome| drop(sender.send(outcome)));
+        wait(&self.device)?;
+        receiver.await.map_err(device_error)?.map_err(device_error)
+    }
+
     pub fn download(&self, texture: &wgpu::Texture) -> Result<Vec<u8>> {
+        awaited(self.texels(texture))
+    }
+
+    pub async fn texels(&self, texture: &wgpu::Texture) -> Result<Vec<u8>> {
         let row = texture.width() * texture.format().block_copy_size(None).unwrap_or(0);
         let stride = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let band = (BAND_BYTES / stride).min(texture.height());
@@ -76,9 +86,7 @@ impl Context {
                 extent([texture.width(), rows]),
             );
             self.queue.submit([encoder.finish()]);
-            // A failure to map shows when the range is asked for.
-            buffer.map_async(wgpu::MapMode::Read, .., drop);
-            wait(&self.device)?;
+            self.map(&buffer).await?;
             for line in
                 buffer.get_mapped_range(..).map_err(device_error)?.chunks(stride as usize).take(rows as usize)
             {

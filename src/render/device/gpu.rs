@@ -1,6 +1,6 @@
 //! Finding a device, and turning its failures into errors.
 
-use crate::{Error, Result};
+use crate::{Error, Result, platform};
 
 pub(crate) const LOST: &str = "it was lost, as happens when its driver restarts or it is unplugged";
 
@@ -23,17 +23,14 @@ impl Gpu {
     }
 
     pub(crate) fn named(name: Option<&str>) -> Result<Self> {
-        Self::for_surface(
-            &wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env()),
-            None,
-            name,
-        )
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        awaited(Self::for_surface(&instance, None, name))
     }
 
     /// `name` is any part of an adapter's name, or its number.
-    pub(crate) fn for_surface(
+    pub(crate) async fn for_surface(
         instance: &wgpu::Instance,
-        surface: Option<&wgpu::Surface>,
+        surface: Option<&wgpu::Surface<'_>>,
         name: Option<&str>,
     ) -> Result<Self> {
         let options = wgpu::RequestAdapterOptions {
@@ -43,8 +40,8 @@ impl Gpu {
             ..Default::default()
         };
         let adapter = match name {
-            Some(name) => find_adapter(instance, name)?,
-            None => pollster::block_on(instance.request_adapter(&options)).map_err(|_| Error::NoAdapter)?,
+            Some(name) => find_adapter(instance, name).await?,
+            None => instance.request_adapter(&options).await.map_err(|_| Error::NoAdapter)?,
         };
         let needs = wgpu::DownlevelFlags::COMPUTE_SHADERS | wgpu::DownlevelFlags::VERTEX_STORAGE;
         let lacks = needs - adapter.get_downlevel_capabilities().flags;
@@ -72,14 +69,13 @@ impl Gpu {
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
-        let (device, queue) =
-            pollster::block_on(adapter.request_device(&descriptor)).map_err(device_error)?;
+        let (device, queue) = adapter.request_device(&descriptor).await.map_err(device_error)?;
         Ok(Self { adapter, device, queue })
     }
 }
 
-fn find_adapter(instance: &wgpu::Instance, name: &str) -> Result<wgpu::Adapter> {
-    let adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+async fn find_adapter(instance: &wgpu::Instance, name: &str) -> Result<wgpu::Adapter> {
+    let adapters = instance.enumerate_adapters(wgpu::Backends::all()).await;
     let known: Vec<String> = adapters
         .iter()
         .map(wgpu::Adapter::get_info)
@@ -105,13 +101,22 @@ pub(crate) fn device_error(error: impl std::fmt::Display) -> Error {
     Error::Device(error.to_string())
 }
 
+pub(crate) fn awaited<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    platform::wait_for(work).unwrap_or_else(|| Err(device_error("it cannot be waited for in a browser")))
+}
+
 /// Runs `work`, and returns what the device complains of in place of wgpu's panic.
+///
+/// Where it cannot wait for complaints, they go to the device's own handler.
 pub(crate) fn guarded<T>(device: &wgpu::Device, work: impl FnOnce() -> Result<T>) -> Result<T> {
     use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+    if !platform::HAS_THREADS {
+        return work();
+    }
     let scopes = [Validation, Internal, OutOfMemory].map(|filter| device.push_error_scope(filter));
     let result = work();
     let complaints: Vec<_> =
-        scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        scopes.into_iter().rev().filter_map(|scope| platform::wait_for(scope.pop())?).collect();
     complaints.first().map_or(result, |complaint| Err(device_error(complaint)))
 }
 

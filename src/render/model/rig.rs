@@ -15,7 +15,7 @@ pub(crate) struct Rig {
     /// A level with fewer nodes than this has no feet to plant.
     pub planted_nodes: u32,
     /// The model's node for each bone, for heat maps.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "editor")]
     pub bone_nodes: Vec<usize>,
     pub channels: u32,
     pub live_channels: u32,
@@ -66,7 +66,7 @@ impl Rig {
             node_places: prepared.skeleton.nodes.places.clone(),
             spans: model.hierarchy().spans(),
             planted_nodes: prepared.skeleton.planted_nodes,
-            #[cfg(feature = "cli")]
+            #[cfg(feature = "editor")]
             bone_nodes: prepared
                 .skeleton
                 .gpu_bones

@@ -139,6 +139,23 @@ impl Studio {
         })
     }
 
+    /// As `picture`, but the wait is the caller's, and the figures count the hidden as drawn.
+    #[cfg(feature = "editor")]
+    pub(crate) fn coming_picture(
+        &mut self,
+        crowds: &mut [(&mut GpuCrowd, &Crowd)],
+        scene: &Scene,
+        [width, height]: [u32; 2],
+    ) -> Result<impl Future<Output = Result<Picture>> + Send + use<>> {
+        let context = self.context.clone();
+        let (target, stats) = guarded(&context.device, || {
+            let target = context.offscreen([width, height])?;
+            let stats = self.submit_with(&target, crowds, scene, true, |_| {})?;
+            Ok((target, stats))
+        })?;
+        Ok(async move { Ok(Picture { width, height, rgba: context.texels(target.texture()).await?, stats }) })
+    }
+
     fn submit_with(
         &mut self,
         target: &wgpu::TextureView,

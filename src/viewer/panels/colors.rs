@@ -16,30 +16,15 @@ pub(super) struct State {
 
 /// Those that are on show.
 pub(super) fn materials(ui: &mut Ui, editor: &mut Editor, state: &mut State, locked: &mut BTreeSet<String>) {
-    let stylist = editor.stylist();
-    let model = stylist.model();
-    let outfit = stylist.outfit(&editor.whole_shape());
-    let mut seen = BTreeSet::new();
-    for part in model.parts_in(&outfit) {
-        for mesh in part.group.meshes.iter().filter(|mesh| model.presence(part.node, mesh).is_drawn(&outfit))
-        {
-            let mut materials = mesh.face_materials.clone();
-            materials.dedup();
-            for name in materials
-                .into_iter()
-                .map(|index| &model.materials()[index as usize].name)
-                .filter(|&name| seen.insert(name))
-            {
-                row(ui, editor, state, name, "material", |ui, _| {
-                    ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                        lock(ui, locked, &format!("the colour of {name}"), [name].into_iter());
-                        ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                            ui.add(Label::new(name).truncate())
-                        });
-                    });
+    for name in &editor.materials_on_show() {
+        row(ui, editor, state, name, "material", |ui, _| {
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                lock(ui, locked, &format!("the colour of {name}"), [name].into_iter());
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                    ui.add(Label::new(name).truncate())
                 });
-            }
-        }
+            });
+        });
     }
 }
 

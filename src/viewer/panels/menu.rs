@@ -1,5 +1,6 @@
 //! The menu bar, the shortcuts that it shows, dropped files, and what is going on.
 
+use crate::platform::IS_APPLICATION;
 use crate::viewer::Editor;
 use crate::viewer::jobs::Activity;
 use crate::viewer::overlay::Overlay;
@@ -12,6 +13,7 @@ const SHIFTED: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
 #[derive(Clone)]
 enum Action {
     Run(Command),
+    CopyLink,
     ResetAll,
     Frame,
     Play,
@@ -20,20 +22,33 @@ enum Action {
 
 type Item = (&'static str, Option<(Modifiers, Key)>, Action);
 
-fn file_items() -> [Item; 11] {
-    [
-        ("Open…", Some((Modifiers::COMMAND, Key::O)), Action::Run(Command::Ask(Purpose::Open))),
-        ("Open the built-in figure", None, Action::Run(Command::Open(None))),
-        ("Open the town square", None, Action::Run(Command::Open(Some("builtin:square".into())))),
-        ("New scene", Some((Modifiers::COMMAND, Key::N)), Action::Run(Command::NewScene)),
-        ("Add motion…", Some((Modifiers::COMMAND, Key::M)), Action::Run(Command::Ask(Purpose::AddMotion))),
-        ("Save shape", Some((Modifiers::COMMAND, Key::S)), Action::Run(Command::Save)),
-        ("Save shape as…", Some((SHIFTED, Key::S)), Action::Run(Command::Ask(Purpose::Save))),
-        ("Bake…", Some((Modifiers::COMMAND, Key::B)), Action::Run(Command::ChooseWhatStaysLive)),
-        ("Export…", Some((Modifiers::COMMAND, Key::E)), Action::Run(Command::Ask(Purpose::Export))),
-        ("Screenshot…", Some((Modifiers::NONE, Key::F12)), Action::Run(Command::Ask(Purpose::Screenshot))),
-        ("Quit", Some((Modifiers::COMMAND, Key::Q)), Action::Run(Command::Quit)),
-    ]
+/// In groups. A browser keeps some keys to itself, and does the quitting.
+fn file_items() -> Vec<Vec<Item>> {
+    let command = |key: Key| Some((Modifiers::COMMAND, key));
+    let own = |modifiers: Modifiers, key: Key| IS_APPLICATION.then_some((modifiers, key));
+    let ask = |purpose: Purpose| Action::Run(Command::Ask(purpose));
+    let mut groups = vec![
+        vec![
+            ("Open…", command(Key::O), ask(Purpose::Open)),
+            ("Open the built-in figure", None, Action::Run(Command::Open(None))),
+            ("Open the town square", None, Action::Run(Command::Open(Some("builtin:square".into())))),
+            ("New scene", own(Modifiers::COMMAND, Key::N), Action::Run(Command::NewScene)),
+        ],
+        vec![("Add motion…", command(Key::M), ask(Purpose::AddMotion))],
+        vec![("Save shape", command(Key::S), Action::Run(Command::Save))],
+        vec![
+            ("Bake…", command(Key::B), Action::Run(Command::ChooseWhatStaysLive)),
+            ("Export…", command(Key::E), ask(Purpose::Export)),
+            ("Screenshot…", own(Modifiers::NONE, Key::F12), ask(Purpose::Screenshot)),
+        ],
+    ];
+    if IS_APPLICATION {
+        groups[2].push(("Save shape as…", Some((SHIFTED, Key::S)), ask(Purpose::Save)));
+        groups.push(vec![("Quit", command(Key::Q), Action::Run(Command::Quit))]);
+    } else {
+        groups[2].push(("Copy a link to this shape", None, Action::CopyLink));
+    }
+    groups
 }
 
 fn edit_items() -> [Item; 3] {
@@ -64,7 +79,7 @@ pub(super) fn show(
     egui::MenuBar::new().ui(ui, |ui| {
         ui.menu_button("File", |ui| {
             let all = file_items();
-            items(ui, editor, &all[..4], &mut chosen);
+            items(ui, editor, &all[0], &mut chosen);
             ui.add_enabled_ui(!editor.desk.recent.is_empty(), |ui| {
                 ui.menu_button("Open recent", |ui| {
                     for path in
@@ -74,7 +89,7 @@ pub(super) fn show(
                     }
                 })
             });
-            for group in [&all[4..5], &all[5..7], &all[7..10], &all[10..]] {
+            for group in &all[1..] {
                 ui.separator();
                 items(ui, editor, group, &mut chosen);
             }
@@ -90,7 +105,7 @@ pub(super) fn show(
             ui.checkbox(&mut editor.has_wireframe, "Show the wireframe");
         });
         ui.add_space(12.0);
-        ui.label(RichText::new(editor.name()).strong());
+        ui.add(egui::Label::new(RichText::new(editor.name()).strong()).truncate());
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
             if let Some(&Activity::Filming(count)) = editor.desk.activity() {
                 let reel = &editor.desk.reel;
@@ -124,6 +139,10 @@ pub(super) fn show(
     };
     match dropped.map(command).map(Action::Run).or(chosen) {
         Some(Action::Run(command)) => editor.run(command),
+        Some(Action::CopyLink) => {
+            ui.ctx().copy_text(editor.link().unwrap_or_default());
+            editor.desk.notice = Some("Copied the link".to_owned());
+        }
         Some(Action::ResetAll) => editor.adopt(Default::default()),
         Some(Action::Frame) => editor.wants_framing = true,
         Some(Action::Play) => editor.transport.playing ^= true,
@@ -138,6 +157,7 @@ fn items(ui: &mut Ui, editor: &Editor, items: &[Item], chosen: &mut Option<Actio
         let is_possible = match action {
             Action::Run(Command::Undo) => editor.history.can_undo(),
             Action::Run(Command::Redo) => editor.history.can_redo(),
+            Action::CopyLink => editor.link().is_some(),
             _ => true,
         };
         let keys =
@@ -163,7 +183,7 @@ fn pressed(ui: &Ui, editor: &Editor) -> Option<Action> {
     if editor.desk.question.is_some() {
         return None;
     }
-    let mut all = file_items().to_vec();
+    let mut all = file_items().concat();
     if !ui.ctx().text_edit_focused() {
         let redo = ("", Some((Modifiers::COMMAND, Key::Y)), Action::Run(Command::Redo));
         all.extend(edit_items().into_iter().chain([redo]).chain(view_items()));

@@ -78,11 +78,20 @@ impl Panels {
         Panel::top("menu")
             .frame(frame.inner_margin(Margin::symmetric(8, 3)))
             .show(ui, |ui| menu::show(ui, editor, &mut self.overlay, dropped));
-        Panel::left("controls")
-            .frame(frame)
-            .default_size(360.0)
-            .size_range(340.0..=720.0)
-            .show(ui, |ui| self.controls(ui, editor));
+        if is_narrow(ui) {
+            let height = ui.available_height();
+            Panel::bottom("controls below")
+                .frame(frame)
+                .default_size(0.45 * height)
+                .size_range(0.15 * height..=0.75 * height)
+                .show(ui, |ui| self.controls(ui, editor));
+        } else {
+            Panel::left("controls")
+                .frame(frame)
+                .default_size(360.0)
+                .size_range(340.0..=720.0)
+                .show(ui, |ui| self.controls(ui, editor));
+        }
         Panel::bottom("timeline").frame(frame).resizable(false).show(ui, |ui| timeline::show(ui, editor));
         CentralPanel::no_frame().show(ui, |ui| {
             let locked: Vec<String> = self.sliders.locked.iter().cloned().collect();
@@ -90,11 +99,7 @@ impl Panels {
             if let Some(direction) = clicked {
                 self.pick(editor, direction);
             }
-            editor.picture_size = [rect.width(), rect.height()]
-                .map(|side| ((side * ui.pixels_per_point()).round() as u32).max(1));
-            questions::show(ui.ctx(), editor);
-            editor.poll();
-            editor.settle(ui.input(|input| input.pointer.any_down()));
+            follow_up(ui, editor, rect);
             self.overlay.paint(&ui.painter_at(rect), rect, editor, self.tab == Tab::Joints);
             if self.tab == Tab::Crowd {
                 self.paint_ground(ui, rect, editor);
@@ -124,6 +129,14 @@ impl Panels {
             Some(Inspection::Reach(slider)) => *slider = touched,
             _ => {}
         }
+    }
+
+    /// For a page that has controls of its own.
+    pub fn show_picture_alone(&mut self, ui: &mut Ui, editor: &mut Editor, picture: egui::TextureId) {
+        CentralPanel::no_frame().show(ui, |ui| {
+            let rect = viewport::show_alone(ui, editor, picture);
+            follow_up(ui, editor, rect);
+        });
     }
 
     /// What is being drawn, or else where the chosen group goes.
@@ -213,6 +226,19 @@ impl Panels {
             }
         }
     }
+}
+
+fn follow_up(ui: &Ui, editor: &mut Editor, picture: egui::Rect) {
+    let size = [picture.width(), picture.height()];
+    editor.picture_size = size.map(|side| ((side * ui.pixels_per_point()).round() as u32).max(1));
+    questions::show(ui.ctx(), editor);
+    editor.poll();
+    editor.settle(ui.input(|input| input.pointer.any_down()));
+}
+
+/// Whether there is too little room for the controls beside the picture, as on a phone.
+fn is_narrow(ui: &Ui) -> bool {
+    ui.ctx().content_rect().width() < 680.0
 }
 
 fn messages(ui: &mut Ui, editor: &mut Editor) {

@@ -12,7 +12,7 @@ pub(super) fn show(context: &egui::Context, editor: &mut Editor) {
     let modal = Modal::new(egui::Id::unique("question"))
         .frame(egui::Frame::popup(&context.global_style()).inner_margin(16))
         .show(context, |ui| {
-            ui.set_width(440.0);
+            ui.set_width((context.content_rect().width() - 56.0).clamp(120.0, 440.0));
             let is_answered = match &mut question {
                 Question::Unsaved(command) => unsaved(ui, editor, command),
                 Question::Path(purpose, text) => path(ui, editor, purpose, text),

@@ -16,7 +16,8 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, sketch: &mut Option<Sketch>
     CollapsingHeader::new("Groups").default_open(true).show_unindented(ui, |ui| groups(ui, editor, sketch));
     CollapsingHeader::new("Set").show_unindented(ui, |ui| set(ui, editor));
     CollapsingHeader::new("Light").show_unindented(ui, |ui| light(ui, editor));
-    CollapsingHeader::new("Camera and video").default_open(true).show_unindented(ui, |ui| camera(ui, editor));
+    let heading = if crate::platform::IS_APPLICATION { "Camera and video" } else { "Camera" };
+    CollapsingHeader::new(heading).default_open(true).show_unindented(ui, |ui| camera(ui, editor));
 }
 
 fn name_of(path: &Path) -> String {
@@ -137,6 +138,12 @@ fn camera(ui: &mut Ui, editor: &mut Editor) {
             scene.camera.retain(|key| key.time != now);
         }
     });
+    if crate::platform::IS_APPLICATION {
+        video(ui, editor);
+    }
+}
+
+fn video(ui: &mut Ui, editor: &mut Editor) {
     ui.horizontal(|ui| {
         ui.selectable_value(&mut editor.desk.video_size, None, "as shown");
         for size @ [_, height] in VIDEO_SIZES {

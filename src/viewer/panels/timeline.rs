@@ -9,18 +9,25 @@ fn of_scene(ui: &mut Ui, editor: &mut Editor) {
     let Some(scene) = editor.document.cast.scene() else { return };
     let (seconds, keys): (f32, Vec<f32>) =
         (scene.seconds(), scene.camera.iter().map(|key| key.time).collect());
+    let is_roomy = is_roomy(ui);
     ui.horizontal(|ui| {
         let button = Button::new(if editor.transport.playing { "Pause" } else { "Play" })
             .min_size(egui::vec2(58.0, 0.0));
         editor.transport.playing ^= ui.add(button).on_hover_text("Space").clicked();
-        if ui.button("Key the camera").on_hover_text("Have it be here at this time").clicked() {
+        if ui
+            .button(if is_roomy { "Key the camera" } else { "Key" })
+            .on_hover_text("Have it be here at this time")
+            .clicked()
+        {
             editor.key_camera();
         }
         ui.add_enabled_ui(!keys.is_empty(), |ui| {
-            ui.toggle_value(&mut editor.follows_keys, "Follow the keys")
+            ui.toggle_value(&mut editor.follows_keys, if is_roomy { "Follow the keys" } else { "Follow" })
         });
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            frame_time(ui, editor.frame_ms);
+            if is_roomy {
+                frame_time(ui, editor.frame_ms);
+            }
             let transport = &mut editor.transport;
             let label = ui.add_sized([52.0, 20.0], egui::Label::new(format!("{:.2} s", transport.clock)));
             ui.spacing_mut().slider_width = ui.available_width().max(40.0);
@@ -37,6 +44,11 @@ fn of_scene(ui: &mut Ui, editor: &mut Editor) {
             }
         });
     });
+}
+
+/// Whether there is room for more than the clip, playing and scrubbing.
+fn is_roomy(ui: &Ui) -> bool {
+    ui.max_rect().width() > 500.0
 }
 
 fn frame_time(ui: &mut Ui, milliseconds: f32) {
@@ -57,9 +69,10 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor) {
     let name = |clip: Option<usize>| {
         clip.map_or(if is_crowd { "Mixed" } else { "Rest pose" }, |clip| clips[clip].name())
     };
+    let is_roomy = is_roomy(ui);
     ui.horizontal(|ui| {
         let list = ComboBox::from_id_salt("clip")
-            .width(130.0)
+            .width(if is_roomy { 130.0 } else { 96.0 })
             .height(420.0)
             .truncate()
             .selected_text(name(transport.clip))
@@ -75,7 +88,9 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor) {
         let button = Button::new(if transport.playing && moves { "Pause" } else { "Play" })
             .min_size(egui::vec2(58.0, 0.0));
         transport.playing ^= ui.add_enabled(moves, button).on_hover_text("Space").clicked();
-        for (sign, name, frames) in [("‹", "Previous frame", -1.0), ("›", "Next frame", 1.0)] {
+        let steps =
+            if is_roomy { &[("‹", "Previous frame", -1.0), ("›", "Next frame", 1.0)][..] } else { &[] };
+        for &(sign, name, frames) in steps {
             let button = ui.add_enabled(moves, Button::new(sign)).on_hover_text(name);
             super::named(&button, name);
             if button.clicked() {
@@ -83,7 +98,9 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor) {
             }
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            frame_time(ui, editor.frame_ms);
+            if is_roomy {
+                frame_time(ui, editor.frame_ms);
+            }
             if !moves {
                 ui.disable();
             }

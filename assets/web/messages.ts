@@ -1,0 +1,69 @@
+// What passes between the page and its worker. `src/web` has the other side of `Input`, `Call` and `News`.
+
+/** Places are in CSS pixels, from the canvas's top left corner. */
+export type Input =
+  | { kind: "size"; pixels: [number, number]; scale: number }
+  | { kind: "modifiers"; alt: boolean; ctrl: boolean; shift: boolean; meta: boolean }
+  | { kind: "move"; x: number; y: number }
+  | { kind: "button"; x: number; y: number; button: number; pressed: boolean }
+  | { kind: "touch"; x: number; y: number; id: number; phase: "start" | "move" | "end" }
+  | { kind: "wheel"; x: number; y: number; lines: boolean }
+  | { kind: "key"; key: string; pressed: boolean; repeat: boolean }
+  | { kind: "text" | "paste"; text: string }
+  | { kind: "leave" | "copy" | "cut" | "blur" };
+
+export type Call =
+  | { kind: "sliders" | "colors" | "wardrobe" | "clips" | "shape" | "warnings" }
+  | { kind: "set_slider"; name: string; value: number }
+  | { kind: "set_color"; name: string; color: string | null }
+  | { kind: "set_shown"; part: string; shown: boolean }
+  | { kind: "play"; clip: string | null }
+  | { kind: "set_shape"; text: string }
+  | { kind: "bake"; keep: string[]; levels: number };
+
+/** What the panels ask of the page. */
+export interface Wishes {
+  title: string;
+  cursor: string;
+  takes_text: boolean;
+  copied: string | null;
+}
+
+export interface News {
+  activity: string | null;
+  has_picture: boolean;
+  errands: ({ kind: "choose" } | { kind: "download"; path: string })[];
+  wishes: Wishes;
+}
+
+export interface NamedFile {
+  /** It may have folders in it, such as `textures/skin.png`. */
+  name: string;
+  bytes: Blob | BufferSource;
+}
+
+export interface Start {
+  kind: "start";
+  canvas: OffscreenCanvas;
+  panels: boolean;
+  /** The name of the database that keeps unsaved work. */
+  memory: string | undefined;
+  address: string | undefined;
+}
+
+export type Request =
+  | Start
+  | Call
+  | { kind: "load" | "dropped" | "chosen"; files: NamedFile[] }
+  | { kind: "link"; shape: string };
+
+export type ToWorker = { input: Input } | { id: number; request: Request };
+
+export type FromWorker =
+  | { kind: "answer"; id: number; value: unknown }
+  | { kind: "refusal"; id: number; problem: string }
+  | { kind: "progress"; received: number; total: number }
+  | { kind: "state"; activity: string | null; wishes: Wishes }
+  | { kind: "choose" }
+  | { kind: "download"; name: string; bytes: Uint8Array<ArrayBuffer> }
+  | { kind: "stopped"; reason: string };

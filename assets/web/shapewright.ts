@@ -1,0 +1,217 @@
+// Shapewright on a canvas of your own page. `docs/web.md` has an example.
+
+import { choose, download, dropped, named } from "./files.js";
+import { followKeys, followPointer, followSize } from "./listening.js";
+import type { FromWorker, Input, NamedFile, Request, Wishes } from "./messages.js";
+
+export type { NamedFile };
+
+export interface Options {
+  /** Whether the whole editor shows, with its menus and panels. By default it is the character alone. */
+  panels?: boolean;
+  /** A name under which the browser keeps unsaved work, and gives it back on the next visit. */
+  memory?: string;
+  /** Whether the page's address may carry a shape of the figure, as `#shape=`, and the File menu offers such links. */
+  links?: boolean;
+  /** The bytes of the editor that have come so far, and their total, which is 0 if the server does not say. */
+  onProgress?(received: number, total: number): void;
+  /** What slow work is under way, or `null` once it is over. */
+  onActivity?(activity: string | null): void;
+  /** The name of what is open, marked if it is unsaved. */
+  onTitle?(title: string): void;
+  /** The editor cannot go on, as when the graphics device is lost or memory runs out. */
+  onStop?(reason: string): void;
+}
+
+export interface Slider {
+  name: string;
+  group: string | null;
+  min: number;
+  max: number;
+  value: number;
+}
+
+export interface MaterialColor {
+  name: string;
+  /** Such as `#2a6f97`. */
+  color: string;
+}
+
+/** Parts of which one is worn at a time. */
+export interface Choice {
+  parts: string[];
+  shown: string | null;
+  /** Whether it is usual to wear none. */
+  optional: boolean;
+}
+
+export interface Clip {
+  name: string;
+  seconds: number;
+  playing: boolean;
+}
+
+export interface BakeOptions {
+  /** Patterns for the sliders that stay live. */
+  keep?: string[];
+  /** How many levels of detail are written. */
+  levels?: number;
+}
+
+export interface Baked {
+  glb: Uint8Array<ArrayBuffer>;
+  warnings: string[];
+}
+
+/** Calls are carried out in the order that they are made. One that fails rejects with a message, and changes nothing. */
+export interface Shapewright {
+  /** Opens a model, a shape or a scene with the files that it names, or adds a file of motion. Gives the warnings. */
+  load(files: Iterable<File | NamedFile>): Promise<string[]>;
+  sliders(): Promise<Slider[]>;
+  setSlider(name: string, value: number): Promise<void>;
+  /** Those of the materials on show. */
+  colors(): Promise<MaterialColor[]>;
+  /** For a material or a part. `null` gives it back its own. */
+  setColor(name: string, color: string | null): Promise<void>;
+  wardrobe(): Promise<Choice[]>;
+  /** Showing one part of a choice hides the others. */
+  setShown(part: string, shown: boolean): Promise<void>;
+  clips(): Promise<Clip[]>;
+  /** `null` is the rest pose. */
+  play(clip: string | null): Promise<void>;
+  /** The text of a shape file. */
+  shape(): Promise<string>;
+  /** Puts the text of a shape file on the open model, whatever its target. Gives the warnings. */
+  setShape(text: string): Promise<string[]>;
+  bake(options?: BakeOptions): Promise<Baked>;
+  /** Frees all that it holds. A canvas can be mounted only once. */
+  destroy(): void;
+}
+
+/** What `mount` rejects with in a browser that cannot draw. */
+export class NoWebGpu extends Error {
+  constructor() {
+    super(isSecureContext ? "This browser does not offer WebGPU." : "WebGPU needs a page on https, or on localhost.");
+  }
+}
+
+const LINK = "#shape=";
+
+/** The worker, and the requests that it has yet to answer. */
+class Line {
+  private readonly worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
+  private readonly waiting = new Map<number, { resolve(value: unknown): void; reject(error: Error): void }>();
+  private readonly ending = new AbortController();
+  private requests = 0;
+  readonly signal: AbortSignal = this.ending.signal;
+
+  constructor(listen: (message: FromWorker) => void) {
+    const receive = (message: FromWorker): void => {
+      if (message.kind === "answer") this.waiting.get(message.id)?.resolve(message.value);
+      if (message.kind === "refusal") this.waiting.get(message.id)?.reject(new Error(message.problem));
+      if ("id" in message) this.waiting.delete(message.id);
+      if (message.kind === "stopped") this.end(message.reason);
+      listen(message);
+    };
+    this.worker.onmessage = (event: MessageEvent<FromWorker>): void => receive(event.data);
+    this.worker.onerror = (event): void => receive({ kind: "stopped", reason: event.message ?? "cannot load worker.js" });
+  }
+
+  readonly send = (input: Input): void => this.worker.postMessage({ input });
+
+  ask<T>(request: Request, transfer: Transferable[] = []): Promise<T> {
+    return new Promise((resolve, reject) => {
+      this.signal.throwIfAborted();
+      const id = this.requests++;
+      this.worker.postMessage({ id, request }, transfer);
+      this.waiting.set(id, { resolve, reject });
+    });
+  }
+
+  end(reason: string): void {
+    this.worker.terminate();
+    this.ending.abort(new Error(reason));
+    this.waiting.forEach((request) => request.reject(this.signal.reason));
+    this.waiting.clear();
+  }
+}
+
+function followDrops(canvas: HTMLCanvasElement, line: Line): void {
+  const drop = async (event: DragEvent): Promise<void> => {
+    event.preventDefault();
+    if (event.dataTransfer) await line.ask({ kind: "dropped", files: await dropped(event.dataTransfer) });
+  };
+  canvas.addEventListener("dragover", (event) => event.preventDefault(), { signal: line.signal });
+  canvas.addEventListener("drop", drop, { signal: line.signal });
+}
+
+async function followLink(line: Line): Promise<void> {
+  if (!location.hash.startsWith(LINK)) return;
+  const shape = new URLSearchParams(location.hash.slice(1)).get("shape") ?? "";
+  // Or a reload would open it again, over the edits.
+  history.replaceState(history.state, "", location.pathname + location.search);
+  await line.ask({ kind: "link", shape });
+}
+
+/** Shows the built-in figure on a canvas, at the size that the page's style gives it. */
+export async function mount(canvas: HTMLCanvasElement, options: Options = {}): Promise<Shapewright> {
+  const { gpu } = navigator as { gpu?: { requestAdapter(): Promise<unknown> } };
+  if (!(await gpu?.requestAdapter())) throw new NoWebGpu();
+
+  const { panels = false, memory, links = false } = options;
+  const offscreen = canvas.transferControlToOffscreen();
+  let field: HTMLInputElement | undefined;
+  const grant = (wishes: Wishes): void => {
+    canvas.style.cursor = wishes.cursor;
+    options.onTitle?.(wishes.title);
+    if (wishes.takes_text && document.activeElement === canvas) field?.focus({ preventScroll: true });
+    if (!wishes.takes_text && document.activeElement === field) canvas.focus({ preventScroll: true });
+    const { copied } = wishes;
+    if (copied !== null) navigator.clipboard.writeText(copied).catch(() => prompt("Copy this:", copied));
+  };
+  const line: Line = new Line(async (message) => {
+    if (message.kind === "progress") options.onProgress?.(message.received, message.total);
+    if (message.kind === "stopped") options.onStop?.(message.reason);
+    if (message.kind === "download") download(message.name, message.bytes);
+    if (message.kind === "choose") await line.ask({ kind: "chosen", files: await choose() });
+    if (message.kind === "state") {
+      options.onActivity?.(message.activity);
+      grant(message.wishes);
+    }
+  });
+  followSize(canvas, line.send, line.signal);
+  followPointer(canvas, line.send, line.signal);
+  if (panels) {
+    field = followKeys(canvas, line.send, line.signal);
+    followDrops(canvas, line);
+  }
+  const address = links ? location.href.split("#")[0] : undefined;
+  try {
+    await line.ask({ kind: "start", canvas: offscreen, panels, memory, address }, [offscreen]);
+  } catch (error) {
+    line.end("the editor did not start");
+    throw error;
+  }
+  if (links) {
+    addEventListener("hashchange", () => followLink(line), { signal: line.signal });
+    await followLink(line);
+  }
+
+  const withWarnings = async (request: Request): Promise<string[]> =>
+    (await Promise.all([line.ask(request), line.ask<string[]>({ kind: "warnings" })]))[1];
+  return {
+    load: (files) => withWarnings({ kind: "load", files: [...files].map(named) }),
+    sliders: () => line.ask({ kind: "sliders" }),
+    setSlider: (name, value) => line.ask({ kind: "set_slider", name, value }),
+    colors: () => line.ask({ kind: "colors" }),
+    setColor: (name, color) => line.ask({ kind: "set_color", name, color }),
+    wardrobe: () => line.ask({ kind: "wardrobe" }),
+    setShown: (part, shown) => line.ask({ kind: "set_shown", part, shown }),
+    clips: () => line.ask({ kind: "clips" }),
+    play: (clip) => line.ask({ kind: "play", clip }),
+    shape: () => line.ask({ kind: "shape" }),
+    setShape: (text) => withWarnings({ kind: "set_shape", text }),
+    bake: ({ keep = [], levels = 1 } = {}) => line.ask({ kind: "bake", keep, levels }),
+    destroy: () => line.end("the editor was destroyed"),
+  };
+}

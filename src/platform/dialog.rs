@@ -1,0 +1,20 @@
+//! Asking the user for a file.
+
+use std::path::PathBuf;
+
+pub(crate) struct Dialog {
+    pub title: &'static str,
+    pub folder: PathBuf,
+    /// The name to suggest for a file that will be written. `None` asks for one to read.
+    pub name: Option<String>,
+    /// What the files are called, and their endings.
+    pub kind: &'static str,
+    pub endings: Vec<&'static str>,
+}
+
+pub(crate) enum Choice {
+    File(PathBuf),
+    Cancelled,
+    /// The system has none to show.
+    NoDialog,
+}

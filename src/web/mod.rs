@@ -1,0 +1,181 @@
+//! The editor in a worker of a page. `assets/web/worker.ts` is its only caller.
+
+mod calls;
+mod canvas;
+mod input;
+mod kept;
+mod leading;
+
+use crate::subject::{Cast, Sources};
+use crate::viewer::{Desk, Editor, Frame, Opened, Screen};
+use crate::{Gpu, platform};
+use canvas::Canvas;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen]
+extern "C" {
+    /// Asks for a frame.
+    #[wasm_bindgen(js_namespace = shapewright)]
+    fn wake();
+
+    /// Says why nothing more can be done.
+    #[wasm_bindgen(js_namespace = shapewright)]
+    fn stop(reason: &str);
+
+    /// Passes on a fault that the device found after the call which caused it had returned.
+    #[wasm_bindgen(js_namespace = shapewright)]
+    fn complain(problem: &str);
+}
+
+fn thrown(error: impl Into<anyhow::Error>) -> JsError {
+    JsError::new(&format!("{:#}", error.into()))
+}
+
+fn milliseconds(delay: Duration) -> f64 {
+    if delay == Duration::MAX { f64::INFINITY } else { 1000.0 * delay.as_secs_f64() }
+}
+
+/// What the page has to know after a frame.
+#[derive(serde::Serialize)]
+struct News<'a> {
+    activity: Option<String>,
+    has_picture: bool,
+    errands: Vec<platform::Errand>,
+    wishes: &'a canvas::Wishes,
+}
+
+#[wasm_bindgen]
+pub struct Page {
+    editor: Editor,
+    screen: Screen,
+    canvas: Canvas,
+}
+
+#[wasm_bindgen]
+impl Page {
+    /// With the built-in figure. `address` is that of the page, if it opens links that carry a shape.
+    pub async fn open(
+        canvas: web_sys::OffscreenCanvas,
+        has_panels: bool,
+        address: Option<String>,
+    ) -> Result<Page, JsError> {
+        std::panic::set_hook(Box::new(|panic| stop(&panic.to_string())));
+        let canvas = Canvas::new(canvas);
+        let surface = canvas.new_surface().map_err(thrown)?;
+        let gpu = Gpu::for_surface(&canvas.instance, Some(&surface), None).await.map_err(thrown)?;
+        gpu.device.on_uncaptured_error(Arc::new(|error| complain(&error.to_string())));
+        let figure = Sources::default().open(&[]).map_err(thrown)?.0;
+        let opened = Opened::new(figure, Cast::One, Default::default(), None).map_err(thrown)?;
+        let mut editor = Editor::new(opened, Desk::of_user());
+        editor.desk.address = address;
+        editor.desk.start(wake);
+        let mut screen = Screen::new(gpu, surface, &mut editor).map_err(thrown)?;
+        screen.has_panels = has_panels;
+        // Those keys enlarge the whole page.
+        screen.context.options_mut(|options| options.zoom_with_keyboard = false);
+        Ok(Self { editor, screen, canvas })
+    }
+
+    /// Takes one `Input` of `messages.ts`.
+    pub fn input(&mut self, json: &str) -> Result<(), JsError> {
+        self.canvas.take(serde_json::from_str(json).map_err(thrown)?);
+        Ok(())
+    }
+
+    /// Returns the milliseconds until it wants to draw again.
+    pub fn draw(&mut self) -> Result<f64, JsError> {
+        self.screen.draw(&mut self.canvas, &mut self.editor).map(milliseconds).map_err(thrown)
+    }
+
+    /// Sees what the device has finished. Returns the milliseconds until it wants to look again.
+    pub fn glance(&mut self) -> Result<f64, JsError> {
+        self.screen.glance(&mut self.editor, wake).map(milliseconds).map_err(thrown)
+    }
+
+    /// The `News` of `messages.ts`.
+    pub fn news(&mut self) -> Result<String, JsError> {
+        let wishes = &self.canvas.wishes;
+        let news = News {
+            activity: self.editor.desk.work_under_way(),
+            has_picture: self.editor.frame_ms > 0.0,
+            errands: platform::take_errands(),
+            wishes,
+        };
+        let text = serde_json::to_string(&news).map_err(thrown);
+        self.canvas.wishes.copied = None;
+        text
+    }
+
+    pub fn show_problem(&mut self, problem: String) {
+        self.editor.desk.problem = Some(problem);
+    }
+
+    /// Follows up on edits and finished work without drawing. Says whether more is under way.
+    pub fn settle(&mut self) -> bool {
+        self.editor.poll();
+        self.editor.settle(false);
+        self.editor.desk.work_under_way().is_some()
+    }
+
+    pub fn take_problem(&mut self) -> Option<String> {
+        self.editor.desk.problem.take()
+    }
+
+    pub fn shelve(&self, path: &str, bytes: Vec<u8>) {
+        platform::shelve(Path::new(path), bytes);
+    }
+
+    pub fn read(&self, path: &str) -> Result<Vec<u8>, JsError> {
+        platform::read(Path::new(path)).map_err(thrown)
+    }
+
+    /// Answers the errand of choosing, with none if the user cancelled.
+    pub fn chosen(&self, paths: Vec<String>) {
+        platform::chosen(leading::file(&paths));
+    }
+
+    pub fn dropped(&mut self, paths: Vec<String>) {
+        self.canvas.drop_file(leading::file(&paths));
+    }
+
+    /// Opens these files as a drop would, but without a question about unsaved work.
+    pub fn load(&mut self, paths: Vec<String>) -> Result<(), JsError> {
+        let file: PathBuf =
+            leading::file(&paths).ok_or_else(|| JsError::new("there are no files to load"))?;
+        calls::load(&mut self.editor, file);
+        Ok(())
+    }
+
+    /// Opens the shape that a link carries, asking first about unsaved work.
+    pub fn follow_link(&mut self, shape: String) {
+        let path = Path::new("link.json");
+        platform::shelve(path, shape.into_bytes());
+        self.editor.run(crate::viewer::Command::Open(Some(path.to_owned())));
+    }
+
+    /// Takes a `Call` of `messages.ts`, and returns its answer.
+    pub fn call(&mut self, json: &str) -> Result<String, JsError> {
+        let answer = calls::answer(&mut self.editor, serde_json::from_str(json).map_err(thrown)?);
+        answer.map(|answer| answer.to_string()).map_err(thrown)
+    }
+
+    /// The work as it stands, in the form that `reopen` and `restore` take.
+    pub fn work(&self) -> Result<String, JsError> {
+        serde_json::to_string(&kept::Work::of(&self.editor).map_err(thrown)?).map_err(thrown)
+    }
+
+    /// Starts opening the files of some work, which must be on the shelf.
+    pub fn reopen(&mut self, work: &str) -> Result<(), JsError> {
+        serde_json::from_str::<kept::Work>(work).map_err(thrown)?.reopen(&mut self.editor);
+        Ok(())
+    }
+
+    /// Puts back the rest of it, once those are open.
+    pub fn restore(&mut self, work: &str) -> Result<(), JsError> {
+        serde_json::from_str::<kept::Work>(work).map_err(thrown)?.restore(&mut self.editor);
+        Ok(())
+    }
+}

@@ -1,0 +1,244 @@
+// The site, used as a visitor would.
+
+import validator from "gltf-validator";
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import type { Page } from "playwright-core";
+import { PNG } from "pngjs";
+import { PROGRAM, ROOT, SITE, close, pixels, share, until, visit, warmth } from "./browser.js";
+import type { Shapewright } from "./shapewright.js";
+
+declare const editor: Shapewright;
+
+const PICTURE = { x: 380, y: 80, width: 500, height: 320 };
+/** Places in the panels, which are drawn and so cannot be found by name. */
+const FILE_MENU = [26, 14] as const;
+const LINK_ITEM = [90, 214] as const;
+const SCREENSHOT_ITEM = [60, 303] as const;
+const SLIDER = [200, 300] as const;
+
+after(close);
+
+async function openEditor(page: Page, address = "/index.html"): Promise<void> {
+  await page.goto(address);
+  await page.locator("#loading").waitFor({ state: "hidden" });
+  assert.ok(await page.locator("#stopped").isHidden(), await page.locator("#stopped .detail").innerText());
+}
+
+async function titled(page: Page, title: string): Promise<void> {
+  await until(`the title is ${title}`, async () => (await page.title()) === `${title} - Shapewright`);
+}
+
+async function downloaded(page: Page, ask: () => Promise<void>): Promise<Buffer> {
+  const [download] = await Promise.all([page.waitForEvent("download"), ask()]);
+  return readFileSync(await download.path());
+}
+
+async function savedShape(page: Page): Promise<{ target: string; sliders: { name: string; value: number }[] }> {
+  return JSON.parse((await downloaded(page, () => page.keyboard.press("Control+s"))).toString());
+}
+
+async function drop(page: Page, files: Record<string, Buffer>): Promise<void> {
+  const listed = Object.entries(files).map(([name, bytes]) => ({ name, bytes: [...bytes] }));
+  const dataTransfer = await page.evaluateHandle((listed) => {
+    const transfer = new DataTransfer();
+    listed.forEach(({ name, bytes }) => transfer.items.add(new File([new Uint8Array(bytes)], name)));
+    return transfer;
+  }, listed);
+  await page.dispatchEvent("canvas", "drop", { dataTransfer });
+}
+
+async function dragSlider(page: Page): Promise<void> {
+  await page.mouse.move(...SLIDER);
+  await page.mouse.down();
+  await page.mouse.move(SLIDER[0] + 70, SLIDER[1], { steps: 2 });
+  await page.mouse.up();
+}
+
+async function chooseFromMenu(page: Page, item: readonly [number, number]): Promise<void> {
+  const menu = { x: 10, y: 30, width: 200, height: 280 };
+  const before = await pixels(page, menu);
+  await page.mouse.click(...FILE_MENU);
+  await until("the menu opens", async () => !before.equals(await pixels(page, menu)));
+  await page.mouse.click(...item);
+}
+
+/** A picture that has stopped changing. */
+async function still(page: Page): Promise<Buffer> {
+  let last: Buffer = Buffer.alloc(0);
+  await until("the picture is still", async () => {
+    const before = last;
+    last = await pixels(page, PICTURE);
+    return last.equals(before) && warmth(last) > 0.005;
+  });
+  return last;
+}
+
+/** Waits for the browser to hold work with this in its text. */
+async function kept(page: Page, part: string): Promise<void> {
+  const work = (): Promise<string> =>
+    new Promise((resolve) => {
+      const opening = indexedDB.open("shapewright");
+      opening.onsuccess = (): void => {
+        const reading = opening.result.transaction("work").objectStore("work").get("work");
+        reading.onsuccess = (): void => resolve(reading.result ?? "");
+      };
+    });
+  await until("the work is kept", async () => (await page.evaluate(work)).includes(part));
+}
+
+async function assertValid(glb: Buffer): Promise<void> {
+  const { issues } = await validator.validateBytes(new Uint8Array(glb));
+  assert.equal(issues.numErrors, 0, JSON.stringify(issues.messages));
+}
+
+function positionsIn(glb: Buffer): number[] {
+  const jsonEnd = 20 + glb.readUInt32LE(12);
+  const { meshes, accessors, bufferViews } = JSON.parse(glb.subarray(20, jsonEnd).toString());
+  const numbers: number[] = [];
+  for (const mesh of meshes) {
+    for (const primitive of mesh.primitives) {
+      const accessor = accessors[primitive.attributes.POSITION];
+      const start = jsonEnd + 8 + (bufferViews[accessor.bufferView].byteOffset ?? 0) + (accessor.byteOffset ?? 0);
+      for (let index = 0; index < 3 * accessor.count; index++) numbers.push(glb.readFloatLE(start + 4 * index));
+    }
+  }
+  return numbers;
+}
+
+async function mountAlone(page: Page): Promise<void> {
+  await page.route("/own.html", (route) => route.fulfill({ contentType: "text/html", body: '<link rel="icon" href="data:,"><canvas></canvas>' }));
+  await page.goto("/own.html");
+  await page.evaluate(async (module) => {
+    const { mount } = await import(module);
+    Object.assign(globalThis, { editor: await mount(document.querySelector("canvas")) });
+  }, "/shapewright.js");
+}
+
+test("the first visit downloads under 8 MB", () =>
+  visit(async (page) => {
+    const paths = new Set(["/editor.wasm.gzip", "/editor.js", "/worker.js", "/memory.js"]);
+    page.on("request", (request) => paths.add(new URL(request.url()).pathname));
+    await openEditor(page);
+    const bytes = [...paths].reduce((sum, path) => sum + statSync(join(SITE, path)).size, 0);
+    assert.ok(bytes < 8e6, `${bytes} bytes`);
+  }));
+
+test("a dragged slider changes the picture, and a reload and a link both keep that", () =>
+  visit(
+    async (page) => {
+      await openEditor(page);
+      await page.keyboard.press("Space");
+      const before = await still(page);
+      await dragSlider(page);
+      await titled(page, "• Built-in figure");
+      await until("the picture changes", async () => {
+        const now = await pixels(page, PICTURE);
+        return share(now, (index) => Math.abs(now.readUInt8(index) - before.readUInt8(index)) > 24) > 0.005;
+      });
+      await chooseFromMenu(page, LINK_ITEM);
+      const clipboard = (): Promise<string> => page.evaluate(() => navigator.clipboard.readText());
+      await until("the link is copied", async () => (await clipboard()).includes("#shape="));
+      const link = await clipboard();
+      const { sliders } = JSON.parse(decodeURIComponent(link.slice(link.indexOf("=") + 1)));
+      assert.equal(sliders.length, 1);
+
+      await kept(page, `${sliders[0].value}`);
+      await openEditor(page);
+      await titled(page, "• Built-in figure");
+      assert.deepEqual((await savedShape(page)).sliders, sliders);
+      await page.close();
+
+      await visit(async (other) => {
+        await openEditor(other, link);
+        await titled(other, "link.json on Built-in figure");
+        assert.deepEqual((await savedShape(other)).sliders, sliders);
+      });
+    },
+    { permissions: ["clipboard-read", "clipboard-write"] },
+  ));
+
+test("a dropped FBX opens, survives a bad file and a reload, and downloads as valid glTF and as a picture", () =>
+  visit(async (page) => {
+    await openEditor(page);
+    await drop(page, { "lever.fbx": readFileSync(join(ROOT, "tests/files/lever.fbx")) });
+    await titled(page, "lever.fbx");
+    await drop(page, { "broken.glb": Buffer.from("glTF, but no more") });
+    await kept(page, "lever.fbx");
+    await openEditor(page);
+    await titled(page, "lever.fbx");
+    await assertValid(await downloaded(page, () => page.keyboard.press("Control+e")));
+    const { width, data } = PNG.sync.read(await downloaded(page, () => chooseFromMenu(page, SCREENSHOT_ITEM)));
+    assert.ok(width > 400 && new Set(data).size > 20);
+  }));
+
+test("a model is chosen together with its side files", () =>
+  visit(async (page) => {
+    await openEditor(page);
+    const [chooser] = await Promise.all([page.waitForEvent("filechooser"), page.keyboard.press("Control+o")]);
+    await chooser.setFiles(["tiles.mtl", "tiles.obj"].map((name) => join(ROOT, "tests/files", name)));
+    await titled(page, "tiles.obj");
+    await kept(page, "tiles.mtl");
+  }));
+
+test("a page's own calls bake the desktop's vertices, and fail with its messages", () =>
+  visit(async (page) => {
+    const folder = mkdtempSync(join(tmpdir(), "shapewright-"));
+    const desktop = (...flags: string[]): string => spawnSync(PROGRAM, flags, { cwd: folder }).stderr.toString();
+    await mountAlone(page);
+    const preset = readFileSync(join(ROOT, "assets/presets/child.json"), "utf8");
+    const { shape, glb, weight, color, playing } = await page.evaluate(async (preset) => {
+      await editor.setShape(preset);
+      await Promise.all([editor.setSlider("weight", 0.8), editor.setColor("skin", "#7a4b32"), editor.play("run")]);
+      return {
+        shape: await editor.shape(),
+        glb: (await editor.bake()).glb,
+        weight: (await editor.sliders()).find((slider) => slider.name === "weight")?.value,
+        color: (await editor.colors()).find((material) => material.name === "skin")?.color,
+        playing: (await editor.clips()).find((clip) => clip.playing)?.name,
+      };
+    }, preset);
+    assert.deepEqual([weight, color, playing], [0.8, "#7a4b32", "run"]);
+    await assertValid(Buffer.from(glb));
+    writeFileSync(join(folder, "shape.json"), shape);
+    desktop("bake", "shape.json", "-o", "baked.glb");
+    const [ours, theirs] = [positionsIn(Buffer.from(glb)), positionsIn(readFileSync(join(folder, "baked.glb")))];
+    assert.ok(ours.length > 10_000);
+    assert.deepEqual(ours, theirs);
+
+    writeFileSync(join(folder, "broken.glb"), "glTF, but no more");
+    const problems = await page.evaluate(() => {
+      const calls = [
+        editor.load([{ name: "broken.glb", bytes: new Blob(["glTF, but no more"]) }]),
+        editor.setSlider("wieght", 1),
+        editor.setSlider("weight", NaN),
+        editor.setColor("skin", "brownish"),
+      ];
+      return Promise.all(calls.map((call) => call.then(() => "", (error: Error) => error.message)));
+    });
+    assert.equal(`error: ${problems[0]}\n`, desktop("info", "broken.glb"));
+    [/"wieght"/, /finite/, /"brownish"/].forEach((cause, index) => assert.match(problems[index + 1] ?? "", cause));
+    assert.equal(await page.evaluate(() => editor.shape()), shape);
+  }));
+
+test("the avatar creator hands its result to three.js", () =>
+  visit(async (page) => {
+    await page.goto("/avatar.html");
+    await page.getByLabel("weight").fill("0.9");
+    await page.getByRole("button", { name: "Use it in three.js" }).click();
+    await page.locator("#game").waitFor();
+    const game = (await page.locator("#game").boundingBox()) ?? assert.fail("it has no place");
+    await until("three.js draws the avatar", async () => warmth(await pixels(page, game)) > 0.005);
+  }));
+
+test("a browser without WebGPU gets a message and a picture", () =>
+  visit(async (page) => {
+    await page.addInitScript(() => Reflect.deleteProperty(Navigator.prototype, "gpu"));
+    await page.goto("/index.html");
+    await page.getByText("This browser does not offer WebGPU.").waitFor();
+    await until("the picture loads", () => page.evaluate(() => (document.images[0]?.naturalWidth ?? 0) > 0));
+  }));
