@@ -17,7 +17,7 @@ function row(name: string, control: HTMLElement): HTMLElement {
   return label;
 }
 
-function input(properties: Partial<HTMLInputElement>, change: (value: string) => Promise<void>): HTMLElement {
+function input(properties: Record<string, string>, change: (value: string) => Promise<void>): HTMLElement {
   const control = Object.assign(document.createElement("input"), properties);
   control.oninput = (): Promise<void> => change(control.value).catch(complain);
   return control;

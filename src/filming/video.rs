@@ -90,14 +90,14 @@ impl Film {
             .stderr(complaints.try_clone()?)
             .spawn()
             .context(NO_FFMPEG)?;
-        let mut feed = ffmpeg.stdin.take().context("ffmpeg takes no input")?;
+        let feed = ffmpeg.stdin.as_mut().context("ffmpeg takes no input")?;
         let mut was_read = true;
         let drawn = pictures.try_for_each(|picture| {
             was_read = feed.write_all(&picture?.rgba).is_ok();
             ensure!(was_read, "ffmpeg stopped reading");
             Ok(())
         });
-        drop(feed);
+        // Waiting closes its input.
         let status = ffmpeg.wait()?;
         if was_read && (drawn.is_err() || status.success()) {
             return drawn;
