@@ -16,6 +16,8 @@ const LOCAL_COST: f32 = 0.04;
 const STIFFNESS: f32 = 0.012;
 /// A move along the line of sight counts this much against one across it.
 const DEPTH_SAY: f32 = 0.1;
+/// What moves the point almost straight along that line is not what a drag across it can mean.
+const LEAST_SLANT: f32 = 0.3;
 const MOOD_COST: f32 = 5.0;
 /// Flesh gives way before bones do.
 const JOINT_COST: f32 = 4.0;
@@ -152,7 +154,11 @@ impl Sculpt {
     fn reaches(&self) -> Result<Vec<f32>> {
         let slopes =
             self.solver().slopes(&self.start, &self.solver().pose(&self.start)?, &self.gauges.each_ref())?;
-        Ok(slopes.iter().map(|slopes| slopes[0].hypot(slopes[1])).collect())
+        let reach = |slopes: &Vec<f32>| {
+            let (across, along) = (slopes[0].hypot(slopes[1]), slopes[2].abs() / DEPTH_SAY);
+            if across < LEAST_SLANT * along { 0.0 } else { across }
+        };
+        Ok(slopes.iter().map(reach).collect())
     }
 
     /// Multiplies each control's cost by what it moves, and drops those that leave the point where it is.

@@ -78,6 +78,10 @@ impl Route {
         (self.middle_at(along + self.rounding) - self.middle_at(along - self.rounding)).normalize_or(Vec2::Y)
     }
 
+    pub fn lane_of(&self, place: Vec2, along: f32) -> f32 {
+        self.direction_at(along).perp_dot(place - self.middle_at(along))
+    }
+
     pub fn point_at(&self, along: f32, lane: f32) -> Vec2 {
         self.middle_at(along) + lane * self.direction_at(along).perp()
     }

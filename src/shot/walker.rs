@@ -311,7 +311,11 @@ impl Walker {
             self.lane = self.way * self.between([0.1, 1.0]) * route.half_width;
             self.perhaps_pause(nature);
         }
-        let ahead = self.along + self.way * (LOOK_AHEAD * nature.radius).min(route.length() / 5.0);
+        // Whoever is on the wrong side goes straight across, since slanting against the stream would dam it.
+        let is_crossing =
+            self.lane * self.way > 0.0 && route.lane_of(self.place, self.along) * self.way < 0.0;
+        let lead = if is_crossing { 0.0 } else { (LOOK_AHEAD * nature.radius).min(route.length() / 5.0) };
+        let ahead = self.along + self.way * lead;
         let place = self.place;
         let is_in_sight = |goal: Vec2| {
             let (direction, distance) = (goal - place).normalize_and_length();

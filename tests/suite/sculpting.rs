@@ -29,11 +29,12 @@ fn the_nose_follows_by_its_own_sliders_in_any_pose_and_place() {
             vertices.into_iter().filter(|at| at.y > 1.3 && at.y < 1.44).max_by(|a, b| a.z.total_cmp(&b.z));
         2.0 * tip.unwrap() + vec3(3.0, 0.0, 1.0)
     };
-    let hit = crowd.cast_ray(tip(&unshaped()) + vec3(5.0, 0.0, -0.006), Vec3::NEG_X, 0.3).unwrap();
+    let hit = crowd.cast_ray(tip(&unshaped()) + vec3(5.0, 0.0, -0.001), Vec3::NEG_X, 0.3).unwrap();
     let shape = dragged(&crowd, &hit, 0.3, 0.012 * Vec3::Z, |_| {});
     assert!((tip(&shape).z - tip(&unshaped()).z - 0.012).abs() < 0.002, "{shape:?}");
     let greatest = shape.sliders.iter().max_by(|a, b| a.value.abs().total_cmp(&b.value.abs())).unwrap();
     assert!(greatest.name.starts_with("nose"), "{shape:?}");
+    assert!(shape.sliders.iter().all(|slider| slider.name != "nose_width"), "{shape:?}");
     assert!(
         shape.proportions.iter().all(|one| (one.scale - 1.0).abs() + one.length.abs() < 0.004),
         "{shape:?}"
