@@ -15,6 +15,10 @@ use std::sync::Arc;
 use std::time::Duration;
 use wasm_bindgen::prelude::*;
 
+/// ufbx and meshoptimizer bring C's allocator, and two allocators would each claim the same memory.
+#[global_allocator]
+static ALLOCATOR: libc_alloc::LibcAlloc = libc_alloc::LibcAlloc;
+
 #[wasm_bindgen]
 extern "C" {
     /// Asks for a frame.

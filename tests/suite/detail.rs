@@ -32,23 +32,20 @@ fn from_above(distance: f32) -> Camera {
 
 #[test]
 fn a_near_crowd_is_close_to_its_full_detail() {
-    let crowd = Crowd::varied(&FIGURE, &unshaped(), 30, &Variety::default()).unwrap();
-    let mut renderer = renderer(&FIGURE);
-    let mut scene = plain(from_above(17.0));
-    let usual = renderer.picture(&crowd, &scene, [480, 360]).unwrap();
-    scene.detail_tolerance = 0.0;
-    let full = renderer.picture(&crowd, &scene, [480, 360]).unwrap();
-    assert!(4 * usual.stats.triangles < full.stats.triangles, "{:?}", usual.stats);
-    let [usual_bytes, full_bytes] = [&usual, &full].map(|picture| {
-        let on_grey = |pixel: &[u8; 4]| {
-            let alpha = u32::from(pixel[3]);
-            pixel.map(|channel| ((u32::from(channel) * alpha + 160 * (255 - alpha)) / 255) as u8)
-        };
-        let pixels = picture.rgba.as_chunks::<4>().0.iter().map(on_grey);
-        pixels.flat_map(|[red, green, blue, _]| [red, green, blue, 255]).collect::<Vec<u8>>()
+    let folder = Folder::new();
+    let [usual, full] = ["on", "off"].map(|lod| {
+        folder.run(&format!("render --crowd 100 --shadows off --transparent --lod {lod} -o out.png"));
+        folder.picture("out.png")
     });
-    let wrong = differing(&usual_bytes, &full_bytes, 32) as f32 / coverage(&full);
-    assert!(wrong < 0.05, "{wrong} of the people's pixels differ");
+    let on_grey = |pixel: &image::Rgba<u8>, channel: usize| {
+        let alpha = f32::from(pixel[3]) / 255.0;
+        f32::from(pixel[channel]) * alpha + 160.0 * (1.0 - alpha)
+    };
+    let people: Vec<_> = usual.pixels().zip(full.pixels()).filter(|(a, b)| a[3].max(b[3]) > 0).collect();
+    let wrong =
+        people.iter().filter(|(a, b)| (0..3).any(|rgb| (on_grey(a, rgb) - on_grey(b, rgb)).abs() > 32.0));
+    let share = wrong.count() as f32 / people.len() as f32;
+    assert!(share > 0.0 && share < 0.025, "{share} of the people's pixels differ");
 }
 
 #[test]

@@ -184,7 +184,9 @@ fn a_drag_on_the_body_shapes_it_and_a_quick_click_moves_a_slider() {
                 ])
             })
             .collect();
-        firsts[firsts.len() - 30].map(|pixels| pixels as i32)
+        // Its stripes slant, so no single row will do.
+        let leftmost = firsts[firsts.len() - 40..].iter().min().unwrap();
+        leftmost.map(|pixels| pixels as i32)
     };
     let [x, y] = edge();
     display.act("mousemove 1200 100 key s");
