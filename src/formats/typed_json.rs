@@ -21,7 +21,13 @@ pub(crate) fn parse_typed<T: serde::de::DeserializeOwned>(text: &str) -> Result<
         // Plain values lose the order of keys, so they serve only to find the place.
         let plain: Option<serde_json::Value> = jsonc_parser::parse_to_serde_value(text, &options()).ok();
         match plain.and_then(|plain| serde_path_to_error::deserialize::<_, T>(plain).err()) {
-            Some(found) => syntax(error).at(found.path()),
+            Some(found) if error.to_string().starts_with(&found.inner().to_string()) => {
+                syntax(error).at(found.path())
+            }
+            // Among several faults, the two readings may each have met another first.
+            Some(found) => {
+                invalid!("{}", crate::names::printable(&found.inner().to_string())).at(found.path())
+            }
             None => syntax(error),
         }
     })

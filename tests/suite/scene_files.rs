@@ -21,6 +21,7 @@ fn a_bad_scene_gets_an_error_that_names_the_key() {
         (group(json!({"layer": "wave@nose"})), ["groups[1].layer", "nose"]),
         (group(json!({"count": 1_000_001})), ["groups[1].count", "1000000"]),
         (group(json!({"count": "many"})), ["groups[1].count", "many"]),
+        (json!({"groups": [{"count": "many"}], "duration": "long"}), ["duration", "long"]),
         (group(json!({"cont": 3})), ["line 1", "\"count\""]),
         (group(json!({"people": [{"index": 1, "shape": {}}]})), ["groups[1].people[0]", "index 1"]),
         (json!({"groups": [], "set": [{"model": "bad.json"}]}), ["set[0].model", "itself"]),

@@ -17,9 +17,9 @@ declare const editor: Shapewright;
 const PICTURE = { x: 380, y: 80, width: 500, height: 320 };
 /** Places in the panels, which are drawn and so cannot be found by name. */
 const FILE_MENU = [26, 14] as const;
-const LINK_ITEM = [90, 214] as const;
-const SCREENSHOT_ITEM = [60, 303] as const;
-const SLIDER = [200, 300] as const;
+const LINK_ITEM = [90, 246] as const;
+const SCREENSHOT_ITEM = [60, 335] as const;
+const SLIDER = [200, 250] as const;
 
 after(close);
 
@@ -229,6 +229,9 @@ test("the avatar creator hands its result to three.js", () =>
   visit(async (page) => {
     await page.goto("/avatar.html");
     await page.getByLabel("weight").fill("0.9");
+    const creator = (await page.locator("#creator").boundingBox()) ?? assert.fail("it has no place");
+    await until("the creator draws", async () => warmth(await pixels(page, creator)) > 0.005);
+    await page.screenshot({ path: "avatar.png" });
     await page.getByRole("button", { name: "Use it in three.js" }).click();
     await page.locator("#game").waitFor();
     const game = (await page.locator("#game").boundingBox()) ?? assert.fail("it has no place");
