@@ -1,7 +1,7 @@
-//! Giving each press and release of a button a frame of its own.
+//! Giving each shortcut, and each press and release of a button, a frame of its own.
 //!
 //! egui sees only how a frame's input ended. When frames are slow, a whole click on a slider would be missed, and
-//! an undo could come before the end of the drag that it is for.
+//! so would an undo that is followed at once by a save.
 
 use egui::Event;
 
@@ -14,12 +14,21 @@ impl Pacer {
     /// Of these and those that wait, the ones for this frame.
     pub fn pace(&mut self, events: Vec<Event>) -> Vec<Event> {
         self.waiting.extend(events);
-        let button = self.waiting.iter().position(|event| matches!(event, Event::PointerButton { .. }));
-        self.waiting.drain(..button.map_or(self.waiting.len(), |index| index + 1)).collect()
+        let last = self.waiting.iter().position(ends_a_frame);
+        self.waiting.drain(..last.map_or(self.waiting.len(), |index| index + 1)).collect()
     }
 
     pub fn is_behind(&self) -> bool {
         !self.waiting.is_empty()
+    }
+}
+
+fn ends_a_frame(event: &Event) -> bool {
+    match event {
+        Event::PointerButton { .. } => true,
+        // A key that is held would pile up its repeats, and go on after it was let go.
+        Event::Key { pressed, repeat, modifiers, .. } => *pressed && !repeat && modifiers.command,
+        _ => false,
     }
 }
 

@@ -8,6 +8,7 @@ use glam::Vec3;
 const DEGREES_A_POINT: f32 = 0.35;
 const HINT: &str = "Drag to orbit  ·  Right-drag to pan  ·  Scroll to zoom  ·  Click to pick  ·  F to frame";
 const TOUCH_HINT: &str = "Drag to orbit  ·  Pinch to zoom and pan  ·  Tap to pick";
+const SHORT_HINT: &str = "Drag to orbit  ·  Scroll or pinch to zoom";
 const SCENE_HINT: &str =
     "Drag to orbit  ·  Right-drag to pan  ·  Scroll to zoom  ·  W A S D Q E to fly  ·  Click to pick";
 /// In the distance to what the camera looks at.
@@ -24,22 +25,27 @@ pub(super) fn show(
 ) -> (Rect, Option<Vec3>) {
     let response = paint(ui, picture);
     let rect = response.rect;
+    let hint = if sculpting.is_on {
+        SCULPT_HINT
+    } else if ui.input(|input| input.has_touch_screen()) {
+        TOUCH_HINT
+    } else if rect.width() < 480.0 {
+        SHORT_HINT
+    } else if editor.staged.is_some() {
+        SCENE_HINT
+    } else {
+        HINT
+    };
     let font = egui::TextStyle::Small.resolve(ui.style());
-    ui.painter().text(
-        rect.left_bottom() + egui::vec2(10.0, -8.0),
-        egui::Align2::LEFT_BOTTOM,
-        if sculpting.is_on {
-            SCULPT_HINT
-        } else if ui.input(|input| input.has_touch_screen()) || rect.width() < 480.0 {
-            TOUCH_HINT
-        } else if editor.staged.is_some() {
-            SCENE_HINT
-        } else {
-            HINT
-        },
-        font,
-        egui::Color32::from_black_alpha(150),
-    );
+    let ink = egui::Color32::from_black_alpha(170);
+    let words = ui.painter().layout_no_wrap(hint.to_owned(), font, ink);
+    let place =
+        egui::Align2::LEFT_BOTTOM.anchor_size(rect.left_bottom() + egui::vec2(10.0, -8.0), words.size());
+    // A set may be of any colour.
+    if editor.staged.is_some() {
+        ui.painter().rect_filled(place.expand(4.0), 4.0, egui::Color32::from_white_alpha(190));
+    }
+    ui.painter().galley(place.min, words, ink);
 
     sculpt(ui, editor, &response, sculpting, locked);
     tools(ui, editor, rect, sculpting);
@@ -70,11 +76,12 @@ fn steer(ui: &Ui, editor: &mut Editor, response: &egui::Response, is_sculpting: 
         fly(ui, editor);
     }
     let nearer = ui.input(|input| (-0.003 * input.smooth_scroll_delta.y).exp() / input.zoom_delta());
-    if let Some(pointer) = response.hover_pos().filter(|_| nearer < 1.0) {
+    let fingers = ui.input(|input| input.multi_touch());
+    let focus = response.hover_pos().map(|pointer| fingers.map_or(pointer, |fingers| fingers.center_pos));
+    if let Some(pointer) = focus.filter(|_| nearer < 1.0) {
         aim_at_faces(editor, ray(editor, rect, pointer));
     }
     let orbit = &mut editor.orbit;
-    let fingers = ui.input(|input| input.multi_touch());
     let drag = match fingers {
         _ if is_sculpting => egui::Vec2::ZERO,
         Some(fingers) => fingers.translation_delta,
@@ -88,7 +95,7 @@ fn steer(ui: &Ui, editor: &mut Editor, response: &egui::Response, is_sculpting: 
         let units_a_point = 2.0 * orbit.distance * orbit.camera().slopes(1.0).y / rect.height().max(1.0);
         orbit.target += orbit.turn() * Vec3::new(-drag.x, drag.y, 0.0) * units_a_point;
     }
-    if let Some(pointer) = response.hover_pos().filter(|_| nearer != 1.0) {
+    if let Some(pointer) = focus.filter(|_| nearer != 1.0) {
         let distance = (orbit.distance * nearer).clamp(1e-4 * orbit.target.length().max(1e-3), 1e9);
         // What is under the pointer stays under it.
         let offset = (pointer - rect.center()) / rect.height().max(1.0) * 2.0 * orbit.camera().slopes(1.0).y;

@@ -103,6 +103,8 @@ fn keep(ui: &mut Ui, editor: &mut Editor, kept: &mut BTreeSet<String>, levels: &
                 ui.separator();
                 choose(ui, egui::RichText::new(format!("All of {group}")).strong(), &members);
                 ui.horizontal_wrapped(|ui| {
+                    // Or a box would seem to belong to the name before it.
+                    ui.spacing_mut().item_spacing.x = 16.0;
                     members.iter().for_each(|slider| choose(ui, (&slider.name).into(), &[slider]))
                 });
             }
