@@ -16,8 +16,8 @@ const MOST_CORNERS_IN_A_PLACE: u32 = 4096;
 /// Each level aims for this share of the triangles before it.
 const SHRINK: f32 = 0.55;
 /// How much a change in each attribute counts, against a move by the model's whole size.
-const NORMAL_WEIGHT: f32 = 0.04;
-const COLOR_WEIGHT: f32 = 0.3;
+const NORMAL_WEIGHT: f32 = 0.02;
+const COLOR_WEIGHT: f32 = 1.2;
 const UV_WEIGHT: f32 = 0.05;
 const SKIN_WEIGHT: f32 = 0.03;
 const MORPH_WEIGHT: f32 = 0.3;
@@ -25,7 +25,7 @@ const MORPH_WEIGHT: f32 = 0.3;
 const MORPHS_AT_FULL_WEIGHT: f32 = 24.0;
 /// Errors as shares of the model's size, each with how much it counts. Those that take away eyes and fingers count for
 /// more; and once a whole head is a pixel or two, only its coverage matters, which swelling keeps.
-const NOTICE: [(f32, f32); 4] = [(0.0008, 1.0), (0.0026, 1.3), (0.007, 1.0), (0.025, 0.76)];
+const NOTICE: [(f32, f32); 4] = [(0.0008, 1.0), (0.0026, 1.33), (0.007, 0.8), (0.025, 0.6)];
 
 /// What levels are wanted for.
 #[derive(Clone, Copy, PartialEq)]
