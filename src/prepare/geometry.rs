@@ -7,7 +7,7 @@ use crate::rig::Bone;
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Vertex {
     pub position: Vec3,
     /// Zero where faces are to be shaded flat.

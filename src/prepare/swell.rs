@@ -14,6 +14,9 @@ const GLANCES: usize = 6;
 /// A level with more triangles than this has lost next to nothing, and stands for the full model.
 const MOST_TRIANGLES: usize = 8192;
 
+/// The least mean cosine between faces and normals that were made from them.
+const LEAST_AGREEMENT: f32 = 0.8;
+
 /// How the simplifier saw the geometry's first vertices.
 pub(super) struct Welded<'a> {
     pub positions: &'a [Vec3],
@@ -61,6 +64,11 @@ pub(super) fn swell_levels(geometry: &mut Geometry, outfit: &Outfit, welded: &We
     };
     let offsets: Vec<_> = (finest..errors.len()).into_par_iter().map(offsets_of).collect();
 
+    let has_own_normals: Vec<bool> = geometry
+        .pieces
+        .iter()
+        .map(|piece| !normals_follow_faces(&geometry.vertices, &piece.triangles[0]))
+        .collect();
     for (level, offsets) in (finest..).zip(offsets) {
         let mut copies = rustc_hash::FxHashMap::default();
         for index in geometry.pieces.iter_mut().flat_map(|piece| &mut piece.triangles[level]) {
@@ -69,9 +77,12 @@ pub(super) fn swell_levels(geometry: &mut Geometry, outfit: &Outfit, welded: &We
             let position = vertex.position + welded.turns[vertex.deformation as usize].inverse() * offset;
             if position.is_finite() && position != vertex.position {
                 // The vertices that are left are the outermost, whose own normals would shade it too dark.
-                let normal = (vertex.normal
-                    + vertex.normal.length() * (position - vertex.position).normalize_or_zero())
-                .normalize_or_zero();
+                let outward = vertex.normal.length() * (position - vertex.position).normalize_or_zero();
+                let normal = if has_own_normals[vertex.piece as usize] {
+                    vertex.normal
+                } else {
+                    (vertex.normal + outward).normalize_or_zero()
+                };
                 let swollen = Vertex { position, normal, at_rest: vertex.at_rest + offset, ..vertex };
                 *index = *copies.entry(*index).or_insert_with(|| {
                     geometry.vertices.push(swollen);
@@ -79,5 +90,32 @@ pub(super) fn swell_levels(geometry: &mut Geometry, outfit: &Outfit, welded: &We
                 });
             }
         }
+    }
+}
+
+/// Where they do not, the author has turned them, and they must stay as they are.
+fn normals_follow_faces(vertices: &[Vertex], triangles: &[u32]) -> bool {
+    let (mut agreement, mut area) = (0.0f32, 0.0);
+    for triangle in triangles.as_chunks::<3>().0 {
+        let [a, b, c] = triangle.map(|vertex| &vertices[vertex as usize]);
+        let face = (b.position - a.position).cross(c.position - a.position);
+        agreement += face.dot((a.normal + b.normal + c.normal).normalize_or_zero());
+        area += face.length();
+    }
+    // A mirrored part is wound the other way.
+    agreement.abs() >= LEAST_AGREEMENT * area
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn normals_that_an_author_turned_are_told_from_those_of_the_faces() {
+        let follow = |normal: Vec3| {
+            let corner = |position| Vertex { position, normal, ..Default::default() };
+            normals_follow_faces(&[Vec3::ZERO, Vec3::X, Vec3::Y].map(corner), &[0, 1, 2])
+        };
+        assert_eq!([Vec3::Z, Vec3::NEG_Z, Vec3::Y, Vec3::ONE].map(follow), [true, true, false, false]);
     }
 }
