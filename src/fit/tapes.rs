@@ -21,6 +21,7 @@ const WAIST_MARGIN: usize = 2;
 
 /// Where a measure is taken.
 #[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "editor"), expect(dead_code))]
 pub(crate) enum Tape {
     Round(Vec<Mark>),
     /// From one's height to the other's.

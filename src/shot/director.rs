@@ -13,7 +13,7 @@ use super::troupe::{Member, Troupe};
 use super::walker::{Nature, Walker};
 use crate::error::{invalid, require};
 use crate::random::Random;
-use crate::{CharacterShape, Crowd, Result, Warning, limits};
+use crate::{Crowd, Result, Warning, limits};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 use std::path::PathBuf;
@@ -170,11 +170,12 @@ impl Director {
         self.troupes.first().map(|troupe| troupe.role.height * troupe.scale)
     }
 
+    #[cfg(feature = "editor")]
     pub fn edit(
         &mut self,
         group: usize,
         index: usize,
-        shape: &CharacterShape,
+        shape: &crate::CharacterShape,
         crowd: &mut Crowd,
     ) -> Result<()> {
         self.troupes[group].edit(index, shape, crowd)

@@ -16,8 +16,10 @@ pub(super) use compiler::{Compiler, ComputeKey, RenderKey};
 pub(super) use context::{Context, within_device_limit};
 pub use gpu::Gpu;
 #[cfg(feature = "editor")]
+pub(crate) use gpu::awaited;
+pub(crate) use gpu::guarded;
+#[cfg(feature = "editor")]
 pub(crate) use gpu::{LOST, device_error, poll, wait};
-pub(crate) use gpu::{awaited, guarded};
 pub(super) use recorder::Recorder;
 pub(crate) use recorder::begin_pass;
 pub(super) use rows::{ROW_BYTES, Rows};
