@@ -3,6 +3,8 @@
 // `GpuBackdrop`
 struct Backdrop {
     background: vec4f,
+    // The same, as the target holds it.
+    stored_background: vec4f,
     viewport: vec2f,
     exposure: f32,
     ground: f32,

@@ -19,7 +19,7 @@ struct Deformed {
 }
 
 fn palette_row(row: u32) -> vec4f {
-    return bitcast<vec4f>(textureLoad(palettes, row_texel(row), 0));
+    return numbers_at(palettes, row);
 }
 
 fn morph_offsets(vertex: Vertex, instance: Instance) -> Offsets {

@@ -15,11 +15,6 @@
 
 const SHADOW_COLOR = vec3f(0.012, 0.014, 0.03);
 
-// Each sample is mapped before they are averaged, or bright edges would stay jagged.
-fn developed(pixel: vec2i, sample_or_level: i32) -> vec4f {
-    return exposed(textureLoad(scene, pixel, sample_or_level));
-}
-
 fn exposed(texel: vec4f) -> vec4f {
     var color = texel.rgb * (backdrop.exposure / max(texel.a, 1e-6));
 #if TONE_MAPPING
@@ -59,13 +54,27 @@ fn panorama_at(pixel: vec2f) -> vec4f {
     return exposed(vec4f(light * (0.995 + 0.01 * dither(pixel)), 1));
 }
 
+// Most of a picture is often empty, and is spared the work.
+fn developed(pixel: vec2i) -> vec4f {
+    let first = textureLoad(scene, pixel, 0);
+#if MSAA
+    let rest = array(textureLoad(scene, pixel, 1), textureLoad(scene, pixel, 2), textureLoad(scene, pixel, 3));
+    if first.a + rest[0].a + rest[1].a + rest[2].a == 0.0 {
+        return vec4f();
+    }
+    // Each sample is mapped before they are averaged, or bright edges would stay jagged.
+    return (exposed(first) + exposed(rest[0]) + exposed(rest[1]) + exposed(rest[2])) / 4.0;
+#else
+    if first.a == 0.0 {
+        return vec4f();
+    }
+    return exposed(first);
+#endif
+}
+
 @fragment
 fn fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {
-    let pixel = vec2i(position.xy);
-    var color = developed(pixel, 0);
-#if MSAA
-    color = (color + developed(pixel, 1) + developed(pixel, 2) + developed(pixel, 3)) / 4.0;
-#endif
+    var color = developed(vec2i(position.xy));
 #if GROUND
     color += (1.0 - color.a) * ground_shadow(position.xy);
 #endif
@@ -80,6 +89,9 @@ fn fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {
 #if BACKDROP
     color += (1.0 - color.a) * vec4f(paper_sweep(position.xy), 1);
 #else
+    if color.a == 0.0 {
+        return backdrop.stored_background;
+    }
     color += (1.0 - color.a) * backdrop.background;
 #endif
     var straight = color.rgb / max(color.a, 1e-6);

@@ -7,6 +7,7 @@
 // `GpuLookout`
 struct Lookout {
     clip_from_world: mat4x4f,
+    eye: vec3f,
     near: f32,
     tier: u32,
     // Where the troop's count is among the arguments.
@@ -45,57 +46,31 @@ fn frame_of(character: u32) -> u32 {
 }
 
 #if OCCLUSION
-#if MSAA
-@group(0) @binding(12) var depths: texture_multisampled_2d<f32>;
-#else
-@group(0) @binding(12) var depths: texture_2d<f32>;
-#endif
+#include blob
+#include occlusion
+
+@group(0) @binding(12) var depths: Depths;
 
 // Looking at more samples than this would take longer than drawing it.
 const MOST_SAMPLES = 2048;
 
-// Whether every sample that any of its quads could cover already holds something nearer. Depth is reversed.
-fn is_hidden(record: array<vec4u, 3>, posting: Posting) -> bool {
-    let words = array(bitcast<vec4f>(record[0]), bitcast<vec4f>(record[1]), bitcast<vec4f>(record[2]));
-    let instance = Instance(words[0].xyz, vec3f(words[0].w, words[1].xy), vec3f(words[1].zw, words[2].x), vec4f(), words[2].zw, vec4u());
-    let middle = numbers_at(film, posting.frame);
-    let half = numbers_at(film, posting.frame + 1u);
-    let turn = instance_turn(instance);
-    let gram = transpose(turn) * turn;
-    let stretch = sqrt(greatest(abs(gram[0]) + abs(gram[1]) + abs(gram[2]))) * greatest(posting.scale);
-    let widest = WIDEST * greatest(numbers_at(film, lookout.tier).xyz);
-    let blob_reach = stretch * select(middle.w, half.w, lookout.tier == 1u) * length(vec2f(1, widest));
+fn is_hidden(instance: Instance) -> bool {
+    let first = select(0u, NEAR_BLOBS, lookout.tier == 1u);
+    let end = select(NEAR_BLOBS, BLOBS, lookout.tier == 1u);
 
-    let rows = transpose(lookout.clip_from_world);
-    let seen = mat3x3f(rows[0].xyz, rows[1].xyz, rows[3].xyz);
-    let axes = transpose(seen) * turn;
-    let reach = mat3x3f(abs(axes[0]), abs(axes[1]), abs(axes[2])) * (half.xyz * posting.scale)
-        + blob_reach * vec3f(length(seen[0]), length(seen[1]), length(seen[2]));
-    let center = (lookout.clip_from_world * vec4f(place(instance, built(posting, middle.xyz)), 1)).xyw;
-    let nearest = center.z - reach.z;
-    let farthest = center.z + reach.z;
-    let low = center.xy - reach.xy;
-    let high = center.xy + reach.xy;
-    let size = vec2f(textureDimensions(depths));
-    let one = (min(low / nearest, low / farthest) * vec2f(0.5, -0.5) + 0.5) * size;
-    let other = (max(high / nearest, high / farthest) * vec2f(0.5, -0.5) + 0.5) * size;
-    let first = vec2i(max(min(one, other), vec2f()));
-    let last = vec2i(floor(min(max(one, other), size - 1.0)));
-    let span = max(last - first + 1, vec2i());
-    if !(nearest > lookout.near) || span.x * span.y > MOST_SAMPLES / i32(SAMPLES) {
+    // One point settles it for most of those who show.
+    var whole = footprint_of((lookout.clip_from_world * vec4f(blob_middle(film, instance, first), 1)).xyw, vec3f());
+    if is_open(depths, whole, lookout.near) {
         return false;
     }
-    let depth = lookout.near / nearest;
-    for (var y = first.y; y <= last.y; y++) {
-        for (var x = first.x; x <= last.x; x++) {
-            for (var sample_or_level = 0; sample_or_level < i32(SAMPLES); sample_or_level++) {
-                if textureLoad(depths, vec2i(x, y), sample_or_level).x <= depth {
-                    return false;
-                }
-            }
-        }
+    let seen = seen_axes(lookout.clip_from_world);
+    let outlook = Outlook(lookout.eye, vec3f(), 1.0, transpose(seen)[0]);
+    for (var blob = first; blob < end; blob++) {
+        let quad = quad_of(film, likenesses, instance, blob, outlook);
+        let middle = (lookout.clip_from_world * vec4f(quad.middle, 1)).xyw;
+        whole = joined(whole, footprint_of(middle, abs(seen * quad.side) + abs(seen * quad.along)));
     }
-    return true;
+    return is_covered(depths, whole, lookout.near, MOST_SAMPLES);
 }
 
 // A block of marks is a count, and then a bit for each of its stand-ins. Listing them by these keeps their order,
@@ -121,10 +96,6 @@ fn marked_before(index: u32) -> u32 {
     }
     return count;
 }
-
-fn greatest(numbers: vec3f) -> f32 {
-    return max(numbers.x, max(numbers.y, numbers.z));
-}
 #endif
 
 @compute @workgroup_size(WORKGROUP)
@@ -145,7 +116,7 @@ fn muster(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) gro
     let record = records[character];
 #if OCCLUSION
     if lookout.round == 0u {
-        if !is_hidden(record, posting_of(words)) {
+        if !is_hidden(instance_of(record, words)) {
             atomicOr(&marks[word_of(index)], bit);
             atomicAdd(&marks[count_of(index / BLOCK)], 1u);
             atomicAdd(&arguments[lookout.tally], 1u);

@@ -17,7 +17,10 @@ struct Bone {
     // Along which its flesh stretches.
     axis: vec3f,
     node: u32,
+    // Of a box around the vertices that it moves.
+    middle: vec3f,
     link: u32,
+    half_size: vec3f,
 }
 
 const NO_PARENT = 0xffffffffu;

@@ -1,4 +1,4 @@
-// The characters that one dispatch poses.
+// The characters of one dispatch.
 
 // `GpuRun`
 struct Run {
@@ -9,6 +9,7 @@ struct Run {
     // Zero when no playing clip drives a morph.
     live_channels: u32,
     clock: f32,
+    slots: u32,
 }
 
 @group(0) @binding(0) var<uniform> run: Run;

@@ -1,6 +1,6 @@
-// A stand-in's blobs, each as a quad that faces the view and has the blob's spread there.
+// The corners of a stand-in's quads.
 // The film is bound in the place of the palettes, and the likenesses in that of the cache.
-#include film
+#include blob
 #include frame
 #include material
 
@@ -16,39 +16,22 @@ struct Corner {
 }
 
 fn corner_at(index: u32, instance: Instance) -> Corner {
-    let blob = index / 4u;
-    let posting = posting_of(instance.member);
-    let row = posting.frame + FRAME_HEAD + 2u * blob;
-    let middle_and_size = numbers_at(palettes, row);
-    let packed = textureLoad(palettes, row_texel(row + 1u), 0);
-    let likeness = unpack4x8unorm(textureLoad(cache, row_texel(LIKENESS_ROWS * posting.character + blob / 4u), 0)[blob % 4u]);
-
-    let middle = place(instance, built(posting, middle_and_size.xyz));
-    let turn = instance_turn(instance);
-    let halves = array(unpack2x16float(packed.x), unpack2x16float(packed.y), unpack2x16float(packed.z));
-    let scale = middle_and_size.w * posting.scale;
-    let axes = turn * mat3x3f(scale * vec3f(halves[0], halves[1].x), scale * vec3f(0, halves[1].y, halves[2].x), scale * vec3f(0, 0, halves[2].y));
-
-    let to_eye = toward_eye(middle - frame.eye);
-    let up = unit_or(cross(to_eye, transpose(frame.clip_from_world)[0].xyz), vec3f());
-    let right = cross(up, to_eye);
-    let seen_along = unit_or(to_eye * turn, vec3f());
-    let gain = dot(seen_along * seen_along, numbers_at(palettes, u32(blob >= NEAR_BLOBS)).xyz);
-
-    // `Blob::triangles` is the twin of this.
-    let across = right * axes;
-    let upward = up * axes;
-    let lean = dot(across, unit_or(upward, vec3f()));
-    let side = right * (gain * WIDEST * likeness.a * sqrt(max(dot(across, across) - lean * lean, 0.0)));
-    let along = right * lean + up * length(upward);
+    let outlook = Outlook(frame.eye, frame.backward, frame.perspective, transpose(frame.clip_from_world)[0].xyz);
+    let quad = quad_of(palettes, cache, instance, index / 4u, outlook);
+    let to_eye = quad.facing[2];
     let sides = 2.0 * vec2f(vec2u(index & 1u, (index >> 1u) & 1u)) - 1.0;
 
     // What shows of an ellipsoid faces this way on average.
-    let spread = length(axes[0]) + length(axes[1]) + length(axes[2]);
-    let faces = cofactor_of(axes * (1.0 / spread));
+    let spread = length(quad.axes[0]) + length(quad.axes[1]) + length(quad.axes[2]);
+    let faces = cofactor_of(quad.axes * (1.0 / spread));
     let facing = unit_or(faces * (to_eye * faces), to_eye);
     let rounding = ROUNDNESS * sides;
-    return Corner(middle + sides.x * side + sides.y * along, facing + rounding.x * right + rounding.y * up, likeness.rgb * likeness.rgb, -spread * to_eye);
+    return Corner(
+        quad.middle + sides.x * quad.side + sides.y * quad.along,
+        facing + rounding.x * quad.facing[0] + rounding.y * quad.facing[1],
+        quad.likeness.rgb * quad.likeness.rgb,
+        -spread * to_eye,
+    );
 }
 
 #if STAND_IN

@@ -1,7 +1,7 @@
 //! Everything that a model draws, welded and gathered into one list of vertices.
 
 use crate::Model;
-use crate::mesh::{Delta, Influence, Lists, Mesh, bits};
+use crate::mesh::{Delta, Extent, Influence, Lists, Mesh, bits};
 use crate::model::{Carry, MOST_MAPPINGS, Part, Presence};
 use crate::rig::Bone;
 use glam::{Affine3A, Vec2, Vec3, Vec4};
@@ -141,8 +141,7 @@ impl Geometry {
             }
         }
         let [points, lines, triangles] = by_corner_count;
-        let center =
-            crate::mesh::Extent::of(self.vertices[first..].iter().map(|vertex| vertex.at_rest)).center();
+        let center = Extent::of(self.vertices[first..].iter().map(|vertex| vertex.at_rest)).center();
         self.pieces.push(Piece {
             material,
             presence: model.presence(part.node, mesh),
@@ -155,6 +154,16 @@ impl Geometry {
             lines,
             triangles: vec![triangles],
         });
+    }
+
+    /// For each bone, a box around the vertices that it moves.
+    pub fn hulls(&self) -> Vec<Extent> {
+        let moved = self.vertices.iter().flat_map(|vertex| {
+            let influences = self.influences.get(vertex.deformation as usize);
+            influences.iter().map(|influence| (influence.joint as usize, vertex.position))
+        });
+        let by_bone = Lists::grouped(self.bones.len(), moved);
+        by_bone.iter().map(|points| Extent::of(points.iter().copied())).collect()
     }
 
     /// For each deformation, how many levels use it.

@@ -28,8 +28,11 @@ pub(crate) struct GpuBone {
     /// Of its node's shaft.
     pub axis: Vec3,
     pub node: u32,
+    /// Of a box around the vertices that it moves, at any level.
+    pub middle: Vec3,
     pub link: u32,
-    pub padding: [u32; 3],
+    pub half_size: Vec3,
+    pub padding: u32,
 }
 
 /// `Link` in `rebind.wgsl`.
@@ -121,16 +124,20 @@ impl Skeleton {
                 rank: spans[node].start,
             }
         };
+        let hulls = geometry.hulls();
         let gpu_bone = |&bone: &usize| {
             let link = geometry.links[bone].unwrap_or(u32::MAX);
+            let hull = hulls[bone];
             let bone = geometry.bones[bone];
             let matrix = Mat4::from(bone.node_from_mesh);
             GpuBone {
                 node_from_mesh: [0, 1, 2].map(|row| matrix.row(row)),
                 node: nodes.places[bone.node],
                 axis: model.shafts()[bone.node].axis,
+                middle: hull.center(),
                 link,
-                padding: [0; 3],
+                half_size: hull.size() / 2.0,
+                padding: 0,
             }
         };
         let gpu_link = |link: &BindLink| GpuLink {

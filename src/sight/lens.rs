@@ -4,7 +4,7 @@ use super::camera::Camera;
 use crate::Result;
 use crate::crowd::Bound;
 use crate::error::require;
-use glam::{Mat4, Vec2, Vec3, Vec4};
+use glam::{BVec4A, Mat4, Vec2, Vec3, Vec4};
 
 /// Which way a depth buffer's values run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -21,8 +21,9 @@ pub(crate) struct Lens {
     pub projection: Projection,
     /// Whether it shows the world as a mirror does, and so turns front faces clockwise.
     pub is_mirrored: bool,
-    /// Planes whose unit normals point into the view. One that is infinitely far is zero.
-    planes: [Vec4; 6],
+    /// Planes whose unit normals point into the view, as rows: the four sides, then near and far twice over. One
+    /// that is infinitely far is zero.
+    planes: [Mat4; 2],
     /// A pixel's height in the world, at a distance of 1 or at any under a parallel projection.
     pixel: f32,
 }
@@ -66,7 +67,7 @@ impl Lens {
         let toward_near = if direction == DepthDirection::Reversed { 1.0 } else { -1.0 };
         // A point or a line covers a pixel that its centre may lie just outside of.
         let slack = (1.0 + 2.0 / size).as_dvec2();
-        let planes =
+        let [left, right, bottom, top, one_end, other_end] =
             [slack.x * w + x, slack.x * w - x, slack.y * w + y, slack.y * w - y, z, w - z].map(|plane| {
                 let unit = (plane / plane.truncate().length()).as_vec4();
                 if unit.is_finite() { unit } else { Vec4::ZERO }
@@ -87,14 +88,21 @@ impl Lens {
             clip_from_world,
             projection,
             is_mirrored: toward_near * matrix.determinant() < 0.0,
-            planes,
+            planes: [
+                Mat4::from_cols(left, right, bottom, top).transpose(),
+                Mat4::from_cols(one_end, other_end, one_end, other_end).transpose(),
+            ],
             pixel: 2.0 / (clip_a_unit as f32 * size.y),
         }
     }
 
     /// Whether a sphere that moves between these centres may touch the view.
+    #[inline]
     pub fn touches<const N: usize>(&self, centers: [Vec3; N], radius: f32) -> bool {
-        !self.planes.iter().any(|plane| centers.iter().all(|center| plane.dot(center.extend(1.0)) < -radius))
+        self.planes.iter().all(|planes| {
+            let is_outside = |center: Vec3| (*planes * center.extend(1.0)).cmplt(Vec4::splat(-radius));
+            !centers.into_iter().map(is_outside).fold(BVec4A::TRUE, |both, own| both & own).any()
+        })
     }
 
     /// Larger for what is farther.

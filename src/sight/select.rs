@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use std::ops::Range;
 
 /// One thread sights so many at a time.
-const SLOTS_A_TASK: usize = 16_384;
+const SLOTS_A_TASK: usize = 2048;
 /// Those with a radius of more pixels than this are drawn from near to far, so that fewer hidden pixels are shaded.
 const SMALLEST_SORTED_RADIUS: f32 = 24.0;
 
@@ -94,18 +94,22 @@ impl Sighting {
         let mut stand_ins = vec![Vec::new(); sights.len() * errors.tiers.len()];
         let (mut meshed, mut levels) = (Vec::new(), Vec::new());
         let mut class: Class = vec![None; sights.len()];
-        for (slot, bound) in crowd.bounds_in(slots) {
+        // Placing them all first keeps the processor from waiting on each in turn.
+        let mut bounds = Vec::with_capacity(slots.len());
+        crowd.bounds_in(slots).for_each(|placed| bounds.push(placed));
+        for (slot, bound) in &bounds {
+            let slot = *slot;
             let mut is_mesh = false;
             for (view, sight) in sights.iter().enumerate() {
                 class[view] = None;
-                if !sight.shows(&bound) {
+                if !sight.shows(bound) {
                     continue;
                 }
-                let mut allowed = sight.allowed_error(&bound);
+                let mut allowed = sight.allowed_error(bound);
                 if !sight.has_color {
                     let colored = sights.iter().filter(|other| other.has_color);
                     allowed =
-                        colored.map(|other| other.allowed_error(&bound)).reduce(f32::min).unwrap_or(allowed);
+                        colored.map(|other| other.allowed_error(bound)).reduce(f32::min).unwrap_or(allowed);
                 }
                 match errors.tiers.iter().rposition(|&error| error < allowed) {
                     Some(tier) if sight.takes_stand_ins => {

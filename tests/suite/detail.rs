@@ -1,9 +1,11 @@
 //! What is saved on far and hidden people must not show.
 
+use crate::support::host::on_device;
 use crate::support::*;
+use serde_json::json;
 use shapewright::glam::{Quat, Vec3, vec3};
 use shapewright::{
-    Background, Camera, Crowd, GpuCrowd, GpuModel, ModelInstance, Picture, Playback, Scene, Studio, Variety,
+    Background, Camera, Crowd, GpuCrowd, ModelInstance, Picture, Playback, Scene, Studio, Variety,
 };
 
 fn plain(camera: Camera) -> Scene {
@@ -80,11 +82,7 @@ fn skipping_the_hidden_changes_no_pixel_behind_a_fence_or_after_a_cut() {
     let at =
         |index: i32| ModelInstance { scale: 2.0, ..ModelInstance::at(vec3(2.15 * index as f32, 0.9, 17.0)) };
     let fence = placed(&board, &(-4..=4).map(at).collect::<Vec<_>>());
-    let on_device = |crowd: &Crowd| {
-        GpuCrowd::new(&GpuModel::new(&GPU.device, &GPU.queue, crowd.model(), &Default::default()).unwrap())
-            .unwrap()
-    };
-    let crowds = &mut [(&mut on_device(&crowd), &crowd), (&mut on_device(&fence), &fence)];
+    let crowds = &mut [(&mut on_device(&FIGURE), &crowd), (&mut on_device(&board), &fence)];
     let mut studio = Studio::new(&GPU.device, &GPU.queue).unwrap();
     let mut skipped = 0;
     for (step, degrees) in [0.0f32, 0.7, 1.4, 150.0, -25.0, 0.3].into_iter().enumerate() {
@@ -92,14 +90,97 @@ fn skipping_the_hidden_changes_no_pixel_behind_a_fence_or_after_a_cut() {
         let mut scene = plain(Camera::looking_at(eye, Vec3::Y));
         scene.time = 0.1 * step as f32;
         scene.msaa = step % 2 == 1;
-        let skipping = studio.picture(crowds, &scene, [240, 160]).unwrap();
-        scene.culling = false;
-        let whole = studio.picture(crowds, &scene, [240, 160]).unwrap();
-        assert_eq!(differing(&skipping.rgba, &whole.rgba, 0), 0, "from {degrees} degrees");
-        assert_eq!(whole.stats.drawn, whole.stats.visible);
-        skipped += skipping.stats.visible - skipping.stats.drawn;
+        skipped += skipped_unseen(&mut studio, crowds, scene);
     }
     assert!(skipped > 100, "{skipped}");
+}
+
+/// How many are skipped as hidden, which must change no pixel.
+#[track_caller]
+fn skipped_unseen(studio: &mut Studio, crowds: &mut [(&mut GpuCrowd, &Crowd)], mut scene: Scene) -> usize {
+    let skipping = studio.picture(crowds, &scene, [240, 160]).unwrap();
+    scene.culling = false;
+    let whole = studio.picture(crowds, &scene, [240, 160]).unwrap();
+    assert_eq!(differing(&skipping.rgba, &whole.rgba, 0), 0, "from {:?} at {}", scene.camera.eye, scene.time);
+    assert_eq!(whole.stats.drawn, whole.stats.visible);
+    skipping.stats.visible - skipping.stats.drawn
+}
+
+/// A level view down -Z from this height, and a wall that hides all that is lower.
+fn over_a_wall(height: f32) -> (Scene, Crowd) {
+    let eye = vec3(0.0, height, 2.0);
+    let wall = ModelInstance { scale: 10.0, ..ModelInstance::at(eye - vec3(0.0, 5.0, 1.0)) };
+    (plain(Camera::looking_at(eye, eye - Vec3::Z)), placed(&card([0.2, 0.3, 0.4, 1.0]), &[wall]))
+}
+
+/// Places in the view of `over_a_wall`, too few for stand-ins.
+fn receding() -> impl Iterator<Item = ModelInstance> {
+    (0..300).map(|index| {
+        let distance = 3.0 + 0.1 * index as f32;
+        ModelInstance::at(vec3(
+            distance * (0.618 * index as f32).fract() / 2.0 - distance / 4.0,
+            0.0,
+            -distance,
+        ))
+    })
+}
+
+#[test]
+fn a_mesh_behind_a_wall_is_skipped_until_its_proportions_or_its_motion_lift_it() {
+    let mut studio = Studio::new(&GPU.device, &GPU.queue).unwrap();
+    let mut people = on_device(&FIGURE);
+    for (stretch, skinning) in [(false, "linear"), (true, "linear"), (true, "dual-quaternion")] {
+        let mut crowd = Crowd::new(&FIGURE);
+        for (index, instance) in receding().enumerate() {
+            let mut shape = shape_of(json!({"stretch": stretch, "skinning": skinning}));
+            match index % 5 {
+                1 => shape.set_proportion("head", 3.0, 0.0),
+                2 => shape.set_proportion("neck", 1.0, 0.5),
+                _ => {}
+            }
+            let playback = Playback::clip(index % FIGURE.clips().len()).with_phase(0.37 * index as f32);
+            crowd.add(instance, &shape, playback).unwrap();
+        }
+        for (height, msaa) in [(1.6, false), (2.0, true), (2.2, false)] {
+            let (mut scene, wall) = over_a_wall(height);
+            scene.msaa = msaa;
+            let crowds = &mut [(&mut people, &crowd), (&mut on_device(wall.model()), &wall)];
+            let skipped = skipped_unseen(&mut studio, crowds, scene);
+            assert!(height < 2.1 || skipped > 80, "{skipped} below {height}, with {skinning}");
+        }
+    }
+}
+
+#[test]
+fn a_mesh_behind_a_wall_is_skipped_until_a_slider_or_a_clip_morphs_it_into_sight() {
+    const SIDE: u16 = 24;
+    let bump = |index: u16| {
+        let [x, y] = [index % SIDE, index / SIDE].map(|step| f32::from(step) / f32::from(SIDE));
+        [x, y, 0.2 * (9.0 * x).sin() * (7.0 * y).cos()]
+    };
+    let corners = (0..SIDE * (SIDE - 1)).filter(|corner| corner % SIDE != SIDE - 1);
+    let indices: Vec<[u16; 1]> =
+        corners.flat_map(|corner| [0, 1, SIDE, SIDE, 1, SIDE + 1].map(|step| [corner + step])).collect();
+    let mut file = Gltf::new();
+    let indices = file.shorts(&indices);
+    let lift = file.floats(&[[0.0, 1.0, 0.0]; (SIDE * SIDE) as usize]);
+    let primitive = json!({"indices": indices, "targets": [{"POSITION": lift}]});
+    file.push("meshes", json!({"primitives": [primitive], "extras": {"targetNames": ["lift"]}}));
+    file.push("nodes", json!({"mesh": 0}));
+    file.set_attribute("POSITION", &(0..SIDE * SIDE).map(bump).collect::<Vec<_>>());
+    file.clip(0, "weights", "LINEAR", &[[0.0], [1.0]], &[[0.0], [2.0]]);
+    let model = file.model();
+
+    let mut crowd = Crowd::new(&model);
+    for (index, instance) in receding().enumerate() {
+        let shape = unshaped().with_slider("lift", f32::from(index % 10 == 0));
+        let playback = if index % 10 == 5 { Playback::clip(0) } else { Playback::default() };
+        crowd.add(instance, &shape, playback).unwrap();
+    }
+    let (scene, wall) = over_a_wall(1.5);
+    let crowds = &mut [(&mut on_device(&model), &crowd), (&mut on_device(wall.model()), &wall)];
+    let skipped = skipped_unseen(&mut Studio::new(&GPU.device, &GPU.queue).unwrap(), crowds, scene);
+    assert!((100..=240).contains(&skipped), "{skipped}");
 }
 
 #[test]

@@ -3,7 +3,6 @@
 use super::survey::{Palette, Spot, Survey};
 use super::tiers::{BLOBS, TIERS};
 use crate::Model;
-use crate::mesh::Extent;
 use crate::prepare::geometry::Geometry;
 use crate::prepare::glance::{Glance, amount_for};
 use glam::{Mat3, Vec2, Vec3, Vec4};
@@ -63,17 +62,14 @@ pub(super) fn table(
     table
 }
 
-const FRAME_ROWS: usize = 2 + 2 * BLOBS;
+const FRAME_ROWS: usize = 2 * BLOBS;
 
 fn row(numbers: Vec4) -> [u32; 4] {
     numbers.to_array().map(f32::to_bits)
 }
 
 fn frame(blobs: &[Blob; BLOBS]) -> Vec<[u32; 4]> {
-    let middles = Extent::of(blobs.iter().map(|blob| blob.middle));
-    let [near, far] =
-        TIERS.each_ref().map(|tier| blobs[tier.blobs.clone()].iter().map(Blob::size).fold(0.0, f32::max));
-    let mut rows = vec![row(middles.center().extend(near)), row((middles.size() / 2.0).extend(far))];
+    let mut rows = Vec::with_capacity(FRAME_ROWS);
     for blob in blobs {
         let size = blob.size().max(f32::MIN_POSITIVE);
         let Mat3 { x_axis, y_axis, z_axis } = blob.axes / size;
@@ -129,7 +125,7 @@ impl Blob {
         self.axes.to_cols_array().iter().map(|number| number * number).sum::<f32>().sqrt()
     }
 
-    /// The twin of `corner_at` in `stand_in.wgsl`.
+    /// The twin of `quad_of` in `blob.wgsl`.
     fn triangles(&self, glance: &Glance, gain: f32) -> [[Vec3; 3]; 2] {
         let [right, up] = [glance.axes.x_axis, glance.axes.y_axis];
         let [across, upward] = [right, up].map(|axis| self.axes.transpose_mul_vec3(axis));

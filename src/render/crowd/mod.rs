@@ -6,6 +6,7 @@ mod likenesses;
 mod paints;
 mod plan;
 mod residents;
+mod sieve;
 mod stores;
 mod troops;
 
@@ -22,6 +23,10 @@ use jobs::ShapeDispatch;
 use plan::{Plan, Planner, Room};
 #[cfg(test)]
 pub(super) use residents::{GpuCharacter, GpuFade, GpuLayer, GpuPlayhead};
+use sieve::Sieve;
+#[cfg(test)]
+pub(super) use sieve::{GpuRoll, GpuSentry};
+pub(super) use sieve::{Roll, Sifted, Wave};
 use std::sync::Arc;
 use stores::{Bindings, Stores};
 pub(super) use stores::{GpuPlacement, GpuRun};
@@ -51,6 +56,7 @@ pub struct GpuCrowd {
     uploaded_members: Vec<Member>,
     kernels: Option<Kernels>,
     troops: Troops,
+    pub(super) sieve: Sieve,
     cache: Cache,
     /// Whether cached shapes have room for shifts.
     has_shifts: bool,
@@ -93,6 +99,7 @@ impl GpuCrowd {
             uploaded_members: Vec::new(),
             kernels: None,
             troops: Troops::new(context)?,
+            sieve: Sieve::new(context)?,
             cache: Cache::new(shared.rig.levels.len(), cache_rows),
             has_shifts: false,
             steps: Steps::One,
@@ -277,8 +284,33 @@ impl GpuCrowd {
         self.troops.muster(recorder, &self.model.shared, &self.stores, order);
     }
 
+    /// Replaces the sieve's waves, and returns a roll for each of their draws.
+    pub(super) fn enlist(&mut self, crowd: &Crowd, waves: Vec<Wave>) -> Result<Vec<Roll>> {
+        self.sieve.enlist(&self.model.shared, crowd.slots.len(), self.plan.live_channels, waves)
+    }
+
+    /// Lists those of a wave who show, unless the kernels for that are being compiled. Says whether it did.
+    pub(super) fn sift(
+        &self,
+        recorder: &mut Recorder,
+        wave: usize,
+        occluders: Occluders,
+        waits: bool,
+    ) -> Result<bool> {
+        let shared = &*self.model.shared;
+        let samples = occluders.depths.texture().sample_count();
+        let Some(kernels) = shared.sifters(self.steps, samples, waits)? else { return Ok(false) };
+        self.sieve.sift(recorder, shared, &self.stores, (wave, &kernels), occluders);
+        Ok(true)
+    }
+
+    /// How many meshes were hidden when every wave was last sifted, and their triangles. It waits for the device.
+    pub(super) fn hidden(&self) -> Result<(usize, u64)> {
+        self.sieve.hidden(&self.model.shared.context, &self.plan.members)
+    }
+
     pub(super) fn bytes(&self) -> u64 {
-        self.stores.bytes() + self.troops.bytes()
+        self.stores.bytes() + self.troops.bytes() + self.sieve.bytes()
     }
 
     pub(super) fn set_clock(&mut self, clock: f32) {
@@ -290,6 +322,7 @@ impl GpuCrowd {
             bones: shared.rig.level(run.level).bones,
             live_channels: self.plan.live_channels,
             clock,
+            slots: shared.rig.level(run.level).slots,
             padding: Default::default(),
         };
         self.stores.runs.write(&shared.context, 0, &self.plan.runs.iter().map(run).collect::<Vec<_>>());

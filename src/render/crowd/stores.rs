@@ -21,7 +21,8 @@ pub(crate) struct GpuRun {
     pub bones: u32,
     pub live_channels: u32,
     pub clock: f32,
-    pub(super) padding: [[u32; 2]; 29],
+    pub slots: u32,
+    pub(super) padding: [[u32; 3]; 19],
 }
 
 /// `Placement` in `instance.wgsl`.
@@ -55,7 +56,7 @@ pub(crate) struct Stores {
     pub(super) jobs: Buffer,
     /// The cache, and after it the scratch for shapes that missed it.
     pub(super) shapes: Rows,
-    palettes: Rows,
+    pub(super) palettes: Rows,
     locals: Buffer,
 }
 

@@ -8,7 +8,7 @@ use crate::render::model::{GpuStandIn, INDICES_A_BLOB, Muster, Shared, dispatch}
 use crate::sight::Troop;
 use crate::{Crowd, ModelInstance, Result};
 use bytemuck::{Pod, Zeroable};
-use glam::Mat4;
+use glam::{Mat4, Vec3};
 use std::ops::Range;
 use wgpu::BufferUsages as Usage;
 use wgpu::util::DrawIndexedIndirectArgs as Arguments;
@@ -23,13 +23,14 @@ const TALLY: usize = std::mem::offset_of!(Arguments, instance_count) / 4;
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(crate) struct GpuLookout {
     pub clip_from_world: Mat4,
+    pub eye: Vec3,
     pub near: f32,
     pub tier: u32,
     pub tally: u32,
     pub tracks_a_clip: u32,
     pub first_mark: u32,
     pub round: u32,
-    padding: [[u32; 2]; 21],
+    padding: [[u32; 3]; 13],
 }
 
 const ROUNDS: usize = 2;
@@ -44,6 +45,7 @@ fn mark_words(stand_ins: usize) -> usize {
 pub(crate) struct Occluders<'a> {
     pub depths: &'a wgpu::TextureView,
     pub clip_from_world: Mat4,
+    pub eye: Vec3,
     pub near: f32,
 }
 
@@ -135,6 +137,7 @@ impl Troops {
             };
             let lookout = GpuLookout {
                 clip_from_world: order.occluders.map_or(Mat4::ZERO, |occluders| occluders.clip_from_world),
+                eye: order.occluders.map_or(Vec3::ZERO, |occluders| occluders.eye),
                 near: order.occluders.map_or(0.0, |occluders| occluders.near),
                 tier: *tier as u32,
                 tally: (WORDS_OF_ARGUMENTS * index + TALLY) as u32,

@@ -147,6 +147,16 @@ groups! {
         palettes: COMPUTE WRITE_ROWS,
         links: COMPUTE READ,
     }
+    ROLL {
+        run: COMPUTE UNIFORM_AT_OFFSET,
+        rolls: COMPUTE READ,
+        members: COMPUTE READ,
+        instances: COMPUTE READ,
+        shows: COMPUTE READ,
+        listed_members: COMPUTE WRITE,
+        listed_instances: COMPUTE WRITE,
+        arguments: COMPUTE WRITE,
+    }
     BACKDROP { backdrop: FRAGMENT UNIFORM, panorama: FRAGMENT FILTERED }
     CONTACT { depths: FRAGMENT UNFILTERED }
     CONTACT_SAMPLES { depths: FRAGMENT texture(Sample::Float { filterable: false }, true) }
@@ -188,6 +198,25 @@ muster_groups! {
     MUSTER_BEHIND { depths: COMPUTE UNFILTERED }
     MUSTER_BEHIND_SAMPLES { depths: COMPUTE texture(Sample::Float { filterable: false }, true) }
 }
+
+macro_rules! sift_groups {
+    ($($group:ident $is_multisampled:literal)*) => {
+        groups! {$($group {
+            run: COMPUTE UNIFORM_AT_OFFSET,
+            sentry: COMPUTE UNIFORM,
+            placement: COMPUTE UNIFORM,
+            bones: COMPUTE READ,
+            members: COMPUTE READ,
+            instances: COMPUTE READ,
+            palettes: COMPUTE READ_ROWS,
+            cache: COMPUTE READ_ROWS,
+            shows: COMPUTE WRITE,
+            depths: COMPUTE texture(Sample::Float { filterable: false }, $is_multisampled),
+        })*}
+    };
+}
+
+sift_groups!(SIFT false SIFT_SAMPLES true);
 
 impl Group {
     pub fn has(&self, name: &str) -> bool {

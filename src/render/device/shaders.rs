@@ -15,9 +15,9 @@ macro_rules! files {
 }
 
 pub(crate) const FILES: &[(&str, &str)] = &files!(
-    "affine" "backdrop" "cast" "character" "clock" "contact" "deform" "develop" "dispatch" "draw" "dual" "film" "finish" "frame" "gather" "ground" "header"
-    "host" "inspect" "instance" "lighting" "material" "math" "member" "morph" "muster" "paint" "pairs" "palette" "physical" "plant" "pose" "readback" "rebind" "rig"
-    "rows" "run" "screen" "shadow" "shape" "skin" "stand_in" "surface" "toon" "tracks"
+    "affine" "backdrop" "blob" "cast" "character" "clock" "contact" "deform" "develop" "dispatch" "draw" "dual" "film" "finish" "frame" "gather" "ground" "header"
+    "host" "inspect" "instance" "lighting" "material" "math" "member" "morph" "muster" "occlusion" "paint" "pairs" "palette" "physical" "plant" "pose" "readback" "rebind" "rig"
+    "roll" "rows" "run" "screen" "shadow" "shape" "sift" "skin" "stand_in" "surface" "toon" "tracks"
 );
 
 macro_rules! flags {

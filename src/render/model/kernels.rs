@@ -5,7 +5,7 @@ use super::rig::Rig;
 use crate::render::device::{ComputeKey, Context, Flag, Shader, bindings};
 use crate::shape::MOST_FADES;
 
-const WORKGROUP: u32 = 64;
+pub(crate) const WORKGROUP: u32 = 64;
 /// Set in `GpuPlayhead::row`.
 pub(crate) const PLAYS_ONCE: u32 = 1 << 31;
 /// Each character's room for the fades that its latest one interrupted.
@@ -31,6 +31,15 @@ pub(crate) struct Kernels {
     pub pose: wgpu::ComputePipeline,
     pub palette: wgpu::ComputePipeline,
     pub plant: Option<wgpu::ComputePipeline>,
+}
+
+/// Those that leave out hidden meshes.
+#[derive(Clone)]
+pub(crate) struct Sifters {
+    pub sift: wgpu::ComputePipeline,
+    /// That of `sift`.
+    pub group: &'static bindings::Group,
+    pub roll: wgpu::ComputePipeline,
 }
 
 pub(super) fn kernel(file: &'static str) -> Shader {
@@ -72,6 +81,18 @@ pub(crate) fn keys(rig: &Rig, flags: KernelFlags) -> Vec<ComputeKey> {
         keys.push(ComputeKey { shader, group: bindings::PLANT });
     }
     keys
+}
+
+/// In the order of `Sifters`. `samples` is that of the depths which meshes may be hidden behind.
+pub(crate) fn sifter_keys(rig: &Rig, steps: Steps, samples: u32) -> [ComputeKey; 2] {
+    let sift = steps
+        .applied_to(kernel("sift"))
+        .flags([(Flag::MSAA, samples > 1)])
+        .constants([("SAMPLES", samples), ("SLOT_LENGTH", rig.slot_length)]);
+    [
+        ComputeKey { shader: sift, group: if samples > 1 { bindings::SIFT_SAMPLES } else { bindings::SIFT } },
+        ComputeKey { shader: kernel("roll"), group: bindings::ROLL },
+    ]
 }
 
 /// The bind group must be set already.

@@ -16,7 +16,7 @@ use super::options::RendererOptions;
 use crate::prepare::{Geometry, Prepared};
 use crate::{Model, Result, Warning};
 pub(super) use header::{Header, NodeHeader, Steps};
-pub(super) use kernels::{EARLIER_FADES, KernelFlags, Kernels, PLAYS_ONCE, dispatch};
+pub(super) use kernels::{EARLIER_FADES, KernelFlags, Kernels, PLAYS_ONCE, Sifters, WORKGROUP, dispatch};
 pub(super) use pipelines::Coats;
 pub(super) use rig::{Rig, RigBuffers};
 use rustc_hash::FxHashMap;
@@ -28,7 +28,7 @@ pub(super) use style::{Coat, Member, READBACK_FORMAT, STUDIO_LEVELS, Shading, St
 pub(super) use submeshes::GpuSubmesh;
 #[cfg(test)]
 pub(super) use {
-    kernels::keys as kernel_keys,
+    kernels::{keys as kernel_keys, sifter_keys},
     look::{GpuChange, GpuMaterial, Look},
     pipelines::key as pipeline_key,
     stand_in::{draw_key as stand_in_key, look_of as stand_in_look, muster_key},
@@ -172,6 +172,14 @@ impl Shared {
             })
         };
         Ok(pipelines.and_then(kernels))
+    }
+
+    /// Likewise.
+    pub fn sifters(&self, steps: Steps, samples: u32, waits: bool) -> Result<Option<Sifters>> {
+        let keys = kernels::sifter_keys(&self.rig, steps, samples);
+        let pipelines = self.kernels.pipelines(&self.context, &keys, waits)?;
+        let both = pipelines.and_then(|all| <[_; 2]>::try_from(all).ok());
+        Ok(both.map(|[sift, roll]| Sifters { sift, group: keys[0].group, roll }))
     }
 
     /// Likewise.

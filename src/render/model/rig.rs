@@ -19,6 +19,8 @@ pub(crate) struct Rig {
     pub bone_nodes: Vec<usize>,
     pub channels: u32,
     pub live_channels: u32,
+    /// The farthest that a weight of 1 on one of those moves a vertex.
+    pub live_reach: f32,
     /// The 16-byte rows that a slot takes in the cache.
     pub slot_length: u32,
     delta_rows_across: u32,
@@ -61,6 +63,7 @@ impl Rig {
             drives_morphs: live_channels > 0 && model.channels_driven_by(clip).next().is_some(),
         };
         let default_weights = model.default_weights();
+        let live_deltas = prepared.morphs.deltas.iter().filter(|delta| delta.live_channel < live_channels);
         Self {
             levels: prepared.levels.clone(),
             node_places: prepared.skeleton.nodes.places.clone(),
@@ -75,6 +78,7 @@ impl Rig {
                 .collect(),
             channels: default_weights.len() as u32,
             live_channels,
+            live_reach: live_deltas.map(|delta| delta.position.length()).fold(0.0, f32::max),
             slot_length: 1 + u32::from(prepared.morphs.turns_tangents),
             delta_rows_across,
             has_default_weights: default_weights.iter().any(|&weight| weight != 0.0),

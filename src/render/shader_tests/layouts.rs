@@ -2,7 +2,9 @@
 
 use super::variants::VARIANTS;
 use crate::prepare::{GpuArm, GpuBone, GpuDelta, GpuLeg, GpuLink, GpuNode, GpuTrack};
-use crate::render::crowd::{GpuCharacter, GpuFade, GpuLayer, GpuLookout, GpuPlacement, GpuPlayhead, GpuRun};
+use crate::render::crowd::{
+    GpuCharacter, GpuFade, GpuLayer, GpuLookout, GpuPlacement, GpuPlayhead, GpuRoll, GpuRun, GpuSentry,
+};
 use crate::render::model::{GpuChange, GpuMaterial, Member};
 use crate::render::readback::GpuWindow;
 use crate::render::studio::GpuBackdrop;
@@ -35,7 +37,7 @@ fn gpu_structs_match_their_wgsl() {
     assert_eq!(layout("Leg"), offsets!(GpuLeg: sole joints hips hinge length across floor arm));
     assert_eq!(layout("Arm"), offsets!(GpuArm: along node down clearance outward));
     assert_eq!(layout("Layer"), offsets!(GpuLayer: playhead first_rank end_rank start end fade_seconds));
-    assert_eq!(layout("Bone"), offsets!(GpuBone: node_from_mesh axis node link));
+    assert_eq!(layout("Bone"), offsets!(GpuBone: node_from_mesh axis node middle link half_size));
     assert_eq!(layout("Link"), offsets!(GpuLink: mesh_from_parent origin shrink node parent));
     assert_eq!(layout("Track"), offsets!(GpuTrack: times values count interpolation));
     assert_eq!(layout("Delta"), offsets!(GpuDelta: position channel directions live_channel));
@@ -43,15 +45,17 @@ fn gpu_structs_match_their_wgsl() {
     assert_eq!(layout("Fade"), offsets!(GpuFade: previous start seconds));
     assert_eq!(layout("Character"), offsets!(GpuCharacter: current latest_fade fade_count has_layer));
     assert_eq!(layout("Member"), offsets!(Member: character entry palette level));
-    assert_eq!(layout("Run").0, offsets!(GpuRun: first count nodes bones live_channels clock).0);
+    assert_eq!(layout("Run").0, offsets!(GpuRun: first count nodes bones live_channels clock slots).0);
+    assert_eq!(layout("Sentry"), offsets!(GpuSentry: clip_from_world near live_reach));
+    assert_eq!(layout("Roll"), offsets!(GpuRoll: first count list writes));
     assert_eq!(
         layout("Lookout").0,
-        offsets!(GpuLookout: clip_from_world near tier tally tracks_a_clip first_mark round).0
+        offsets!(GpuLookout: clip_from_world eye near tier tally tracks_a_clip first_mark round).0
     );
     assert_eq!(layout("Placement"), offsets!(GpuPlacement: world_from_model cofactor));
     assert_eq!(
         layout("Backdrop"),
-        offsets!(GpuBackdrop: background viewport exposure ground ray_from_pixel near contact_reach)
+        offsets!(GpuBackdrop: background stored_background viewport exposure ground ray_from_pixel near contact_reach)
     );
     assert_eq!(layout("Window"), offsets!(GpuWindow: size vertices_a_character first));
     assert_eq!(

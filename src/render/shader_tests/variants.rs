@@ -6,8 +6,8 @@ use crate::random::Random;
 use crate::render::device::bindings::{self, Group};
 use crate::render::device::{FILES, Flag, Shader};
 use crate::render::model::{
-    Coat, KernelFlags, Look, Rig, Shading, Steps, Style, kernel_keys, muster_key, pipeline_key, stand_in_key,
-    stand_in_look,
+    Coat, KernelFlags, Look, Rig, Shading, Steps, Style, kernel_keys, muster_key, pipeline_key, sifter_keys,
+    stand_in_key, stand_in_look,
 };
 use crate::{Attachments, DepthDirection, HostShader, Lighting, Material, Model};
 use std::sync::LazyLock;
@@ -55,6 +55,9 @@ pub(super) static VARIANTS: LazyLock<Vec<Variant>> = LazyLock::new(|| {
 
         let muster = muster_key(is_fading, [None, Some(1), Some(4)][switches % 3]);
         all.push(Variant { shader: muster.shader, groups: vec![muster.group] });
+
+        let sifters = sifter_keys(&rig, flags.steps, if has_shifts { 4 } else { 1 });
+        all.extend(sifters.map(|key| Variant { shader: key.shader, groups: vec![key.group] }));
 
         let flags = [
             Flag::MSAA,

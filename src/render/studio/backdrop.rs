@@ -15,6 +15,7 @@ use glam::{Vec2, Vec3, Vec4};
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(crate) struct GpuBackdrop {
     pub background: Vec4,
+    pub stored_background: Vec4,
     pub viewport: Vec2,
     pub exposure: f32,
     pub ground: f32,
@@ -66,13 +67,20 @@ impl Backdrop {
         }
     }
 
-    pub fn upload(&self, context: &Context, scene: &Scene, viewport: Vec2, caster_radius: f32) {
-        let background = match scene.background {
-            Background::Flat(color) => Vec3::from(color.map(linear_from_byte)).extend(1.0),
+    pub fn upload(&self, context: &Context, scene: &Scene, target: &wgpu::Texture, caster_radius: f32) {
+        let background = |from_byte: fn(u8) -> f32| match scene.background {
+            Background::Flat(color) => Vec3::from(color.map(from_byte)).extend(1.0),
             _ => Vec4::ZERO,
         };
+        let is_encoded = textures::needs_encoding(target.format());
+        let viewport = Vec2::new(target.width() as f32, target.height() as f32);
         let backdrop = GpuBackdrop {
-            background,
+            background: background(linear_from_byte),
+            stored_background: background(if is_encoded {
+                |byte| f32::from(byte) / 255.0
+            } else {
+                linear_from_byte
+            }),
             viewport,
             exposure: scene.exposure.exp2(),
             ground: scene.ground.unwrap_or_default(),

@@ -19,7 +19,7 @@ use crate::{Crowd, Environment, Result};
 pub(super) use backdrop::GpuBackdrop;
 use backdrop::{Backdrop, Floor};
 use glam::{UVec2, Vec3};
-use passes::Passes;
+use passes::{Passes, Skipping};
 pub use picture::Picture;
 pub use scene::{Background, Scene};
 use targets::{DEPTH_FORMAT, LIGHT_FORMAT, Targets, samples};
@@ -48,8 +48,8 @@ pub struct Studio {
     targets: Option<Targets>,
     shadow_map: Option<wgpu::TextureView>,
     fitted: Option<(Casting, Option<ShadowVolume>)>,
-    /// Whether the last frame left out the stand-ins that were hidden.
-    has_hidden: bool,
+    /// That of the last frame.
+    skipping: Skipping,
 }
 
 /// All that the shadow map's place depends on.
@@ -82,7 +82,7 @@ impl Studio {
             targets: None,
             shadow_map: None,
             fitted: None,
-            has_hidden: false,
+            skipping: Skipping::default(),
             context,
         })
     }
@@ -130,8 +130,10 @@ impl Studio {
         guarded(&context.device, || {
             let target = context.offscreen([width, height])?;
             let mut stats = self.submit_with(&target, crowds, scene, true, |_| {})?;
-            for parade in self.eye.draws.parades().filter(|_| self.has_hidden) {
-                let (count, triangles) = parade.hidden(&context)?;
+            let parades = self.eye.draws.parades().filter(|_| self.skipping.stand_ins);
+            let meshes = crowds.iter().filter(|_| self.skipping.meshes).map(|(gpu, _)| gpu.hidden());
+            for hidden in parades.map(|parade| parade.hidden(&context)).chain(meshes) {
+                let (count, triangles) = hidden?;
                 stats.drawn -= count;
                 stats.triangles -= triangles;
             }
@@ -212,7 +214,7 @@ impl Studio {
             waits,
         )?;
         let caster_radius = self.eye.shadow.as_ref().map_or(1.0, |shadow| shadow.caster_radius);
-        self.backdrop.upload(&self.context, scene, size.as_vec2(), caster_radius);
+        self.backdrop.upload(&self.context, scene, target.texture(), caster_radius);
         if scene.background == Background::Environment {
             let given = self
                 .environment
@@ -238,7 +240,7 @@ impl Studio {
         let mut passes = Passes { recorder, crowds, stats: &mut stats };
         if let Some(shadow_map) = &shadow_map {
             for (index, sun) in self.suns[..suns].iter().enumerate() {
-                passes.characters(sun, None, shadow_map, index == 0, |_| Ok(false))?;
+                passes.characters(sun, None, shadow_map, index == 0);
             }
         }
         if let (Some(ground), Floor::Unseen) = (&pipelines.floor, floor) {
@@ -252,13 +254,10 @@ impl Studio {
             (scene.culling && is_readable && !self.eye.draws.solid.is_empty()).then(|| Occluders {
                 depths: &targets.depth,
                 clip_from_world: Lens::of_camera(&scene.camera, size.as_vec2()).clip_from_world,
+                eye: scene.camera.eye,
                 near: scene.camera.near,
             });
-        self.has_hidden = false;
-        passes.characters(&self.eye, Some(&targets.light), &targets.depth, true, |passes| {
-            self.has_hidden = passes.muster(scene.time, occluders, waits)?;
-            Ok(self.has_hidden)
-        })?;
+        self.skipping = passes.seen(&self.eye, [&targets.light, &targets.depth], scene.time, occluders)?;
         if let (Some(contact), Floor::Contact, Some((_, depths))) =
             (&pipelines.floor, floor, &targets.contact)
         {
@@ -268,7 +267,7 @@ impl Studio {
             });
         }
         if has_overlay {
-            passes.characters(&self.over, Some(&targets.light), &targets.depth, false, |_| Ok(false))?;
+            passes.characters(&self.over, Some(&targets.light), &targets.depth, false);
         }
         targets.resolve(passes.recorder.encoder);
         passes.screen(target, &pipelines.finish, |pass| {

@@ -13,23 +13,72 @@ pub(super) struct Passes<'a, 'b, 'c, 'd> {
     pub stats: &'a mut FrameStats,
 }
 
+/// Which kinds of the hidden a frame left out.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Skipping {
+    pub meshes: bool,
+    pub stand_ins: bool,
+}
+
 impl Passes<'_, '_, '_, '_> {
-    /// Draws all that a view has, on cleared attachments or over what they hold. `muster` comes between its solid
-    /// meshes and its stand-ins, and says whether it posted those behind occluders.
+    /// Draws all that a view has, on cleared attachments or over what they hold.
     pub fn characters(
         &mut self,
         view: &View,
         color: Option<&wgpu::TextureView>,
         depth: &wgpu::TextureView,
         clears: bool,
-        muster: impl FnOnce(&mut Self) -> Result<bool>,
-    ) -> Result<()> {
+    ) {
         if view.draws.parades().next().is_none() {
             self.meshes(view, view.draws.all(), color, depth, clears);
-            return Ok(());
+        } else {
+            self.meshes(view, &view.draws.solid, color, depth, clears);
+            self.rest(view, color, depth, false);
         }
-        self.meshes(view, &view.draws.solid, color, depth, clears);
-        let is_behind_occluders = muster(self)?;
+    }
+
+    /// The same for the first view, on cleared attachments. It posts that view's stand-ins, and leaves out
+    /// whoever is behind the occluders once the kernels for that are ready.
+    pub fn seen(
+        &mut self,
+        view: &View,
+        [color, depth]: [&wgpu::TextureView; 2],
+        clock: f32,
+        occluders: Option<Occluders>,
+    ) -> Result<Skipping> {
+        let waits = view.waits_for_pipelines;
+        let last_wave = self.crowds.iter().map(|(gpu, _)| gpu.sieve.waves()).max().unwrap_or(0);
+        if last_wave == 0 && view.draws.parades().next().is_none() {
+            self.characters(view, Some(color), depth, true);
+            return Ok(Skipping::default());
+        }
+        for wave in 0..=last_wave {
+            let mut is_sifted = vec![false; self.crowds.len()];
+            if let (Some(occluders), 1..) = (occluders, wave) {
+                for ((gpu, _), is_sifted) in self.crowds.iter().zip(&mut is_sifted) {
+                    *is_sifted =
+                        wave <= gpu.sieve.waves() && gpu.sift(self.recorder, wave - 1, occluders, waits)?;
+                }
+            }
+            let draws = view.draws.solid.iter().filter(|draw| draw.wave == wave);
+            let draws: Vec<Draw> = draws
+                .map(|draw| Draw { roll: draw.roll.filter(|_| is_sifted[draw.crowd]), ..draw.clone() })
+                .collect();
+            self.meshes(view, &draws, Some(color), depth, wave == 0);
+        }
+        let stand_ins = self.muster(clock, occluders, waits)?;
+        self.rest(view, Some(color), depth, stand_ins);
+        Ok(Skipping { meshes: last_wave > 0 && occluders.is_some(), stand_ins })
+    }
+
+    /// Draws what follows a view's solid meshes.
+    fn rest(
+        &mut self,
+        view: &View,
+        color: Option<&wgpu::TextureView>,
+        depth: &wgpu::TextureView,
+        is_behind_occluders: bool,
+    ) {
         for parade in view.draws.parades() {
             let mut pass = begin_pass(self.recorder.encoder, "stand-ins", color, Some(depth), false);
             view.set_on(&mut pass);
@@ -38,12 +87,11 @@ impl Passes<'_, '_, '_, '_> {
             self.recorder.spend(parade.triangles());
         }
         self.meshes(view, &view.draws.blended, color, depth, false);
-        Ok(())
     }
 
     /// Posts the first view's stand-ins, without those that the occluders hide once the kernels for that are ready.
     /// Says whether they were.
-    pub fn muster(&mut self, clock: f32, occluders: Option<Occluders>, waits: bool) -> Result<bool> {
+    fn muster(&mut self, clock: f32, occluders: Option<Occluders>, waits: bool) -> Result<bool> {
         let kernels = |samples: Option<u32>, waits: bool| -> Result<Option<Vec<Option<Muster>>>> {
             let kernel = |(gpu, crowd): &(&mut GpuCrowd, &Crowd)| match gpu.plan.stand_ins.is_empty() {
                 true => Ok(Some(None)),
@@ -129,7 +177,9 @@ fn pieces(draw: &Draw, budget: u64) -> impl Iterator<Item = Draw> {
     let each = (draw.triangles() / draw.members.len().max(1) as u64).max(1);
     let step = (budget / each).clamp(1, draw.members.len().max(1) as u64) as u32;
     let starts = draw.members.clone().step_by(step as usize);
-    starts.map(move |start| Draw { members: start..draw.members.end.min(start + step), ..draw.clone() })
+    // A roll lists the whole draw.
+    let roll = draw.roll.filter(|_| step as usize >= draw.members.len());
+    starts.map(move |start| Draw { members: start..draw.members.end.min(start + step), roll, ..draw.clone() })
 }
 
 /// Some whole rows of a target.

@@ -4,7 +4,7 @@ use super::wearers::Wearers;
 use crate::Crowd;
 use crate::model::Outline;
 use crate::prepare::{FaceKind, Ranges};
-use crate::render::crowd::{GpuCrowd, Parade};
+use crate::render::crowd::{GpuCrowd, Parade, Roll, Sifted};
 use crate::render::model::{Coat, Coats, GpuModel};
 use std::ops::Range;
 use std::sync::{Arc, Weak};
@@ -21,6 +21,7 @@ pub(crate) struct Source {
     bindings: wgpu::BindGroup,
     instances: wgpu::Buffer,
     members: wgpu::Buffer,
+    sifted: Sifted,
 }
 
 #[derive(Clone)]
@@ -33,6 +34,11 @@ pub(crate) struct Draw {
     pub coat: Coat,
     pub indices: Range<u32>,
     pub members: Range<u32>,
+    pub level: u8,
+    /// The studio draws wave after wave, and leaves out of each those whom the earlier ones hide.
+    pub wave: usize,
+    /// With one, it draws only those of its members who were found to show.
+    pub roll: Option<Roll>,
 }
 
 #[derive(Default)]
@@ -54,11 +60,16 @@ impl Source {
             bindings: crowd.bindings.draw.clone(),
             instances: crowd.stores.instances.raw.clone(),
             members: crowd.stores.members.raw.clone(),
+            sifted: crowd.sieve.sifted(),
         }
     }
 
     pub fn set_on(&self, pass: &mut wgpu::RenderPass) {
         pass.set_bind_group(2, &self.bindings, &[]);
+        self.set_members_on(pass);
+    }
+
+    fn set_members_on(&self, pass: &mut wgpu::RenderPass) {
         pass.set_vertex_buffer(1, self.instances.slice(..));
         pass.set_vertex_buffer(2, self.members.slice(..));
     }
@@ -101,6 +112,9 @@ impl Squad {
                     coat,
                     indices,
                     members,
+                    level: self.level,
+                    wave: 0,
+                    roll: None,
                 });
             }
         }
@@ -181,7 +195,12 @@ impl Draws {
             {
                 source.set_submesh_on(pass, alike[0].submesh, alike[0].faces, alike[0].coat);
                 for draw in alike {
-                    pass.draw_indexed(draw.indices.clone(), 0, draw.members.clone());
+                    if let Some(roll) = draw.roll {
+                        source.sifted.draw(pass, roll);
+                        source.set_members_on(pass);
+                    } else {
+                        pass.draw_indexed(draw.indices.clone(), 0, draw.members.clone());
+                    }
                 }
             }
         }

@@ -6,6 +6,7 @@ mod environment;
 mod light;
 mod prepare;
 mod uniform;
+mod waves;
 mod wearers;
 
 use super::device::{Buffer, Context, Flag, bindings, textures};
@@ -59,7 +60,7 @@ pub struct View {
     pub(super) haze: Vec4,
     /// One of the flags of `inspect.wgsl`.
     pub(super) inspection: Option<Flag>,
-    /// Whether the studio will post its stand-ins, behind the meshes that it has drawn by then.
+    /// Whether the studio will sift its meshes and post its stand-ins, behind what it has drawn by then.
     pub(super) is_mustered_late: bool,
     pub(super) draws: Draws,
     /// What `draws` were made for.

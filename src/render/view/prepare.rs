@@ -1,8 +1,8 @@
 //! The first half of a frame: selecting, shaping and posing some crowds for some views.
 
-use super::View;
 use super::blended::Blending;
 use super::draws::{Draw, Draws, Source, squads};
+use super::{View, waves};
 use crate::error::require;
 use crate::render::crowd::{GpuCrowd, Order, Parade, Residence};
 use crate::render::device::{Flag, Recorder};
@@ -191,7 +191,11 @@ fn list_draws(
         for (index, (gpu, crowd)) in crowds.iter_mut().enumerate() {
             let Some(coats) = coats[index] else { continue };
             let squads = squads(gpu, index, view_index);
+            let first = view.draws.solid.len();
             view.draws.add_solid(gpu, crowd, coats, &squads);
+            if view.is_mustered_late {
+                waves::arrange(gpu, crowd, &squads, &mut view.draws.solid[first..])?;
+            }
             blending.add(gpu, crowd, coats, &squads);
         }
         view.draws.blended = blending.into_draws(crowds, &coats);
