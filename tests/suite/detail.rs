@@ -113,16 +113,14 @@ fn over_a_wall(height: f32) -> (Scene, Crowd) {
     (plain(Camera::looking_at(eye, eye - Vec3::Z)), placed(&card([0.2, 0.3, 0.4, 1.0]), &[wall]))
 }
 
-/// Places in the view of `over_a_wall`, too few for stand-ins.
+/// Places in the view of `over_a_wall`, too near for stand-ins: 300 across it, and a huddle at its side that is
+/// large enough to be the front, which is never skipped.
 fn receding() -> impl Iterator<Item = ModelInstance> {
-    (0..300).map(|index| {
-        let distance = 3.0 + 0.1 * index as f32;
-        ModelInstance::at(vec3(
-            distance * (0.618 * index as f32).fract() / 2.0 - distance / 4.0,
-            0.0,
-            -distance,
-        ))
-    })
+    let across = (0..300).map(|index| {
+        let distance = 12.0 + 0.03 * index as f32;
+        ModelInstance::at(vec3(distance * ((0.618 * index as f32).fract() - 0.5) / 2.0, 0.0, -distance))
+    });
+    across.chain(std::iter::repeat_n(ModelInstance::at(vec3(-2.8, 0.0, -4.0)), 520))
 }
 
 #[test]
@@ -146,6 +144,7 @@ fn a_mesh_behind_a_wall_is_skipped_until_its_proportions_or_its_motion_lift_it()
             scene.msaa = msaa;
             let crowds = &mut [(&mut people, &crowd), (&mut on_device(wall.model()), &wall)];
             let skipped = skipped_unseen(&mut studio, crowds, scene);
+            eprintln!("SK {height} {skipped}"); //TMP
             assert!(height < 2.1 || skipped > 80, "{skipped} below {height}, with {skinning}");
         }
     }
@@ -180,6 +179,7 @@ fn a_mesh_behind_a_wall_is_skipped_until_a_slider_or_a_clip_morphs_it_into_sight
     let (scene, wall) = over_a_wall(1.5);
     let crowds = &mut [(&mut on_device(&model), &crowd), (&mut on_device(wall.model()), &wall)];
     let skipped = skipped_unseen(&mut Studio::new(&GPU.device, &GPU.queue).unwrap(), crowds, scene);
+    eprintln!("SK {skipped}"); //TMP
     assert!((100..=240).contains(&skipped), "{skipped}");
 }
 

@@ -156,7 +156,7 @@ impl Sieve {
         }
     }
 
-    /// Sifted those of a wave who are not behind the occluders. They must be posed.
+    /// Lists those of a wave who are not behind the occluders. They must be posed.
     pub(super) fn sift(
         &self,
         recorder: &mut Recorder,

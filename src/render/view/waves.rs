@@ -6,12 +6,11 @@ use crate::render::crowd::{GpuCrowd, Wave};
 use crate::render::model::Coat;
 use crate::{Crowd, Result};
 
-/// Fewer meshes than this are not worth the passes.
-const FEWEST_SIFTED: usize = 200;
-/// At least so many are drawn before anyone is tested.
-const FEWEST_IN_FRONT: usize = 32;
+/// At least so many are drawn before anyone is tested. Each wave ends a pass and reads the depth, which costs
+/// more than a smaller one saves.
+const FEWEST_IN_FRONT: usize = 512;
 /// A wave ends once it has multiplied the number who are drawn by this.
-const GROWTH: usize = 2;
+const GROWTH: usize = 3;
 /// One thread of the device reads all of someone's shaped vertices, so finer levels than this are not tested.
 const MOST_SLOTS: u32 = 2048;
 /// So many members, at 64 bytes each, are well within any device's binding.
@@ -22,7 +21,6 @@ pub(super) fn arrange(gpu: &mut GpuCrowd, crowd: &Crowd, squads: &[Squad], draws
     let mut waves: Vec<Wave> = Vec::new();
     // The test reads palettes, and only one batch has them at a time.
     if gpu.plan.batches.len() == 1
-        && squads.iter().map(|squad| squad.members.len()).sum::<usize>() >= FEWEST_SIFTED
         && (1..=MOST_LISTED).contains(&draws.iter().map(|draw| draw.members.len()).sum())
     {
         let (mut before, mut next_wave_at) = (0, FEWEST_IN_FRONT);
