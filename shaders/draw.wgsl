@@ -32,16 +32,26 @@ fn vertex(vertex: Vertex, instance: Instance) -> Varying {
 #endif
 
 @fragment
-fn fragment(in: Varying, @builtin(front_facing) front: bool) -> Pixel {
+fn fragment(
+    in: Varying,
+    @builtin(front_facing) front: bool,
+#if SAMPLE_MASK
+    @builtin(sample_mask) covered: u32,
+#endif
+) -> Pixel {
     let base = base_color(in);
     var out: Pixel;
     var shaded = vec4f(base.rgb, 1);
 #if LIT
 #if OUTLINE
-    shaded = shade(in, surface_at(in, true), base.rgb);
+    var surface = surface_at(in, true);
 #else
-    shaded = shade(in, surface_at(in, front), base.rgb);
+    var surface = surface_at(in, front);
 #endif
+#if SAMPLE_MASK
+    surface.is_helper = covered == 0u;
+#endif
+    shaded = shade(in, surface, base.rgb);
 #endif
     var glow = setting_of(in, EMISSIVE).rgb;
 #if EMISSIVE_MAP

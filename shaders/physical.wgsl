@@ -47,6 +47,11 @@ fn shade(in: Varying, surface: Surface, color: vec3f) -> vec4f {
     let open = textureSample(occlusion_map, occlusion_sampler, uv_of(in, OCCLUSION_UV)).r;
     occlusion *= mix(1.0, open, material.occlusion_strength);
 #endif
+    let transmission = transmission_of(in);
+    // Around small triangles most pixels are helpers. Nothing below takes a derivative.
+    if surface.is_helper {
+        return vec4f();
+    }
     var diffuse = color * (1.0 - metallic);
     let reflectance = mix(material.reflectance, color, metallic);
     let n_v = clamp(dot(surface.normal, surface.to_eye), 1e-3, 1.0);
@@ -54,7 +59,7 @@ fn shade(in: Varying, surface: Surface, color: vec3f) -> vec4f {
     var clear = 0.0;
 #if TRANSMISSION
     // Blending lets every colour through alike, so what a tint would pass beyond that is shown as a veil.
-    let passed = diffuse * transmission_of(in);
+    let passed = diffuse * transmission;
     let grey = dot(passed, vec3f(1.0 / 3.0));
     diffuse -= min(passed, vec3f(grey));
     clear = saturate(grey) * saturate(1.0 - albedo.g);

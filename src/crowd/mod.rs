@@ -38,7 +38,6 @@ pub use queries::Hit;
 pub(crate) use records::read_instances;
 pub use sculpt::{Sculpt, SculptOptions};
 pub(crate) use shapes::Shapes;
-use std::ops::Range;
 use std::sync::Arc;
 use usage::Usage;
 pub use variety::Variety;
@@ -311,20 +310,15 @@ impl Crowd {
 
     /// In the world.
     pub(crate) fn bound(&self, slot: u32) -> Bound {
-        self.bounds_in(slot as usize..slot as usize + 1).next().unwrap_or_default().1
+        self.placer().each(slot as usize..slot as usize + 1).next().unwrap_or_default().1
     }
 
-    /// The same for all who are in these slots.
-    pub(crate) fn bounds_in(&self, slots: Range<usize>) -> impl Iterator<Item = (u32, Bound)> + Clone {
-        let placer = Placer::new(self.world_from_model);
-        let places = self.places.bounds[slots.clone()].iter().zip(&self.places.instances[slots.clone()]);
-        slots.zip(places).filter_map(move |(slot, (bound, instance))| {
-            Some((slot as u32, placer.placed((*bound)?, instance)))
-        })
+    pub(crate) fn placer(&self) -> Placer<'_> {
+        Placer::new(&self.places, self.world_from_model)
     }
 
     pub(crate) fn world_bounds(&self) -> impl Iterator<Item = (u32, Bound)> + Clone {
-        self.bounds_in(0..self.slots.len())
+        self.placer().each(0..self.slots.len())
     }
 
     pub(crate) fn pose(&self, character: &Character, time: f32) -> Pose {

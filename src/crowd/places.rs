@@ -4,7 +4,8 @@ use super::bounds::Bound;
 use super::instance::ModelInstance;
 use crate::rig::largest_stretch;
 use crate::stamp::Stamp;
-use glam::{Affine3A, Vec3A};
+use glam::{Affine3A, Vec3A, vec3a};
+use std::ops::Range;
 
 /// Each has an entry for each slot.
 #[derive(Clone, Debug, Default)]
@@ -55,19 +56,34 @@ impl Places {
 
 /// Takes bounds from a model's space to the world.
 #[derive(Clone, Copy)]
-pub(crate) struct Placer {
+pub(crate) struct Placer<'a> {
+    places: &'a Places,
     world_from_model: Affine3A,
     stretch: f32,
 }
 
-impl Placer {
-    pub(super) fn new(world_from_model: Affine3A) -> Self {
-        Self { world_from_model, stretch: largest_stretch(world_from_model.matrix3) }
+impl<'a> Placer<'a> {
+    pub(super) fn new(places: &'a Places, world_from_model: Affine3A) -> Self {
+        Self { places, world_from_model, stretch: largest_stretch(world_from_model.matrix3) }
+    }
+
+    /// Those of these slots that are no holes.
+    pub fn each(self, slots: Range<usize>) -> impl Iterator<Item = (u32, Bound)> + Clone + 'a {
+        slots.clone().zip(self.columns(slots)).filter_map(move |(slot, (bound, instance))| {
+            Some((slot as u32, self.placed((*bound)?, instance)))
+        })
+    }
+
+    fn columns(
+        self,
+        slots: Range<usize>,
+    ) -> impl Iterator<Item = (&'a Option<Bound>, &'a ModelInstance)> + Clone {
+        self.places.bounds[slots.clone()].iter().zip(&self.places.instances[slots])
     }
 
     /// It is `ModelInstance::placement` without the matrix, since this is done for everyone in every frame.
     #[inline]
-    pub fn placed(&self, bound: Bound, instance: &ModelInstance) -> Bound {
+    fn placed(&self, bound: Bound, instance: &ModelInstance) -> Bound {
         let side = Vec3A::from(instance.tangent);
         let up = Vec3A::from(instance.normal);
         let turned =
@@ -78,10 +94,47 @@ impl Placer {
         } else {
             self.world_from_model.transform_point3a(turned) + position
         };
-        let squares = [instance.tangent.length_squared(), instance.normal.length_squared()];
-        let shear = instance.tangent.dot(instance.normal).abs();
-        let square = (squares[0].max(squares[1]) + shear).max(squares[0] * squares[1]);
-        let stretch = self.stretch * instance.scale * square.sqrt();
+        let stretch = self.stretch * instance.scale * stretch_of(axis_products(instance));
         Bound { center: center.into(), radius: bound.radius * stretch, growth: bound.growth * stretch }
     }
+
+    /// One that holds each of these when it is placed, and has grown as much as any. It takes far less time than
+    /// placing them. There is none if they have a hole.
+    pub fn around(&self, slots: Range<usize>) -> Option<Bound> {
+        let (mut low, mut high) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
+        let mut offset = Vec3A::ZERO;
+        let (mut sizes, mut axes) = (Vec3A::ZERO, Vec3A::ZERO);
+        for (bound, instance) in self.columns(slots) {
+            let bound = bound.as_ref()?;
+            let mut position = Vec3A::from(instance.position);
+            if instance.intensity.is_sign_negative() {
+                position = self.world_from_model.transform_vector3a(position);
+            }
+            low = low.min(position);
+            high = high.max(position);
+            offset = offset.max(Vec3A::from(bound.center).abs());
+            sizes = sizes.max(vec3a(bound.radius, bound.growth, instance.scale));
+            axes = axes.max(axis_products(instance));
+        }
+        let [radius, growth, scale] = sizes.to_array();
+        let stretch = self.stretch * scale * stretch_of(axes);
+        Some(Bound {
+            center: (self.world_from_model.translation + low.midpoint(high)).into(),
+            radius: low.distance(high) / 2.0 + stretch * (offset.length() + radius),
+            growth: stretch * growth,
+        })
+    }
+}
+
+/// The squares of its two axes, and how far they are from a right angle.
+#[inline]
+fn axis_products(ModelInstance { tangent, normal, .. }: &ModelInstance) -> Vec3A {
+    vec3a(tangent.length_squared(), normal.length_squared(), tangent.dot(*normal).abs())
+}
+
+/// At least the most that axes with these products lengthen anything by.
+#[inline]
+fn stretch_of(products: Vec3A) -> f32 {
+    let [side, up, shear] = products.to_array();
+    (side.max(up) + shear).max(side * up).sqrt()
 }

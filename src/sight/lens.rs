@@ -105,6 +105,14 @@ impl Lens {
         })
     }
 
+    /// Whether a bound is wholly in the view.
+    pub fn holds(&self, bound: &Bound) -> bool {
+        self.planes.iter().all(|planes| {
+            let distances = *planes * bound.center.extend(1.0);
+            (distances.cmpge(Vec4::splat(bound.radius)) | distances.cmpeq(Vec4::ZERO)).all()
+        })
+    }
+
     /// Larger for what is farther.
     pub fn distance(&self, point: Vec3) -> f32 {
         match self.projection {

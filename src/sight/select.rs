@@ -10,6 +10,8 @@ use std::ops::Range;
 
 /// One thread sights so many at a time.
 const SLOTS_A_TASK: usize = 2048;
+/// So many neighbours in a crowd's order are first sighted as one, which settles most of a large crowd.
+const SLOTS_A_HUDDLE: usize = 32;
 /// Those with a radius of more pixels than this are drawn from near to far, so that fewer hidden pixels are shaded.
 const SMALLEST_SORTED_RADIUS: f32 = 24.0;
 
@@ -57,6 +59,7 @@ pub(crate) struct Troop {
 }
 
 /// What was seen of some of a crowd.
+#[cfg_attr(test, derive(PartialEq))]
 struct Sighting {
     /// Those who are a mesh in some view, and a `Class` for each of them, end to end.
     slots: Vec<u32>,
@@ -82,52 +85,93 @@ impl Sight {
                 && self.shadow_reach.as_ref().is_none_or(|reach| reach.may_show(bound)))
     }
 
+    fn shows_all(&self, bound: &Bound) -> bool {
+        !self.culling || (self.shadow_reach.is_none() && self.lens.holds(bound))
+    }
+
     /// In the model's units.
     #[inline]
     fn allowed_error(&self, bound: &Bound) -> f32 {
         self.tolerance * self.lens.pixel_at(bound) / bound.growth
     }
+
+    #[inline]
+    fn allowed_error_among(&self, sights: &[Sight], bound: &Bound) -> f32 {
+        let own = self.allowed_error(bound);
+        if self.has_color {
+            return own;
+        }
+        let colored = sights.iter().filter(|other| other.has_color);
+        colored.map(|other| other.allowed_error(bound)).reduce(f32::min).unwrap_or(own)
+    }
 }
 
 impl Sighting {
     fn new(crowd: &Crowd, slots: Range<usize>, sights: &[Sight], errors: Errors) -> Self {
-        let mut stand_ins = vec![Vec::new(); sights.len() * errors.tiers.len()];
-        let (mut meshed, mut levels) = (Vec::new(), Vec::new());
-        let mut class: Class = vec![None; sights.len()];
-        // Placing them all first keeps the processor from waiting on each in turn.
-        let mut bounds = Vec::with_capacity(slots.len());
-        crowd.bounds_in(slots).for_each(|placed| bounds.push(placed));
-        for (slot, bound) in &bounds {
-            let slot = *slot;
-            let mut is_mesh = false;
-            for (view, sight) in sights.iter().enumerate() {
-                class[view] = None;
-                if !sight.shows(bound) {
-                    continue;
-                }
-                let mut allowed = sight.allowed_error(bound);
-                if !sight.has_color {
-                    let colored = sights.iter().filter(|other| other.has_color);
-                    allowed =
-                        colored.map(|other| other.allowed_error(bound)).reduce(f32::min).unwrap_or(allowed);
-                }
-                match errors.tiers.iter().rposition(|&error| error < allowed) {
-                    Some(tier) if sight.takes_stand_ins => {
-                        stand_ins[view * errors.tiers.len() + tier].push(slot)
-                    }
-                    _ => {
-                        class[view] =
-                            Some(errors.levels[1..].partition_point(|&error| error < allowed) as u8);
-                        is_mesh = true;
-                    }
-                }
+        let stand_ins = vec![Vec::new(); sights.len() * errors.tiers.len()];
+        let mut sighting = Self { slots: Vec::new(), levels: Vec::new(), stand_ins };
+        let placer = crowd.placer();
+        let mut bounds = Vec::with_capacity(SLOTS_A_HUDDLE);
+        for first in slots.clone().step_by(SLOTS_A_HUDDLE) {
+            let huddle = first..slots.end.min(first + SLOTS_A_HUDDLE);
+            if let Some(around) = placer.around(huddle.clone())
+                && sighting.add_together(huddle.clone(), &around, sights, errors)
+            {
+                continue;
             }
-            if is_mesh {
-                meshed.push(slot);
-                levels.extend_from_slice(&class);
+            // Placing them all first keeps the processor from waiting on each in turn.
+            bounds.clear();
+            placer.each(huddle).for_each(|placed| bounds.push(placed));
+            for (slot, bound) in &bounds {
+                sighting.add(*slot, bound, sights, errors);
             }
         }
-        Self { slots: meshed, levels, stand_ins }
+        sighting
+    }
+
+    /// Adds everyone within a bound, if each view shows either none of them or all as the coarsest stand-ins.
+    /// Says whether it did.
+    fn add_together(
+        &mut self,
+        slots: Range<usize>,
+        around: &Bound,
+        sights: &[Sight],
+        errors: Errors,
+    ) -> bool {
+        let is_coarsest = |sight: &Sight| {
+            let allowed = sight.allowed_error_among(sights, around);
+            sight.takes_stand_ins && errors.tiers.last().is_some_and(|&error| error < allowed)
+        };
+        let is_settled =
+            |sight: &Sight| !sight.shows(around) || sight.shows_all(around) && is_coarsest(sight);
+        if !around.radius.is_finite() || !sights.iter().all(is_settled) {
+            return false;
+        }
+        for (view, _) in sights.iter().enumerate().filter(|(_, sight)| sight.shows(around)) {
+            self.stand_ins[(view + 1) * errors.tiers.len() - 1].extend(slots.start as u32..slots.end as u32);
+        }
+        true
+    }
+
+    #[inline]
+    fn add(&mut self, slot: u32, bound: &Bound, sights: &[Sight], errors: Errors) {
+        let class_start = self.levels.len();
+        for (view, sight) in sights.iter().enumerate().filter(|(_, sight)| sight.shows(bound)) {
+            let allowed = sight.allowed_error_among(sights, bound);
+            match errors.tiers.iter().rposition(|&error| error < allowed) {
+                Some(tier) if sight.takes_stand_ins => {
+                    self.stand_ins[view * errors.tiers.len() + tier].push(slot)
+                }
+                _ => {
+                    let level = errors.levels[1..].partition_point(|&error| error < allowed);
+                    self.levels.resize(class_start + sights.len(), None);
+                    self.levels[class_start + view] = Some(level as u8);
+                }
+            }
+        }
+        if self.levels.len() > class_start {
+            self.slots.push(slot);
+        }
     }
 }
 
@@ -230,5 +274,81 @@ impl Classes {
             });
         }
         next
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Random;
+    use crate::{Camera, CharacterShape, Model, ModelInstance, Playback};
+    use glam::{Affine3A, Quat, Vec3, vec2, vec3};
+
+    /// Rows of people of several sizes, with slanted axes, places in either space, and a hole.
+    fn uneven_crowd(random: &mut Random) -> Crowd {
+        let mut crowd = Crowd::new(&Model::figure().unwrap());
+        let shapes = [1.0, 4.0].map(|scale| {
+            let mut shape = CharacterShape::default();
+            shape.set_proportion("head", scale, 0.0);
+            shape
+        });
+        for index in 0..2000 {
+            let position = 0.1 * vec3((index % 40) as f32, 0.0, 5.0 * (index / 40) as f32);
+            let mut instance =
+                ModelInstance { scale: 0.8 + 0.4 * random.unit(), ..ModelInstance::at(position) };
+            match random.below(150) {
+                0 => instance.scale = 3.0,
+                1 => instance.tangent = vec3(2.0, 1.0, 0.0),
+                2 => instance.normal = vec3(0.0, -3.0, 0.0),
+                3 => instance.intensity = -1.0,
+                _ => {}
+            }
+            crowd.add(instance, &shapes[usize::from(index % 170 == 0)], Playback::default()).unwrap();
+        }
+        let gone = crowd.ids().nth(700).unwrap();
+        crowd.remove(gone).unwrap();
+        let turn = Quat::from_rotation_y(2.0);
+        crowd
+            .set_world_from_model(Affine3A::from_scale_rotation_translation(
+                vec3(1.0, 1.5, 1.0),
+                turn,
+                Vec3::X,
+            ))
+            .unwrap();
+        crowd
+    }
+
+    #[test]
+    fn sighting_people_together_gives_what_sighting_each_does() {
+        let mut random = Random::new(7);
+        let crowd = uneven_crowd(&mut random);
+        let errors = Errors { levels: &[0.0, 0.005, 0.01], tiers: &[0.02, 0.04] };
+        let mut settled = 0;
+        for _ in 0..200 {
+            let [eye, target] =
+                [200.0, 30.0].map(|reach| reach * Vec3::from([0; 3].map(|_| random.spread())));
+            let camera =
+                Camera { field_of_view: 5.0 + 40.0 * random.unit(), ..Camera::looking_at(eye, target) };
+            let sight = Sight {
+                lens: Lens::of_camera(&camera, vec2(320.0, 200.0)),
+                tolerance: 0.5,
+                culling: random.below(8) > 0,
+                has_color: true,
+                takes_stand_ins: random.below(8) > 0,
+                shadow_reach: None,
+            };
+            let shadow_reach = Some(ShadowReach::new(sight.lens, Vec3::Y, -5.0));
+            let both = [sight, Sight { has_color: false, shadow_reach, ..sight }];
+            let sights = &both[..1 + random.below(2)];
+
+            let together = Sighting::new(&crowd, 0..crowd.slots.len(), sights, errors);
+            let mut each = Sighting::new(&crowd, 0..0, sights, errors);
+            crowd.world_bounds().for_each(|(slot, bound)| each.add(slot, &bound, sights, errors));
+            assert!(together == each, "{sights:?}");
+
+            let around = crowd.placer().around(40..40 + SLOTS_A_HUDDLE).unwrap();
+            settled += usize::from(sight.shows(&around) && each.add_together(0..1, &around, sights, errors));
+        }
+        assert!(settled > 10, "{settled}");
     }
 }

@@ -144,7 +144,6 @@ fn a_mesh_behind_a_wall_is_skipped_until_its_proportions_or_its_motion_lift_it()
             scene.msaa = msaa;
             let crowds = &mut [(&mut people, &crowd), (&mut on_device(wall.model()), &wall)];
             let skipped = skipped_unseen(&mut studio, crowds, scene);
-            eprintln!("SK {height} {skipped}"); //TMP
             assert!(height < 2.1 || skipped > 80, "{skipped} below {height}, with {skinning}");
         }
     }
@@ -179,7 +178,6 @@ fn a_mesh_behind_a_wall_is_skipped_until_a_slider_or_a_clip_morphs_it_into_sight
     let (scene, wall) = over_a_wall(1.5);
     let crowds = &mut [(&mut on_device(&model), &crowd), (&mut on_device(wall.model()), &wall)];
     let skipped = skipped_unseen(&mut Studio::new(&GPU.device, &GPU.queue).unwrap(), crowds, scene);
-    eprintln!("SK {skipped}"); //TMP
     assert!((100..=240).contains(&skipped), "{skipped}");
 }
 

@@ -4,6 +4,7 @@ use crate::crowd::Shapes;
 use crate::render::model::Header;
 use crate::sight::Choice;
 use crate::stamp::Stamp;
+use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy)]
 struct Entry {
@@ -13,8 +14,8 @@ struct Entry {
 }
 
 pub(super) struct Cache {
-    /// By the shape's index in its crowd.
-    entries: Vec<Option<Entry>>,
+    /// By the shape's index in its crowd. Most of a large crowd are stand-ins, and have none.
+    entries: FxHashMap<u32, Entry>,
     /// For each level, the starts of entries that were given up.
     free: Vec<Vec<u32>>,
     pub end: u32,
@@ -31,40 +32,37 @@ pub(super) struct Job {
 
 impl Cache {
     pub fn new(levels: usize, budget: u32) -> Self {
-        Self { entries: Vec::new(), free: vec![Vec::new(); levels], end: 0, budget }
+        Self { entries: FxHashMap::default(), free: vec![Vec::new(); levels], end: 0, budget }
     }
 
     pub fn clear(&mut self) {
-        self.entries.fill(None);
+        self.entries.clear();
         self.free.iter_mut().for_each(Vec::clear);
         self.end = 0;
     }
 
     /// An entry serves its own level and all coarser ones.
     pub fn address(&self, header: Header, shape: u32, level: u8) -> Option<u32> {
-        let entry = self.entries[shape as usize].filter(|entry| entry.level <= level)?;
+        let entry = self.entries.get(&shape).filter(|entry| entry.level <= level)?;
         Some(entry.start + header.length(entry.level))
     }
 
     /// Finds room for as many of the chosen characters' shapes as the budget allows.
     pub fn admit(&mut self, header: Header, shapes: &Shapes, choices: &[Choice]) -> Vec<Job> {
-        for shape in 0..self.entries.len() {
-            let gone =
-                |entry: Entry| shape >= shapes.capacity() || shapes.get(shape as u32).stamp != entry.stamp;
-            if self.entries[shape].is_some_and(gone) {
-                self.evict(shape);
-            }
+        let is_gone = |&shape: &u32, entry: &mut Entry| {
+            shape as usize >= shapes.capacity() || shapes.get(shape).stamp != entry.stamp
+        };
+        for (_, entry) in self.entries.extract_if(is_gone) {
+            self.free[usize::from(entry.level)].push(entry.start);
         }
-        self.entries.resize(shapes.capacity(), None);
-        let mut finest = vec![u8::MAX; shapes.capacity()];
-        choices.iter().for_each(|choice| {
-            finest[choice.shape as usize] = choice.level.min(finest[choice.shape as usize])
-        });
-        let wanted = || (0..).zip(finest.iter().copied()).filter(|&(_, level)| level != u8::MAX);
+        // Each shape at the finest level that anyone has it at.
+        let mut wanted: Vec<(u32, u8)> = choices.iter().map(|choice| (choice.shape, choice.level)).collect();
+        wanted.sort();
+        wanted.dedup_by_key(|(shape, _)| *shape);
 
         let mut held = 0;
         let mut missing = 0;
-        for (shape, level) in wanted() {
+        for &(shape, level) in &wanted {
             let sum = if self.address(header, shape, level).is_some() { &mut held } else { &mut missing };
             *sum += u64::from(header.entry_length(level));
         }
@@ -73,12 +71,14 @@ impl Cache {
         }
 
         let mut jobs = Vec::new();
-        for (shape, level) in wanted() {
+        for (shape, level) in wanted {
             if self.address(header, shape, level).is_none()
                 && let Some(start) = self.allocate(header, level)
             {
-                self.evict(shape as usize);
-                self.entries[shape as usize] = Some(Entry { stamp: shapes.get(shape).stamp, level, start });
+                let entry = Entry { stamp: shapes.get(shape).stamp, level, start };
+                if let Some(coarser) = self.entries.insert(shape, entry) {
+                    self.free[usize::from(coarser.level)].push(coarser.start);
+                }
                 jobs.push(Job { shape, level, address: start + header.length(level) });
             }
         }
@@ -100,11 +100,5 @@ impl Cache {
             let end = self.end.checked_add(header.entry_length(level)).filter(|&end| end <= self.budget)?;
             Some(std::mem::replace(&mut self.end, end))
         })
-    }
-
-    fn evict(&mut self, shape: usize) {
-        if let Some(entry) = self.entries[shape].take() {
-            self.free[usize::from(entry.level)].push(entry.start);
-        }
     }
 }

@@ -81,6 +81,8 @@ pub(crate) enum Shading {
         tone_mapping: bool,
         /// Otherwise it is worked out from the studio's depth.
         carries_position: bool,
+        /// Whether shaders may read and write which samples are covered. Their translation for OpenGL cannot.
+        has_sample_masks: bool,
     },
     Host(HostShader),
     /// With one of the flags of `inspect.wgsl`.

@@ -43,15 +43,17 @@ pub(super) fn shader(rig: &Rig, look: &Look, style: &Style, faces: FaceKind, coa
             shader.host = Some(host.source.clone());
             shader
         }
-        &Shading::Lit { lighting, shadows, tone_mapping, carries_position } => {
+        &Shading::Lit { lighting, shadows, tone_mapping, carries_position, has_sample_masks } => {
             let is_masked = matches!(material.alpha, Alpha::Mask { .. });
             let samples = style.attachments.samples;
+            let has_masks = has_sample_masks && samples > 1;
             let is_outline = coat == Coat::Outline && inputs.normal;
             Shader::new("draw").constants([("STUDIO_LEVELS", STUDIO_LEVELS), ("SAMPLES", samples)]).flags([
                 (Flag::LIT, !material.unlit && (inputs.normal || is_surface)),
                 (Flag::FACETED, look.faceted && is_surface),
                 (Flag::MASK, is_masked),
-                (Flag::COVERAGE, is_masked && samples > 1),
+                (Flag::SAMPLE_MASK, has_masks),
+                (Flag::COVERAGE, is_masked && has_masks),
                 (Flag::BLEND, material.alpha == Alpha::Blend && coat == Coat::Blended),
                 (Flag::CORE, look.has_core() && coat != Coat::Blended),
                 (Flag::FRINGE, look.has_core() && coat == Coat::Blended),

@@ -153,6 +153,7 @@ impl Dice {
             lighting: self.pick(&[Lighting::Studio, Lighting::Plain]),
             shadows: self.toss(),
             tone_mapping: self.toss(),
+            has_sample_masks: self.toss(),
             carries_position: self.toss(),
         };
         let inspect = self.pick(&[
