@@ -175,7 +175,8 @@ fn a_mesh_behind_a_wall_is_skipped_until_a_slider_or_a_clip_morphs_it_into_sight
         let playback = if index % 10 == 5 { Playback::clip(0) } else { Playback::default() };
         crowd.add(instance, &shape, playback).unwrap();
     }
-    let (scene, wall) = over_a_wall(1.5);
+    let (mut scene, wall) = over_a_wall(1.5);
+    scene.msaa = false;
     let crowds = &mut [(&mut on_device(&model), &crowd), (&mut on_device(wall.model()), &wall)];
     let skipped = skipped_unseen(&mut Studio::new(&GPU.device, &GPU.queue).unwrap(), crowds, scene);
     assert!((100..=240).contains(&skipped), "{skipped}");
