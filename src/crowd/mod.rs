@@ -35,6 +35,7 @@ use outfits::Outfits;
 use places::Placer;
 pub(crate) use places::Places;
 pub use queries::Hit;
+use rayon::prelude::*;
 pub(crate) use records::read_instances;
 pub use sculpt::{Sculpt, SculptOptions};
 pub(crate) use shapes::Shapes;
@@ -227,10 +228,13 @@ impl Crowd {
         let given = instances.len();
         let count = self.len();
         require!(given == count, "there are {given} instances for {count} characters");
-        for (index, instance) in
-            instances.iter().enumerate().filter(|(_, instance)| !instance.is_plainly_sound())
-        {
-            instance.check().map_err(|error| error.at(format!("instance {index}")))?;
+        let check = |(task, some): (usize, &[ModelInstance])| {
+            let mut doubtful = some.iter().enumerate().filter(|(_, instance)| !instance.is_plainly_sound());
+            let at = |index: usize| format!("instance {}", task * Places::FEWEST_SHARED + index);
+            doubtful.find_map(|(index, instance)| Some(instance.check().err()?.at(at(index))))
+        };
+        if let Some(error) = instances.par_chunks(Places::FEWEST_SHARED).enumerate().find_map_first(check) {
+            return Err(error);
         }
         if self.places.move_all(instances, !self.holes.is_empty()) {
             self.stamp = Stamp::fresh();

@@ -5,7 +5,11 @@ use super::instance::ModelInstance;
 use crate::rig::largest_stretch;
 use crate::stamp::Stamp;
 use glam::{Affine3A, Vec3A, vec3a};
+use rayon::prelude::*;
 use std::ops::Range;
+
+/// One thread places so many at a time.
+const SLOTS_A_TASK: usize = 2048;
 
 /// Each has an entry for each slot.
 #[derive(Clone, Debug, Default)]
@@ -19,6 +23,8 @@ pub(crate) struct Places {
 
 impl Places {
     pub const BLOCK: usize = 256;
+    /// Fewer records than this are copied or checked sooner than another thread wakes.
+    pub(super) const FEWEST_SHARED: usize = 16_384;
 
     pub(super) fn grow(&mut self) {
         self.instances.push(ModelInstance::default());
@@ -27,28 +33,26 @@ impl Places {
     }
 
     /// There must be one for each slot that is no hole. Says whether any differed.
-    pub(super) fn move_all(&mut self, mut instances: &[ModelInstance], has_holes: bool) -> bool {
+    pub(super) fn move_all(&mut self, instances: &[ModelInstance], has_holes: bool) -> bool {
         let stamp = Stamp::fresh();
-        let blocks = self.instances.chunks_mut(Self::BLOCK).zip(self.bounds.chunks(Self::BLOCK));
-        for ((block, bounds), block_stamp) in blocks.zip(&mut self.block_stamps) {
-            let mut put = |own: &mut [ModelInstance]| {
-                let (given, rest) = instances.split_at(own.len());
-                instances = rest;
-                // By their bytes, since an intensity of -0 is not one of 0.
-                if bytemuck::cast_slice::<_, u8>(own) != bytemuck::cast_slice::<_, u8>(given) {
-                    own.copy_from_slice(given);
-                    *block_stamp = stamp;
-                }
-            };
-            if has_holes {
-                block
-                    .chunks_mut(1)
-                    .zip(bounds)
-                    .filter(|(_, bound)| bound.is_some())
-                    .for_each(|(own, _)| put(own));
-            } else {
-                put(block);
+        let put = |own: &mut [ModelInstance], given: &[ModelInstance], block_stamp: &mut Stamp| {
+            // By their bytes, since an intensity of -0 is not one of 0.
+            if bytemuck::cast_slice::<_, u8>(own) != bytemuck::cast_slice::<_, u8>(given) {
+                own.copy_from_slice(given);
+                *block_stamp = stamp;
             }
+        };
+        if has_holes {
+            let slots = (0..self.bounds.len()).filter(|&slot| self.bounds[slot].is_some());
+            for (slot, given) in slots.zip(instances.chunks(1)) {
+                put(&mut self.instances[slot..=slot], given, &mut self.block_stamps[slot / Self::BLOCK]);
+            }
+        } else {
+            let blocks = self.instances.par_chunks_mut(Self::BLOCK).zip(instances.par_chunks(Self::BLOCK));
+            blocks
+                .zip(&mut self.block_stamps)
+                .with_min_len(Self::FEWEST_SHARED / Self::BLOCK)
+                .for_each(|((own, given), block_stamp)| put(own, given, block_stamp));
         }
         self.block_stamps.contains(&stamp)
     }
@@ -65,6 +69,15 @@ pub(crate) struct Placer<'a> {
 impl<'a> Placer<'a> {
     pub(super) fn new(places: &'a Places, world_from_model: Affine3A) -> Self {
         Self { places, world_from_model, stretch: largest_stretch(world_from_model.matrix3) }
+    }
+
+    /// All of the slots, in pieces for threads to share.
+    pub fn tasks(self) -> impl IndexedParallelIterator<Item = Range<usize>> + use<> {
+        let count = self.places.bounds.len();
+        (0..count)
+            .into_par_iter()
+            .step_by(SLOTS_A_TASK)
+            .map(move |first| first..count.min(first + SLOTS_A_TASK))
     }
 
     /// Those of these slots that are no holes.

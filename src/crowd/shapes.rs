@@ -49,6 +49,7 @@ impl Shapes {
         self.has_shifts |= !shape.shifts.is_empty() || self.has_plants;
         shape.weights.shrink_to_fit();
         shape.nodes.shrink_to_fit();
+        shape.shifts.shrink_to_fit();
         let shared = SharedShape {
             bound: bounds.of(&shape),
             resolved: Arc::new(shape),

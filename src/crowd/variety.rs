@@ -10,8 +10,12 @@ use crate::mesh::Extent;
 use crate::random::Random;
 use crate::shape::Pose;
 use crate::{CharacterShape, Model, Playback, Result, limits};
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec2, Vec3};
+use rayon::prelude::*;
 use std::sync::Arc;
+
+/// So many people are made on all threads, and then join the crowd in their order.
+const MADE_TOGETHER: usize = 1024;
 
 /// How the characters of [`Crowd::varied`] differ.
 #[derive(Clone, Debug, PartialEq)]
@@ -66,9 +70,7 @@ impl Crowd {
         };
         let traits = Arc::new(Traits::new(&crowd.stylist, shape));
         let floor = crowd.resolver.soles().height(model, &usual);
-        let mut seeds = Random::new(variety.seed);
-        for spot in spots {
-            let seed = seeds.bits();
+        let person = |crowd: &Self, spot: Vec2, seed: u64| {
             let (person, mut random) = traits.person(amount, seed);
             let body = crowd.resolver.resolve(&person)?;
             let Bearing { heading, tint, scale } = Bearing::new(amount, &mut random);
@@ -84,7 +86,19 @@ impl Crowd {
                 Playback::clip(clip).with_phase(phase).with_speed(1.0 + 0.2 * amount * random.spread())
             });
             let origin = Origin::Varied { traits: Arc::clone(&traits), amount, seed };
-            crowd.admit(instance, Intake { body, look: crowd.stylist.look(&person), origin }, playback)?;
+            Ok((instance, Intake { body, look: crowd.stylist.look(&person), origin }, playback))
+        };
+        let mut seeds = Random::new(variety.seed);
+        for spots in spots.chunks(MADE_TOGETHER) {
+            let seeds: Vec<u64> = spots.iter().map(|_| seeds.bits()).collect();
+            // One thread makes the first, or each would decode the textures whose colours are then remembered.
+            let least_share = if crowd.is_empty() { MADE_TOGETHER } else { 1 };
+            let tasks = spots.par_iter().zip(seeds).with_min_len(least_share);
+            let people: Vec<Result<_>> = tasks.map(|(&spot, seed)| person(&crowd, spot, seed)).collect();
+            for made in people {
+                let (instance, intake, playback) = made?;
+                crowd.admit(instance, intake, playback)?;
+            }
         }
         Ok(crowd)
     }

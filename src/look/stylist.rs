@@ -9,7 +9,7 @@ use crate::{CharacterShape, Model, ShapeColor, VarietyRules, Warning, Wear};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 /// A program that makes up patterns without end must not fill the memory.
 const MOST_REMEMBERED: usize = 4096;
@@ -39,7 +39,7 @@ pub(crate) struct Stylist {
     rules: OnceLock<Rules>,
     /// The nodes of each of the model's `choose` sets.
     sets: OnceLock<Vec<Vec<usize>>>,
-    known: Mutex<FxHashMap<String, Arc<Matches>>>,
+    known: RwLock<FxHashMap<String, Arc<Matches>>>,
 }
 
 /// What a pattern stands for.
@@ -81,7 +81,7 @@ impl Stylist {
             usual: Look { outfit: Arc::new(model.usual_outfit()), paints: Arc::new([]) },
             rules: OnceLock::new(),
             sets: OnceLock::new(),
-            known: Mutex::default(),
+            known: RwLock::default(),
         }
     }
 
@@ -106,10 +106,10 @@ impl Stylist {
 
     /// Parts that were hidden for good match too, so that naming one is no mistake.
     pub fn matches(&self, pattern: &str) -> Arc<Matches> {
-        let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(matches) = known.get(pattern) {
+        if let Some(matches) = self.known.read().unwrap_or_else(PoisonError::into_inner).get(pattern) {
             return Arc::clone(matches);
         }
+        let mut known = self.known.write().unwrap_or_else(PoisonError::into_inner);
         if known.len() == MOST_REMEMBERED {
             known.clear();
         }

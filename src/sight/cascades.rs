@@ -2,10 +2,14 @@
 
 use super::camera::Camera;
 use super::lens::Lens;
-use super::shadow::{Cascade, SHADOW_MAP_SIDE, ShadowReach, ShadowVolume, clip_from_world, light_from_world};
+use super::shadow::{
+    Cascade, Casters, SHADOW_MAP_SIDE, ShadowReach, ShadowVolume, clip_from_world, light_from_world,
+};
 use crate::Crowd;
+use crate::crowd::Bound;
 use crate::mesh::Extent;
-use glam::{Vec2, Vec3};
+use glam::{Mat3, Vec2, Vec3};
+use rayon::prelude::*;
 
 pub(crate) const CASCADES: usize = 4;
 /// The first cascade ends so many radii of a character past the nearest one.
@@ -16,6 +20,51 @@ const DEEPEST: f32 = 150.0;
 const OVERLAP: f32 = 0.88;
 /// Room for penumbras, and for the fade at a tile's edge.
 const MARGIN: f32 = 1.15;
+
+/// Where some bounds lie.
+struct Spread {
+    casters: Casters,
+    /// From the eye. A set does not count as near, and has no feet.
+    nearest: f32,
+    farthest: f32,
+    lowest: f32,
+    lowest_feet: f32,
+}
+
+impl Spread {
+    const NONE: Self = Self {
+        casters: Casters::NONE,
+        nearest: f32::MAX,
+        farthest: 0.0,
+        lowest: f32::MAX,
+        lowest_feet: f32::MAX,
+    };
+
+    fn one(bound: &Bound, lens: &Lens, turn: Mat3, caster_radius: f32) -> Self {
+        let distance = lens.distance(bound.center);
+        let whole = Self {
+            casters: Casters::one(bound, turn, 0.0),
+            farthest: distance + bound.radius,
+            lowest: bound.center.y - bound.radius,
+            ..Self::NONE
+        };
+        if bound.radius < 4.0 * caster_radius {
+            Self { nearest: distance, lowest_feet: bound.center.y - 2.0 * bound.radius, ..whole }
+        } else {
+            whole
+        }
+    }
+
+    fn and(self, more: Self) -> Self {
+        Self {
+            casters: self.casters.and(more.casters),
+            nearest: self.nearest.min(more.nearest),
+            farthest: self.farthest.max(more.farthest),
+            lowest: self.lowest.min(more.lowest),
+            lowest_feet: self.lowest_feet.min(more.lowest_feet),
+        }
+    }
+}
 
 /// `None` if there is nothing to cast.
 pub(crate) fn cascaded(
@@ -34,22 +83,17 @@ pub(crate) fn cascaded(
     let caster_radius =
         crowds.iter().filter(|crowd| crowd.len() == most).filter_map(first_radius).reduce(f32::min)?;
 
-    let mut all = Extent { min: Vec3::MAX, max: Vec3::MIN };
-    let (mut nearest, mut farthest, mut lowest) = (f32::MAX, 0.0f32, ground.unwrap_or(f32::MAX));
-    let mut lowest_feet = lowest;
-    for (_, bound) in crowds.iter().flat_map(|crowd| crowd.world_bounds()) {
-        let center = turn * bound.center;
-        all = Extent { min: all.min.min(center - bound.radius), max: all.max.max(center + bound.radius) };
-        let distance = lens.distance(bound.center);
-        farthest = farthest.max(distance + bound.radius);
-        lowest = lowest.min(bound.center.y - bound.radius);
-        if bound.radius < 4.0 * caster_radius {
-            nearest = nearest.min(distance);
-            lowest_feet = lowest_feet.min(bound.center.y - 2.0 * bound.radius);
-        }
-    }
+    let spread_of = |crowd: &Crowd, slots| {
+        let bounds = crowd.placer().each(slots);
+        bounds.fold(Spread::NONE, |all, (_, bound)| all.and(Spread::one(&bound, &lens, turn, caster_radius)))
+    };
+    let spreads = crowds.iter().map(|crowd| {
+        crowd.placer().tasks().map(|slots| spread_of(crowd, slots)).reduce(|| Spread::NONE, Spread::and)
+    });
+    let Spread { casters, nearest, farthest, lowest, lowest_feet } = spreads.fold(Spread::NONE, Spread::and);
+    let all = casters.extent();
     // A set's bound reaches far below its floor, and would make every shadow seem long.
-    let lowest = if nearest < f32::MAX { lowest_feet } else { lowest };
+    let lowest = if nearest < f32::MAX { lowest_feet } else { lowest }.min(ground.unwrap_or(f32::MAX));
     // The camera's height is steadier than whoever passes nearest, so it decides when it can.
     let start = (camera.eye.y - lowest).max(0.0).max(nearest.min(farthest) / 2.0);
     let first = in_steps(start + FIRST_DEPTH * caster_radius);

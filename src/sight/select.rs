@@ -8,8 +8,6 @@ use crate::mesh::Lists;
 use rayon::prelude::*;
 use std::ops::Range;
 
-/// One thread sights so many at a time.
-const SLOTS_A_TASK: usize = 2048;
 /// So many neighbours in a crowd's order are first sighted as one, which settles most of a large crowd.
 const SLOTS_A_HUDDLE: usize = 32;
 /// Those with a radius of more pixels than this are drawn from near to far, so that fewer hidden pixels are shaded.
@@ -65,7 +63,7 @@ struct Sighting {
     slots: Vec<u32>,
     levels: Vec<Option<u8>>,
     /// For each view and each of its tiers.
-    stand_ins: Vec<Vec<u32>>,
+    stand_ins: Vec<Vec<Vec<u32>>>,
 }
 
 #[derive(Default)]
@@ -86,7 +84,8 @@ impl Sight {
     }
 
     fn shows_all(&self, bound: &Bound) -> bool {
-        !self.culling || (self.shadow_reach.is_none() && self.lens.holds(bound))
+        !self.culling
+            || (self.lens.holds(bound) && self.shadow_reach.as_ref().is_none_or(|reach| reach.holds(bound)))
     }
 
     /// In the model's units.
@@ -108,13 +107,16 @@ impl Sight {
 
 impl Sighting {
     fn new(crowd: &Crowd, slots: Range<usize>, sights: &[Sight], errors: Errors) -> Self {
-        let stand_ins = vec![Vec::new(); sights.len() * errors.tiers.len()];
+        let stand_ins = vec![vec![Vec::new(); errors.tiers.len()]; sights.len()];
         let mut sighting = Self { slots: Vec::new(), levels: Vec::new(), stand_ins };
         let placer = crowd.placer();
         let mut bounds = Vec::with_capacity(SLOTS_A_HUDDLE);
         for first in slots.clone().step_by(SLOTS_A_HUDDLE) {
             let huddle = first..slots.end.min(first + SLOTS_A_HUDDLE);
-            if let Some(around) = placer.around(huddle.clone())
+            // Someone who was a mesh is near, and so most likely are their neighbours.
+            let is_near = sighting.slots.last().is_some_and(|&slot| slot as usize + 1 == first);
+            if !is_near
+                && let Some(around) = placer.around(huddle.clone())
                 && sighting.add_together(huddle.clone(), &around, sights, errors)
             {
                 continue;
@@ -148,7 +150,7 @@ impl Sighting {
             return false;
         }
         for (view, _) in sights.iter().enumerate().filter(|(_, sight)| sight.shows(around)) {
-            self.stand_ins[(view + 1) * errors.tiers.len() - 1].extend(slots.start as u32..slots.end as u32);
+            self.stand_ins[view][errors.tiers.len() - 1].extend(slots.start as u32..slots.end as u32);
         }
         true
     }
@@ -159,9 +161,7 @@ impl Sighting {
         for (view, sight) in sights.iter().enumerate().filter(|(_, sight)| sight.shows(bound)) {
             let allowed = sight.allowed_error_among(sights, bound);
             match errors.tiers.iter().rposition(|&error| error < allowed) {
-                Some(tier) if sight.takes_stand_ins => {
-                    self.stand_ins[view * errors.tiers.len() + tier].push(slot)
-                }
+                Some(tier) if sight.takes_stand_ins => self.stand_ins[view][tier].push(slot),
                 _ => {
                     let level = errors.levels[1..].partition_point(|&error| error < allowed);
                     self.levels.resize(class_start + sights.len(), None);
@@ -177,11 +177,8 @@ impl Sighting {
 
 impl Selection {
     pub fn new(crowd: &Crowd, sights: &[Sight], errors: Errors) -> Self {
-        let count = crowd.slots.len();
-        let sight_from =
-            |first: usize| Sighting::new(crowd, first..count.min(first + SLOTS_A_TASK), sights, errors);
         let sightings: Vec<Sighting> =
-            (0..count).into_par_iter().step_by(SLOTS_A_TASK).map(sight_from).collect();
+            crowd.placer().tasks().map(|slots| Sighting::new(crowd, slots, sights, errors)).collect();
 
         let mut classes = Classes::new(errors.levels.len());
         let mut choices = Vec::new();
@@ -222,11 +219,13 @@ impl Selection {
 }
 
 fn troops(sightings: &[Sighting], views: usize, tiers: usize) -> Vec<Troop> {
-    let troop = |index: usize| {
-        let parts: Vec<&[u32]> = sightings.iter().map(|sighting| &sighting.stand_ins[index][..]).collect();
-        Troop { view: index / tiers, tier: index % tiers, slots: parts.concat() }
+    let troop = |view: usize, tier: usize| {
+        let parts: Vec<&[u32]> =
+            sightings.iter().map(|sighting| &sighting.stand_ins[view][tier][..]).collect();
+        Troop { view, tier, slots: parts.concat() }
     };
-    (0..views * tiers).map(troop).filter(|troop| !troop.slots.is_empty()).collect()
+    let all = (0..views).flat_map(|view| (0..tiers).map(move |tier| troop(view, tier)));
+    all.filter(|troop| !troop.slots.is_empty()).collect()
 }
 
 fn sort_near_to_far(choices: &mut [Choice], crowd: &Crowd, lens: &Lens) {
@@ -337,7 +336,9 @@ mod tests {
                 takes_stand_ins: random.below(8) > 0,
                 shadow_reach: None,
             };
-            let shadow_reach = Some(ShadowReach::new(sight.lens, Vec3::Y, -5.0));
+            let reach = ShadowReach::new(sight.lens, Vec3::Y, -5.0);
+            let nearest = 200.0 * random.unit();
+            let shadow_reach = Some([reach, reach.between(nearest, 2.0 * nearest)][random.below(2)]);
             let both = [sight, Sight { has_color: false, shadow_reach, ..sight }];
             let sights = &both[..1 + random.below(2)];
 

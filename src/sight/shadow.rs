@@ -4,7 +4,9 @@ use super::lens::Lens;
 use crate::Crowd;
 use crate::crowd::Bound;
 use crate::mesh::Extent;
-use glam::{Affine3A, Mat3, Mat4, Vec2, Vec3};
+use glam::{Affine3A, Mat3, Mat4, Vec2, Vec3, Vec3A, vec3a};
+use rayon::prelude::*;
+use std::ops::Range;
 
 /// That of each tile, if it has cascades.
 pub(crate) const SHADOW_MAP_SIDE: u32 = 2048;
@@ -63,6 +65,16 @@ impl ShadowReach {
         Self { band: Some([nearest, farthest]), ..self }
     }
 
+    /// Whether all that is within a bound is in the view, and so its shadow may be.
+    pub(super) fn holds(&self, bound: &Bound) -> bool {
+        let is_in_band = self.band.is_none_or(|[nearest, farthest]| {
+            let distance = self.lens.distance(bound.center);
+            distance - bound.radius >= nearest && distance + bound.radius <= farthest
+        });
+        is_in_band && self.lens.holds(bound)
+    }
+
+    #[inline]
     pub(super) fn may_show(&self, bound: &Bound) -> bool {
         let length = (bound.center.y + bound.radius - self.lowest) / self.to_light.y.max(1e-6);
         let is_in_band = self.band.is_none_or(|[nearest, farthest]| {
@@ -77,44 +89,124 @@ impl ShadowReach {
     }
 }
 
+/// Some of a crowd, summed up so that those who are far need no second look.
+struct Throng<'a> {
+    crowd: &'a Crowd,
+    slots: Range<usize>,
+    /// Of their centres, from the eye.
+    nearest: f32,
+    lowest: f32,
+    least_radius: f32,
+}
+
+impl<'a> Throng<'a> {
+    /// `None` if it has nobody.
+    fn new(crowd: &'a Crowd, slots: Range<usize>, lens: &Lens) -> Option<Self> {
+        let measures = crowd.placer().each(slots.clone()).map(|(_, bound)| {
+            vec3a(lens.distance(bound.center), bound.center.y - bound.radius, bound.radius)
+        });
+        let [nearest, lowest, least_radius] = measures.reduce(Vec3A::min)?.to_array();
+        Some(Self { crowd, slots, nearest, lowest, least_radius })
+    }
+
+    fn bounds(&self) -> impl Iterator<Item = Bound> {
+        self.crowd.placer().each(self.slots.clone()).map(|(_, bound)| bound)
+    }
+}
+
+/// Some bounds together, in the light's axes.
+#[derive(Clone, Copy)]
+pub(super) struct Casters {
+    low: Vec3A,
+    high: Vec3A,
+    /// The sum of their sizes at rest.
+    radii: f32,
+    count: usize,
+}
+
+impl Casters {
+    pub const NONE: Self = Self { low: Vec3A::MAX, high: Vec3A::MIN, radii: 0.0, count: 0 };
+
+    #[inline]
+    pub fn one(bound: &Bound, light_from_world: Mat3, rest_radius: f32) -> Self {
+        let center = Vec3A::from(light_from_world * bound.center);
+        Self {
+            low: center - bound.radius,
+            high: center + bound.radius,
+            radii: rest_radius * bound.growth,
+            count: 1,
+        }
+    }
+
+    #[inline]
+    pub fn and(self, more: Self) -> Self {
+        Self {
+            low: self.low.min(more.low),
+            high: self.high.max(more.high),
+            radii: self.radii + more.radii,
+            count: self.count + more.count,
+        }
+    }
+
+    pub fn extent(&self) -> Extent {
+        Extent { min: self.low.into(), max: self.high.into() }
+    }
+}
+
 impl ShadowVolume {
     /// `None` if nobody's shadow can show.
     pub fn fitted(crowds: &[&Crowd], lens: Lens, to_light: Vec3, ground: Option<f32>) -> Option<Self> {
-        let everyone = || {
-            crowds
-                .iter()
-                .flat_map(|crowd| crowd.world_bounds().map(|(_, bound)| (bound, crowd.bounds.rest_radius)))
-        };
-        let bottoms = everyone().map(|(bound, _)| bound.center.y - bound.radius);
-        let reach = ShadowReach::new(lens, to_light, bottoms.chain(ground).fold(f32::MAX, f32::min));
-        let mut casters: Vec<_> =
-            everyone().filter(|(bound, _)| bound.radius.is_normal() && reach.may_show(bound)).collect();
-
+        let mut throngs = Vec::new();
         // Small things, such as props, must not pull the map in from around those who carry them.
-        let smallest_of_each = crowds
-            .iter()
-            .filter_map(|crowd| crowd.world_bounds().map(|(_, bound)| bound.radius).reduce(f32::min));
-        let least_radius = smallest_of_each.fold(0.0, f32::max);
-        let farthest = casters.iter().map(|(bound, _)| {
-            (SHADOW_REACH * lens.distance(bound.center))
-                .max(SHADOW_REACH_IN_RADII * bound.radius.max(least_radius))
-        });
-        let farthest = farthest.reduce(f32::min)?;
-        casters.retain(|(bound, _)| lens.distance(bound.center) <= farthest);
-        let radii =
-            casters.iter().map(|(bound, rest_radius)| rest_radius * bound.growth / casters.len() as f32);
+        let mut least_radius = 0.0f32;
+        for crowd in crowds {
+            let own: Vec<Throng> =
+                crowd.placer().tasks().filter_map(|slots| Throng::new(crowd, slots, &lens)).collect();
+            let smallest = own.iter().map(|throng| throng.least_radius).reduce(f32::min);
+            least_radius = least_radius.max(smallest.unwrap_or(0.0));
+            throngs.extend(own);
+        }
+        let bottoms = throngs.iter().map(|throng| throng.lowest);
+        let reach = ShadowReach::new(lens, to_light, bottoms.chain(ground).fold(f32::MAX, f32::min));
+        let casts = |bound: &Bound| bound.radius.is_normal() && reach.may_show(bound);
+
+        throngs.sort_by(|a, b| a.nearest.total_cmp(&b.nearest));
+        let mut farthest = f32::INFINITY;
+        for throng in &throngs {
+            if SHADOW_REACH * throng.nearest >= farthest {
+                break;
+            }
+            for bound in throng.bounds() {
+                let own = (SHADOW_REACH * lens.distance(bound.center))
+                    .max(SHADOW_REACH_IN_RADII * bound.radius.max(least_radius));
+                if own < farthest && casts(&bound) {
+                    farthest = own;
+                }
+            }
+        }
 
         let light_from_world = light_from_world(to_light);
-        let extent = Extent::of(casters.iter().flat_map(|(bound, _)| {
-            [-bound.radius, bound.radius].map(|radius| light_from_world * bound.center + radius)
-        }));
+        let casters_of = |throng: &Throng| {
+            let near =
+                throng.bounds().filter(|bound| lens.distance(bound.center) <= farthest && casts(bound));
+            near.fold(Casters::NONE, |all, bound| {
+                all.and(Casters::one(&bound, light_from_world, throng.crowd.bounds.rest_radius))
+            })
+        };
+        throngs.retain(|throng| throng.nearest <= farthest);
+        let shares: Vec<Casters> = throngs.par_iter().map(casters_of).collect();
+        let casters = shares.into_iter().fold(Casters::NONE, Casters::and);
+        if casters.count == 0 {
+            return None;
+        }
+        let extent = casters.extent();
         let width = SHADOW_MARGIN * extent.size().truncate().max_element();
         // Whoever stands over the map casts into it, so it is deep enough for those beside the near casters too.
         let depth = extent.size().z + 4.0 * width;
         let clip_from_world = clip_from_world(light_from_world, extent.center(), width, depth);
         depth.is_normal().then(|| Self {
             clip_from_world,
-            caster_radius: radii.sum(),
+            caster_radius: casters.radii / casters.count as f32,
             reach,
             cascades: Vec::new(),
         })
@@ -132,4 +224,46 @@ pub(super) fn clip_from_world(light_from_world: Mat3, center: Vec3, width: f32, 
         * Affine3A::from_scale(Vec3::new(2.0, 2.0, 1.0) / Vec3::new(width, width, depth))
         * Affine3A::from_translation(-center);
     (clip_from_light * Affine3A::from_mat3(light_from_world)).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Random;
+    use crate::{Camera, CharacterShape, Model, ModelInstance, Playback};
+    use glam::{vec2, vec3};
+
+    #[test]
+    fn a_shadow_map_is_fitted_alike_whatever_the_order_of_the_crowd() {
+        const COUNT: usize = 10_000;
+        let mut random = Random::new(3);
+        let instance = |index: usize| ModelInstance {
+            scale: 0.8 + 0.4 * random.unit(),
+            ..ModelInstance::at(2.0 * vec3((index % 50) as f32, 0.0, (index / 50) as f32))
+        };
+        let instances: Vec<_> = (0..COUNT).map(instance).collect();
+        let model = Model::figure().unwrap();
+        // In rows, far throngs are passed over. Dealt out by a prime, each has somebody near.
+        let [in_rows, dealt] = [1, 7919].map(|step| {
+            let mut crowd = Crowd::new(&model);
+            for index in 0..COUNT {
+                let instance = instances[index * step % COUNT];
+                crowd.add(instance, &CharacterShape::default(), Playback::default()).unwrap();
+            }
+            crowd
+        });
+        let mut fitted = 0;
+        for _ in 0..40 {
+            let [eye, target] = [30.0, 0.0]
+                .map(|height| vec3(100.0, height, 400.0) * Vec3::from([0; 3].map(|_| random.unit())));
+            let lens = Lens::of_camera(&Camera::looking_at(eye, target), vec2(320.0, 200.0));
+            let to_light = vec3(random.spread(), 1.0, random.spread()).normalize();
+            let [one, other] = [&in_rows, &dealt].map(|crowd| {
+                ShadowVolume::fitted(&[crowd], lens, to_light, None).map(|volume| volume.clip_from_world)
+            });
+            assert_eq!(one, other, "from {eye} to {target}");
+            fitted += usize::from(one.is_some());
+        }
+        assert!(fitted > 30, "{fitted}");
+    }
 }
