@@ -46,7 +46,7 @@ fn quad_of(frames: texture_2d<u32>, people: texture_2d<u32>, instance: Instance,
     let up = unit_or(cross(to_eye, outlook.rightward), vec3f());
     let right = cross(up, to_eye);
     let seen_along = unit_or(to_eye * turn, vec3f());
-    let gain = dot(seen_along * seen_along, numbers_at(frames, u32(blob >= NEAR_BLOBS)).xyz);
+    let gain = MOST_GAIN * dot(seen_along * seen_along, unpack4x8unorm(packed.w).xyz);
 
     // `Blob::triangles` is the twin of this.
     let across = right * axes;

@@ -40,7 +40,7 @@ fn frame_of(character: u32) -> u32 {
         playhead = fade.previous;
     }
 #endif
-    let clip = textureLoad(film, row_texel(TIERS + first_track(playhead) / lookout.tracks_a_clip), 0);
+    let clip = textureLoad(film, row_texel(first_track(playhead) / lookout.tracks_a_clip), 0);
     let share = saturate(clip_time(playhead) / max(playhead.duration, 1e-30));
     return clip.x + FRAME_ROWS * min(u32(round(share * f32(clip.y))), clip.y);
 }

@@ -4,7 +4,7 @@ use crate::Model;
 use crate::mesh::{Delta, Extent, Influence, Lists, Mesh, bits};
 use crate::model::{Carry, MOST_MAPPINGS, Part, Presence};
 use crate::rig::Bone;
-use glam::{Affine3A, Vec2, Vec3, Vec4};
+use glam::{Affine3A, Mat3A, Vec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, Default)]
@@ -154,6 +154,12 @@ impl Geometry {
             lines,
             triangles: vec![triangles],
         });
+    }
+
+    /// For each bone, from directions in its mesh to those in the model at rest.
+    pub fn turns(&self, model: &Model) -> Vec<Mat3A> {
+        let at_rest = model.at_rest();
+        self.bones.iter().map(|bone| at_rest[bone.node].matrix3 * bone.node_from_mesh.matrix3).collect()
     }
 
     /// For each bone, a box around the vertices that it moves.

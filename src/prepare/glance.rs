@@ -55,16 +55,36 @@ impl Glance {
 
     /// How many pixels these triangles cover together.
     pub fn area(&self, triangles: impl Iterator<Item = [Vec3; 3]>) -> f32 {
-        let mut is_covered = vec![false; Self::PIXELS];
+        Tally::of(self, triangles).area()
+    }
+}
+
+/// How many triangles cover each pixel of a glance, so that some can be moved without drawing the rest again.
+#[derive(Clone)]
+pub(super) struct Tally(Vec<i32>);
+
+impl Tally {
+    pub fn of(glance: &Glance, triangles: impl Iterator<Item = [Vec3; 3]>) -> Self {
+        let mut tally = Self(vec![0; Glance::PIXELS]);
+        tally.add(glance, triangles, 1);
+        tally
+    }
+
+    pub fn add(&mut self, glance: &Glance, triangles: impl Iterator<Item = [Vec3; 3]>, times: i32) {
         for corners in triangles {
-            Self::cover(corners.map(|corner| self.project(corner)), |pixel, _| is_covered[pixel] = true);
+            Glance::cover(corners.map(|corner| glance.project(corner)), |pixel, _| self.0[pixel] += times);
         }
-        is_covered.into_iter().filter(|&is| is).count() as f32
+    }
+
+    pub fn area(&self) -> f32 {
+        self.0.iter().filter(|&&count| count > 0).count() as f32
     }
 }
 
 /// Where, within `range`, something that grows comes nearest to `wanted`.
 pub(super) fn amount_for(wanted: f32, range: [f32; 2], measure: impl Fn(f32) -> f32) -> f32 {
+    const REFINEMENTS: usize = 6;
+    const CLOSE_ENOUGH: f32 = 0.001;
     let [mut low, mut high] = range.map(|amount| (amount, measure(amount)));
     if wanted <= low.1 || high.1 <= low.1 {
         return low.0;
@@ -74,12 +94,17 @@ pub(super) fn amount_for(wanted: f32, range: [f32; 2], measure: impl Fn(f32) -> 
     }
     let between =
         |low: (f32, f32), high: (f32, f32)| low.0 + (high.0 - low.0) * (wanted - low.1) / (high.1 - low.1);
-    let guess = between(low, high);
-    let found = (guess, measure(guess));
-    if found.1 < wanted {
-        low = found;
-    } else {
-        high = found;
+    for _ in 0..REFINEMENTS {
+        let guess = between(low, high);
+        let found = (guess, measure(guess));
+        if (found.1 - wanted).abs() <= CLOSE_ENOUGH * wanted {
+            return guess;
+        }
+        if found.1 < wanted {
+            low = found;
+        } else {
+            high = found;
+        }
     }
     between(low, high)
 }

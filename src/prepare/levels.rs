@@ -3,6 +3,7 @@
 use super::borrow::Charts;
 use super::geometry::{Geometry, Vertex};
 use super::swell::{Welded, swell_levels};
+use super::trials::try_channels;
 use crate::Model;
 use crate::mesh::{Extent, Remap, bits};
 use crate::random::Random;
@@ -23,6 +24,8 @@ const SKIN_WEIGHT: f32 = 0.03;
 const MORPH_WEIGHT: f32 = 0.3;
 /// The sum of the weights that morphs get in the pose that is simplified.
 const MORPHS_AT_FULL_WEIGHT: f32 = 24.0;
+/// A morph that changes the area of what it moves by this factor folds it away, or unfolds it.
+const FOLD: f32 = 2.0;
 /// Errors as shares of the model's size, each with how much it counts. Those that take away eyes and fingers count for
 /// more; and once a whole head is a pixel or two, only its coverage matters, which swelling keeps.
 const NOTICE: [(f32, f32); 4] = [(0.0008, 1.0), (0.0026, 1.33), (0.007, 0.8), (0.025, 0.6)];
@@ -90,7 +93,7 @@ pub(super) fn add_levels(model: &Model, geometry: &mut Geometry, purpose: Use) -
     }
     if purpose == Use::Drawing {
         let Simplifier { positions, places, turns, .. } = &simplifier;
-        swell_levels(geometry, &model.usual_outfit(), &Welded { positions, places, turns }, &errors);
+        swell_levels(model, geometry, &Welded { positions, places, turns }, &mut errors);
         errors.iter_mut().for_each(|error| *error *= notice(*error / size));
     }
     errors
@@ -121,22 +124,16 @@ struct Simplifier {
 impl Simplifier {
     fn new(model: &Model, geometry: &Geometry, extent: Extent, purpose: Use) -> Self {
         let size = extent.size().max_element();
-        let at_rest = model.at_rest();
-        let turns: Vec<_> = geometry
-            .bones
-            .iter()
-            .map(|bone| at_rest[bone.node].matrix3 * bone.node_from_mesh.matrix3)
-            .collect();
+        let turns = geometry.turns(model);
         let turn = |vertex: &Vertex| {
             let heaviest = geometry.influences.get(vertex.deformation as usize).first();
             heaviest.map_or(glam::Mat3A::IDENTITY, |one| turns[one.joint as usize])
         };
-        let share = (MORPHS_AT_FULL_WEIGHT / model.sliders().len().max(1) as f32).min(0.5);
+        let weights = unfolding_weights(model, geometry);
         let position = |vertex: &Vertex| {
-            // With every morph partly on, opposite ones cancel, and what is folded away at rest has a size.
-            let morphs: Vec3 =
-                geometry.deltas.get(vertex.deformation as usize).iter().map(|delta| delta.position).sum();
-            let unfolded = vertex.at_rest + share * (turn(vertex) * morphs);
+            let deltas = geometry.deltas.get(vertex.deformation as usize).iter();
+            let morphs: Vec3 = deltas.map(|delta| weights[delta.index as usize] * delta.position).sum();
+            let unfolded = vertex.at_rest + turn(vertex) * morphs;
             // Snapping joins the borders of materials; the nudge keeps apart props that only touch at rest.
             let snapped = ((unfolded - extent.min) / size * 65536.0).round() / 65536.0;
             let influences = geometry.influences.get(vertex.deformation as usize);
@@ -249,6 +246,26 @@ impl Simplifier {
         let cheap = |seamed: &(Vec<u32>, f32)| free.as_ref().is_none_or(|free| seamed.1 <= 1.3 * free.1);
         seamed.filter(cheap).or(free).or_else(sloppy)
     }
+}
+
+/// Each channel's weight in the pose that is simplified. What is folded away at rest has its whole size there, and
+/// nothing is folded away. Every other morph is partly on, so that opposite ones cancel.
+fn unfolding_weights(model: &Model, geometry: &Geometry) -> Vec<f32> {
+    let share = (MORPHS_AT_FULL_WEIGHT / model.sliders().len().max(1) as f32).min(0.5);
+    let triangles = geometry.pieces.iter().flat_map(|piece| piece.triangles[0].as_chunks().0);
+    let surfaces = try_channels(model, geometry, &triangles.copied().collect::<Vec<_>>(), |trial| {
+        [0.0, 1.0].map(|weight| trial.touched(weight).map(|[a, b, c]| (b - a).cross(c - a).length()).sum())
+    });
+    let weight = |[before, after]: [f32; 2]| {
+        if after > FOLD * before {
+            1.0
+        } else if before > FOLD * after {
+            0.0
+        } else {
+            share
+        }
+    };
+    surfaces.into_iter().map(weight).collect()
 }
 
 /// For each vertex, whether those in its place are not all alike.

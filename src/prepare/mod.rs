@@ -11,6 +11,7 @@ mod skeleton;
 mod stand_in;
 mod swell;
 mod tracks;
+mod trials;
 mod vertex;
 
 use crate::{Model, Result};

@@ -5,7 +5,8 @@ use crate::support::*;
 use serde_json::json;
 use shapewright::glam::{Quat, Vec3, vec3};
 use shapewright::{
-    Background, Camera, Crowd, GpuCrowd, ModelInstance, Picture, Playback, Scene, Studio, Variety,
+    Background, Camera, CharacterShape, Crowd, GpuCrowd, ModelInstance, Picture, Playback, Scene, Studio,
+    Variety,
 };
 
 fn plain(camera: Camera) -> Scene {
@@ -196,4 +197,85 @@ fn moving_everyone_passes_over_those_who_were_removed() {
     assert_eq!(crowd.instance(ids[599]).unwrap(), instances[399]);
     let picture = renderer.picture(&crowd, &flat_scene(), [64, 64]).unwrap();
     assert_eq!([pixel(&picture, 0.5, 0.5), pixel(&picture, -0.5, -0.5)].map(hue), ['r', 'k']);
+}
+
+#[test]
+fn of_many_bad_instances_the_first_is_named_and_nobody_moves() {
+    let mut crowd = placed(&card([1.0; 4]), &vec![ModelInstance::default(); 50_000]);
+    let mut instances = vec![ModelInstance::at(Vec3::X); 50_000];
+    for index in [20_001, 32_768, 49_999] {
+        instances[index] = ModelInstance::at(Vec3::NAN);
+    }
+    assert_says(crowd.set_instances(&instances).unwrap_err(), &["instance 20001"]);
+    assert!(crowd.ids().all(|id| crowd.instance(id).unwrap() == ModelInstance::default()));
+
+    let apart: Vec<_> = (0..50_000u16).map(|index| ModelInstance::at(Vec3::X * f32::from(index))).collect();
+    crowd.set_instances(&apart).unwrap();
+    assert!(crowd.ids().map(|id| crowd.instance(id).unwrap()).eq(apart));
+}
+
+/// Those of a hundred people who face every way, at each tolerance.
+fn coverages<const N: usize>(shape: &CharacterShape, clip: usize, tolerances: [f32; N]) -> [f32; N] {
+    let mut crowd = Crowd::new(&FIGURE);
+    for index in 0..100u8 {
+        let place = 3.1 * vec3(f32::from(index % 10) - 4.5, 0.0, f32::from(index / 10) - 4.5);
+        let tangent = Quat::from_rotation_y(2.4 * f32::from(index)) * Vec3::X;
+        let playback = Playback::clip(clip).with_phase(0.37 * f32::from(index));
+        crowd.add(ModelInstance { tangent, ..ModelInstance::at(place) }, shape, playback).unwrap();
+    }
+    // Only a large crowd has stand-ins. These are out of view, so that full detail is quick.
+    for _ in 0..400 {
+        crowd.add(ModelInstance::at(1000.0 * Vec3::Y), shape, Playback::default()).unwrap();
+    }
+    let mut renderer = renderer(&FIGURE);
+    tolerances.map(|tolerance| {
+        let mut scene = plain(from_above(70.0));
+        scene.detail_tolerance = tolerance;
+        coverage(&renderer.picture(&crowd, &scene, [480, 360]).unwrap())
+    })
+}
+
+#[test]
+fn a_far_crowd_keeps_what_morphs_unfold_and_loses_no_more_than_they_fold_away() {
+    // Full detail, a coarse mesh, and the finer stand-ins.
+    let tolerances = [0.0, 0.25, 0.7];
+    let plain = coverages(&unshaped(), 0, tolerances);
+    for sliders in [&["pigtails", "bun"][..], &["baldness"], &["weight"]] {
+        let shape = sliders.iter().fold(unshaped(), |shape, slider| shape.with_slider(slider, 1.0));
+        let morphed = coverages(&shape, 0, tolerances);
+        let [full, mesh, stand_in] = [0, 1, 2].map(|detail| morphed[detail] / plain[detail]);
+        assert!(
+            (mesh - full).abs() < 0.02 && (stand_in - full).abs() < 0.02,
+            "{sliders:?} make {full} of the full mesh, {mesh} of a coarse one and {stand_in} of a stand-in"
+        );
+    }
+}
+
+#[test]
+fn stand_ins_cover_what_the_mesh_does_in_every_clip() {
+    for (index, clip) in FIGURE.clips().iter().enumerate() {
+        let [full, fine, coarse] = coverages(&unshaped(), index, [0.0, 0.7, 4.0]);
+        // The finer are fitted to the mesh in the usual clip, and the coarser to them in each.
+        assert!(
+            (fine / full - 1.0).abs() < 0.05 && (coarse / fine - 1.0).abs() < 0.02,
+            "{}: the mesh covers {full}, and the stand-ins {fine} and {coarse}",
+            clip.name()
+        );
+    }
+}
+
+#[test]
+fn a_crowd_too_small_for_stand_ins_keeps_its_coverage_however_far_it_is() {
+    let crowd = Crowd::varied(&FIGURE, &unshaped(), 100, &Variety::default()).unwrap();
+    let mut renderer = renderer(&FIGURE);
+    let mut coverage_at = |tolerance: f32| {
+        let mut scene = plain(from_above(40.0));
+        scene.detail_tolerance = tolerance;
+        coverage(&renderer.picture(&crowd, &scene, [320, 240]).unwrap())
+    };
+    let full = coverage_at(0.0);
+    for tolerance in [0.25, 0.35, 0.5, 0.7, 1.0, 1000.0] {
+        let share = coverage_at(tolerance) / full;
+        assert!((share - 1.0).abs() < 0.05, "at {tolerance}: {share} covered");
+    }
 }

@@ -3,9 +3,10 @@
 use super::survey::{Palette, Spot, Survey};
 use super::tiers::{BLOBS, TIERS};
 use crate::Model;
+use crate::mesh::Extent;
 use crate::prepare::geometry::Geometry;
 use crate::prepare::glance::{Glance, amount_for};
-use glam::{Mat3, Vec2, Vec3, Vec4};
+use glam::{Mat3, Vec2, Vec3};
 use half::f16;
 use rayon::prelude::*;
 
@@ -16,8 +17,12 @@ const MOST_FRAMES: f32 = 8192.0;
 const SPOTS_A_BLOB: usize = 96;
 /// Something that fills a span evenly reaches this many standard deviations from its middle.
 const HALF_SPAN: f32 = 1.732_051;
-/// The least and the most that quads are widened by.
+/// The least and the most that quads are widened by. `MOST_GAIN` in `film.wgsl` is the latter.
 const GAINS: [f32; 2] = [0.2, 1.5];
+const OUTLINES_A_CLIP: usize = 48;
+const FRAME_ROWS: usize = 2 * BLOBS;
+
+type Frame = [Blob; BLOBS];
 
 #[derive(Clone, Copy)]
 struct Blob {
@@ -41,50 +46,71 @@ pub(super) fn table(
         })
     };
     let surveyed = survey.palettes.each_ref().map(blobs_in);
-    let mut table: Vec<[u32; 4]> = Vec::new();
-    for tier in &TIERS {
-        table.push(row(gains(survey, |pose| &surveyed[pose][tier.blobs.clone()]).extend(0.0)));
-    }
+    let near_gains =
+        gains(survey.glances.iter().map(|(glance, pose, area)| (glance, near(&surveyed[*pose]), *area)));
 
     let seconds: f32 = model.clips().iter().map(|clip| clip.duration).sum();
     let rate = FRAMES_A_SECOND.min(MOST_FRAMES / seconds);
-    let clips = || std::iter::once(None).chain((0..model.clips().len()).map(Some));
-    let first_frame = table.len() + clips().count();
-    let mut moments = Vec::new();
-    for clip in clips() {
+    let reel = |clip: Option<usize>| -> Vec<[u32; 4]> {
         let steps = clip.map_or(0.0, |clip| (rate * model.clips()[clip].duration).ceil()) as u32;
-        table.push([(first_frame + FRAME_ROWS * moments.len()) as u32, steps, 0, 0]);
-        moments.extend((0..=steps).map(|step| (clip, step as f32 / steps.max(1) as f32)));
+        let frame = |step| blobs_in(&Palette::new(model, geometry, clip, step as f32 / steps.max(1) as f32));
+        let frames: Vec<Frame> = (0..=steps).into_par_iter().map(frame).collect();
+        let far_gains = far_gains(&frames, near_gains);
+        let rows = frames.iter().flat_map(|frame| {
+            let near = near(frame).iter().map(|blob| blob.rows(near_gains));
+            near.chain(far(frame).iter().map(|blob| blob.rows(far_gains)))
+        });
+        rows.flatten().collect()
+    };
+    let clips: Vec<Option<usize>> = std::iter::once(None).chain((0..model.clips().len()).map(Some)).collect();
+    let reels: Vec<_> = clips.into_par_iter().map(reel).collect();
+
+    let mut table = Vec::new();
+    let mut first_row = reels.len();
+    for reel in &reels {
+        table.push([first_row as u32, (reel.len() / FRAME_ROWS - 1) as u32, 0, 0]);
+        first_row += reel.len();
     }
-    let frame =
-        |&(clip, share): &(Option<usize>, f32)| frame(&blobs_in(&Palette::new(model, geometry, clip, share)));
-    table.par_extend(moments.par_iter().flat_map_iter(frame));
+    table.extend(reels.into_iter().flatten());
     table
 }
 
-const FRAME_ROWS: usize = 2 * BLOBS;
-
-fn row(numbers: Vec4) -> [u32; 4] {
-    numbers.to_array().map(f32::to_bits)
+fn near(frame: &Frame) -> &[Blob] {
+    &frame[TIERS[0].blobs.clone()]
 }
 
-fn frame(blobs: &[Blob; BLOBS]) -> Vec<[u32; 4]> {
-    let mut rows = Vec::with_capacity(FRAME_ROWS);
-    for blob in blobs {
-        let size = blob.size().max(f32::MIN_POSITIVE);
-        let Mat3 { x_axis, y_axis, z_axis } = blob.axes / size;
-        let halves =
-            [x_axis.x, x_axis.y, x_axis.z, y_axis.y, y_axis.z, z_axis.z, 0.0, 0.0].map(f16::from_f32);
-        rows.extend([row(blob.middle.extend(size)), bytemuck::cast(halves)]);
-    }
-    rows
+fn far(frame: &Frame) -> &[Blob] {
+    &frame[TIERS[1].blobs.clone()]
 }
 
-/// What the quads' widths are multiplied by when seen along each axis, so that together they cover what the model does.
-fn gains<'a>(survey: &Survey, blobs_in: impl Fn(usize) -> &'a [Blob]) -> Vec3 {
-    let found = survey.glances.iter().map(|(glance, pose, wanted)| {
-        let area = |gain| glance.area(blobs_in(*pose).iter().flat_map(|blob| blob.triangles(glance, gain)));
-        (glance.axes.z_axis * glance.axes.z_axis, amount_for(*wanted, GAINS, area))
+/// A far blob holds both legs, and so the gap that a stride opens between them. In each clip it is therefore fitted
+/// to the near blobs, which follow the limbs.
+fn far_gains(frames: &[Frame], near_gains: Vec3) -> Vec3 {
+    let outline = |index: usize| {
+        let frame = &frames[index * frames.len() / OUTLINES_A_CLIP];
+        let ends = near(frame).iter().flat_map(|blob| [blob.middle - blob.size(), blob.middle + blob.size()]);
+        let glance = Glance::nth(index, Extent::of(ends));
+        let area = covered(&glance, near(frame), near_gains.dot(axis_shares(&glance)));
+        (glance, far(frame), area)
+    };
+    let outlines: Vec<_> = (0..OUTLINES_A_CLIP).map(outline).collect();
+    gains(outlines.iter().map(|(glance, blobs, area)| (glance, *blobs, *area)))
+}
+
+fn covered(glance: &Glance, blobs: &[Blob], gain: f32) -> f32 {
+    glance.area(blobs.iter().flat_map(|blob| blob.triangles(glance, gain)))
+}
+
+/// How much of a glance's gain is each axis's.
+fn axis_shares(glance: &Glance) -> Vec3 {
+    glance.axes.z_axis * glance.axes.z_axis
+}
+
+/// What the quads' widths are multiplied by when seen along each axis, so that the blobs in each glance cover the area
+/// that is given with them.
+fn gains<'a>(outlines: impl Iterator<Item = (&'a Glance, &'a [Blob], f32)>) -> Vec3 {
+    let found = outlines.map(|(glance, blobs, wanted)| {
+        (axis_shares(glance), amount_for(wanted, GAINS, |gain| covered(glance, blobs, gain)))
     });
     // Least squares, with a slight pull toward the mean for an axis that no glance is near.
     const PULL: f32 = 0.05;
@@ -123,6 +149,18 @@ impl Blob {
     /// No axis of it is longer, from any side.
     fn size(&self) -> f32 {
         self.axes.to_cols_array().iter().map(|number| number * number).sum::<f32>().sqrt()
+    }
+
+    fn rows(&self, gains: Vec3) -> [[u32; 4]; 2] {
+        let size = self.size().max(f32::MIN_POSITIVE);
+        let Mat3 { x_axis, y_axis, z_axis } = self.axes / size;
+        let halves = [x_axis.x, x_axis.y, x_axis.z, y_axis.y, y_axis.z, z_axis.z].map(f16::from_f32);
+        let [first, second, third]: [u32; 3] = bytemuck::cast(halves);
+        let gains = (255.0 * gains / GAINS[1]).round().extend(0.0).as_u8vec4().to_array();
+        [
+            self.middle.extend(size).to_array().map(f32::to_bits),
+            [first, second, third, u32::from_le_bytes(gains)],
+        ]
     }
 
     /// The twin of `quad_of` in `blob.wgsl`.

@@ -5,6 +5,7 @@
 
 mod build;
 mod clusters;
+mod effects;
 mod film;
 mod survey;
 mod tiers;
@@ -79,7 +80,7 @@ impl StandIn {
             table: film::table(model, &geometry, &survey, &members),
             material: (0..shown.len()).max_by_key(|&material| shown[material])?,
             size: Extent::of(places.iter().map(|places| places[0])).size().max_element(),
-            builder: Builder::new(model, &geometry, &members[TIERS[0].blobs.clone()])?,
+            builder: Builder::new(model, &geometry, &survey.usual)?,
             layers: survey.lines.iter().map(|line| line.iter().map(layer)).collect(),
             pieces: geometry.pieces.iter().map(|piece| (piece.presence.clone(), piece.swatch)).collect(),
             usual_areas: members.each_ref().map(|spots| spots.len() as f32),

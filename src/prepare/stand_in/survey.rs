@@ -13,6 +13,8 @@ use rayon::prelude::*;
 
 pub(super) const POSES: usize = 4;
 const GLANCES: usize = 16;
+/// Outlines alone are quick to take, so there are more of those.
+const OUTLINES: usize = 96;
 /// So few triangles are as quick as blobs.
 const FEWEST_TRIANGLES: usize = 64;
 /// What hides less than this is looked through.
@@ -24,8 +26,6 @@ pub(super) struct Spot {
     pub piece: u32,
     /// In its mesh.
     pub position: Vec3,
-    /// Of its triangle, likewise.
-    pub normal: Vec3,
     /// The nearest corner's, which it moves as.
     pub deformation: u32,
     /// Texel times vertex colour.
@@ -79,8 +79,8 @@ impl<'a> Survey<'a> {
             geometry.vertices.par_iter().map(place).collect::<Vec<Vec3>>()
         });
         let extents = posed.each_ref().map(|positions| Extent::of(positions.iter().copied()));
-        let glances: Vec<_> =
-            (0..GLANCES).map(|index| (Glance::nth(index, extents[index % POSES]), index % POSES)).collect();
+        let glance_at = |index: usize| (Glance::nth(index, extents[index % POSES]), index % POSES);
+        let glances: Vec<_> = (0..GLANCES).map(glance_at).collect();
 
         // One material's image is held at a time.
         let mut met: Vec<Vec<(usize, f32, Spot)>> = vec![Vec::new(); GLANCES];
@@ -102,22 +102,27 @@ impl<'a> Survey<'a> {
             geometry.pieces.iter().map(|piece| piece.presence.is_drawn(&outfit)).collect();
         let mut survey =
             Self { geometry, palettes, glances: Vec::new(), lines: Lists::default(), usual: Vec::new() };
-        let mut outlined = 0.0;
-        for (mut met, (glance, pose)) in met.into_iter().zip(glances) {
+        let usual = geometry.pieces.iter().zip(&is_usual).filter(|(_, is_usual)| **is_usual);
+        let triangles = usual.flat_map(|(piece, _)| piece.triangles[0].as_chunks::<3>().0);
+        let outline = |index: usize| {
+            let (glance, pose) = glance_at(index);
+            let area = glance
+                .area(triangles.clone().map(|triangle| triangle.map(|vertex| posed[pose][vertex as usize])));
+            (glance, pose, area)
+        };
+        survey.glances = (0..OUTLINES).into_par_iter().map(outline).collect();
+        for mut met in met {
             met.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
-            let before = survey.usual.len();
             for line in met.chunk_by(|a, b| a.0 == b.0) {
                 let spots = line.iter().map(|met| met.2);
                 survey.usual.extend(spots.clone().find(|spot| is_usual[spot.piece as usize]));
                 survey.lines.push(spots);
             }
-            let usual = geometry.pieces.iter().zip(&is_usual).filter(|(_, is_usual)| **is_usual);
-            let triangles = usual.flat_map(|(piece, _)| piece.triangles[0].as_chunks::<3>().0);
-            outlined +=
-                glance.area(triangles.map(|triangle| triangle.map(|vertex| posed[pose][vertex as usize])));
-            survey.glances.push((glance, pose, (survey.usual.len() - before) as f32));
         }
-        (survey.usual.len() as f32 > 0.6 * outlined).then_some(survey)
+        let outlined: f32 = survey.glances[..GLANCES].iter().map(|(_, _, area)| area).sum();
+        let solidity = survey.usual.len() as f32 / outlined;
+        survey.glances.iter_mut().for_each(|(_, _, area)| *area *= solidity);
+        (solidity > 0.6).then_some(survey)
     }
 
     pub fn places_of(&self, spot: &Spot) -> [Vec3; POSES] {
@@ -174,11 +179,9 @@ impl Surface<'_> {
             Alpha::Mask { cutoff } => alpha >= cutoff,
             Alpha::Blend => alpha >= FAINTEST,
         };
-        let [a, b, c] = corners.map(|vertex| vertex.position);
         (is_solid && material.transmission < FAINTEST).then(|| Spot {
             piece: corners[0].piece,
             position: shared().map(|(vertex, share)| share * vertex.position).sum(),
-            normal: (b - a).cross(c - a).normalize_or_zero(),
             deformation: corners[shares.max_position()].deformation,
             color: color.truncate().max(Vec3::ZERO),
         })

@@ -76,11 +76,7 @@ pub(crate) fn look_of(own: &Material) -> Look {
 }
 
 fn with_blobs(shader: Shader) -> Shader {
-    shader.constants([
-        ("BLOBS", BLOBS as u32),
-        ("NEAR_BLOBS", TIERS[0].blobs.end as u32),
-        ("TIERS", TIERS.len() as u32),
-    ])
+    shader.constants([("BLOBS", BLOBS as u32), ("NEAR_BLOBS", TIERS[0].blobs.end as u32)])
 }
 
 /// The style must be lit, or depth alone.
