@@ -170,7 +170,7 @@ impl Crowd {
         limits::CHARACTERS.check(self.len() + 1)?;
         instance.check().map_err(|error| error.at("the instance"))?;
         playback.check(self.model())?;
-        let shape = self.shapes.acquire(body, &self.bounds);
+        let shape = self.shapes.acquire(&body, &self.bounds);
         let outfit = self.outfits.acquire(look.outfit);
         self.has_paints |= !look.paints.is_empty();
         self.usage.count(&playback, 1);
@@ -288,7 +288,7 @@ impl Crowd {
 
     pub(crate) fn set_resolved(&mut self, id: CharacterId, shape: ResolvedShape) -> Result<()> {
         let old = self.get(id)?.shape;
-        self.get_mut(id)?.shape = self.shapes.acquire(shape, &self.bounds);
+        self.get_mut(id)?.shape = self.shapes.acquire(&shape, &self.bounds);
         self.get_mut(id)?.appearance_stamp = Stamp::fresh();
         self.shapes.release(old);
         self.rebound(id.slot as usize);

@@ -38,8 +38,8 @@ impl Shapes {
         self.all.len()
     }
 
-    pub(super) fn acquire(&mut self, mut shape: ResolvedShape, bounds: &Bounds) -> u32 {
-        if let Some(&index) = self.indices.get(&shape) {
+    pub(super) fn acquire(&mut self, shape: &ResolvedShape, bounds: &Bounds) -> u32 {
+        if let Some(&index) = self.indices.get(shape) {
             self.all[index as usize].users += 1;
             return index;
         }
@@ -47,12 +47,10 @@ impl Shapes {
         self.has_duals |= shape.skinning == Some(crate::Skinning::DualQuaternion);
         self.has_plants |= shape.plant.is_some();
         self.has_shifts |= !shape.shifts.is_empty() || self.has_plants;
-        shape.weights.shrink_to_fit();
-        shape.nodes.shrink_to_fit();
-        shape.shifts.shrink_to_fit();
         let shared = SharedShape {
-            bound: bounds.of(&shape),
-            resolved: Arc::new(shape),
+            bound: bounds.of(shape),
+            // A copy has no spare room. Shrinking each in place would leave the heap full of holes.
+            resolved: Arc::new(shape.clone()),
             stamp: Stamp::fresh(),
             users: 1,
         };
