@@ -75,7 +75,7 @@ pub(super) fn swell_levels(model: &Model, geometry: &mut Geometry, welded: &Weld
                 (*has_back || (b - a).cross(c - a).dot(glance.axes.z_axis) > 0.0).then_some([a, b, c])
             }))
         };
-        glances.iter().enumerate().map(seen).sum()
+        glances.par_iter().enumerate().map(seen).sum()
     };
     let wanted = area(finest - 1, &|_| Vec3::ZERO);
 
@@ -90,7 +90,8 @@ pub(super) fn swell_levels(model: &Model, geometry: &mut Geometry, welded: &Weld
         outward.values_mut().for_each(|normal| *normal = normal.normalize_or_zero());
         let swollen = |distance: f32| area(level, &|vertex| distance * outward[&place(vertex)]);
         let distance = amount_for(wanted, [0.0, errors[level]], swollen);
-        if swollen(distance) < LEAST_COVERAGE * wanted {
+        let is_at_an_end = distance == 0.0 || distance == errors[level];
+        if is_at_an_end && swollen(distance) < LEAST_COVERAGE * wanted {
             return None;
         }
         outward.values_mut().for_each(|normal| *normal *= distance);
