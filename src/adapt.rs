@@ -29,8 +29,8 @@ pub(crate) fn adapted(model: &Model, wanted: &Adaptations) -> Result<Model> {
     if wanted.synthesize && !done.synthesize {
         model = edit::synthesized(&model)?;
     }
-    if wanted.transfer && !done.transfer {
-        model = edit::transferred(&model)?;
+    if wanted.transfer > done.transfer {
+        model = edit::transferred(&model, wanted.transfer)?;
     }
     for wear in &wanted.wear {
         if !model.file().adaptations.wear.contains(wear) {

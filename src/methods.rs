@@ -90,7 +90,7 @@ impl Model {
         Tailor::new(&adapted(self, &shape.adaptations())?, shape).fitted(shape, measures)
     }
 
-    /// The shape with one part of its build at this factor of the model's own, and its soles on the floor.
+    /// The shape with one part of its build at this factor of the model's own.
     pub fn with_build(&self, shape: &CharacterShape, build: Build, factor: f32) -> Result<CharacterShape> {
         require!(
             factor > 0.0 && factor.is_finite(),
@@ -99,9 +99,7 @@ impl Model {
         shape.check()?;
         let model = adapted(self, &shape.adaptations())?;
         let control = build_control(&model, build).ok_or_else(|| missing_build(&model, build))?;
-        let mut shape =
-            CharacterShape { ground: true, stretch: true, ..Resolver::new(&model).respelled(shape.clone()) };
-        shape.plant |= build == Build::Legs && shape::plantable(&model).is_some();
+        let mut shape = Resolver::new(&model).respelled(shape.clone());
         control.lever.set(&mut shape, factor);
         Ok(shape)
     }
@@ -152,7 +150,9 @@ impl Model {
     }
 
     fn baked(&self, shape: &CharacterShape, keep: &[&str], is_lean: bool) -> Result<Self> {
-        let model = adapted(self, &shape.adaptations())?;
+        let has_sliders = !shape.sliders.is_empty() || !keep.is_empty();
+        let wanted = if has_sliders { shape.adaptations() } else { shape.adaptations().without_sliders() };
+        let model = adapted(self, &wanted)?;
         let look = Stylist::new(&model).look(shape);
         let baked = edit::bake(&model, shape, Baking { outfit: &look.outfit, keep, is_lean })?;
         let mut contents = painted(&baked, &model, &look.paints)?.to_contents();

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 const BAKE_EXAMPLES: &str = "Examples:
   shapewright bake hero.glb --shape tall.json -o tall.glb
-  shapewright bake --shape assets/presets/elder.json --keep Expression --lods 3 --ground -o elder.glb
+  shapewright bake --shape assets/presets/elder.json --keep Expression --lods 3 -o elder.glb
   shapewright bake hero.fbx -o hero.glb
   shapewright bake --crowd 50 --seed 7 -o villagers";
 
@@ -52,7 +52,8 @@ pub(super) struct Export {
 }
 
 impl Bake {
-    pub fn run(self) -> Result<()> {
+    pub fn run(mut self) -> Result<()> {
+        self.model.is_final = self.crowd.is_none() && self.keep.is_empty();
         limits::CHARACTERS.check(self.crowd.unwrap_or(0))?;
         let subject = self.model.open_unbaked()?;
         let options = BakeOptions { keep: self.keep, levels: self.lods.into() };

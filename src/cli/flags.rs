@@ -4,8 +4,9 @@ use super::output::{warn, warn_unused, while_busy};
 use super::values::{self, Switch};
 use crate::crowd::{Layering, clip_like, read_instances};
 use crate::edit::{FLEX, with_flex_clip};
+use crate::shape::plantable;
 use crate::shot::{Character, Description, Group, is_scene_file};
-use crate::subject::{Cast, InLine, Sources, Subject};
+use crate::subject::{Cast, InLine, Reenabled, Sources, Subject};
 use crate::{
     Animation, Build, CharacterShape, Crowd, Gpu, JointProportion, Measure, Model, ShapeColor, ShapeSlider,
     Skinning, Variety, VarietyRules, Warning, Wear, limits,
@@ -33,20 +34,32 @@ pub(super) struct ModelFlags {
     /// Find the shape with this height, chest, waist, hips, shoulders, arm or inseam (repeatable)
     #[arg(long, value_name = "NAME=METRES", value_parser = values::measure, help_heading = "Shape")]
     measure: Vec<(Measure, f32)>,
-    /// Lengthen and shorten flesh evenly with its bone
-    #[arg(long, help_heading = "Shape options")]
+    /// Let flesh telescope when its bone's length changes
+    #[arg(long, overrides_with = "stretch", help_heading = "Shape options")]
+    no_stretch: bool,
+    /// Lengthen and shorten flesh evenly with its bone, whatever the shape file says
+    #[arg(long, overrides_with = "no_stretch", help_heading = "Shape options")]
     stretch: bool,
     /// With dual quaternions, twisted limbs keep their girth [default: what the file asks for]
     #[arg(long, value_name = "linear|dual-quaternion", value_parser = values::skinning, help_heading = "Shape options")]
     skinning: Option<Skinning>,
-    /// Keep the soles on the floor when the legs change
-    #[arg(long, help_heading = "Shape options")]
+    /// Let the soles leave the floor when the legs change; this ends planting too
+    #[arg(long, overrides_with = "ground", help_heading = "Shape options")]
+    no_ground: bool,
+    /// Keep the soles on the floor, whatever the shape file says
+    #[arg(long, overrides_with = "no_ground", help_heading = "Shape options")]
     ground: bool,
-    /// As --ground, and in every frame hold planted feet and keep the arms out of the trunk
-    #[arg(long, help_heading = "Shape options")]
+    /// Do not fit the limbs in every frame
+    #[arg(long, overrides_with = "plant", help_heading = "Shape options")]
+    no_plant: bool,
+    /// Hold planted feet and keep the arms out of the trunk, whatever the shape file says
+    #[arg(long, overrides_with = "no_plant", help_heading = "Shape options")]
     plant: bool,
-    /// Have joints follow the sliders
-    #[arg(long, help_heading = "Shape options")]
+    /// Leave the joints where they are when sliders move the body
+    #[arg(long, overrides_with = "refit", help_heading = "Shape options")]
+    no_refit: bool,
+    /// Have joints follow the sliders, whatever the shape file says
+    #[arg(long, overrides_with = "no_refit", help_heading = "Shape options")]
     refit: bool,
     /// Make one slider of each two targets with opposite names, such as x-incr and x-decr
     #[arg(long, help_heading = "Shape options")]
@@ -54,8 +67,11 @@ pub(super) struct ModelFlags {
     /// Make sliders from the skeleton: weight, and girth, taper and bulge for each limb
     #[arg(long, help_heading = "Shape options")]
     synthesize: bool,
-    /// Give garments and props the body's targets
-    #[arg(long, help_heading = "Shape options")]
+    /// Leave garments as they are when sliders move the body
+    #[arg(long, overrides_with = "transfer", help_heading = "Shape options")]
+    no_transfer: bool,
+    /// Give every part all the body's targets, expressions too
+    #[arg(long, overrides_with = "no_transfer", help_heading = "Shape options")]
     transfer: bool,
     /// Colour the materials or parts whose names match; * and ? are wildcards (repeatable)
     #[arg(long, value_name = "GLOB=#RRGGBB", value_parser = values::color, help_heading = "Look")]
@@ -84,6 +100,9 @@ pub(super) struct ModelFlags {
     /// Set by the commands that show things.
     #[arg(skip)]
     pub lends_figure: bool,
+    /// Set by the commands that move no slider of their own accord.
+    #[arg(skip)]
+    pub is_final: bool,
 }
 
 #[derive(Args)]
@@ -146,17 +165,18 @@ impl ModelFlags {
             hide: self.hide.clone(),
             show: self.show.clone(),
             wear: self.wear.clone(),
-            ground,
-            plant,
-            stretch,
+            ground: !self.no_ground,
+            plant: !self.no_plant,
+            stretch: !self.no_stretch,
             skinning,
             variety: VarietyRules { heights: self.heights, ..VarietyRules::default() },
             in_place,
             animations: self.animation.iter().map(Animation::new).collect(),
-            refit,
+            refit: !self.no_refit,
             pair,
             synthesize,
-            transfer,
+            transfer: !self.no_transfer,
+            transfer_all: transfer,
             ..CharacterShape::default()
         };
         Sources {
@@ -165,6 +185,8 @@ impl ModelFlags {
             bone_map: self.bone_map.clone(),
             lends_figure: self.lends_figure,
             overrides,
+            reenabled: Reenabled { ground, plant, stretch, refit, transfer },
+            is_final: self.is_final,
             build: self.build.clone(),
             measures: self.measure.clone(),
         }
@@ -173,7 +195,7 @@ impl ModelFlags {
     /// The MODEL, if it is a scene.
     pub fn scene(&self) -> Result<Option<Description>> {
         let Some(path) = self.model.as_ref().filter(|path| is_scene_file(path)) else { return Ok(None) };
-        let bare = Self { model: self.model.clone(), lends_figure: self.lends_figure, ..Self::default() };
+        let bare = Self { model: self.model.clone(), lends_figure: self.lends_figure, is_final: self.is_final, ..Self::default() };
         ensure!(
             *self == bare,
             "{} is a scene, which takes no flags for a shape; give its groups shape files",
@@ -211,6 +233,9 @@ impl ModelFlags {
         if self.in_place && subject.actors().all(|actor| actor.model.clips().is_empty()) {
             warn_unused("--in-place", "on a model with no clips");
         }
+        if self.plant && subject.actors().all(|actor| plantable(&actor.model).is_none()) {
+            warn_unused("--plant", "without an upright humanoid whose feet hang from its legs");
+        }
         if self.refit && subject.actors().all(|actor| actor.model.sliders().is_empty()) {
             warn_unused("--refit", "on a model with no sliders");
         }
@@ -226,6 +251,10 @@ fn flattened(mut subject: Subject) -> Result<Subject> {
 }
 
 impl CastFlags {
+    pub fn is_varied(&self) -> bool {
+        self.crowd.is_some()
+    }
+
     /// The scene that the MODEL is, with its file, or the one that `--roam` makes.
     pub fn scene(&self, flags: &ModelFlags) -> Result<Option<(Description, Option<PathBuf>)>> {
         if let Some(scene) = flags.scene()? {

@@ -32,7 +32,8 @@ pub(super) struct Pose {
 }
 
 impl Pose {
-    pub fn run(self) -> Result<()> {
+    pub fn run(mut self) -> Result<()> {
+        self.model.is_final = !self.cast.is_varied();
         let (subject, cast, clips) = self.cast.open(&self.model)?;
         let path = destination::file(&self.output, "obj", &subject)?;
         if self.cast.lod == Some(Switch::On) {

@@ -126,6 +126,7 @@ struct Take {
 impl Render {
     pub fn run(mut self) -> Result<()> {
         self.model.lends_figure = true;
+        self.model.is_final = !self.cast.is_varied();
         limits::PIXELS_A_SIDE.check(self.size[0].max(self.size[1]))?;
         limits::check_seconds(self.duration.unwrap_or(0.0)).context("--duration")?;
         let count = self.turntable.max(self.frames);

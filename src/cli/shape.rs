@@ -25,7 +25,8 @@ pub(super) struct Shape {
 }
 
 impl Shape {
-    pub fn run(self) -> Result<()> {
+    pub fn run(mut self) -> Result<()> {
+        self.model.is_final = true;
         let mut subject = self.model.open_unbaked()?;
         let source = subject.shape_path.clone();
         let is_source = |path: &PathBuf| source.as_ref().is_some_and(|source| is_same_file(source, path));

@@ -1,8 +1,8 @@
 //! Holding a varied shape to the rules of variety, and choosing its parts and colours.
 
 use crate::edit::without_side;
-use crate::look::{Palette, Rules, Stylist, moods};
-use crate::model::{Proviso, Ranges};
+use crate::look::{Palette, Rules, Stylist};
+use crate::model::{Proviso, Ranges, named_as_expressions};
 use crate::names::Directory;
 use crate::random::Random;
 use crate::{CharacterShape, Slider};
@@ -48,7 +48,7 @@ impl Dresser {
         let all = stylist.model().sliders();
         let names = Directory::new(all.iter().map(|slider| slider.name.as_str()).zip(0..));
         let moods =
-            if stylist.model().file().variety.is_empty() { moods(&all) } else { vec![false; all.len()] };
+            if stylist.model().file().variety.is_empty() { named_as_expressions(&all) } else { vec![false; all.len()] };
         let mut firsts = rustc_hash::FxHashMap::default();
         let mut sliders = Vec::new();
         for (index, (slider, is_mood)) in all.into_iter().zip(moods).enumerate() {

@@ -103,7 +103,6 @@ impl Traits {
 
     fn body(&self, amount: f32, random: &mut Random) -> CharacterShape {
         let mut shape = self.usual.clone();
-        shape.adopt_stretch(!self.limbs.is_empty());
         for slider in &self.sliders {
             if random.below(self.sliders.len()) < MOST_SLIDERS {
                 let reach = (1.5 * amount).min(1.0);

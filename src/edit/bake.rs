@@ -29,6 +29,7 @@ pub(crate) fn bake(
         capsule: Some(capsule(whole, shape)?),
         meshes: Vec::new(),
         worn: Vec::new(),
+        transferred: Vec::new(),
         ..model.to_contents()
     };
     let kept = kept_channels(whole, keep, &mut contents.warnings);

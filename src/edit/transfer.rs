@@ -4,14 +4,85 @@ use super::follow::follow;
 use super::surface::{Anchor, Surface};
 use super::synthesize::synthesized_targets;
 use super::targets::RestSurface;
-use crate::model::Part;
+use crate::humanoid::Role;
+use crate::model::{Part, Transfer, expression_channels};
 use crate::{Model, Result};
+use rustc_hash::FxHashSet;
 
 /// A rigid part whose mean distance from the body is under this share of the body's size is worn, and
 /// stretches. Any other is carried, and moves whole with the place that holds it.
 const WORN: f32 = 0.035;
 
-pub(crate) fn transferred(model: &Model) -> Result<Model> {
+pub(crate) fn transferred(model: &Model, transfer: Transfer) -> Result<Model> {
+    match transfer {
+        Transfer::Nothing => Ok(model.clone()),
+        Transfer::BodyTargets => with_body_targets(model),
+        Transfer::AllTargets => with_all_targets(model),
+    }
+}
+
+/// Gives the targets that shape the body to those of the character's parts that have none of them. A part that has
+/// some was fitted by its author.
+fn with_body_targets(model: &Model) -> Result<Model> {
+    let is_carried = |part: &Part| part.bones.iter().any(|bone| model.joint_over(bone.node).is_some());
+    let is_own = |part: &Part| model.file().worn.iter().all(|(_, nodes)| !nodes.contains(&part.node));
+    let parts: Vec<Part> = model
+        .wardrobe()
+        .filter(|part| model.nodes()[part.node].copies.is_empty() && is_carried(part) && is_own(part))
+        .collect();
+    if parts.len() < 2 {
+        return Ok(model.clone());
+    }
+    let Some((lead, wanted)) = body_targets(model, &parts) else { return Ok(model.clone()) };
+    let (body, bare): (Vec<&Part>, Vec<&Part>) =
+        parts.iter().partition(|part| part.group.target_names.iter().any(|name| wanted.contains(name.as_str())));
+    if bare.is_empty() {
+        return Ok(model.clone());
+    }
+    let mut marked = model.to_contents();
+    marked.adaptations.transfer = Transfer::BodyTargets;
+    marked.transferred = bare.iter().map(|part| (part.node, part.group.target_names.len())).collect();
+    let shown = body.iter().map(|part| part.node).filter(|&node| node != lead && !model.nodes()[node].is_stowed);
+    let body: Vec<usize> = [lead].into_iter().chain(shown).collect();
+    let bare = bare.iter().map(|part| part.node);
+    Ok(given(&Model::rebuilt(marked)?, &body, bare, |name| wanted.contains(name), true)?.0)
+}
+
+/// The part whose targets move the most flesh below the head, and the names of those targets. Copying any other would
+/// do harm: eyeballs would follow a blink, and a target that is on by default would move a garment off the body.
+fn body_targets<'a>(model: &Model, parts: &[Part<'a>]) -> Option<(usize, FxHashSet<&'a str>)> {
+    let (is_expression, defaults) = (expression_channels(model), model.default_weights());
+    let synthesized = synthesized_targets(model);
+    let head = model.body().ok().map(|body| body.node(Role::Head));
+    let is_head = model.hierarchy().at_or_below(|node| Some(node) == head);
+    let of_part = |part: &Part<'a>| {
+        let mut names = FxHashSet::default();
+        let mut count = 0;
+        for (target, (name, channel)) in part.group.target_names.iter().zip(model.channels(part.node)).enumerate() {
+            if is_expression[channel] || defaults[channel] != 0.0 || synthesized.contains(name.as_str()) {
+                continue;
+            }
+            let (mut balance, mut deltas) = (0.0, 0);
+            for mesh in &part.group.meshes {
+                for delta in mesh.blend_shapes.get(target) {
+                    let is_facial = part.heaviest_node(mesh, delta.index as usize).is_some_and(|node| is_head[node]);
+                    balance += delta.position.length() * if is_facial { -1.0 } else { 1.0 };
+                    deltas += 1;
+                }
+            }
+            if balance > 0.0 {
+                names.insert(name.as_str());
+                count += deltas;
+            }
+        }
+        (count, part.node, names)
+    };
+    let shown = parts.iter().filter(|part| !model.nodes()[part.node].is_stowed);
+    let (count, lead, names) = shown.rev().map(of_part).max_by_key(|found| found.0)?;
+    (count > 0).then_some((lead, names))
+}
+
+fn with_all_targets(model: &Model) -> Result<Model> {
     // Every part has what it should of those already, and a head that lacks one should stay still.
     let synthesized = synthesized_targets(model);
     let is_wanted = |name: &str| !synthesized.contains(name);
@@ -30,7 +101,7 @@ pub(crate) fn transferred(model: &Model) -> Result<Model> {
         model.wardrobe().filter(|part| is_single(part) && part.node != lead.node && is_own(part.node));
 
     let mut marked = model.to_contents();
-    marked.adaptations.transfer = true;
+    marked.adaptations.transfer = Transfer::AllTargets;
     let model = Model::rebuilt(marked)?;
     let (model, afar) = given(&model, &[lead.node], others.map(|part| part.node), is_wanted, false)?;
     if afar.is_empty() {

@@ -25,7 +25,7 @@ pub(crate) use built::from_mesh;
 pub(crate) use built_in::BuiltIn;
 pub(crate) use glb::to_glb;
 pub(crate) use gltf::read as read_gltf;
-pub(crate) use shape_file::check_shape_keys;
+pub(crate) use shape_file::{asks_for_transfer, check_shape_keys};
 pub(crate) use side_files::{read_file, size_of_file};
 use std::path::Path;
 pub(crate) use target::Target;

@@ -26,6 +26,7 @@ const SHAPE_KEYS: &[&str] = &[
     "pair",
     "synthesize",
     "transfer",
+    "transfer_all",
     "bake",
     "$schema",
 ];
@@ -54,7 +55,8 @@ impl CharacterShape {
             "it has \"groups\", and so is a scene; only view, render and info take one"
         );
         check_shape_keys(text, &root)?;
-        let shape: Self = jsonc_parser::parse_to_serde_value(text, &options()).map_err(syntax)?;
+        let mut shape: Self = jsonc_parser::parse_to_serde_value(text, &options()).map_err(syntax)?;
+        shape.transfer_all |= asks_for_transfer(&root);
         shape.check()?;
         Ok(shape)
     }
@@ -66,6 +68,11 @@ impl CharacterShape {
             .chain(self.wear.iter_mut().map(|wear| &mut wear.folder))
             .for_each(|own| *own = folder.to_owned());
     }
+}
+
+/// Whether it has `"transfer": true`, which asks for more than the default does.
+pub(crate) fn asks_for_transfer(shape: &Object) -> bool {
+    shape.get_boolean("transfer").is_some_and(|stated| stated.value)
 }
 
 pub(crate) fn check_shape_keys(text: &str, shape: &Object) -> Result<()> {

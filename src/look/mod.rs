@@ -1,6 +1,5 @@
 //! A character's look: the parts that it shows and their colours, from a shape's names to numbers.
 
-mod moods;
 mod paint;
 mod painted;
 mod stylist;
@@ -9,7 +8,6 @@ mod suggestions;
 mod tones;
 mod usual_rules;
 
-pub(crate) use moods::moods;
 #[cfg(feature = "editor")]
 pub(crate) use paint::Color;
 pub(crate) use paint::Paint;

@@ -15,9 +15,28 @@ pub(crate) struct Adaptations {
     pub animations: Vec<Animation>,
     pub in_place: bool,
     pub synthesize: bool,
-    pub transfer: bool,
+    pub transfer: Transfer,
     pub wear: Vec<Wear>,
     pub pair: bool,
+}
+
+/// Which of the body's morph targets go to the parts that lack them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
+pub(crate) enum Transfer {
+    #[default]
+    Nothing,
+    BodyTargets,
+    AllTargets,
+}
+
+impl Adaptations {
+    /// The same for a model on which no slider will be set, where garments have nothing to follow.
+    pub fn without_sliders(mut self) -> Self {
+        if self.transfer == Transfer::BodyTargets {
+            self.transfer = Transfer::Nothing;
+        }
+        self
+    }
 }
 
 /// A file whose clips a shape adds to its model. In a shape file it is a path, or an object with these keys.

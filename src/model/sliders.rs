@@ -37,11 +37,18 @@ pub(super) fn list(model: &Model) -> Vec<Slider> {
         groups.flat_map(|(group, names)| names.iter().map(move |name| (name.as_str(), group))).collect();
     let mut places = FxHashMap::default();
     let mut sliders = Vec::new();
-    for (node, mesh) in model.mesh_nodes() {
+    // Copies of targets come last, so that they change neither the order nor the people of a seed.
+    let passes = [false, true].into_iter().flat_map(|copies| model.mesh_nodes().map(move |one| (copies, one)));
+    for (copies, (node, mesh)) in passes {
+        let first_copy = model.file().transferred.iter().find(|entry| entry.0 == node).map(|entry| entry.1);
+        if copies && first_copy.is_none() {
+            continue;
+        }
+        let is_due = |reach: &Reach| reach.is_listed && first_copy.is_some_and(|first| reach.target >= first) == copies;
         let driver_of: FxHashMap<usize, &str> =
             mesh.drivers.iter().map(|driver| (driver.target, driver.slider.as_str())).collect();
         for Reach { slider: name, target, ramp, .. } in
-            reaches(&mesh.target_names, &mesh.drivers).into_iter().filter(|reach| reach.is_listed)
+            reaches(&mesh.target_names, &mesh.drivers).into_iter().filter(is_due)
         {
             let place = *places.entry(name).or_insert_with(|| {
                 let group = group_of.get(name).map(|&group| group.clone());

@@ -24,7 +24,7 @@ mod sliders;
 use crate::Result;
 use crate::error::require;
 use crate::humanoid::Role;
-use crate::model::{Adaptations, Animation, VarietyRules, Wear};
+use crate::model::{Adaptations, Animation, Transfer, VarietyRules, Wear};
 pub(crate) use arms::Arm;
 pub(crate) use capsule::{capsule, node_loads, weighted_joints};
 pub use color::ShapeColor;
@@ -57,7 +57,7 @@ use std::path::PathBuf;
 /// let targets = ["weight+".to_owned(), "weight-".to_owned()];
 /// assert_eq!(shape.resolve_sliders(&targets).weights, [0.5, 0.0]);
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct CharacterShape {
@@ -89,14 +89,15 @@ pub struct CharacterShape {
     /// How a crowd differs around it, over the model's own rules.
     #[serde(skip_serializing_if = "VarietyRules::is_empty")]
     pub variety: VarietyRules,
-    /// Whether the soles stay on the floor when the legs change.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    /// Whether the soles stay on the floor when the legs change. It is on by default.
+    #[serde(skip_serializing_if = "is_on")]
     pub ground: bool,
-    /// As `ground`, and a humanoid is fitted in every frame: its planted feet hold, and its arms clear its trunk.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    /// Whether a humanoid is fitted in every frame, so that its planted feet hold and its arms clear its trunk.
+    /// It is on by default, and needs `ground`.
+    #[serde(skip_serializing_if = "is_on")]
     pub plant: bool,
-    /// Whether a bone's flesh lengthens and shortens evenly with its `length`.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    /// Whether a bone's flesh lengthens and shortens evenly with its `length`. It is on by default.
+    #[serde(skip_serializing_if = "is_on")]
     pub stretch: bool,
     /// `None` is what the model's file asks for.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -111,8 +112,8 @@ pub struct CharacterShape {
     /// those joints. `None` leaves a bone out. See [`Model::adapted_to`](crate::Model::adapted_to).
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub humanoid: BTreeMap<String, Option<String>>,
-    /// Whether joints follow the sliders.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    /// Whether joints follow the sliders that shape the body. It is on by default.
+    #[serde(skip_serializing_if = "is_on")]
     pub refit: bool,
     /// Whether targets with opposite names also make one slider. See [`Model::adapted_to`](crate::Model::adapted_to).
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -120,12 +121,50 @@ pub struct CharacterShape {
     /// Whether sliders are made from the skeleton. See [`Model::adapted_to`](crate::Model::adapted_to).
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub synthesize: bool,
-    /// Whether garments get the body's targets. See [`Model::adapted_to`](crate::Model::adapted_to).
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    /// Whether garments that have none of the body's targets get those that shape it. It is on by default.
+    /// See [`Model::adapted_to`](crate::Model::adapted_to).
+    #[serde(skip_serializing_if = "is_on")]
     pub transfer: bool,
+    /// Whether `transfer` gives every part every target, expressions too. A file's `"transfer": true` sets it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub transfer_all: bool,
     /// Whether the shape is flattened into the model. See [`Model::adapted_to`](crate::Model::adapted_to).
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub bake: bool,
+}
+
+impl Default for CharacterShape {
+    fn default() -> Self {
+        Self {
+            schema: None,
+            asset_id: String::new(),
+            target: None,
+            sliders: Vec::new(),
+            proportions: Vec::new(),
+            colors: Vec::new(),
+            hide: Vec::new(),
+            show: Vec::new(),
+            wear: Vec::new(),
+            variety: VarietyRules::default(),
+            ground: true,
+            plant: true,
+            stretch: true,
+            skinning: None,
+            animations: Vec::new(),
+            in_place: false,
+            humanoid: BTreeMap::new(),
+            refit: true,
+            pair: false,
+            synthesize: false,
+            transfer: true,
+            transfer_all: false,
+            bake: false,
+        }
+    }
+}
+
+fn is_on(option: &bool) -> bool {
+    *option
 }
 
 /// The setting of one [`Slider`](crate::Slider).
@@ -209,14 +248,14 @@ impl CharacterShape {
         own.fold((1.0, 0.0), |(scale, length), change| (scale * change.scale, length + change.length))
     }
 
-    /// New lengths stretch, but those that were stored without it keep their look.
-    pub(crate) fn adopt_stretch(&mut self, gets_length: bool) {
-        self.stretch |= gets_length && self.proportions.iter().all(|proportion| proportion.length == 0.0);
-    }
-
     /// Those of its options that change the model.
     pub(crate) fn adaptations(&self) -> Adaptations {
-        let Self { in_place, synthesize, transfer, pair, .. } = *self;
+        let Self { in_place, synthesize, pair, .. } = *self;
+        let transfer = match (self.transfer, self.transfer_all) {
+            (false, _) => Transfer::Nothing,
+            (true, false) => Transfer::BodyTargets,
+            (true, true) => Transfer::AllTargets,
+        };
         let (humanoid, animations) = (self.humanoid.clone(), self.animations.clone());
         Adaptations { humanoid, animations, in_place, synthesize, transfer, wear: self.wear.clone(), pair }
     }

@@ -6,7 +6,7 @@
 use super::resolved::ResolvedShape;
 use crate::Model;
 use crate::mesh::Lists;
-use crate::model::Part;
+use crate::model::{Part, expression_channels};
 use glam::{Affine3A, Mat3, Mat3A, Vec3};
 use rustc_hash::FxHashMap;
 
@@ -40,6 +40,7 @@ impl Refit {
             .map(|part| part.group.meshes.iter().map(|mesh| mesh.deltas_by_vertex()).collect())
             .collect();
         let palettes: Vec<_> = parts.iter().map(|part| part.palette(at_rest)).collect();
+        let is_expression = expression_channels(model);
         let (mut is_fitted, mut moves) = (vec![false; at_rest.len()], Vec::new());
         for joint in model.joint_nodes() {
             // Clothes repeat the body's targets, so only the part with the most to say is asked.
@@ -64,7 +65,7 @@ impl Refit {
             }
             is_fitted[joint] = true;
             let sums =
-                model.channels(part.node).zip(sums).filter(|(_, sum)| *sum != Vec3::ZERO && sum.is_finite());
+                model.channels(part.node).zip(sums).filter(|&(channel, sum)| !is_expression[channel] && sum != Vec3::ZERO && sum.is_finite());
             moves.extend(sums.map(|(channel, sum)| (channel, (joint as u32, sum))));
         }
         // A rigid part that has targets is put in place by them, and must not be carried as well.

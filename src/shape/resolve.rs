@@ -84,30 +84,37 @@ impl Resolver {
             nodes,
             ..ResolvedShape::default()
         };
-        if shape.refit {
-            self.refit.get_or_init(|| Refit::new(&self.model)).refit(&self.model, &mut resolved);
+        // An empty shape costs nothing, and a model with no skeleton may be a face, which must not be lifted.
+        if self.model.has_joints() && !(resolved.weights.is_empty() && resolved.nodes.is_empty()) {
+            self.fit_skeleton(shape, &mut resolved);
         }
-        if shape.ground || shape.plant {
-            self.soles().ground(&self.model, &mut resolved);
+        require!(resolved.is_finite(), "the shape's proportions are too large to compute with");
+        Ok(resolved)
+    }
+
+    /// Applies `refit`, `ground` and `plant`.
+    fn fit_skeleton(&self, shape: &CharacterShape, resolved: &mut ResolvedShape) {
+        if shape.refit && !resolved.weights.is_empty() {
+            self.refit.get_or_init(|| Refit::new(&self.model)).refit(&self.model, resolved);
+        }
+        if shape.ground {
+            self.soles().ground(&self.model, resolved);
         }
         resolved.shifts.retain(|(_, shift)| *shift != Shift::default());
-        if shape.plant
+        if shape.ground
+            && shape.plant
             && let Some(legs) = self.legs()
             && let Ok(body) = self.model.body()
         {
             let flank = self.flank.get_or_init(|| Flank::new(&self.model, body));
-            let shaped = Pose::at_rest(&self.model, &resolved);
-            let stance = Stance::new(
-                legs,
-                self.model.at_rest(),
-                &shaped.model_from_node,
-                flank.splay(&resolved, &shaped),
-            );
-            resolved.plant =
-                Some(Box::new(Plant { legs: Arc::clone(legs), arms: flank.arms.clone(), stance }));
+            let shaped = Pose::at_rest(&self.model, resolved);
+            let splay = flank.splay(resolved, &shaped);
+            if splay > 0.0 || !resolved.nodes.is_empty() || !resolved.shifts.is_empty() {
+                let stance = Stance::new(legs, self.model.at_rest(), &shaped.model_from_node, splay);
+                resolved.plant =
+                    Some(Box::new(Plant { legs: Arc::clone(legs), arms: flank.arms.clone(), stance }));
+            }
         }
-        require!(resolved.is_finite(), "the shape's proportions are too large to compute with");
-        Ok(resolved)
     }
 
     fn node_changes(&self, shape: &CharacterShape) -> Vec<NodeChange> {
@@ -196,12 +203,6 @@ impl Resolver {
                 Some(count) => Some(Warning::SharedJointName { name, count }),
             }
         });
-        let mut warnings: Vec<Warning> = sliders.chain(joints).collect();
-        if shape.plant && self.legs().is_none() {
-            let repair =
-                "it needs an upright humanoid whose feet hang from its legs, so here it only does as ground";
-            warnings.push(Warning::repaired("plant", repair));
-        }
-        warnings
+        sliders.chain(joints).collect()
     }
 }

@@ -3,7 +3,7 @@
 use super::description::{Character, Description};
 use crate::Result;
 use crate::error::{invalid, require};
-use crate::formats::{BuiltIn, check_keys, check_shape_keys, parse_object, parse_typed, read_text};
+use crate::formats::{BuiltIn, asks_for_transfer, check_keys, check_shape_keys, parse_object, parse_typed, read_text};
 use jsonc_parser::ast::{Object, Value};
 use std::path::Path;
 
@@ -77,10 +77,11 @@ impl Description {
                 .try_for_each(|shape| check_shape_keys(text, shape))?;
         }
         let mut scene = Self { folder: folder.to_owned(), ..parse_typed(text)? };
-        for group in &mut scene.groups {
+        for (group, stated) in scene.groups.iter_mut().zip(entries(&root, "groups")) {
             group.animations.iter_mut().for_each(|animation| animation.folder = folder.to_owned());
             if let Some(Character::Shape(shape)) = &mut group.character {
                 shape.set_folder(folder);
+                shape.transfer_all |= stated.get_object("character").is_some_and(asks_for_transfer);
             }
         }
         scene.check()?;

@@ -19,11 +19,11 @@ impl CharacterShape {
             .collect()
     }
 
-    /// With every option but `bake` on that is on in either, and the other's bone map, clips and worn files too.
+    /// With every option but `bake` that either has changed from its default, and the other's bone map, clips and worn files too.
     pub(crate) fn with_options_of(mut self, other: &Self) -> Self {
-        self.ground |= other.ground;
-        self.plant |= other.plant;
-        self.stretch |= other.stretch;
+        self.ground &= other.ground;
+        self.plant &= other.plant;
+        self.stretch &= other.stretch;
         self.skinning = other.skinning.or(self.skinning);
         self.in_place |= other.in_place;
         self.humanoid.extend(other.humanoid.clone());
@@ -37,11 +37,33 @@ impl CharacterShape {
         };
         let own = self.wear.clone();
         self.wear.extend(other.wear.iter().filter(|new| !own.iter().any(|old| is_same(old, new))).cloned());
-        self.refit |= other.refit;
+        self.refit &= other.refit;
         self.pair |= other.pair;
         self.synthesize |= other.synthesize;
-        self.transfer |= other.transfer;
+        self.transfer &= other.transfer;
+        self.transfer_all |= other.transfer_all;
         self
+    }
+}
+
+/// The options that are turned on again over a file's `false`.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Reenabled {
+    pub ground: bool,
+    pub plant: bool,
+    pub stretch: bool,
+    pub refit: bool,
+    pub transfer: bool,
+}
+
+impl Reenabled {
+    pub(super) fn applied_to(self, mut shape: CharacterShape) -> CharacterShape {
+        shape.ground |= self.ground || self.plant;
+        shape.plant |= self.plant;
+        shape.stretch |= self.stretch;
+        shape.refit |= self.refit;
+        shape.transfer |= self.transfer;
+        shape
     }
 }
 

@@ -15,6 +15,7 @@ use crate::look::Stylist;
 use crate::shape::Resolver;
 use crate::{Animation, Build, CharacterShape, Crowd, Measure, Model, Result, Warning};
 pub(crate) use cast::{Cast, InLine};
+pub(crate) use layers::Reenabled;
 use layers::{on_top_of, overridden};
 pub(crate) use outline::{floor, outline, outline_at_rest, soles};
 pub(crate) use saving::{scene_text, shape_text};
@@ -34,6 +35,9 @@ pub(crate) struct Sources {
     pub lends_figure: bool,
     /// What is set over the shape file.
     pub overrides: CharacterShape,
+    pub reenabled: Reenabled,
+    /// Whether no slider will move but those that the shapes set.
+    pub is_final: bool,
     /// These two are set last, in this order.
     pub build: Vec<(Build, f32)>,
     pub measures: Vec<(Measure, f32)>,
@@ -84,8 +88,9 @@ impl Sources {
         }
         let shape_as_model = self.model.as_ref().filter(|path| is_shape_file(path));
         let shape_path = self.shape.as_ref().or(shape_as_model);
-        let base = shape_path.map(CharacterShape::open).transpose()?.unwrap_or_default();
-        let shapes = lineup.iter().map(CharacterShape::open).collect::<Result<Vec<_>>>()?;
+        let open_shape = |file: &PathBuf| Ok(self.reenabled.applied_to(CharacterShape::open(file)?));
+        let base = shape_path.map(open_shape).transpose()?.unwrap_or_default();
+        let shapes = lineup.iter().map(open_shape).collect::<Result<Vec<_>>>()?;
         let (targets, places) = match &self.model {
             Some(path) if shape_as_model.is_none() => {
                 (vec![Target::File(path.clone())], vec![0; shapes.len()])
@@ -143,7 +148,13 @@ impl Sources {
         let wanted = shapes
             .iter()
             .fold(base.clone().with_options_of(overrides), |all, shape| all.with_options_of(shape));
-        let mut model = adapted(&plain, &wanted.adaptations())?;
+        let sets_sliders = !self.measures.is_empty()
+            || [&base, overrides].into_iter().chain(shapes.iter().map(|shape| &**shape)).any(|one| !one.sliders.is_empty());
+        let mut wanted = wanted.adaptations();
+        if self.is_final && !sets_sliders {
+            wanted = wanted.without_sliders();
+        }
+        let mut model = adapted(&plain, &wanted)?;
         let resolver = Resolver::new(&model);
         let base = resolver.respelled(base);
         let over = resolver.respelled(overrides.clone());
@@ -154,7 +165,6 @@ impl Sources {
         let stylist = Stylist::new(&model);
         let mut found = Vec::new();
         let mut left_out = hidden_for_good(&stylist, &own);
-        let mut wanted = wanted.adaptations();
         let is_lineup = !shapes.is_empty();
         for (index, shape) in [&mut own].into_iter().chain(shapes).enumerate() {
             found.extend(resolver.warnings(shape).into_iter().chain(stylist.warnings(shape)));

@@ -21,7 +21,6 @@ pub(crate) fn varied_shapes<'a>(
     Ok(std::iter::repeat_with(move || {
         let seed = seeds.bits();
         let (mut shape, mut random) = traits.person(amount, seed);
-        shape.ground = true;
         let ranged =
             resolver.resolve(&shape).ok().and_then(|body| traits.scale_to_height(model, &body, seed));
         let scale = ranged.unwrap_or(Bearing::new(amount, &mut random).scale);

@@ -73,7 +73,6 @@ impl Editor {
         };
         let both: Vec<String> = model.joints().into_iter().filter(goes_along).map(str::to_owned).collect();
         let shape = self.shape_mut();
-        shape.adopt_stretch(length != 0.0);
         both.iter().for_each(|joint| shape.set_proportion(joint, scale, length));
         shape.proportions.retain(|change| (change.scale, change.length) != (1.0, 0.0));
     }
@@ -92,7 +91,6 @@ impl Editor {
         *shape = std::mem::take(shape).with_look_of(&other);
         shape.sliders = other.sliders;
         shape.proportions = other.proportions;
-        shape.stretch |= other.stretch;
     }
 
     /// Takes the body that a solver found, and the options that it needs. Those are everyone's.
@@ -101,8 +99,6 @@ impl Editor {
         let shape = self.shape_mut();
         shape.sliders = found.sliders;
         shape.proportions = found.proportions;
-        shape.stretch = found.stretch;
-        shape.ground = found.ground;
     }
 
     pub fn randomise(&mut self, seed: u64, is_locked: impl Fn(&str) -> bool) {

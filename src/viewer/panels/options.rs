@@ -57,7 +57,8 @@ fn shape(ui: &mut egui::Ui, editor: &mut Editor) {
         (&mut shape.refit, "Refit", "Joints follow the sliders."),
         (&mut shape.pair, "Pair", "Targets with opposite names make one slider."),
         (&mut shape.synthesize, "Synthesize", "More sliders are made from the skeleton."),
-        (&mut shape.transfer, "Transfer", "Garments and props get the body's targets."),
+        (&mut shape.transfer, "Transfer", "Garments follow the sliders that shape the body."),
+        (&mut shape.transfer_all, "Transfer all", "Every part gets every target, expressions too."),
     ] {
         ui.checkbox(switch, name);
         ui.indent(name, |ui| ui.weak(meaning));

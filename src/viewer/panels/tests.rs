@@ -189,7 +189,7 @@ fn a_model_with_no_targets_offers_synthesis_and_options_are_edits() {
     bench.click("Options");
     bench.click("Ground");
     assert!(
-        bench.editor().document.shape.ground
+        !bench.editor().document.shape.ground
             && bench.value("leg_girth") == 1.0
             && bench.editor().warnings.is_empty()
     );
@@ -422,8 +422,8 @@ fn edits_outlive_a_load_a_changed_shape_file_and_a_failed_device() {
     bench.click("Cancel");
     assert_eq!(bench.value("weight"), 0.5);
 
-    std::fs::write(&path, r#"{"ground": true}"#).unwrap();
-    bench.wait_until(|editor| editor.files.saved_shape.ground);
+    std::fs::write(&path, r#"{"ground": false}"#).unwrap();
+    bench.wait_until(|editor| !editor.files.saved_shape.ground);
     assert!(bench.value("weight") == 0.5 && bench.editor().is_unsaved());
 
     let message = bench.editor().rescued(anyhow::anyhow!("lost")).to_string();
@@ -459,7 +459,6 @@ fn quitting_waits_for_a_bake_and_stays_if_it_fails() {
 fn a_character_edited_alone_follows_the_options_and_is_asked_about() {
     let mut bench = Bench::open(None);
     bench.click("Options");
-    bench.click("Refit");
     bench.0.state_mut().1.set_crowd_size(2);
     bench.settle();
     let editor = &mut bench.0.state_mut().1;

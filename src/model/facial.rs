@@ -1,7 +1,10 @@
-//! Telling the sliders that pull a face from those that make one, by their names.
+//! Telling the sliders that pull a face from those that make one.
 
-use crate::Slider;
+use super::{Model, Slider};
 use crate::names::{says, words};
+
+/// The heading under which a file lists its facial expressions.
+pub(crate) const EXPRESSION_GROUP: &str = "Expression";
 
 const MOODS: &str = "smile frown blink wink squint sneer pucker funnel kiss pout grin laugh cry angry anger mad sad \
     sorrow happy joy fun relaxed surprised surprise surp fear scared disgust viseme vrc phoneme tongue look lookup \
@@ -12,8 +15,24 @@ const MOTIONS: &str =
     "up down dn raise raised lift open opened close closed shut puff press roll shrug stretch";
 const RESHAPINGS: &str = "trans scale rot angle angles height position pos move decr incr";
 
-/// For each slider, whether it is an expression.
-pub(crate) fn moods(sliders: &[Slider]) -> Vec<bool> {
+/// For each channel, whether it is a facial expression: one that the file lists as such, one that is named as such,
+/// or one that a clip drives.
+pub(crate) fn expression_channels(model: &Model) -> Vec<bool> {
+    let sliders = model.sliders();
+    let mut is_expression = vec![false; model.default_weights().len()];
+    for (slider, is_named) in sliders.iter().zip(named_as_expressions(&sliders)) {
+        let is_listed = slider.group.as_ref().is_some_and(|group| group.eq_ignore_ascii_case(EXPRESSION_GROUP));
+        if is_listed || is_named {
+            slider.channels.iter().for_each(|&channel| is_expression[channel] = true);
+        }
+    }
+    let of_materials = model.expressions().map(|(channel, _)| channel);
+    of_materials.chain(model.live_channels()).for_each(|channel| is_expression[channel] = true);
+    is_expression
+}
+
+/// For each slider, whether its name is that of an expression.
+pub(crate) fn named_as_expressions(sliders: &[Slider]) -> Vec<bool> {
     let names: Vec<Vec<String>> = sliders.iter().map(|slider| words(&slider.name)).collect();
     let is_plainly = |words: &Vec<String>| {
         let is_vowel = words.len() == 1 && says(words, "a e i o u");
@@ -44,7 +63,7 @@ mod tests {
             channels: Vec::new(),
             is_covered: false,
         };
-        let found = moods(&names.split(' ').map(slider).collect::<Vec<_>>());
+        let found = named_as_expressions(&names.split(' ').map(slider).collect::<Vec<_>>());
         names.split(' ').zip(found).filter(|(_, is_mood)| *is_mood).map(|(name, _)| name).collect()
     }
 
