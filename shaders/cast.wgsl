@@ -4,7 +4,7 @@
 
 #if OPAQUE
 @vertex
-fn vertex(vertex: Vertex, instance: Instance) -> @builtin(position) vec4f {
+fn vertex(vertex: Vertex, instance: Instance) -> @builtin(position) @invariant vec4f {
     return frame.clip_from_world * vec4f(deform(vertex, instance).position, 1);
 }
 #else

@@ -11,13 +11,6 @@ const SOLID = 0.98;
 // The two overlap a little, so that no rounding leaves a hole between them.
 const FRINGE_END = 0.99;
 
-struct Pixel {
-    @location(0) color: vec4f,
-#if COVERAGE
-    @builtin(sample_mask) samples: u32,
-#endif
-}
-
 #if STAND_IN
 #include stand_in
 #else
@@ -32,24 +25,14 @@ fn vertex(vertex: Vertex, instance: Instance) -> Varying {
 #endif
 
 @fragment
-fn fragment(
-    in: Varying,
-    @builtin(front_facing) front: bool,
-#if SAMPLE_MASK
-    @builtin(sample_mask) covered: u32,
-#endif
-) -> Pixel {
+fn fragment(in: Varying, @builtin(front_facing) front: bool) -> @location(0) vec4f {
     let base = base_color(in);
-    var out: Pixel;
     var shaded = vec4f(base.rgb, 1);
 #if LIT
 #if OUTLINE
-    var surface = surface_at(in, true);
+    let surface = surface_at(in, true);
 #else
-    var surface = surface_at(in, front);
-#endif
-#if SAMPLE_MASK
-    surface.is_helper = covered == 0u;
+    let surface = surface_at(in, front);
 #endif
     shaded = shade(in, surface, base.rgb);
 #endif
@@ -64,7 +47,6 @@ fn fragment(
 #if COVERAGE
     // The share of the pixel that lies inside the cut.
     let inside = saturate(0.5 + (base.a - material.cutoff + 1e-6) / max(fwidth(base.a), 1e-6));
-    out.samples = (1u << u32(round(inside * f32(SAMPLES)))) - 1u;
 #else
 #if MASK
     if base.a < material.cutoff {
@@ -103,6 +85,10 @@ fn fragment(
 #if ENCODE_SRGB
     light = srgb_from_linear(saturate(light));
 #endif
-    out.color = vec4f(light * alpha, alpha);
-    return out;
+#if COVERAGE
+    // Alpha to coverage turns it into samples. A whole number of them leaves a driver nothing to dither.
+    return vec4f(light, round(inside * f32(SAMPLES)) / f32(SAMPLES));
+#else
+    return vec4f(light * alpha, alpha);
+#endif
 }

@@ -54,11 +54,17 @@ fn panorama_at(pixel: vec2f) -> vec4f {
     return exposed(vec4f(light * (0.995 + 0.01 * dither(pixel)), 1));
 }
 
+// The scene's alpha channel holds transmittance, which is one less the opacity.
+fn scene_texel(pixel: vec2i, sample_or_level: i32) -> vec4f {
+    let texel = textureLoad(scene, pixel, sample_or_level);
+    return vec4f(texel.rgb, 1.0 - texel.a);
+}
+
 // Most of a picture is often empty, and is spared the work.
 fn developed(pixel: vec2i) -> vec4f {
-    let first = textureLoad(scene, pixel, 0);
+    let first = scene_texel(pixel, 0);
 #if MSAA
-    let rest = array(textureLoad(scene, pixel, 1), textureLoad(scene, pixel, 2), textureLoad(scene, pixel, 3));
+    let rest = array(scene_texel(pixel, 1), scene_texel(pixel, 2), scene_texel(pixel, 3));
     if first.a + rest[0].a + rest[1].a + rest[2].a == 0.0 {
         return vec4f();
     }

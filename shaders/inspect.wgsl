@@ -7,7 +7,7 @@
 @group(2) @binding(6) var<storage> slot_ranges: array<vec2u>;
 
 struct Inspected {
-    @builtin(position) clip: vec4f,
+    @builtin(position) @invariant clip: vec4f,
     @location(0) from_eye: vec3f,
     @location(1) normal: vec3f,
     @location(2) value: f32,

@@ -53,7 +53,8 @@ struct Material {
 
 // Colours are read at the centroid, or an edge pixel would take one from beyond its triangle.
 struct Varying {
-    @builtin(position) clip: vec4f,
+    // Passes with different shaders test against each other's depths.
+    @builtin(position) @invariant clip: vec4f,
     @location(0) @interpolate(perspective, centroid) color: vec4f,
 #if NORMAL
     @location(1) @interpolate(perspective, centroid) normal: vec3f,

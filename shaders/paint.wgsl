@@ -8,7 +8,9 @@ const DARKEST = 0.002;
 
 fn paint_at(first_row: u32, swatch: u32) -> vec4f {
     let row = first_row + swatch / 2u;
-    let both = textureLoad(paints, vec2u(row % PAINTS_ACROSS, row / PAINTS_ACROSS), 0);
+    // The width is a power of two, which depends on the device.
+    let width = textureDimensions(paints).x;
+    let both = textureLoad(paints, vec2u(row & (width - 1u), row >> firstTrailingBit(width)), 0);
     let own = select(both.xy, both.zw, swatch % 2u == 1u);
     return vec4f(unpack2x16float(own.x), unpack2x16float(own.y));
 }

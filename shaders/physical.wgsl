@@ -48,10 +48,6 @@ fn shade(in: Varying, surface: Surface, color: vec3f) -> vec4f {
     occlusion *= mix(1.0, open, material.occlusion_strength);
 #endif
     let transmission = transmission_of(in);
-    // Around small triangles most pixels are helpers. Nothing below takes a derivative.
-    if surface.is_helper {
-        return vec4f();
-    }
     var diffuse = color * (1.0 - metallic);
     let reflectance = mix(material.reflectance, color, metallic);
     let n_v = clamp(dot(surface.normal, surface.to_eye), 1e-3, 1.0);

@@ -50,7 +50,7 @@ fn vertex(@builtin(vertex_index) index: u32, instance: Instance) -> Varying {
 #else
 // A quad that faced the light would cut through the one that faces the eye, and shade half of it.
 @vertex
-fn vertex(@builtin(vertex_index) index: u32, instance: Instance) -> @builtin(position) vec4f {
+fn vertex(@builtin(vertex_index) index: u32, instance: Instance) -> @builtin(position) @invariant vec4f {
     let corner = corner_at(index, instance);
     return frame.clip_from_world * vec4f(corner.position + corner.retreat, 1);
 }

@@ -9,8 +9,6 @@ struct Surface {
     normal: vec3f,
     to_eye: vec3f,
     occlusion: f32,
-    // It is beside its triangle, and is run only to give its neighbours their derivatives.
-    is_helper: bool,
 }
 
 fn surface_at(in: Varying, front: bool) -> Surface {
@@ -31,7 +29,7 @@ fn surface_at(in: Varying, front: bool) -> Surface {
 #if NORMAL
     normal = unit_or(side * in.normal, normal);
 #endif
-    var surface = Surface(frame.eye + from_eye, normal, normal, to_eye, 1.0, false);
+    var surface = Surface(frame.eye + from_eye, normal, normal, to_eye, 1.0);
 #if NORMAL_MAP
     let bump = 2.0 * textureSample(normal_map, normal_sampler, uv_of(in, NORMAL_UV)).xyz - 1.0;
     let tangent = unit_or(in.tangent.xyz - normal * dot(normal, in.tangent.xyz), vec3f());

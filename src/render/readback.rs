@@ -89,6 +89,7 @@ fn draw(gpu: &mut GpuCrowd, crowd: &Crowd, time: f32, window: GpuWindow) -> Resu
         is_live: flags.is_live,
         steps: flags.steps,
         is_painted: false,
+        stores_transmittance: false,
     };
     let coats = model.shared.coats(&style, true)?.unwrap_or_default();
     let lens = Lens::new(Mat4::IDENTITY, Vec2::ONE, direction);

@@ -54,9 +54,9 @@ pub(crate) fn begin_pass<'a>(
     depth: Option<&wgpu::TextureView>,
     clear: bool,
 ) -> wgpu::RenderPass<'a> {
-    fn operations<T: Default>(clear: bool) -> wgpu::Operations<T> {
+    fn operations<T>(clear: bool, value: T) -> wgpu::Operations<T> {
         wgpu::Operations {
-            load: if clear { wgpu::LoadOp::Clear(T::default()) } else { wgpu::LoadOp::Load },
+            load: if clear { wgpu::LoadOp::Clear(value) } else { wgpu::LoadOp::Load },
             store: wgpu::StoreOp::Store,
         }
     }
@@ -65,7 +65,8 @@ pub(crate) fn begin_pass<'a>(
             view,
             depth_slice: None,
             resolve_target: None,
-            ops: operations(clear),
+            // Its alpha of 1 is the transmittance of an empty picture.
+            ops: operations(clear, wgpu::Color::BLACK),
         })
     });
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
@@ -73,7 +74,7 @@ pub(crate) fn begin_pass<'a>(
         color_attachments: color.as_slice(),
         depth_stencil_attachment: depth.map(|view| wgpu::RenderPassDepthStencilAttachment {
             view,
-            depth_ops: Some(operations(clear)),
+            depth_ops: Some(operations(clear, 0.0)),
             stencil_ops: None,
         }),
         ..Default::default()

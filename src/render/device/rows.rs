@@ -23,7 +23,8 @@ pub(crate) struct Rows {
 impl Rows {
     /// The width of those that shaders write.
     pub const ACROSS: u32 = 2048;
-    pub const WIDE: u32 = 8192;
+    /// That of those that are uploaded, where the device allows it.
+    const WIDE: u32 = 8192;
 
     pub fn new(context: &Context, label: &'static str, count: u64) -> Result<Self> {
         let most = Self::most(context);
@@ -45,11 +46,13 @@ impl Rows {
         made
     }
 
-    /// For `count` rows that are uploaded, and may be four times as many as shaders can write.
+    /// For `count` rows that are uploaded, and may be up to four times as many as shaders can write.
     pub fn wide(context: &Context, label: &'static str, count: u64) -> Result<Self> {
-        let most = u64::from(Self::WIDE) * u64::from(context.limits.max_texture_dimension_2d);
+        let side = context.limits.max_texture_dimension_2d;
+        let widest = Self::WIDE.min(1 << side.ilog2());
+        let most = u64::from(widest) * u64::from(side);
         within_device_limit(label, count, most)?;
-        let width = if count == 0 { 1 } else { Self::WIDE };
+        let width = if count == 0 { 1 } else { widest };
         Ok(Self::with_size(context, label, width, (count * 5 / 4).clamp(1, most), Usage::empty()))
     }
 

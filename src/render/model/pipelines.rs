@@ -54,7 +54,8 @@ pub(crate) fn key(rig: &Rig, look: &Look, style: &Style, faces: FaceKind, coat: 
     let (stride, attributes) = look.layout.attributes(variants::inputs(look, style));
     let by_instance = [ModelInstance::FORMAT, Member::FORMAT]
         .map(|format| (format.array_stride, format.step_mode, format.attributes.to_vec()));
-    let blend = blends.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+    let alpha_to_coverage_enabled = variants::uses_alpha_to_coverage(look, style, coat);
+    let blend = blend_state(style, blends, alpha_to_coverage_enabled);
     let mut key = RenderKey {
         shader: variants::shader(rig, look, style, faces, coat),
         groups: vec![bindings::VIEW, look.group(), bindings::CROWD],
@@ -94,7 +95,7 @@ pub(crate) fn key(rig: &Rig, look: &Look, style: &Style, faces: FaceKind, coat: 
             stencil: Default::default(),
             bias: Default::default(),
         }),
-        multisample: wgpu::MultisampleState { count: attachments.samples, ..Default::default() },
+        multisample: wgpu::MultisampleState { count: attachments.samples, alpha_to_coverage_enabled, ..Default::default() },
         has_fragment: true,
         color: attachments.color.map(|format| wgpu::ColorTargetState { blend, ..format.into() }),
     };
@@ -112,6 +113,24 @@ pub(crate) fn key(rig: &Rig, look: &Look, style: &Style, faces: FaceKind, coat: 
         Shading::Lit { .. } | Shading::Inspect(_) => {}
     }
     key
+}
+
+/// Under alpha to coverage a sample is opaque whatever the shader's alpha. Blending can write a constant 0 there but
+/// no constant 1, which is why the studio stores transmittance.
+fn blend_state(style: &Style, blends: bool, is_coverage: bool) -> Option<wgpu::BlendState> {
+    use wgpu::BlendFactor::{One, Zero};
+    use wgpu::{BlendComponent, BlendOperation};
+    let color = if blends { BlendComponent::OVER } else { BlendComponent::REPLACE };
+    let alpha = if style.stores_transmittance {
+        BlendComponent { src_factor: Zero, ..color }
+    } else if is_coverage {
+        BlendComponent { src_factor: One, dst_factor: One, operation: BlendOperation::Max }
+    } else if blends {
+        color
+    } else {
+        return None;
+    };
+    Some(wgpu::BlendState { color, alpha })
 }
 
 impl DepthDirection {

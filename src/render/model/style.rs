@@ -81,8 +81,6 @@ pub(crate) enum Shading {
         tone_mapping: bool,
         /// Otherwise it is worked out from the studio's depth.
         carries_position: bool,
-        /// Whether shaders may read and write which samples are covered. Their translation for OpenGL cannot.
-        has_sample_masks: bool,
     },
     Host(HostShader),
     /// With one of the flags of `inspect.wgsl`.
@@ -102,6 +100,8 @@ pub(crate) struct Style {
     pub steps: Steps,
     /// Whether characters have colours of their own.
     pub is_painted: bool,
+    /// Whether the target's alpha channel holds one less the opacity, as the studio's does.
+    pub stores_transmittance: bool,
 }
 
 /// `Member` in `member.wgsl`, and the second instance-stepped vertex buffer.

@@ -6,7 +6,7 @@ use super::rig::Rig;
 use super::style::{Coat, Lighting, STUDIO_LEVELS, Shading, Style};
 use crate::model::{Alpha, Map, Outline};
 use crate::prepare::{FaceKind, VertexLayout};
-use crate::render::device::{Flag, Rows, Shader, textures};
+use crate::render::device::{Flag, Shader, textures};
 
 /// The stored layout, less what the style does not read.
 pub(super) fn inputs(look: &Look, style: &Style) -> VertexLayout {
@@ -23,6 +23,16 @@ pub(super) fn inputs(look: &Look, style: &Style) -> VertexLayout {
 
 fn is_painted(style: &Style) -> bool {
     style.is_painted && matches!(style.shading, Shading::Lit { .. } | Shading::Host(_))
+}
+
+/// Whether MSAA smooths a cut-out's edge. Writing `sample_mask` would do too, but naga 30 makes invalid SPIR-V of it.
+pub(super) fn uses_alpha_to_coverage(look: &Look, style: &Style, coat: Coat) -> bool {
+    let has_alpha = style.attachments.color.is_some_and(|format| format.components() == 4);
+    matches!(style.shading, Shading::Lit { .. })
+        && matches!(look.material.alpha, Alpha::Mask { .. })
+        && coat != Coat::Blended
+        && style.attachments.samples > 1
+        && has_alpha
 }
 
 pub(super) fn shader(rig: &Rig, look: &Look, style: &Style, faces: FaceKind, coat: Coat) -> Shader {
@@ -43,17 +53,15 @@ pub(super) fn shader(rig: &Rig, look: &Look, style: &Style, faces: FaceKind, coa
             shader.host = Some(host.source.clone());
             shader
         }
-        &Shading::Lit { lighting, shadows, tone_mapping, carries_position, has_sample_masks } => {
+        &Shading::Lit { lighting, shadows, tone_mapping, carries_position } => {
             let is_masked = matches!(material.alpha, Alpha::Mask { .. });
             let samples = style.attachments.samples;
-            let has_masks = has_sample_masks && samples > 1;
             let is_outline = coat == Coat::Outline && inputs.normal;
             Shader::new("draw").constants([("STUDIO_LEVELS", STUDIO_LEVELS), ("SAMPLES", samples)]).flags([
                 (Flag::LIT, !material.unlit && (inputs.normal || is_surface)),
                 (Flag::FACETED, look.faceted && is_surface),
                 (Flag::MASK, is_masked),
-                (Flag::SAMPLE_MASK, has_masks),
-                (Flag::COVERAGE, is_masked && has_masks),
+                (Flag::COVERAGE, uses_alpha_to_coverage(look, style, coat)),
                 (Flag::BLEND, material.alpha == Alpha::Blend && coat == Coat::Blended),
                 (Flag::CORE, look.has_core() && coat != Coat::Blended),
                 (Flag::FRINGE, look.has_core() && coat == Coat::Blended),
@@ -105,7 +113,7 @@ pub(super) fn shader(rig: &Rig, look: &Look, style: &Style, faces: FaceKind, coa
             (Flag::SHARES, inputs.shares && inputs.influences > 1),
             (Flag::UNEVEN, rig.is_scaled_unevenly || style.steps != Steps::One),
         ])
-        .constants([("INFLUENCES", inputs.influences as u32), ("PAINTS_ACROSS", Rows::WIDE)])
+        .constants([("INFLUENCES", inputs.influences as u32)])
         .constants(rig.morph_constants())
         .constants(SETTING_CONSTANTS)
 }

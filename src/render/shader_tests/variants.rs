@@ -153,7 +153,6 @@ impl Dice {
             lighting: self.pick(&[Lighting::Studio, Lighting::Plain]),
             shadows: self.toss(),
             tone_mapping: self.toss(),
-            has_sample_masks: self.toss(),
             carries_position: self.toss(),
         };
         let inspect = self.pick(&[
@@ -182,6 +181,7 @@ impl Dice {
             is_live: self.toss(),
             steps: self.steps(),
             is_painted: self.toss(),
+            stores_transmittance: self.toss(),
         }
     }
 }

@@ -183,7 +183,6 @@ impl View {
                 shadows: self.shadow.is_some(),
                 tone_mapping: self.light.tone_mapping,
                 carries_position: self.camera.is_none(),
-                has_sample_masks: !self.context.is_opengl,
             },
         }
     }

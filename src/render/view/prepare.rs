@@ -140,6 +140,7 @@ fn compile(
                 is_live: flags.is_live,
                 steps: flags.steps,
                 is_painted: crowd.has_paints,
+                stores_transmittance: view.camera.is_some(),
             };
             let model = &gpu.model.shared;
             let coats = model.coats(&style, waits)?;
