@@ -70,20 +70,8 @@ impl Gpu {
             ..Default::default()
         };
         let (device, queue) = adapter.request_device(&descriptor).await.map_err(device_error)?;
-        if cfg!(all(target_os = "linux", target_env = "gnu"))
-            && adapter.get_info().device_type == wgpu::DeviceType::Cpu
-        {
-            keep_freed_memory();
-        }
         Ok(Self { adapter, device, queue })
     }
-}
-
-/// A software driver frees its lists of triangles after each frame. glibc would hand those pages back to the system,
-/// and fault them in again in the next. It keeps twice the size of the largest mapped block that it has seen freed,
-/// if that was under 32 MiB: see `M_MMAP_THRESHOLD` in mallopt(3).
-fn keep_freed_memory() {
-    drop(std::hint::black_box(Vec::<u8>::with_capacity(31 << 20)));
 }
 
 async fn find_adapter(instance: &wgpu::Instance, name: &str) -> Result<wgpu::Adapter> {
