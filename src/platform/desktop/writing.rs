@@ -48,10 +48,14 @@ pub(crate) fn write_through(
         let partial = begin(folder)?;
         let name = partial.path().to_owned();
         let finish = || {
-            if let Some(replaced) = replaced {
+            if let Some(replaced) = &replaced {
                 partial.as_file().set_permissions(replaced.permissions())?;
             }
             fill(partial.as_file(), &name)?;
+            // Some file systems report a full disk only now, and the old file must outlast that.
+            if replaced.is_some() {
+                partial.as_file().sync_all()?;
+            }
             partial.persist(path).map_err(|failure| failure.error)?;
             Ok(())
         };
