@@ -7,9 +7,9 @@ use anyhow::{Context, Result, ensure};
 use std::path::{Path, PathBuf};
 
 /// Endings that promise a format. Any other says nothing, and is the user's business.
-const FORMATS: [&str; 23] = [
+const FORMATS: [&str; 27] = [
     "glb", "gltf", "vrm", "fbx", "obj", "mtl", "bin", "json", "npz", "png", "jpg", "jpeg", "webp", "tga",
-    "exr", "bvh", "vrma", "mp4", "webm", "gif", "mov", "mkv", "avi",
+    "exr", "bvh", "vrma", "mp4", "webm", "gif", "mov", "mkv", "avi", "hdr", "bmp", "ktx2", "jsonc",
 ];
 
 /// Refuses an output that is an input or read-only, or whose name promises another format.
@@ -18,7 +18,8 @@ pub(crate) fn check_output(output: &Path, format: &str, inputs: &[PathBuf]) -> R
         let is_input = inputs.iter().any(|input| is_same_file(input, &output));
         ensure!(!is_input, "{} is an input, and will not be written over", output.display());
     }
-    let promises_another = FORMATS.iter().any(|&other| other != format && has_extension(output, other));
+    let is_wanted = |other: &str| other == format || (format, other) == ("json", "jsonc");
+    let promises_another = FORMATS.iter().any(|&other| !is_wanted(other) && has_extension(output, other));
     ensure!(!promises_another, "only .{format} can be written here; end {} in that", output.display());
     check_writable(output).with_context(|| format!("cannot write {}", output.display()))
 }

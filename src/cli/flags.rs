@@ -192,6 +192,11 @@ impl ModelFlags {
         }
     }
 
+    /// The model, the shape file and the bone map, as far as they are given.
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        [&self.model, &self.shape, &self.bone_map].into_iter().flatten().cloned()
+    }
+
     /// The MODEL, if it is a scene.
     pub fn scene(&self) -> Result<Option<Description>> {
         let Some(path) = self.model.as_ref().filter(|path| is_scene_file(path)) else { return Ok(None) };

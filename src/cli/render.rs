@@ -144,11 +144,15 @@ impl Render {
         if self.fps.is_some() && !self.is_timed() {
             warn_unused("--fps", "without --duration or a video");
         }
-        let Take { mut shot, times, pivot, detail_levels, file, inputs } =
+        let Take { mut shot, times, pivot, detail_levels, file, mut inputs } =
             match self.cast.scene(&self.model)? {
                 Some((scene, file)) => self.of_scene(scene, file)?,
                 None => self.of_cast()?,
             };
+        inputs.extend(self.model.files());
+        if let Some(Ambience::File(panorama)) = self.environment.as_deref().map(Ambience::named) {
+            inputs.push(panorama);
+        }
         let source = Source { file: file.as_deref(), inputs: &inputs };
         let is_sequence = count.is_some() || self.is_timed();
         let paths = if is_sequence && film.is_none() {

@@ -2,9 +2,10 @@
 
 mod daylight;
 mod panorama;
+mod radiance;
 
-use crate::error::{invalid, require};
-use crate::{Result, limits};
+use crate::Result;
+use crate::error::invalid;
 use daylight::Daylight;
 use glam::Vec3;
 pub(crate) use panorama::Panorama;
@@ -52,8 +53,8 @@ impl Environment {
     /// the shadows.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let read = crate::formats::read_file(path).and_then(|bytes| decode(&bytes));
-        let seen = read.map_err(|error| error.in_file(path))?.within(LONGEST_SIDE);
+        let read = crate::formats::read_file(path).and_then(|bytes| radiance::decode(&bytes, LONGEST_SIDE));
+        let seen = read.map_err(|error| error.in_file(path))?;
         let mut ambient = seen.clone().within(LIGHTING_SIDE);
         let sun = take_sun(&mut ambient);
         Ok(Self::new(ambient, seen, sun, false))
@@ -101,18 +102,6 @@ impl Surroundings {
             self.blurs[1..].partition_point(|blur| std::f32::consts::TAU / blur.width as f32 <= softness);
         self.blurs[finer].at(direction)
     }
-}
-
-fn decode(bytes: &[u8]) -> Result<Panorama> {
-    use image::ImageDecoder;
-    let unreadable = |error: image::ImageError| invalid!("it is no Radiance .hdr picture: {error}");
-    let decoder = image::codecs::hdr::HdrDecoder::new_nonstrict(bytes).map_err(unreadable)?;
-    let (width, height) = decoder.dimensions();
-    limits::PIXELS_A_SIDE.check(width.max(height))?;
-    require!(width > 0 && height > 0, "it has no pixels");
-    let picture = image::DynamicImage::from_decoder(decoder).map_err(unreadable)?.into_rgb32f();
-    let texels = picture.pixels().map(|pixel| Vec3::from(pixel.0).min(Vec3::splat(1e9))).collect();
-    Ok(Panorama { width, height, texels })
 }
 
 /// Takes the brightest spot out of a panorama, and returns where it was and the light that it gave.
