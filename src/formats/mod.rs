@@ -16,6 +16,7 @@ mod shape_file;
 #[cfg(feature = "editor")]
 mod shape_text;
 mod side_files;
+mod strict_json;
 mod target;
 mod typed_json;
 
@@ -26,7 +27,7 @@ pub(crate) use built_in::BuiltIn;
 pub(crate) use glb::to_glb;
 pub(crate) use gltf::read as read_gltf;
 pub(crate) use shape_file::{asks_for_transfer, check_shape_keys};
-pub(crate) use side_files::{read_file, size_of_file};
+pub(crate) use side_files::{check_local, read_file, size_of_file};
 use std::path::Path;
 pub(crate) use target::Target;
 pub(crate) use typed_json::{check_keys, parse_object, parse_typed, read_text};

@@ -1,6 +1,7 @@
 //! Reading shape files.
 
-use super::typed_json::{check_keys, options, parse_object, read_text, syntax};
+use super::side_files::check_local;
+use super::typed_json::{check_keys, parse_object, parse_typed, read_text};
 use crate::error::{invalid, require};
 use crate::{CharacterShape, Result};
 use jsonc_parser::ast::{Object, Value};
@@ -55,10 +56,17 @@ impl CharacterShape {
             "it has \"groups\", and so is a scene; only view, render and info take one"
         );
         check_shape_keys(text, &root)?;
-        let mut shape: Self = jsonc_parser::parse_to_serde_value(text, &options()).map_err(syntax)?;
+        let mut shape: Self = parse_typed(text)?;
+        shape.check_paths()?;
         shape.transfer_all |= asks_for_transfer(&root);
         shape.check()?;
         Ok(shape)
+    }
+
+    /// Refuses a path that names another machine.
+    pub(crate) fn check_paths(&self) -> Result<()> {
+        let added = self.animations.iter().map(|clips| &clips.file).chain(self.wear.iter().map(|wear| &wear.file));
+        self.target.iter().chain(added).try_for_each(|path| check_local(path))
     }
 
     /// Says what the paths of its clips and its worn files start from.

@@ -1,6 +1,6 @@
 //! Reading a model's file, and finding those that it names.
 
-use crate::error::invalid;
+use crate::error::{invalid, require};
 use crate::platform::{self, folder_of};
 use crate::{Result, limits};
 use std::path::{Path, PathBuf};
@@ -17,7 +17,16 @@ pub(crate) fn size_of_file(path: &Path) -> Result<u64> {
 
 /// Whether a path, written with forward slashes, names another machine. Even to ask if it exists is to connect.
 pub(super) fn is_remote(path: &str) -> bool {
-    path.starts_with("//") || path.starts_with("/??/") || path.contains("://")
+    // Windows spells a path on one of its own drives as `//?/C:/` too.
+    let is_on_drive = path.strip_prefix("//?/").is_some_and(|rest| rest.get(1..3) == Some(":/"));
+    (path.starts_with("//") && !is_on_drive) || path.starts_with("/??/") || path.contains("://")
+}
+
+/// Refuses a path from a shape or a scene that names another machine.
+pub(crate) fn check_local(path: &Path) -> Result<()> {
+    let is_remote = is_remote(&path.to_string_lossy().replace('\\', "/"));
+    require!(!is_remote, "{path:?} is a URL or a network share, and loading never uses the network");
+    Ok(())
 }
 
 /// Where a file that a model names may be: where it says, or else in the usual folders beside the model.

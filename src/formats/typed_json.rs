@@ -1,42 +1,45 @@
 //! JSON as people type it, with comments and trailing commas.
 
+use super::strict_json::strict_json;
 use crate::Result;
 use crate::error::{invalid, require};
-use crate::names::nearest;
+use crate::names::{nearest, printable};
 use jsonc_parser::ast::{Object, Value};
 use jsonc_parser::{CollectOptions, ParseOptions};
 use std::path::Path;
 
 /// It is `None` if the text holds some other value.
 pub(crate) fn parse_object(text: &str) -> Result<Option<Object<'_>>> {
-    match jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &options()).map_err(syntax)?.value {
-        Some(Value::Object(root)) => Ok(Some(root)),
-        _ => Ok(None),
-    }
+    Ok(if let Some(Value::Object(root)) = parse(text)? { Some(root) } else { None })
 }
 
-/// An error names the key whose value is of the wrong kind.
+fn parse(text: &str) -> Result<Option<Value<'_>>> {
+    let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &options()).map_err(|error| {
+        let is_at_backslash = text.get(error.range().start..).is_some_and(|rest| rest.starts_with('\\'));
+        let hint = if is_at_backslash { "; in a path, write / in place of each backslash" } else { "" };
+        invalid!("{}{hint}", printable(&error.to_string()))
+    });
+    Ok(parsed?.value)
+}
+
+/// An error names the key whose value is of the wrong kind, and its line.
 pub(crate) fn parse_typed<T: serde::de::DeserializeOwned>(text: &str) -> Result<T> {
-    jsonc_parser::parse_to_serde_value(text, &options()).map_err(|error| {
-        // Plain values lose the order of keys, so they serve only to find the place.
-        let plain: Option<serde_json::Value> = jsonc_parser::parse_to_serde_value(text, &options()).ok();
-        match plain.and_then(|plain| serde_path_to_error::deserialize::<_, T>(plain).err()) {
-            Some(found) if error.to_string().starts_with(&found.inner().to_string()) => {
-                syntax(error).at(found.path())
-            }
-            // Among several faults, the two readings may each have met another first.
-            Some(found) => {
-                invalid!("{}", crate::names::printable(&found.inner().to_string())).at(found.path())
-            }
-            None => syntax(error),
-        }
+    let strict = strict_json(text, &parse(text)?.ok_or_else(|| invalid!("it is empty"))?)?;
+    serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(&strict)).map_err(|failure| {
+        let error = failure.inner();
+        let message = error.to_string();
+        // The text is valid JSON, so "trailing characters" are those of a list that goes on too long.
+        let problem = match message.rsplit_once(" at line ").map_or(&*message, |(problem, _)| problem) {
+            "trailing characters" => "it has too many numbers; commas part them, and decimals take a point",
+            problem => problem,
+        };
+        invalid!("{}", printable(&format!("{}: {problem}, on line {}", failure.path(), error.line())))
     })
 }
 
 #[cfg(feature = "editor")]
 pub(crate) fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
-    let parse = |text: String| jsonc_parser::parse_to_serde_value(&text, &options()).map_err(syntax);
-    read_text(path).and_then(parse).map_err(|error| error.in_file(path))
+    read_text(path).and_then(|text| parse_typed(&text)).map_err(|error| error.in_file(path))
 }
 
 pub(crate) fn read_text(path: &Path) -> Result<String> {
@@ -49,10 +52,6 @@ pub(crate) fn read_text(path: &Path) -> Result<String> {
 /// With commas optional, `[1 2]` would pass, and with it a number typed with a space in it.
 pub(super) fn options() -> ParseOptions {
     ParseOptions { allow_missing_commas: false, ..ParseOptions::default() }
-}
-
-pub(super) fn syntax(error: jsonc_parser::errors::ParseError) -> crate::Error {
-    invalid!("{}", crate::names::printable(&error.to_string()))
 }
 
 pub(crate) fn check_keys(text: &str, object: &Object, known: &[&str]) -> Result<()> {

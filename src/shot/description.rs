@@ -1,11 +1,12 @@
 //! What a scene file says.
 
+use super::path_or_value::PathOrValue;
 use super::plane::{crossing_sides, polygon_area};
 use crate::error::{invalid, require};
 use crate::model::joined;
 use crate::{Animation, Camera, CharacterShape, Result, limits};
 use glam::{Vec2, Vec3};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use std::path::{Path, PathBuf};
 
 const VERSION: u32 = 1;
@@ -86,18 +87,33 @@ pub(crate) struct Group {
     pub people: Vec<Edit>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(untagged, expecting = "a character is the path of a model or a shape file, or a shape")]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
 pub(crate) enum Character {
     File(PathBuf),
     Shape(Box<CharacterShape>),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(untagged, expecting = "places are a list of [x, y, z, heading], or the path of a file of records")]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
 pub(crate) enum Places {
     File(PathBuf),
     Listed(Vec<[f32; 4]>),
+}
+
+// A derived reader would hide which key or number within them is wrong.
+impl<'de> Deserialize<'de> for Character {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        let expected = "the path of a model or a shape file, or a shape";
+        source.deserialize_any(PathOrValue { path: Self::File, value: Self::Shape, expected })
+    }
+}
+
+impl<'de> Deserialize<'de> for Places {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        let expected = "a list of [x, y, z, heading], or the path of a file of records";
+        source.deserialize_any(PathOrValue { path: Self::File, value: Self::Listed, expected })
+    }
 }
 
 /// One person's own body and look.

@@ -7,6 +7,7 @@ mod director;
 mod floor;
 mod grid;
 mod neighbours;
+mod path_or_value;
 mod placing;
 mod plane;
 mod reading;

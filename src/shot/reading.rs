@@ -1,9 +1,9 @@
 //! Reading scene files, as leniently as shape files.
 
-use super::description::{Character, Description};
+use super::description::{Character, Description, Places, under};
 use crate::Result;
 use crate::error::{invalid, require};
-use crate::formats::{BuiltIn, asks_for_transfer, check_keys, check_shape_keys, parse_object, parse_typed, read_text};
+use crate::formats::{BuiltIn, asks_for_transfer, check_keys, check_local, check_shape_keys, parse_object, parse_typed, read_text};
 use jsonc_parser::ast::{Object, Value};
 use std::path::Path;
 
@@ -84,7 +84,30 @@ impl Description {
                 shape.transfer_all |= stated.get_object("character").is_some_and(asks_for_transfer);
             }
         }
+        scene.check_paths()?;
         scene.check()?;
         Ok(scene)
+    }
+
+    /// Refuses a path that names another machine.
+    fn check_paths(&self) -> Result<()> {
+        for (index, piece) in self.set.iter().enumerate() {
+            under(format!("set[{index}].model"), check_local(&piece.model))?;
+        }
+        for (index, group) in self.groups.iter().enumerate() {
+            let character = match &group.character {
+                Some(Character::File(file)) => check_local(file),
+                Some(Character::Shape(shape)) => shape.check_paths(),
+                None => Ok(()),
+            };
+            under(format!("groups[{index}].character"), character)?;
+            let clips = group.animations.iter().try_for_each(|clips| check_local(&clips.file));
+            under(format!("groups[{index}].animations"), clips)?;
+            if let Some(Places::File(file)) = &group.places {
+                under(format!("groups[{index}].places"), check_local(file))?;
+            }
+        }
+        let environment = self.light.environment.as_deref().unwrap_or_default();
+        under("light.environment", check_local(Path::new(environment)))
     }
 }
