@@ -25,6 +25,8 @@ pub(crate) const PIXELS_A_SIDE: Limit = Limit { what: "pixels a side", most: 16_
 pub(crate) const CHARACTERS: Limit = Limit { what: "characters in a crowd", most: 1_000_000 };
 pub(crate) const GROUPS: Limit = Limit { what: "groups in a scene", most: 256 };
 pub(crate) const SET_PIECES: Limit = Limit { what: "pieces of a set", most: 10_000 };
+pub(crate) const WALKED_TRIANGLES: Limit =
+    Limit { what: "triangles in the pieces that people stand among", most: 12_000_000 };
 pub(crate) const POINTS: Limit = Limit { what: "points of an area or a path", most: 4096 };
 const SECONDS: Limit = Limit { what: "seconds of a scene or a video", most: 3600 };
 

@@ -1,23 +1,22 @@
 //! Putting a scene's people in their places, at the start and at any time after.
 
 use super::description::{Description, Group, corners, under};
-use super::floor::{Floor, Region};
+use super::floor::{Floor, FloorRequest, Region, floors};
 use super::neighbours::Other;
 use super::placing::{Taken, Usher};
 use super::plane::{Route, polygon_area};
 use super::stock::Stock;
 use super::survey::Stature;
-use super::terrain::Terrain;
 use super::traffic::Traffic;
 use super::troupe::{Member, Troupe};
+use super::unused_keys::unused_keys;
 use super::walker::{Nature, Walker};
 use crate::error::{invalid, require};
 use crate::random::Random;
-use crate::{Crowd, Result, Warning, limits};
+use crate::{CharacterShape, Crowd, Result, Warning, limits};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 /// As shares of a body's height: the step that walkers take, and the tiers that a standing group spreads over.
 const STEP: f32 = 0.21;
@@ -84,16 +83,14 @@ impl Director {
             .filter(|(troupe, _)| troupe.is_placed)
             .for_each(|(_, member)| taken.add(member.start.place, member.radius));
 
-        let terrain = Arc::new(if troupes.iter().all(|troupe| troupe.is_placed) {
-            Terrain::default()
-        } else {
-            Terrain::of(set)
-        });
+        let request = |(group, troupe): (&Group, &Troupe)| {
+            (!troupe.is_placed && !troupe.members.is_empty()).then(|| floor_request(group, troupe))
+        };
+        let mut floors = floors(&scene.groups.iter().zip(&troupes).map(request).collect::<Vec<_>>(), set)?;
         let mut warnings: Vec<Warning> = Vec::new();
-        let (mut floors, mut walkers, mut bystanders) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut walkers, mut bystanders) = (Vec::new(), Vec::new());
         for (index, (group, troupe)) in scene.groups.iter().zip(&mut troupes).enumerate() {
-            let floor =
-                (!troupe.is_placed && !troupe.members.is_empty()).then(|| floor_of(group, troupe, &terrain));
+            let floor = floors[index].take();
             if let Some(floor) = &floor {
                 seat(group, troupe, floor, &mut taken).map_err(in_group(index))?;
             }
@@ -123,7 +120,8 @@ impl Director {
                 });
             }
             let walks = troupe.members.iter().any(|member| member.pace.is_some());
-            floors.push(floor.filter(|_| walks));
+            floors[index] = floor.filter(|_| walks);
+            warnings.extend(unused_keys(index, group, troupe));
             for member in &troupe.members {
                 troupe.stand(member, &mut crowds[index])?;
             }
@@ -132,7 +130,8 @@ impl Director {
                     format!("groups[{index}].people[{place}]"),
                     troupe.edit(edit.index, &edit.shape, &mut crowds[index]),
                 )?;
-                warnings.extend(troupe.role.model.shape_warnings(&edit.shape));
+                let applied = CharacterShape { wear: Vec::new(), ..edit.shape.clone() };
+                warnings.extend(troupe.role.model.shape_warnings(&applied));
             }
             let own: Vec<Warning> =
                 troupe.role.warnings.iter().filter(|warning| !warnings.contains(warning)).cloned().collect();
@@ -175,7 +174,7 @@ impl Director {
         &mut self,
         group: usize,
         index: usize,
-        shape: &crate::CharacterShape,
+        shape: &CharacterShape,
         crowd: &mut Crowd,
     ) -> Result<()> {
         self.troupes[group].edit(index, shape, crowd)
@@ -251,7 +250,7 @@ impl Director {
     }
 }
 
-fn floor_of(group: &Group, troupe: &Troupe, terrain: &Arc<Terrain>) -> Floor {
+fn floor_request(group: &Group, troupe: &Troupe) -> FloorRequest {
     let (radius, height) = (troupe.role.radius * troupe.scale, troupe.role.height * troupe.scale);
     let region = match (&group.area, &group.path) {
         (Some(area), _) => Region::Area(corners(area)),
@@ -264,13 +263,8 @@ fn floor_of(group: &Group, troupe: &Troupe, terrain: &Arc<Terrain>) -> Floor {
         }
     };
     let walks = troupe.members.iter().any(|member| member.pace.is_some());
-    Floor::new(
-        region,
-        terrain,
-        radius,
-        Stature { height, step: height * if walks { STEP } else { TIER } },
-        group.floor,
-    )
+    let stature = Stature { height, step: height * if walks { STEP } else { TIER } };
+    FloorRequest { region, radius, stature, hint: group.floor }
 }
 
 /// Its errors start with their key.

@@ -1,18 +1,23 @@
 //! Where one group may go: how high the ground is there, and how far it is to a wall or an edge.
 
+use super::description::under;
 use super::grid::Grid;
 use super::plane::{Route, distance_to_side, sides};
 use super::survey::{Stature, survey};
 use super::terrain::Terrain;
+use crate::{Crowd, Result};
 use glam::{IVec2, Vec2};
 use std::sync::Arc;
 
+/// For one floor, and for all of a scene together.
 const MOST_CELLS: usize = 3_000_000;
+const MOST_CELLS_IN_ALL: usize = 72_000_000;
 /// In radii of a person.
 const CELL: f32 = 0.75;
 /// The set is surveyed so far around, to see what joins what.
 const SURROUNDINGS: f32 = 8.0;
 
+#[derive(Clone, PartialEq)]
 pub(super) enum Region {
     Area(Vec<Vec2>),
     Path(Route),
@@ -31,27 +36,61 @@ pub(super) struct Floor {
     step: f32,
 }
 
-impl Floor {
-    pub fn new(
-        region: Region,
-        terrain: &Arc<Terrain>,
-        radius: f32,
-        stature: Stature,
-        hint: Option<f32>,
-    ) -> Self {
-        let (points, reach) = match &region {
+/// All that a floor depends on, besides the set.
+#[derive(PartialEq)]
+pub(super) struct FloorRequest {
+    pub region: Region,
+    pub radius: f32,
+    pub stature: Stature,
+    /// The height that it should be near.
+    pub hint: Option<f32>,
+}
+
+impl FloorRequest {
+    fn grid(&self, most_cells: usize) -> Grid {
+        let (points, reach) = match &self.region {
             Region::Area(corners) => (corners, 0.0),
             Region::Path(route) => (&route.points, route.half_width),
         };
-        let grid =
-            Grid::around(points.iter().copied(), reach + SURROUNDINGS * radius, CELL * radius, MOST_CELLS);
+        Grid::around(points.iter().copied(), reach + SURROUNDINGS * self.radius, CELL * self.radius, most_cells)
+    }
+}
+
+/// A floor for each request. Equal requests share one, and all get coarser if they would outgrow the memory together.
+pub(super) fn floors(requests: &[Option<FloorRequest>], set: &[Crowd]) -> Result<Vec<Option<Arc<Floor>>>> {
+    let mut distinct: Vec<&FloorRequest> = Vec::new();
+    for request in requests.iter().flatten() {
+        if !distinct.contains(&request) {
+            distinct.push(request);
+        }
+    }
+    let mut grids: Vec<Grid> = distinct.iter().map(|request| request.grid(MOST_CELLS)).collect();
+    let excess = grids.iter().map(|grid| grid.len() as f64).sum::<f64>() / MOST_CELLS_IN_ALL as f64;
+    if excess > 1.0 {
+        for (grid, request) in grids.iter_mut().zip(&distinct) {
+            *grid = request.grid((grid.len() as f64 / excess).ceil() as usize);
+        }
+    }
+    let terrain = Arc::new(under("set", Terrain::under_grids(set, &grids))?);
+    let build = |(request, grid): (&&FloorRequest, Grid)| Arc::new(Floor::new(request, grid, &terrain, !set.is_empty()));
+    let built: Vec<Arc<Floor>> = distinct.iter().zip(grids).map(build).collect();
+    let of_request = |request: &Option<FloorRequest>| {
+        Some(Arc::clone(&built[distinct.iter().position(|&other| Some(other) == request.as_ref())?]))
+    };
+    Ok(requests.iter().map(of_request).collect())
+}
+
+impl Floor {
+    fn new(request: &FloorRequest, grid: Grid, terrain: &Arc<Terrain>, has_set: bool) -> Self {
+        let FloorRequest { radius, stature, hint, .. } = *request;
+        let region = request.region.clone();
         let wanted = match &region {
             Region::Area(corners) => inside(&grid, corners),
             Region::Path(route) => along(&grid, route, route.half_width + 1.3 * radius + grid.cell),
         };
         let step = stature.step.max(grid.cell);
         let (heights, is_bare) = if terrain.is_empty() {
-            (wanted.iter().map(|&is_wanted| is_wanted.then_some(hint.unwrap_or(0.0))).collect(), false)
+            (wanted.iter().map(|&is_wanted| is_wanted.then_some(hint.unwrap_or(0.0))).collect(), has_set)
         } else {
             survey(terrain, &grid, &wanted, Stature { step, ..stature }, hint)
         };

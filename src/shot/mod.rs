@@ -16,6 +16,7 @@ mod survey;
 mod terrain;
 mod traffic;
 mod troupe;
+mod unused_keys;
 mod walker;
 
 use crate::error::require;

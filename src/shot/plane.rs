@@ -32,7 +32,7 @@ pub(super) fn distance_to_side(point: Vec2, [from, to]: [Vec2; 2]) -> f32 {
 }
 
 /// A path, and the lanes beside it.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(super) struct Route {
     pub points: Vec<Vec2>,
     /// To each point.

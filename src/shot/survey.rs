@@ -10,7 +10,7 @@ const LEAST_SHARE: f32 = 0.25;
 /// Smaller surfaces than this many cells are left empty.
 const FEWEST_CELLS: usize = 100;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Stature {
     pub height: f32,
     /// The most that they climb at once.

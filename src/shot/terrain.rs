@@ -1,8 +1,9 @@
 //! A set's triangles, to be found by the ground that they are over.
 
-use crate::Crowd;
-use crate::mesh::triangulate;
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use super::grid::Grid;
+use crate::mesh::{Extent, triangulate};
+use crate::{Crowd, Result, limits};
+use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
 
@@ -40,21 +41,31 @@ impl Triangle {
     }
 }
 
-#[derive(Default)]
 pub(super) struct Terrain(RTree<GeomWithData<Rectangle<[f32; 2]>, Triangle>>);
 
 impl Terrain {
-    pub fn of(set: &[Crowd]) -> Self {
-        let mut all = Vec::new();
-        for crowd in set {
+    /// Of those pieces of the set that reach over or under one of the grids.
+    pub fn under_grids(set: &[Crowd], grids: &[Grid]) -> Result<Self> {
+        let mut models = Vec::new();
+        for crowd in set.iter().filter(|_| !grids.is_empty()) {
             let Some((_, first)) = crowd.characters().next() else { continue };
             let own = triangles(crowd, first);
-            for (_, piece) in crowd.characters() {
-                let placement = crowd.placement(piece);
-                all.extend(
-                    own.iter()
-                        .map(|corners| Triangle(corners.map(|corner| placement.transform_point3(corner)))),
-                );
+            let extent = Extent::of(own.iter().flatten().copied());
+            let is_near = |placement: &Affine3A| {
+                let placed = Extent::of(extent.corners().into_iter().map(|corner| placement.transform_point3(corner)));
+                grids.iter().any(|grid| {
+                    !placed.min.xz().cmpgt(grid.far_corner()).any() && !placed.max.xz().cmplt(grid.corner).any()
+                })
+            };
+            let near: Vec<Affine3A> = crowd.characters().map(|(_, piece)| crowd.placement(piece)).filter(is_near).collect();
+            models.push((own, near));
+        }
+        let count: u64 = models.iter().map(|(own, near)| own.len() as u64 * near.len() as u64).sum();
+        limits::WALKED_TRIANGLES.check(count)?;
+        let mut all = Vec::with_capacity(count as usize);
+        for (own, near) in &models {
+            for placement in near {
+                all.extend(own.iter().map(|corners| Triangle(corners.map(|corner| placement.transform_point3(corner)))));
             }
         }
         all.retain(|triangle| {
@@ -64,7 +75,7 @@ impl Terrain {
             let [low, high] = triangle.footprint();
             GeomWithData::new(Rectangle::from_corners(low.into(), high.into()), triangle)
         };
-        Self(RTree::bulk_load(all.into_iter().map(boxed).collect()))
+        Ok(Self(RTree::bulk_load(all.into_iter().map(boxed).collect())))
     }
 
     pub fn is_empty(&self) -> bool {

@@ -4,6 +4,7 @@ use super::floor::Floor;
 use super::neighbours::{Neighbours, Other};
 use super::walker::{Nature, SIGHT, STEPS_A_SECOND, Walker};
 use rayon::prelude::*;
+use std::sync::Arc;
 
 /// Past this, every other checkpoint is dropped.
 const CHECKPOINT_BYTES: usize = 128 << 20;
@@ -11,7 +12,7 @@ const WALKERS_A_TASK: usize = 512;
 
 pub(super) struct Traffic {
     /// For each group that has one.
-    pub floors: Vec<Option<Floor>>,
+    pub floors: Vec<Option<Arc<Floor>>>,
     pub natures: Vec<Nature>,
     bystanders: Vec<Other>,
     neighbours: Neighbours,
@@ -26,7 +27,7 @@ pub(super) struct Traffic {
 
 impl Traffic {
     pub fn new(
-        floors: Vec<Option<Floor>>,
+        floors: Vec<Option<Arc<Floor>>>,
         walkers: Vec<(Nature, Walker)>,
         mut bystanders: Vec<Other>,
     ) -> Self {
