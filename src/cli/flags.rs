@@ -73,8 +73,8 @@ pub(super) struct ModelFlags {
     /// Give every part all the body's targets, expressions too
     #[arg(long, overrides_with = "no_transfer", help_heading = "Shape options")]
     transfer: bool,
-    /// Colour the materials or parts whose names match; * and ? are wildcards (repeatable)
-    #[arg(long, value_name = "GLOB=#RRGGBB", value_parser = values::color, help_heading = "Look")]
+    /// Colour the materials or parts whose names match, as #2a6f97, red or rgb(42,111,151); * and ? are wildcards (repeatable)
+    #[arg(long, value_name = "GLOB=COLOUR", value_parser = values::color, help_heading = "Look")]
     color: Vec<ShapeColor>,
     /// Leave out the parts whose names match (repeatable)
     #[arg(long, value_name = "GLOB", help_heading = "Look")]

@@ -17,6 +17,8 @@ pub(super) struct Dresser {
     sliders: Vec<Ruled>,
     names: Directory<usize>,
     sets: Vec<Set>,
+    /// Whether the model's palettes leave skin alone, since some of it would keep another tone.
+    keeps_skin: bool,
 }
 
 #[derive(Debug)]
@@ -71,7 +73,10 @@ impl Dresser {
             }
         }
         let sets = sets(&stylist, &own, usual);
-        Self { stylist, own, usual: usual.clone(), sliders, names, sets }
+        let own_names = own.all_palettes().flat_map(|palette| &palette.names);
+        let sets_skin = usual.colors.iter().map(|one| &one.name).chain(own_names).any(|name| stylist.is_skin(name));
+        let keeps_skin = stylist.model().file().variety.is_empty() && (sets_skin || !stylist.can_color_skin());
+        Self { stylist, own, usual: usual.clone(), sliders, names, sets, keeps_skin }
     }
 
     /// Whether any colour is varied, or else set.
@@ -131,7 +136,8 @@ impl Dresser {
             {
                 let color = &colors[random.below(colors.len())];
                 if is_own || random.unit() < strays {
-                    for name in names.iter().filter(|name| self.stylist.is_on_show(name, &outfit)) {
+                    let is_kept = |name: &str| !is_own && self.keeps_skin && self.stylist.is_skin(name);
+                    for name in names.iter().filter(|name| self.stylist.is_on_show(name, &outfit) && !is_kept(name)) {
                         shape.set_color(name, color);
                     }
                 }

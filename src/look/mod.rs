@@ -2,6 +2,7 @@
 
 mod paint;
 mod painted;
+mod skin;
 mod stylist;
 #[cfg(feature = "editor")]
 mod suggestions;

@@ -2,16 +2,25 @@
 //!
 //! Its texels and vertex colours are multiplied until their average is the colour. Multiplying alone would turn
 //! cream stripes on red into cyan ones on blue, so the further the hue moves, the greyer both are made first.
+//! They are made greyer still until each hue of the surface has either stayed or become the one that was asked for.
 
 use crate::model::Tone;
 use crate::srgb::linear_from_byte;
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 const LUMINANCE: Vec3 = Vec3::new(0.2126, 0.7152, 0.0722);
 /// Grey is never quite black, or nothing could multiply it.
 const DARKEST: f32 = 0.002;
-/// A little, so that a channel that is nought can rise; and never all, so that detail in hue alone stays.
-const GREYING: [f32; 2] = [0.02, 0.92];
+/// Enough that a channel which is zero can rise.
+const LEAST_GREYING: f32 = 0.02;
+/// From the least greying to all of it, so many are tried.
+const GREYING_STEPS: u8 = 12;
+/// A colour of less saturation counts as grey.
+const GREY_SATURATION: f32 = 0.1;
+/// Two hues are alike within this cosine, which is that of 20 degrees.
+const ALIKE_HUES: f32 = 0.94;
+/// A hue with less than this fraction of a surface is not looked after.
+const LEAST_AREA: f32 = 0.02;
 /// The largest half float.
 const MOST_GAIN: f32 = 65_000.0;
 
@@ -28,16 +37,14 @@ pub(crate) struct Paint {
 }
 
 impl Color {
-    /// From `#RRGGBB` or `#RGB`, with or without the mark.
+    /// From an opaque CSS colour, such as `#2a6f97`, `red` or `rgb(42, 111, 151)`. Hexadecimal needs no mark.
     pub fn parse(text: &str) -> Option<Self> {
         let text = text.trim();
-        let digits =
-            text.strip_prefix('#').unwrap_or(text).chars().map(|digit| Some(digit.to_digit(16)? as u8));
-        match digits.collect::<Option<Vec<u8>>>()?[..] {
-            [red, green, blue] => Some(Self([red, green, blue].map(|digit| 17 * digit))),
-            [a, b, c, d, e, f] => Some(Self([16 * a + b, 16 * c + d, 16 * e + f])),
-            _ => None,
-        }
+        let parsed = color::parse_color(text).or_else(|_| color::parse_color(&format!("#{text}"))).ok()?;
+        let [red, green, blue, alpha] = parsed.to_alpha_color::<color::Srgb>().to_rgba8().to_u8_array();
+        // Channels that were typed from 0 to 1 would give black.
+        let is_in_fractions = red.max(green).max(blue) <= 1 && text.contains('.') && !text.contains('%');
+        (alpha == 255 && !is_in_fractions).then_some(Self([red, green, blue]))
     }
 
     pub fn linear(self) -> Vec3 {
@@ -56,6 +63,23 @@ pub(super) fn grey(color: Vec3) -> Vec3 {
     Vec3::splat(color.dot(LUMINANCE).max(DARKEST))
 }
 
+/// The direction of its hue on the colour wheel, or `None` for a grey.
+fn hue_of(color: Vec3) -> Option<Vec2> {
+    let is_coloured = color.min_element() < (1.0 - GREY_SATURATION) * color.max_element();
+    let chroma = Vec2::new(color.x - color.y.midpoint(color.z), 0.866 * (color.y - color.z));
+    chroma.try_normalize().filter(|_| is_coloured)
+}
+
+/// Its place in `Tone::hues`.
+pub(super) fn hue_bin(color: Vec3) -> usize {
+    hue_of(color).map_or(0, |hue| 1 + (hue.to_angle() / std::f32::consts::FRAC_PI_3 + 6.5) as usize % 6)
+}
+
+/// Its channels as fractions of their sum.
+pub(super) fn chromaticity(color: Vec3) -> Vec3 {
+    (color + 1e-4) / (color + 1e-4).element_sum()
+}
+
 impl Tone {
     pub(super) fn average(&self, greying: f32) -> Vec3 {
         let kept = 1.0 - greying;
@@ -71,12 +95,25 @@ impl Tone {
 impl Paint {
     /// What makes `color` the average of a surface with this tone and base colour.
     pub(super) fn new(color: Color, tone: &Tone, base_color: Vec3) -> Self {
-        let hue = |color: Vec3| (color + 1e-4) / (color + 1e-4).element_sum();
-        let change = (hue(color.linear()) - hue(base_color * tone.average(0.0))).abs().element_sum();
-        let greying =
-            if change.is_nan() { GREYING[1] } else { (2.0 * change * change).clamp(GREYING[0], GREYING[1]) };
-        let gain = color.linear() / tone.average(greying);
-        Self { gain: gain.max(Vec3::ZERO).min(Vec3::splat(MOST_GAIN)), greying }
+        let wanted = color.linear();
+        let change = (chromaticity(wanted) - chromaticity(base_color * tone.average(0.0))).abs().element_sum();
+        let least = if change.is_nan() { 1.0 } else { (2.0 * change * change).clamp(LEAST_GREYING, 1.0) };
+        let with = |greying: f32| {
+            Self { gain: (wanted / tone.average(greying)).max(Vec3::ZERO).min(Vec3::splat(MOST_GAIN)), greying }
+        };
+        let tries = (0..GREYING_STEPS).map(|step| least + (1.0 - least) * f32::from(step) / f32::from(GREYING_STEPS));
+        tries.map(with).find(|paint| !paint.invents_a_hue(wanted, tone, base_color)).unwrap_or_else(|| with(1.0))
+    }
+
+    /// Whether some of the surface gets a hue that is neither its own nor that of `wanted`. A grey allows none.
+    fn invents_a_hue(self, wanted: Vec3, tone: &Tone, base_color: Vec3) -> bool {
+        let mut bins = tone.hues.iter().filter(|bin| bin.w > LEAST_AREA * tone.area);
+        bins.any(|bin| {
+            let before = bin.truncate() / bin.w;
+            let Some(after) = hue_of(self.gain * self.greyed(before)) else { return false };
+            let is_like = |hue: Vec2| hue.dot(after) > ALIKE_HUES;
+            !hue_of(wanted).is_some_and(|hue| is_like(hue) || hue_of(base_color * before).is_some_and(is_like))
+        })
     }
 
     pub fn applied_to(self, color: Vec3) -> Vec3 {

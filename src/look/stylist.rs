@@ -1,10 +1,11 @@
 //! From the names in a shape to the parts that it shows and the paint on each.
 
 use super::paint::{Color, Paint};
+use super::skin::{SKIN, bare_skin};
 use super::tones::tone;
 use super::usual_rules::{self, Palette};
 use crate::model::{Named, Outfit, Palettes, Proviso, Ranges};
-use crate::names::{Directory, matching, nearest};
+use crate::names::{Directory, folded, matching, nearest};
 use crate::{CharacterShape, Model, ShapeColor, VarietyRules, Warning, Wear};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
@@ -128,7 +129,10 @@ impl Stylist {
         let mut parts = matching(pattern, names.into_iter());
         parts.dedup();
 
-        let materials = matching(pattern, model.materials().iter().map(|material| material.name()).zip(0..));
+        let mut materials = matching(pattern, model.materials().iter().map(|material| material.name()).zip(0..));
+        if materials.is_empty() && parts.is_empty() && folded(pattern) == SKIN {
+            materials.clone_from(&bare_skin(model).materials);
+        }
         let mut by_material: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
         let mut surfaces = Vec::new();
         let mut first = 0;
@@ -162,6 +166,18 @@ impl Stylist {
             .any(|&swatch| outfit.shows[self.model.swatches()[swatch].node])
     }
 
+    /// Whether a colour by this name reaches bare skin and nothing else.
+    pub fn is_skin(&self, pattern: &str) -> bool {
+        let (matches, skin) = (self.matches(pattern), bare_skin(&self.model));
+        let is_skin = |&swatch: &usize| skin.materials.contains(&self.model.swatches()[swatch].material);
+        !matches.surfaces.is_empty() && matches.surfaces.iter().flatten().all(is_skin)
+    }
+
+    /// Whether one colour can be given to all its skin without colouring its clothes.
+    pub fn can_color_skin(&self) -> bool {
+        !bare_skin(&self.model).is_incomplete
+    }
+
     pub fn look(&self, shape: &CharacterShape) -> Look {
         let outfit = self.outfit(shape);
         if shape.colors.is_empty() {
@@ -169,15 +185,29 @@ impl Stylist {
         }
         let model = &self.model;
         let mut paints: Vec<(u32, Paint)> = Vec::new();
-        for ShapeColor { name, color } in shape.colors.iter().rev() {
-            let Some(color) = Color::parse(color) else { continue };
-            let is_shown = |swatch: &&usize| outfit.shows[model.swatches()[**swatch].node];
-            for surface in
-                self.matches(name).surfaces.iter().filter(|all| all.iter().any(|one| is_shown(&one)))
-            {
+        let paint = |paints: &mut Vec<(u32, Paint)>, surface: &[usize], color: Color| {
+            let shown = surface.iter().filter(|&&swatch| outfit.shows[model.swatches()[swatch].node]);
+            if shown.clone().next().is_some() {
                 let base_color = model.materials()[model.swatches()[surface[0]].material].base_color;
                 let paint = Paint::new(color, &tone(model, surface), base_color.truncate());
-                paints.extend(surface.iter().filter(is_shown).map(|&swatch| (swatch as u32, paint)));
+                paints.extend(shown.map(|&swatch| (swatch as u32, paint)));
+            }
+        };
+        let skin = &bare_skin(model).materials;
+        let mut skin_color = None;
+        for ShapeColor { name, color } in shape.colors.iter().rev() {
+            let Some(color) = Color::parse(color) else { continue };
+            self.matches(name).surfaces.iter().for_each(|surface| paint(&mut paints, surface, color));
+            if skin.len() > 1 && skin_color.is_none() && self.is_skin(name) {
+                skin_color = Some(color);
+            }
+        }
+        // One person has one skin tone, so skin that has been given no colour takes that of the rest.
+        for (&material, color) in skin.iter().zip(skin_color.iter().cycle()) {
+            let is_of_material = |swatch: usize| model.swatches()[swatch].material == material;
+            if !paints.iter().any(|entry| is_of_material(entry.0 as usize)) {
+                let surface: Vec<usize> = (0..model.swatches().len()).filter(|&swatch| is_of_material(swatch)).collect();
+                paint(&mut paints, &surface, *color);
             }
         }
         paints.sort_by_key(|entry| entry.0);
@@ -299,6 +329,6 @@ impl Stylist {
 }
 
 fn misspelt(name: &str, color: &str) -> Option<Warning> {
-    let repair = || format!("{color:?} is no colour such as \"#2a6f97\", so it is ignored");
+    let repair = || format!("{color:?} is no colour such as \"#2a6f97\", \"red\" or \"rgb(42, 111, 151)\", so it is ignored");
     Color::parse(color).is_none().then(|| Warning::repaired(format!("the colour of {name:?}"), repair()))
 }

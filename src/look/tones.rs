@@ -1,10 +1,10 @@
 //! Measuring the average colour of a surface.
 
-use super::paint::grey;
+use super::paint::{grey, hue_bin};
 use crate::formats::images::{decode, texel_at};
 use crate::mesh::Mesh;
 use crate::model::{Alpha, Map, Swatch, Texture, Tone};
-use crate::{Material, Model};
+use crate::Model;
 use glam::{Vec2, Vec3, Vec4};
 use image::RgbaImage;
 
@@ -23,6 +23,7 @@ pub(super) fn tone(model: &Model, swatches: &[usize]) -> Tone {
         let own = swatch.tone.get().copied().unwrap_or_default();
         sum.area += own.area;
         sum.sums = [0, 1, 2].map(|index| sum.sums[index] + own.sums[index]);
+        sum.hues = std::array::from_fn(|bin| sum.hues[bin] + own.hues[bin]);
     }
     sum
 }
@@ -35,24 +36,44 @@ pub(crate) fn average_color(model: &Model, swatches: &[usize]) -> super::paint::
     super::paint::Color(average.to_array().map(crate::srgb::byte_from_linear))
 }
 
+/// One point of a surface.
+#[derive(Clone, Copy)]
+pub(super) struct Sample {
+    /// The area that it stands for.
+    pub weight: f32,
+    pub texel: Vec3,
+    pub vertex_color: Vec3,
+    /// The node that carries it most.
+    pub node: Option<usize>,
+}
+
 /// All its swatches at once, since they share its image.
 fn measure_material(model: &Model, index: usize) {
-    let material = &model.materials()[index];
-    let texture = material.texture(Map::BaseColor);
-    let pixels = texture.and_then(|texture| decode(&model.images()[texture.image].as_ref()?.bytes).ok());
-    for swatch in model.swatches().iter().filter(|swatch| swatch.material == index) {
-        swatch.tone.get_or_init(|| measured(model, swatch, material, texture.zip(pixels.as_ref())));
+    for (swatch, samples) in sampled(model, index) {
+        let mut tone = Tone::default();
+        for Sample { weight, texel, vertex_color: color, .. } in samples {
+            tone.area += weight;
+            tone.sums[0] += weight * texel * color;
+            tone.sums[1] += weight * (grey(texel) * color + texel * grey(color));
+            tone.sums[2] += weight * grey(texel) * grey(color);
+            tone.hues[hue_bin(texel * color)] += weight * (texel * color).extend(1.0);
+        }
+        swatch.tone.get_or_init(|| tone);
     }
 }
 
-fn measured(
-    model: &Model,
-    swatch: &Swatch,
-    material: &Material,
-    texture: Option<(&Texture, &RgbaImage)>,
-) -> Tone {
+/// Each swatch of a material, with points that are spread evenly over it.
+pub(super) fn sampled(model: &Model, material: usize) -> impl Iterator<Item = (&Swatch, Vec<Sample>)> {
+    let texture = model.materials()[material].texture(Map::BaseColor);
+    let pixels = texture.and_then(|texture| decode(&model.images()[texture.image].as_ref()?.bytes).ok());
+    let swatches = model.swatches().iter().filter(move |swatch| swatch.material == material);
+    swatches.map(move |swatch| (swatch, samples(model, swatch, texture.zip(pixels.as_ref()))))
+}
+
+fn samples(model: &Model, swatch: &Swatch, texture: Option<(&Texture, &RgbaImage)>) -> Vec<Sample> {
+    let material = &model.materials()[swatch.material];
     let node = model.nodes()[swatch.node].mesh.map(|group| (swatch.node, group));
-    let Some(part) = model.parts_of(node.into_iter()).next() else { return Tone::default() };
+    let Some(part) = model.parts_of(node.into_iter()).next() else { return Vec::new() };
     let palette = part.palette(model.at_rest());
     let mut triangles: Vec<(&Mesh, [usize; 3], f32)> = Vec::new();
     for mesh in &part.group.meshes {
@@ -75,12 +96,13 @@ fn measured(
     triangles.retain(|triangle| !triangle.2.is_nan());
 
     let whole: f32 = triangles.iter().map(|triangle| triangle.2).sum();
-    let mut tone = Tone::default();
+    let mut samples = Vec::new();
     let mut point = Vec2::splat(0.5);
     for (mesh, corners, area) in triangles {
         let colors = mesh.color_sets.first().filter(|_| material.vertex_color_is_base_color);
         let colors =
             corners.map(|corner| colors.map_or(Vec3::ONE, |set| set.at(&mesh.faces, corner).truncate()));
+        let node = part.heaviest_node(mesh, mesh.faces.items[corners[0]] as usize);
         let count = if texture.is_some() { (SAMPLES * area / whole).ceil() } else { 1.0 };
         for _ in 0..count as usize {
             point = (point + STEPS).fract();
@@ -91,14 +113,10 @@ fn measured(
             let texel =
                 texture.map_or(Vec4::ONE, |(texture, pixels)| texel(texture, pixels, mesh, corners, shares));
             let weight = area / count * if material.alpha == Alpha::Opaque { 1.0 } else { texel.w };
-            let texel = texel.truncate();
-            tone.area += weight;
-            tone.sums[0] += weight * texel * color;
-            tone.sums[1] += weight * (grey(texel) * color + texel * grey(color));
-            tone.sums[2] += weight * grey(texel) * grey(color);
+            samples.push(Sample { weight, texel: texel.truncate(), vertex_color: color, node });
         }
     }
-    tone
+    samples
 }
 
 fn texel(texture: &Texture, pixels: &RgbaImage, mesh: &Mesh, corners: [usize; 3], shares: Vec3) -> Vec4 {

@@ -35,6 +35,11 @@ const KINDS: [(&str, &str); 5] = [
     ("shoe shoes boot boots footwear sneakers", "#1f1d1c #3b2a1e #6b4426 #9a7248 #e6e2d8 #565a61"),
 ];
 
+/// Whether the words are those of hair or of a garment.
+pub(super) fn is_named_as_worn(words: &[String]) -> bool {
+    KINDS.iter().any(|(signs, _)| *signs != "skin" && says(words, signs))
+}
+
 pub(super) fn palettes(model: &Model) -> Vec<Palette> {
     let kind_of = |name: &str| {
         let words = words(name);

@@ -26,6 +26,7 @@ pub(super) struct Checked {
     pub is_scaled_unevenly: bool,
     /// These are worked out when they are first wanted.
     pub swatches: OnceLock<Vec<Swatch>>,
+    pub bare_skin: OnceLock<super::BareSkin>,
     pub flesh: OnceLock<Vec<Flesh>>,
     pub shafts: OnceLock<Vec<Shaft>>,
     pub bind_poses: OnceLock<BindPoses>,
@@ -65,6 +66,7 @@ impl Checked {
         let is_scaled_unevenly = is_scaled_unevenly(&contents);
         Ok(Self {
             swatches: OnceLock::new(),
+            bare_skin: OnceLock::new(),
             flesh: OnceLock::new(),
             shafts: OnceLock::new(),
             bind_poses: OnceLock::new(),

@@ -9,6 +9,9 @@ pub(crate) const MOST_MAPPINGS: usize = 6;
 /// The share of light that glass, skin and most else reflect head-on.
 pub(crate) const USUAL_REFLECTANCE: f32 = 0.04;
 
+/// The linear grey that stands for a colour texture whose image is missing.
+const MISSING_TEXEL: f32 = 0.5;
+
 /// How one submesh looks.
 #[derive(Clone, Debug)]
 pub struct Material {
@@ -182,6 +185,19 @@ impl Material {
 
     pub(crate) fn set_texture(&mut self, map: Map, texture: Option<Texture>) {
         self.textures[map as usize] = texture;
+    }
+
+    /// Gives neutral values to the factors of a map whose image is missing. They were meant to be multiplied by it,
+    /// and alone they would make bare metal, a glow or a blank white.
+    pub(crate) fn do_without(&mut self, map: Map) {
+        self.set_texture(map, None);
+        match map {
+            Map::BaseColor => self.base_color *= Vec3::splat(MISSING_TEXEL).extend(1.0),
+            Map::MetallicRoughness => (self.metallic, self.roughness) = (0.0, 0.8 * self.roughness),
+            Map::Emissive => self.emissive = Vec3::ZERO,
+            Map::Shade => self.toon.iter_mut().for_each(|toon| toon.shade *= MISSING_TEXEL),
+            _ => {}
+        }
     }
 
     /// Whether what is behind it can show through, so that the order of drawing matters.

@@ -47,7 +47,7 @@ pub(crate) use shafts::Shaft;
 pub use sliders::Slider;
 use std::sync::Arc;
 pub(crate) use submeshes::Carry;
-pub(crate) use swatch::{Swatch, Tone};
+pub(crate) use swatch::{BareSkin, Swatch, Tone};
 pub(crate) use toon::{Outline, Toon};
 
 /// A character as its file describes it: meshes, materials, a skeleton and clips.
@@ -323,6 +323,11 @@ impl Model {
 
     pub(crate) fn swatches(&self) -> &[Swatch] {
         self.checked.swatches.get_or_init(|| swatch::swatches(self.file()))
+    }
+
+    /// `find` is called only once, since it may decode textures.
+    pub(crate) fn bare_skin(&self, find: fn(&Self) -> BareSkin) -> &BareSkin {
+        self.checked.bare_skin.get_or_init(|| find(self))
     }
 
     /// A device keeps two swatches' paints in a row.

@@ -1,7 +1,7 @@
 //! The surfaces that can each take a colour of their own.
 
 use super::contents::Contents;
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 use std::sync::OnceLock;
 
 /// The faces of one part that have one material.
@@ -19,6 +19,16 @@ pub(crate) struct Tone {
     pub area: f32,
     /// Of texel times vertex colour: with neither made grey, with one or the other, and with both.
     pub sums: [Vec3; 3],
+    /// The first of those again, with its area in `w`: for the greys, and then for each sixth of the colour wheel.
+    pub hues: [Vec4; 7],
+}
+
+/// The materials that are a humanoid's bare skin.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct BareSkin {
+    pub materials: Vec<usize>,
+    /// Whether more of it shares a material with clothes, so that it cannot all be given one colour.
+    pub is_incomplete: bool,
 }
 
 /// In the order of their nodes. Hidden parts count, so that hiding one renumbers none.

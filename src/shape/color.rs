@@ -6,7 +6,7 @@
 pub struct ShapeColor {
     /// A pattern over their names, with `*` and `?`.
     pub name: String,
-    /// What their average becomes, in sRGB, as `#RRGGBB`.
+    /// What their average becomes, as CSS writes it: `#2a6f97`, `red` or `rgb(42, 111, 151)`.
     pub color: String,
 }
 

@@ -101,7 +101,7 @@ impl<'a> Reader<'a, '_> {
         // A texture takes the place of its colour, where in glTF it would multiply it.
         let is_textured = material.texture(Map::BaseColor).is_some();
         let base =
-            if is_textured { Vec3::ONE } else { color(&pbr.base_color, 0.8) * number(&pbr.base_factor, 1.0) };
+            if pbr.base_color.texture.as_ref().is_some_and(|link| !link.file_textures.is_empty()) { Vec3::ONE } else { color(&pbr.base_color, 0.8) * number(&pbr.base_factor, 1.0) };
         let glow = if material.texture(Map::Emissive).is_some() {
             Vec3::ONE
         } else {
@@ -109,6 +109,12 @@ impl<'a> Reader<'a, '_> {
         };
         material.base_color = base.extend(opacity);
         material.emissive = glow * number(&pbr.emission_factor, 1.0);
+        for (map, from) in [(Map::BaseColor, &pbr.base_color), (Map::Emissive, &pbr.emission_color)] {
+            let has_file = from.texture.as_ref().is_some_and(|link| !link.file_textures.is_empty());
+            if has_file && material.texture(map).is_none() {
+                material.do_without(map);
+            }
+        }
         // Beside a texture, vertex colours are mostly masks for some shader.
         material.vertex_color_is_base_color = !is_textured;
         material.alpha = if opacity < 1.0 { Alpha::Blend } else { Alpha::Opaque };
@@ -207,6 +213,9 @@ impl<'a> Reader<'a, '_> {
         if mixed.is_some() {
             material.roughness = rough.map_or(material.roughness, |_| 1.0);
             material.metallic = metal.map_or(material.metallic, |_| 1.0);
+        }
+        if metal_link.is_some() && metal.is_none() {
+            material.metallic = 0.0;
         }
         material.set_texture(Map::MetallicRoughness, mixed);
         Ok(())

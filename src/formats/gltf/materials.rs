@@ -59,11 +59,7 @@ fn material(
         (Map::Emissive, &json["emissiveTexture"]),
         (Map::Transmission, &json["extensions"]["KHR_materials_transmission"]["transmissionTexture"]),
     ] {
-        material.set_texture(map, textures.get(reference)?);
-    }
-    // Without its texture, the factor alone would light up the whole surface.
-    if json["emissiveTexture"].is_object() && material.texture(Map::Emissive).is_none() {
-        material.emissive = Vec3::ZERO;
+        textures.set(&mut material, map, reference)?;
     }
     let of_vrm_0 = &document.source["extensions"]["VRM"]["materialProperties"][index];
     mtoon::read(json, of_vrm_0, textures, &mut material, &mut lost)?;

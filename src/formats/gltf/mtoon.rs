@@ -77,7 +77,7 @@ fn read_new(source: &Value, textures: Textures, material: &mut Material) -> Resu
         (Map::Matcap, "matcapTexture"),
         (Map::OutlineWidth, "outlineWidthMultiplyTexture"),
     ] {
-        material.set_texture(map, textures.get(&source[key])?);
+        textures.set(material, map, &source[key])?;
     }
     Ok(())
 }
@@ -156,8 +156,8 @@ fn read_old(source: &Value, textures: Textures, material: &mut Material) -> Resu
         let number = &source["textureProperties"][key];
         if number.is_number() {
             material.set_texture(map, textures.numbered(number, Mapping { uv_set: 0, transform })?);
-            if map == Map::Emissive && material.texture(map).is_none() {
-                material.emissive = Vec3::ZERO;
+            if material.texture(map).is_none() {
+                material.do_without(map);
             }
         }
     }

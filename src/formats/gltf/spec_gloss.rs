@@ -27,8 +27,11 @@ pub(super) fn read(
     let maps =
         [textures.get(&source["diffuseTexture"])?, textures.get(&source["specularGlossinessTexture"])?];
     let diffuse = vec4(&source["diffuseFactor"], Vec4::ONE).clamp(Vec4::ZERO, Vec4::ONE);
-    let specular = color(&source["specularFactor"], Vec3::ONE).min(Vec3::ONE);
-    let gloss = share(&source["glossinessFactor"], 1.0);
+    // Without their map, these factors would make a mirror.
+    let lacks_specular = source["specularGlossinessTexture"].is_object() && maps[1].is_none();
+    let (most_specular, most_gloss) = if lacks_specular { (USUAL_REFLECTANCE, 0.2) } else { (1.0, 1.0) };
+    let specular = color(&source["specularFactor"], Vec3::ONE).min(Vec3::splat(most_specular));
+    let gloss = share(&source["glossinessFactor"], 1.0).min(most_gloss);
     let is_never_metal = specular.max_element() <= USUAL_REFLECTANCE;
     let factors = [diffuse.to_array(), specular.extend(gloss).to_array()];
     let at = |[of_diffuse, of_specular]: [Texel; 2]| {
@@ -62,6 +65,9 @@ pub(super) fn read(
     material.roughness = if surface_map.is_some() { 1.0 } else { 1.0 - gloss };
     material.set_texture(Map::BaseColor, base_map);
     material.set_texture(Map::MetallicRoughness, surface_map);
+    if source["diffuseTexture"].is_object() && maps[0].is_none() && base_map.is_none() {
+        material.do_without(Map::BaseColor);
+    }
     material.is_edited = true;
     Ok(())
 }

@@ -5,7 +5,7 @@ use super::{Document, item, name_or};
 use crate::Result;
 use crate::error::invalid;
 use crate::formats::images;
-use crate::model::{Contents, Filter, Image, Mapping, Sampler, Texture, Wrap};
+use crate::model::{Contents, Filter, Image, Map, Mapping, Material, Sampler, Texture, Wrap};
 use glam::{Affine2, Vec2};
 use gltf_json::texture::{MagFilter, MinFilter, WrappingMode};
 use gltf_json::validation::Checked;
@@ -47,6 +47,15 @@ pub(super) struct Textures<'a> {
 }
 
 impl Textures<'_> {
+    /// Gives a material the map that a `textureInfo` refers to, if there is one.
+    pub fn set(self, material: &mut Material, map: Map, reference: &Value) -> Result<()> {
+        material.set_texture(map, self.get(reference)?);
+        if reference.is_object() && material.texture(map).is_none() {
+            material.do_without(map);
+        }
+        Ok(())
+    }
+
     /// What a `textureInfo` refers to, if there is one and its image could be read.
     pub fn get(self, reference: &Value) -> Result<Option<Texture>> {
         let moved = &reference["extensions"]["KHR_texture_transform"];
