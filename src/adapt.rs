@@ -37,12 +37,23 @@ pub(crate) fn adapted(model: &Model, wanted: &Adaptations) -> Result<Model> {
             wear.check()?;
             let other = formats::open(&wear.path())?;
             model = edit::wearing(&model, &other, wear).map_err(|error| error.in_file(&wear.path()))?;
+            model = with_licenses_of(model, &other)?;
         }
     }
     if wanted.pair && !done.pair {
         model = edit::paired(&model)?;
     }
     Ok(model)
+}
+
+fn with_licenses_of(model: Model, other: &Model) -> Result<Model> {
+    let new: Vec<_> = other.licenses().iter().filter(|license| !model.licenses().contains(license)).collect();
+    if new.is_empty() {
+        return Ok(model);
+    }
+    let mut contents = model.to_contents();
+    contents.licenses.extend(new.into_iter().cloned());
+    Model::rebuilt(contents)
 }
 
 /// A file that is listed twice is added twice.

@@ -39,6 +39,13 @@ pub enum Error {
     /// A character that was removed, or that belongs to another crowd.
     #[error("that character is not in this crowd")]
     UnknownCharacter,
+    /// A model names images that are neither in its folder nor in a folder of textures near it, so a written file could
+    /// carry off a private picture. [`Model::include_from`](crate::Model::include_from) allows them.
+    #[error(
+        "the model names images from outside its own folders, which may be private: {}",
+        crate::names::printable(&.0.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>().join(", "))
+    )]
+    OutsideImages(Vec<PathBuf>),
     /// Input past one of Shapewright's limits.
     #[error("{what}: {found} is over the limit of {limit}")]
     Limit {

@@ -127,7 +127,7 @@ pub use mesh::{
     Attribute, CustomData, CustomMapping, Delta, Influence, Mesh, Submesh, SubmeshOptions, Topology, Winding,
 };
 pub use methods::BakeOptions;
-pub use model::{Animation, Capsule, Material, Model, Slider, VarietyRules, Wear};
+pub use model::{Animation, Capsule, License, Material, Model, Slider, VarietyRules, Wear};
 pub use render::{
     Attachments, Background, FrameStats, Gpu, GpuCrowd, GpuModel, HostShader, Light, Lighting, Phase,
     Picture, Renderer, RendererOptions, Scene, ShadowMap, Studio, View, prepare,

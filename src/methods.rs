@@ -8,7 +8,7 @@ use crate::look::{Stylist, painted};
 use crate::shape::{self, Pose, Resolver};
 use crate::{Capsule, CharacterShape, Mesh, Model, Playback, Result, Warning, edit, formats, motion};
 use glam::Vec3;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 /// What [`Model::bake_with`] keeps and adds.
@@ -17,7 +17,7 @@ use std::path::Path;
 pub struct BakeOptions {
     /// Patterns for the targets or sliders that stay live, or names of groups of sliders.
     pub keep: Vec<String>,
-    /// With more than 1, each part becomes this many meshes named `_LOD0`, `_LOD1` and so on, each with about half
+    /// How many levels of detail there are, the full one included. [`Model::lods`] has the others, each with about half
     /// the triangles of the one before.
     pub levels: usize,
 }
@@ -52,8 +52,10 @@ impl Model {
     }
 
     /// The model as a self-contained `.glb` file, with a warning for each thing that it cannot carry.
+    ///
+    /// It refuses an image from outside the model's folders; see [`include_from`](Self::include_from).
     pub fn to_glb(&self) -> Result<(Vec<u8>, Vec<Warning>)> {
-        formats::to_glb(self)
+        formats::to_glb(self).map(|glb| (glb.bytes, glb.warnings))
     }
 
     /// The names in a shape that this model lacks, or has more than once.
@@ -143,10 +145,10 @@ impl Model {
     }
 
     /// As [`bake`](Self::bake), but lean: what sliders have folded away, such as the figure's beard, is left out
-    /// unless those sliders are kept.
+    /// unless those sliders are kept. Its [`warnings`](Self::warnings) name the sliders that were flattened.
     pub fn bake_with(&self, shape: &CharacterShape, options: &BakeOptions) -> Result<Self> {
         let baked = self.baked(shape, &options.keep.iter().map(String::as_str).collect::<Vec<_>>(), true)?;
-        if options.levels > 1 { crate::prepare::with_level_meshes(&baked, options.levels) } else { Ok(baked) }
+        if options.levels > 1 { crate::prepare::with_lods(&baked, options.levels) } else { Ok(baked) }
     }
 
     fn baked(&self, shape: &CharacterShape, keep: &[&str], is_lean: bool) -> Result<Self> {
@@ -158,6 +160,14 @@ impl Model {
         let mut contents = painted(&baked, &model, &look.paints)?.to_contents();
         // The rules may now name parts and sliders that are gone.
         let stylist = Stylist::new(&Self::rebuilt(contents.clone())?);
+        if is_lean {
+            let live: BTreeSet<String> =
+                stylist.model().sliders().into_iter().map(|slider| slider.name).collect();
+            let all = model.wearing(&look.outfit)?.sliders().into_iter().filter(|slider| !slider.is_covered);
+            let sliders: Vec<String> =
+                all.map(|slider| slider.name).filter(|name| !live.contains(name)).collect();
+            contents.warnings.extend((!sliders.is_empty()).then_some(Warning::Flattened { sliders }));
+        }
         contents.variety.retain(|kind, name| stylist.complaint(kind, name).is_none());
         Self::rebuilt(contents)
     }

@@ -63,6 +63,13 @@ pub enum Warning {
     /// Something in the source that a written file cannot hold.
     #[error("{} is not carried over", printable(.0))]
     NotCarried(String),
+    /// A bake has put sliders into the vertices, and dropped their targets.
+    #[error("these sliders are flattened, and can no longer move: {}", listed(sliders))]
+    #[non_exhaustive]
+    Flattened {
+        /// Their names.
+        sliders: Vec<String>,
+    },
     /// A fault in the model was repaired, or a feature ignored.
     #[error("{place}: {repair}")]
     Repaired {
@@ -81,4 +88,10 @@ impl Warning {
 
 fn hint(nearest: &Option<String>) -> String {
     nearest.as_ref().map(|name| format!("; the nearest is {name:?}")).unwrap_or_default()
+}
+
+fn listed(names: &[String]) -> String {
+    const SHOWN: usize = 64;
+    let shown = printable(&names[..names.len().min(SHOWN)].join(", "));
+    if names.len() > SHOWN { format!("{shown} and {} more", names.len() - SHOWN) } else { shown }
 }

@@ -17,7 +17,7 @@ pub(super) enum Array {
 }
 
 pub(super) enum Field {
-    Text(&'static str),
+    Text(String),
     Flat(Array),
     Named(Vec<(String, Array)>),
     Custom(Vec<(String, Array)>),
@@ -72,7 +72,7 @@ pub(super) fn write_npz(out: &mut dyn Write, fields: &[(&str, Field)]) -> Result
             Field::Text(text) => {
                 add(
                     key,
-                    &format!("<U{}", text.len()),
+                    &format!("<U{}", text.chars().count()),
                     "",
                     cast_slice(&text.chars().map(u32::from).collect::<Vec<_>>()),
                 )?;

@@ -2,13 +2,17 @@
 
 use super::destination::{self, Run};
 use super::flags::{ModelFlags, VarietyFlags};
-use super::output::{progress, warn, while_busy};
-use crate::files::{back_up, write_bytes};
-use crate::subject::{Subject, shape_text, varied_shapes};
-use crate::{BakeOptions, CharacterShape, Warning, limits};
-use anyhow::Result;
+use super::output::{progress, report, warn, while_busy};
+use crate::files::{back_up, check_output, is_same_file, write_bytes};
+use crate::subject::{BakedFiles, Subject, lod_path, shape_text, varied_shapes};
+use crate::{BakeOptions, CharacterShape, Error, Warning, limits};
+use anyhow::{Result, anyhow};
 use indicatif::ProgressIterator;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+
+const HOW_TO_KEEP: &str =
+    "--keep NAME keeps one, --keep Expression keeps the face's, and export keeps them all";
 
 const BAKE_EXAMPLES: &str = "Examples:
   shapewright bake hero.glb --shape tall.json -o tall.glb
@@ -26,10 +30,10 @@ pub(super) struct Bake {
     /// The file to write, or with --crowd, the folder
     #[arg(short, long, value_name = "OUT.glb")]
     output: PathBuf,
-    /// Keep the matching targets or sliders live, or a group of sliders; * and ? are wildcards (repeatable)
+    /// Keep the matching targets or sliders live, or a group such as Expression; * and ? are wildcards (repeatable)
     #[arg(long, value_name = "GLOB")]
     keep: Vec<String>,
-    /// Write each part at N levels of detail, as meshes named _LOD0, _LOD1 and so on
+    /// Write N levels of detail: the full character, and OUT_LOD1.glb and so on beside it
     #[arg(long, value_name = "N", default_value_t = 1, hide_default_value = true, value_parser = clap::value_parser!(u8).range(1..=16))]
     lods: u8,
     /// Write this many different characters, each with its shape file
@@ -37,6 +41,8 @@ pub(super) struct Bake {
     crowd: Option<u64>,
     #[command(flatten)]
     variety: VarietyFlags,
+    #[command(flatten)]
+    images: ImageFlags,
     #[command(flatten)]
     model: ModelFlags,
 }
@@ -48,7 +54,16 @@ pub(super) struct Export {
     #[arg(short, long, value_name = "OUT.glb")]
     output: PathBuf,
     #[command(flatten)]
+    images: ImageFlags,
+    #[command(flatten)]
     model: ModelFlags,
+}
+
+#[derive(clap::Args)]
+struct ImageFlags {
+    /// Take in images from this folder too, besides the model's own and its texture folders (repeatable)
+    #[arg(long, value_name = "FOLDER")]
+    include_from: Vec<PathBuf>,
 }
 
 impl Bake {
@@ -57,29 +72,30 @@ impl Bake {
         limits::CHARACTERS.check(self.crowd.unwrap_or(0))?;
         let subject = self.model.open_unbaked()?;
         let options = BakeOptions { keep: self.keep, levels: self.lods.into() };
+        let mut writer = Writer::new(&subject, &self.images);
         let Some(count) = self.crowd else {
             self.variety.warn_unused();
-            return write_one(&subject, &options, &self.output);
+            return writer.write_alone(&options, &self.output, &self.model);
         };
-        let shapes = varied_shapes(&subject.lead.model, &subject.shape, &self.variety.variety())?;
+        let people = varied_shapes(&subject.lead.model, &subject.shape, &self.variety.variety())?;
         let run = Run::within(&self.output, "character")?;
         run.check(count, &["json", "glb"], &subject)?;
-        let mut warnings = Vec::new();
+        (0..count).try_for_each(|index| writer.check_lods(&run.path(index, "glb"), options.levels))?;
         let mut backups = 0;
-        for (shape, index) in shapes.zip(0..count).progress_with(progress(count, "characters")?) {
+        for ((shape, tint), index) in people.zip(0..count).progress_with(progress(count, "characters")?) {
             let path = run.path(index, "json");
             let text = shape_text(&shape, subject.lead.path.as_deref(), &path, None)?;
             backups += u64::from(back_up(&path, text.as_bytes())?);
-            warnings = write(&subject, &shape, &options, &run.path(index, "glb"))?;
+            writer.write(&shape, tint, &options, &run.path(index, "glb"))?;
             write_bytes(&path, text)?;
         }
         if backups > 0 {
             let repair = format!(
                 "{backups} of the shape files that were replaced differed, and are kept as .json.bak"
             );
-            warnings.push(Warning::repaired(self.output.display().to_string(), repair));
+            writer.warnings.push(Warning::repaired(self.output.display().to_string(), repair));
         }
-        warn(&warnings);
+        writer.report(&self.model);
         Ok(())
     }
 }
@@ -87,26 +103,75 @@ impl Bake {
 impl Export {
     pub fn run(self) -> Result<()> {
         let subject = self.model.open_unbaked()?;
-        write_one(&subject, &BakeOptions { keep: vec!["*".to_owned()], levels: 1 }, &self.output)
+        let options = BakeOptions { keep: vec!["*".to_owned()], levels: 1 };
+        Writer::new(&subject, &self.images).write_alone(&options, &self.output, &self.model)
     }
 }
 
-fn write_one(subject: &Subject, options: &BakeOptions, output: &Path) -> Result<()> {
-    let path = destination::file(output, "glb", subject)?;
-    warn(&while_busy("Baking", || write(subject, &subject.shape, options, &path))?);
-    Ok(())
+/// Writes characters of one subject, and gathers what there is to say of them.
+struct Writer<'a> {
+    subject: &'a Subject,
+    include_from: &'a [PathBuf],
+    /// Those of the last character that opening did not give.
+    warnings: Vec<Warning>,
+    sources: BTreeSet<PathBuf>,
 }
 
-/// Returns the warnings that opening did not give.
-fn write(
-    subject: &Subject,
-    shape: &CharacterShape,
-    options: &BakeOptions,
-    path: &Path,
-) -> Result<Vec<Warning>> {
-    let baked = subject.lead.model.bake_with(shape, options)?;
-    let (bytes, mut warnings) = baked.to_glb()?;
-    write_bytes(path, bytes)?;
-    warnings.extend(baked.warnings().iter().filter(|warning| !subject.warnings.contains(warning)).cloned());
-    Ok(warnings)
+impl<'a> Writer<'a> {
+    fn new(subject: &'a Subject, images: &'a ImageFlags) -> Self {
+        Self { subject, include_from: &images.include_from, warnings: Vec::new(), sources: BTreeSet::new() }
+    }
+
+    fn write_alone(mut self, options: &BakeOptions, output: &Path, flags: &ModelFlags) -> Result<()> {
+        let subject = self.subject;
+        let path = destination::file(output, "glb", subject)?;
+        self.check_lods(&path, options.levels)?;
+        while_busy("Baking", || self.write(&subject.shape, [255; 3], options, &path))?;
+        self.report(flags);
+        Ok(())
+    }
+
+    fn check_lods(&self, path: &Path, levels: usize) -> Result<()> {
+        (1..levels).try_for_each(|level| check_output(&lod_path(path, level), "glb", &self.subject.inputs))
+    }
+
+    fn write(
+        &mut self,
+        shape: &CharacterShape,
+        tint: [u8; 3],
+        options: &BakeOptions,
+        path: &Path,
+    ) -> Result<()> {
+        let mut baked = self.subject.lead.model.bake_with(shape, options)?;
+        baked.tint(tint);
+        let is_new = |warning: &&Warning| !self.subject.warnings.contains(warning);
+        self.warnings = baked.warnings().iter().filter(is_new).cloned().collect();
+        let files = BakedFiles::of(baked, self.include_from).map_err(|error| match error {
+            Error::OutsideImages(_) => anyhow!("{error}. To take them in, give --include-from FOLDER"),
+            other => other.into(),
+        })?;
+        let leftover = lod_path(path, files.glbs.len());
+        if leftover.exists() {
+            let repair = "an earlier bake with more levels has left it, and it is no part of this one";
+            self.warnings.push(Warning::repaired(leftover.display().to_string(), repair));
+        }
+        self.warnings.splice(..0, files.warnings);
+        self.sources.extend(files.sources);
+        files.glbs.iter().enumerate().try_for_each(|(level, glb)| write_bytes(&lod_path(path, level), glb))
+    }
+
+    /// Gives the warnings, and lists the files that went in without being named on the command line.
+    fn report(&self, flags: &ModelFlags) {
+        for warning in &self.warnings {
+            match warning {
+                Warning::Flattened { .. } => report("note", format_args!("{warning}. {HOW_TO_KEEP}")),
+                _ => warn([warning]),
+            }
+        }
+        for file in self.subject.lead.path.iter().chain(&self.sources) {
+            if !flags.files().any(|named| is_same_file(&named, file)) {
+                report("note", format_args!("it takes in {}", file.display()));
+            }
+        }
+    }
 }

@@ -200,7 +200,12 @@ impl ModelFlags {
     /// The MODEL, if it is a scene.
     pub fn scene(&self) -> Result<Option<Description>> {
         let Some(path) = self.model.as_ref().filter(|path| is_scene_file(path)) else { return Ok(None) };
-        let bare = Self { model: self.model.clone(), lends_figure: self.lends_figure, is_final: self.is_final, ..Self::default() };
+        let bare = Self {
+            model: self.model.clone(),
+            lends_figure: self.lends_figure,
+            is_final: self.is_final,
+            ..Self::default()
+        };
         ensure!(
             *self == bare,
             "{} is a scene, which takes no flags for a shape; give its groups shape files",

@@ -7,7 +7,7 @@ use crate::humanoid::Role;
 use crate::names::printable;
 use crate::prepare::{Geometry, Prepared};
 use crate::subject::Subject;
-use crate::{Capsule, Clip, Measure};
+use crate::{Capsule, Clip, License, Measure};
 use anyhow::Result;
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -46,6 +46,8 @@ struct Report<'a> {
     hidden: Vec<&'a str>,
     measures: BTreeMap<Measure, f32>,
     capsule: Capsule,
+    #[serde(serialize_with = "as_objects")]
+    licenses: &'a [License],
     warnings: Vec<String>,
 }
 
@@ -70,8 +72,13 @@ struct SliderReport {
     max: f32,
 }
 
+fn as_objects<S: serde::Serializer>(licenses: &[License], out: S) -> Result<S::Ok, S::Error> {
+    out.collect_seq(licenses.iter().map(|license| BTreeMap::from_iter(license.terms())))
+}
+
 impl Info {
-    pub fn run(self) -> Result<()> {
+    pub fn run(mut self) -> Result<()> {
+        self.model.is_final = true;
         if let (Some(_), Some(path)) = (self.model.scene()?, &self.model.model) {
             return scene_report::print_report(path, self.time.unwrap_or(0.0), self.json);
         }
@@ -121,6 +128,7 @@ impl<'a> Report<'a> {
             hidden: parts(false),
             measures: crate::fit::Tailor::new(model, shape).measures(shape)?,
             capsule: model.capsule(shape)?,
+            licenses: model.licenses(),
             warnings: warnings.iter().map(ToString::to_string).collect(),
         })
     }
@@ -164,6 +172,13 @@ impl fmt::Display for Report<'_> {
         writeln!(out, "\nMeasures ({})", self.measures.len())?;
         for (measure, metres) in &self.measures {
             writeln!(out, "  {measure:<28} {metres:>8.3} m")?;
+        }
+        for license in self.licenses {
+            writeln!(out, "\nLicence")?;
+            license
+                .terms()
+                .iter()
+                .try_for_each(|(label, text)| writeln!(out, "  {label:<28} {}", printable(text)))?;
         }
         write!(
             out,

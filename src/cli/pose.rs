@@ -66,6 +66,9 @@ impl Pose {
             let own = kept.iter().zip(positions.by_ref()).filter(|(is_kept, _)| **is_kept);
             characters.push((own.map(|(_, position)| position).collect(), faces));
         }
-        write_file(&path, |mut out| Ok(write_obj(&mut out, &characters)?))
+        write_file(&path, |mut out| {
+            subject.lead.model.licenses().iter().try_for_each(|license| writeln!(out, "# {license}"))?;
+            Ok(write_obj(&mut out, &characters)?)
+        })
     }
 }

@@ -85,7 +85,8 @@ enum Mapping {
 }
 
 impl Submesh {
-    pub fn run(self) -> Result<()> {
+    pub fn run(mut self) -> Result<()> {
+        self.model.is_final = true;
         let is_npz = has_extension(&self.output, "npz");
         ensure!(
             is_npz || has_extension(&self.output, "json") || destination::is_folder(&self.output),
@@ -124,7 +125,9 @@ impl Submesh {
         if options.tangents && options.uv_sets.is_empty() {
             warn(&[Warning::repaired("--request tangent", "there are none without a UV set from --uv")]);
         }
-        let fields = fields(submesh, &options, &are_integers);
+        let mut fields = fields(submesh, &options, &are_integers);
+        let licenses: Vec<String> = subject.lead.model.licenses().iter().map(ToString::to_string).collect();
+        fields.extend((!licenses.is_empty()).then(|| ("LICENSE", Field::Text(licenses.join("\n")))));
         write_file(&path, |out| {
             if is_npz { arrays::write_npz(out, &fields) } else { arrays::write_json(out, &fields) }
         })
@@ -180,7 +183,7 @@ fn fields(
         )
     };
     let fields = [
-        ("FORMAT", Some(Field::Text(if options.triangulate { "TRIANGLES" } else { "POLYGONS" }))),
+        ("FORMAT", Some(Field::Text(if options.triangulate { "TRIANGLES" } else { "POLYGONS" }.to_owned()))),
         ("POSITION", Some(Field::Flat(floats(&submesh.positions)))),
         ("NORMAL", submesh.normals.map(|normals| Field::Flat(floats(&normals)))),
         ("INDICES", Some(Field::Flat(Array::U32(submesh.indices)))),

@@ -49,8 +49,11 @@ impl Dresser {
         let own = Rules::new(&usual.variety);
         let all = stylist.model().sliders();
         let names = Directory::new(all.iter().map(|slider| slider.name.as_str()).zip(0..));
-        let moods =
-            if stylist.model().file().variety.is_empty() { named_as_expressions(&all) } else { vec![false; all.len()] };
+        let moods = if stylist.model().file().variety.is_empty() {
+            named_as_expressions(&all)
+        } else {
+            vec![false; all.len()]
+        };
         let mut firsts = rustc_hash::FxHashMap::default();
         let mut sliders = Vec::new();
         for (index, (slider, is_mood)) in all.into_iter().zip(moods).enumerate() {
@@ -74,8 +77,10 @@ impl Dresser {
         }
         let sets = sets(&stylist, &own, usual);
         let own_names = own.all_palettes().flat_map(|palette| &palette.names);
-        let sets_skin = usual.colors.iter().map(|one| &one.name).chain(own_names).any(|name| stylist.is_skin(name));
-        let keeps_skin = stylist.model().file().variety.is_empty() && (sets_skin || !stylist.can_color_skin());
+        let sets_skin =
+            usual.colors.iter().map(|one| &one.name).chain(own_names).any(|name| stylist.is_skin(name));
+        let keeps_skin =
+            stylist.model().file().variety.is_empty() && (sets_skin || !stylist.can_color_skin());
         Self { stylist, own, usual: usual.clone(), sliders, names, sets, keeps_skin }
     }
 
@@ -137,7 +142,9 @@ impl Dresser {
                 let color = &colors[random.below(colors.len())];
                 if is_own || random.unit() < strays {
                     let is_kept = |name: &str| !is_own && self.keeps_skin && self.stylist.is_skin(name);
-                    for name in names.iter().filter(|name| self.stylist.is_on_show(name, &outfit) && !is_kept(name)) {
+                    for name in
+                        names.iter().filter(|name| self.stylist.is_on_show(name, &outfit) && !is_kept(name))
+                    {
                         shape.set_color(name, color);
                     }
                 }

@@ -4,6 +4,7 @@ use super::dresser::Dresser;
 use crate::fit::Stature;
 use crate::look::Stylist;
 use crate::mesh::Extent;
+use crate::model::EXPRESSION_GROUP;
 use crate::random::Random;
 use crate::shape::{ResolvedShape, Resolver, node_loads, weighted_joints};
 use crate::{CharacterShape, JointProportion, Model, Slider};
@@ -46,7 +47,7 @@ impl Traits {
             |slider: &Slider| slider.channels.iter().any(|channel| live.binary_search(channel).is_ok());
         let mut sliders = model.sliders();
         let is_mood = |slider: &Slider| {
-            slider.group.as_ref().is_some_and(|group| group.eq_ignore_ascii_case("expression"))
+            slider.group.as_ref().is_some_and(|group| group.eq_ignore_ascii_case(EXPRESSION_GROUP))
         };
         let is_free = |slider: &Slider| !is_driven(slider) && !slider.is_covered && !is_mood(slider);
         sliders.retain(is_free);

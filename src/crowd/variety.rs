@@ -136,7 +136,7 @@ impl Crowd {
 pub(crate) struct Bearing {
     heading: Quat,
     /// For a model that has no palettes.
-    tint: [u8; 4],
+    pub tint: [u8; 4],
     pub scale: f32,
 }
 

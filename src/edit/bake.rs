@@ -2,7 +2,7 @@
 
 use super::flatten::{Flattening, only};
 use crate::mesh::bits;
-use crate::model::{Adaptations, Contents, Outfit, Setting};
+use crate::model::{Adaptations, Contents, EXPRESSION_GROUP, Outfit, Setting, expression_channels};
 use crate::names::folded;
 use crate::rig::{Bone, Clip, Frames, Property, Skin};
 use crate::shape::{LocalPose, Rebinding, ResolvedShape, Resolver, capsule, driven_weight, node_from_bound};
@@ -71,8 +71,7 @@ pub(crate) fn bake(
     }
     let has_lost_mesh =
         |(before, now): (&crate::rig::Node, &crate::rig::Node)| before.mesh.is_some() && now.mesh.is_none();
-    contents.has_leftovers |=
-        whole.nodes().iter().zip(&contents.nodes).any(|pair| has_lost_mesh(pair) && !pair.0.is_hidden);
+    contents.has_leftovers |= whole.nodes().iter().zip(&contents.nodes).any(has_lost_mesh);
     bake_clips(model, shape, &kept, &mut contents);
     bake_expressions(model, &weights, &kept, &mut contents);
     #[cfg(feature = "editor")]
@@ -116,6 +115,17 @@ fn kept_channels(model: &Model, keep: &[&str], warnings: &mut Vec<Warning>) -> V
             let is_in_group =
                 |slider: &&crate::Slider| slider.group.as_deref().map(folded) == Some(folded(glob));
             channels.extend(sliders.iter().filter(is_in_group).flat_map(|slider| &slider.channels));
+        }
+        if folded(glob) == folded(EXPRESSION_GROUP) {
+            channels
+                .extend(expression_channels(model).into_iter().zip(0..).filter(|one| one.0).map(|one| one.1));
+            if channels.is_empty() {
+                warnings.push(Warning::repaired(
+                    format!("keep {glob:?}"),
+                    "no slider of the model is a facial expression",
+                ));
+                continue;
+            }
         }
         channels.iter().for_each(|&channel| kept[channel] = true);
         if channels.is_empty() && glob != "*" {

@@ -34,15 +34,17 @@ fn with_body_targets(model: &Model) -> Result<Model> {
         return Ok(model.clone());
     }
     let Some((lead, wanted)) = body_targets(model, &parts) else { return Ok(model.clone()) };
-    let (body, bare): (Vec<&Part>, Vec<&Part>) =
-        parts.iter().partition(|part| part.group.target_names.iter().any(|name| wanted.contains(name.as_str())));
+    let (body, bare): (Vec<&Part>, Vec<&Part>) = parts
+        .iter()
+        .partition(|part| part.group.target_names.iter().any(|name| wanted.contains(name.as_str())));
     if bare.is_empty() {
         return Ok(model.clone());
     }
     let mut marked = model.to_contents();
     marked.adaptations.transfer = Transfer::BodyTargets;
     marked.transferred = bare.iter().map(|part| (part.node, part.group.target_names.len())).collect();
-    let shown = body.iter().map(|part| part.node).filter(|&node| node != lead && !model.nodes()[node].is_stowed);
+    let shown =
+        body.iter().map(|part| part.node).filter(|&node| node != lead && !model.nodes()[node].is_stowed);
     let body: Vec<usize> = [lead].into_iter().chain(shown).collect();
     let bare = bare.iter().map(|part| part.node);
     Ok(given(&Model::rebuilt(marked)?, &body, bare, |name| wanted.contains(name), true)?.0)
@@ -58,14 +60,17 @@ fn body_targets<'a>(model: &Model, parts: &[Part<'a>]) -> Option<(usize, FxHashS
     let of_part = |part: &Part<'a>| {
         let mut names = FxHashSet::default();
         let mut count = 0;
-        for (target, (name, channel)) in part.group.target_names.iter().zip(model.channels(part.node)).enumerate() {
+        for (target, (name, channel)) in
+            part.group.target_names.iter().zip(model.channels(part.node)).enumerate()
+        {
             if is_expression[channel] || defaults[channel] != 0.0 || synthesized.contains(name.as_str()) {
                 continue;
             }
             let (mut balance, mut deltas) = (0.0, 0);
             for mesh in &part.group.meshes {
                 for delta in mesh.blend_shapes.get(target) {
-                    let is_facial = part.heaviest_node(mesh, delta.index as usize).is_some_and(|node| is_head[node]);
+                    let is_facial =
+                        part.heaviest_node(mesh, delta.index as usize).is_some_and(|node| is_head[node]);
                     balance += delta.position.length() * if is_facial { -1.0 } else { 1.0 };
                     deltas += 1;
                 }

@@ -83,7 +83,9 @@ fn axes(line: &str) -> Option<[Axis; 2]> {
         let order = ["+X", "-X", "-Y", "+Y"].iter().position(|known| *known == name)?;
         Some(Axis { index: order / 2, is_reversed: order % 2 == 1, length: length.parse().ok()? })
     };
-    let [first, rows, second, columns, ..] = line.split_whitespace().collect::<Vec<_>>()[..] else { return None };
+    let [first, rows, second, columns, ..] = line.split_whitespace().collect::<Vec<_>>()[..] else {
+        return None;
+    };
     Some([axis(first, rows)?, axis(second, columns)?]).filter(|[rows, columns]| rows.index != columns.index)
 }
 
@@ -142,7 +144,8 @@ mod tests {
             let mut bytes = whole.clone();
             for _ in 0..=random.below(3) {
                 let place = random.below(bytes.len());
-                bytes[place] = if random.below(2) == 0 { random.bits() as u8 } else { whole[random.below(whole.len())] };
+                bytes[place] =
+                    if random.below(2) == 0 { random.bits() as u8 } else { whole[random.below(whole.len())] };
             }
             bytes.truncate(whole.len() - random.below(2) * random.below(whole.len()));
             if let Ok(panorama) = decode(&bytes, 4) {

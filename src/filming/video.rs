@@ -70,7 +70,10 @@ impl Film {
         let is_listed = |name: &str| listing.lines().any(|line| line.split_whitespace().nth(1) == Some(name));
         let names: Vec<&str> = wanted.iter().map(|encoder| encoder.0).collect();
         wanted.iter().copied().find(|encoder| is_listed(encoder.0)).with_context(|| {
-            format!("your ffmpeg has none of the encoders {}; write a .gif or numbered .png files", names.join(", "))
+            format!(
+                "your ffmpeg has none of the encoders {}; write a .gif or numbered .png files",
+                names.join(", ")
+            )
         })
     }
 
@@ -145,6 +148,7 @@ fn ffmpeg() -> Command {
 
 /// How many frames can be read from a video.
 fn frames_in(path: &Path) -> Result<usize> {
-    let listing = ffmpeg().arg("-i").arg(path).args("-map 0:v:0 -c copy -f framecrc -".split(' ')).output()?;
+    let listing =
+        ffmpeg().arg("-i").arg(path).args("-map 0:v:0 -c copy -f framecrc -".split(' ')).output()?;
     Ok(String::from_utf8_lossy(&listing.stdout).lines().filter(|line| line.starts_with("0,")).count())
 }

@@ -2,7 +2,7 @@
 
 use super::budget::{Budget, PIXEL_BYTES};
 use crate::error::invalid;
-use crate::model::{Image, Texture, Wrap};
+use crate::model::{Image, ImageFile, Texture, Wrap};
 use crate::srgb::{byte_from_linear, linear_from_byte};
 use crate::{Error, Result, Warning, limits};
 use basisu::{DecodeFlags, TargetFormat, Transcoder};
@@ -17,18 +17,20 @@ const KTX2: &[u8] = b"\xabKTX 20";
 /// The image if its header can be read, or else a warning. Only one past a limit is an error.
 pub(super) fn checked(
     name: String,
-    bytes: Result<Vec<u8>>,
+    read: Result<(Vec<u8>, Option<ImageFile>)>,
     budget: &Budget,
     warnings: &mut Vec<Warning>,
 ) -> Result<Option<Image>> {
-    let check = |bytes: Vec<u8>| {
+    let check = |(bytes, file): (Vec<u8>, Option<ImageFile>)| {
         let (width, height) = size(&bytes)?;
         limits::PIXELS_A_SIDE.check(width.max(height))?;
         budget.spend(width * height, PIXEL_BYTES)?;
-        budget.spend(bytes.len(), 1).map(|()| bytes)
+        budget.spend(bytes.len(), 1).map(|()| (bytes, file))
     };
-    match bytes.and_then(check) {
-        Ok(bytes) => return Ok(Some(Image { name, bytes: bytes.into() })),
+    match read.and_then(check) {
+        Ok((bytes, file)) => {
+            return Ok(Some(Image { name, bytes: bytes.into(), files: Vec::from_iter(file) }));
+        }
         Err(error @ Error::Limit { .. }) => return Err(error),
         Err(error) => warnings.push(left_out(name, &error)),
     }

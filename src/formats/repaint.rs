@@ -43,11 +43,13 @@ impl<'a> Painter<'a> {
         self.decoded[0].1.clone()
     }
 
-    /// The number of a new image. `recipe` tells it from every other, and `name` is for people.
+    /// The number of a new image. `recipe` tells it from every other, `name` is for people, and `inputs` are the
+    /// images that it is made from.
     pub fn image(
         &mut self,
         contents: &mut Contents,
         [name, recipe]: [String; 2],
+        inputs: &[usize],
         [width, height]: [u32; 2],
         paint: impl Fn(u32, u32) -> Texel + Sync,
     ) -> Result<usize> {
@@ -56,7 +58,12 @@ impl<'a> Painter<'a> {
         }
         self.budget.spend(u64::from(width) * u64::from(height), PIXEL_BYTES)?;
         let bytes = images::png(&painted(width, height, paint))?.into();
-        contents.images.push(Some(Image { name, bytes }));
+        let files = inputs
+            .iter()
+            .flat_map(|&input| &contents.images[input])
+            .flat_map(|image| image.files.clone())
+            .collect();
+        contents.images.push(Some(Image { name, bytes, files }));
         self.made.insert(recipe, contents.images.len() - 1);
         Ok(contents.images.len() - 1)
     }
@@ -89,7 +96,11 @@ impl<'a> Painter<'a> {
             mix(layers.each_ref().map(|layer| layer.as_ref().map_or(WHITE, |layer| layer.at(place))))
         };
         let names = [format!("{name} {purpose}"), format!("{purpose} {factors:?} {inputs:?}")];
-        Ok(Some(Texture { image: self.image(contents, names, size.as_uvec2().into(), paint)?, ..frame }))
+        let images: Vec<usize> = inputs.iter().flatten().map(|input| input.image).collect();
+        Ok(Some(Texture {
+            image: self.image(contents, names, &images, size.as_uvec2().into(), paint)?,
+            ..frame
+        }))
     }
 
     /// A normal map with the slopes of a height map.
@@ -114,7 +125,10 @@ impl<'a> Painter<'a> {
         };
         let name = contents.images[heights.image].as_ref().map_or("", |image| &image.name);
         let names = [format!("{name} normals"), format!("normals {strength} {}", heights.image)];
-        Ok(Some(Texture { image: self.image(contents, names, [width, height], paint)?, ..heights }))
+        Ok(Some(Texture {
+            image: self.image(contents, names, &[heights.image], [width, height], paint)?,
+            ..heights
+        }))
     }
 }
 

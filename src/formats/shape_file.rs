@@ -65,7 +65,8 @@ impl CharacterShape {
 
     /// Refuses a path that names another machine.
     pub(crate) fn check_paths(&self) -> Result<()> {
-        let added = self.animations.iter().map(|clips| &clips.file).chain(self.wear.iter().map(|wear| &wear.file));
+        let added =
+            self.animations.iter().map(|clips| &clips.file).chain(self.wear.iter().map(|wear| &wear.file));
         self.target.iter().chain(added).try_for_each(|path| check_local(path))
     }
 

@@ -1,9 +1,15 @@
 //! Reading a model's file, and finding those that it names.
 
 use crate::error::{invalid, require};
+use crate::model::ImageFile;
 use crate::platform::{self, folder_of};
 use crate::{Result, limits};
 use std::path::{Path, PathBuf};
+
+/// What people call the folders of textures that they keep beside a model's folder or above it.
+const TEXTURE_FOLDERS: [&str; 5] = ["textures", "texture", "tex", "sourceimages", "maps"];
+/// Those are looked for in so many of the folders above the model's.
+const LEVELS_ABOVE: usize = 3;
 
 /// Only regular files, since a pipe or a device might never end.
 pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>> {
@@ -27,6 +33,19 @@ pub(crate) fn check_local(path: &Path) -> Result<()> {
     let is_remote = is_remote(&path.to_string_lossy().replace('\\', "/"));
     require!(!is_remote, "{path:?} is a URL or a network share, and loading never uses the network");
     Ok(())
+}
+
+/// An image that a model in `folder` names. It goes with the model if it is below that folder, or below a folder of
+/// textures near it.
+pub(super) fn image_file(folder: &Path, image: &Path) -> Result<ImageFile> {
+    let (folder, path) = (platform::canonical(folder)?, platform::canonical(image)?);
+    let is_in_textures_of = |above: &Path| {
+        let first = path.strip_prefix(above).ok().and_then(|rest| rest.iter().next());
+        first.is_some_and(|name| TEXTURE_FOLDERS.iter().any(|known| name.eq_ignore_ascii_case(known)))
+    };
+    let goes_with_it =
+        path.starts_with(&folder) || folder.ancestors().skip(1).take(LEVELS_ABOVE).any(is_in_textures_of);
+    Ok(ImageFile { path, is_outside: !goes_with_it })
 }
 
 /// Where a file that a model names may be: where it says, or else in the usual folders beside the model.

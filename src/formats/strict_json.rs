@@ -49,11 +49,14 @@ impl Writer<'_> {
             Value::StringLit(string) => self.string(&self.as_meant(string, key)),
             Value::NumberLit(number) => {
                 let line = || 1 + self.text[..number.start()].matches('\n').count();
-                let strict = strict_number(number)
-                    .ok_or_else(|| invalid!("line {}: {key:?} has {}, which is out of range", line(), number.value))?;
+                let strict = strict_number(number).ok_or_else(|| {
+                    invalid!("line {}: {key:?} has {}, which is out of range", line(), number.value)
+                })?;
                 self.out.push_str(&strict);
             }
-            Value::BooleanLit(_) | Value::NullKeyword(_) => self.out.push_str(&self.text[value.start()..value.end()]),
+            Value::BooleanLit(_) | Value::NullKeyword(_) => {
+                self.out.push_str(&self.text[value.start()..value.end()])
+            }
         }
         Ok(())
     }

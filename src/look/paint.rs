@@ -96,13 +96,19 @@ impl Paint {
     /// What makes `color` the average of a surface with this tone and base colour.
     pub(super) fn new(color: Color, tone: &Tone, base_color: Vec3) -> Self {
         let wanted = color.linear();
-        let change = (chromaticity(wanted) - chromaticity(base_color * tone.average(0.0))).abs().element_sum();
+        let change =
+            (chromaticity(wanted) - chromaticity(base_color * tone.average(0.0))).abs().element_sum();
         let least = if change.is_nan() { 1.0 } else { (2.0 * change * change).clamp(LEAST_GREYING, 1.0) };
-        let with = |greying: f32| {
-            Self { gain: (wanted / tone.average(greying)).max(Vec3::ZERO).min(Vec3::splat(MOST_GAIN)), greying }
+        let with = |greying: f32| Self {
+            gain: (wanted / tone.average(greying)).max(Vec3::ZERO).min(Vec3::splat(MOST_GAIN)),
+            greying,
         };
-        let tries = (0..GREYING_STEPS).map(|step| least + (1.0 - least) * f32::from(step) / f32::from(GREYING_STEPS));
-        tries.map(with).find(|paint| !paint.invents_a_hue(wanted, tone, base_color)).unwrap_or_else(|| with(1.0))
+        let tries =
+            (0..GREYING_STEPS).map(|step| least + (1.0 - least) * f32::from(step) / f32::from(GREYING_STEPS));
+        tries
+            .map(with)
+            .find(|paint| !paint.invents_a_hue(wanted, tone, base_color))
+            .unwrap_or_else(|| with(1.0))
     }
 
     /// Whether some of the surface gets a hue that is neither its own nor that of `wanted`. A grey allows none.
@@ -112,7 +118,8 @@ impl Paint {
             let before = bin.truncate() / bin.w;
             let Some(after) = hue_of(self.gain * self.greyed(before)) else { return false };
             let is_like = |hue: Vec2| hue.dot(after) > ALIKE_HUES;
-            !hue_of(wanted).is_some_and(|hue| is_like(hue) || hue_of(base_color * before).is_some_and(is_like))
+            !hue_of(wanted)
+                .is_some_and(|hue| is_like(hue) || hue_of(base_color * before).is_some_and(is_like))
         })
     }
 

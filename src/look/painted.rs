@@ -123,7 +123,11 @@ fn paint_map(material: &mut Material, map: Map, paint: Paint, contents: &mut Con
         let [red, green, blue] = color.to_array().map(byte_from_linear);
         [red, green, blue, alpha]
     });
-    let image = Image { name: format!("{} coloured", image.name), bytes: images::png(&pixels)?.into() };
+    let image = Image {
+        name: format!("{} coloured", image.name),
+        bytes: images::png(&pixels)?.into(),
+        files: image.files.clone(),
+    };
     texture.image = contents.images.len();
     contents.images.push(Some(image));
     Ok(Vec3::ONE)

@@ -15,7 +15,8 @@ use glam::Vec3;
 pub(super) const SKIN: &str = "skin";
 const FACES: &str = "face head";
 const BODY_PARTS: &str = "body torso arm arms hand hands leg legs foot feet neck ear ears face head";
-const NOT_SKIN: &str = "eye eyes teeth tooth tongue gums mouth lash lashes eyelash eyelashes glove gloves hat glasses";
+const NOT_SKIN: &str =
+    "eye eyes teeth tooth tongue gums mouth lash lashes eyelash eyelashes glove gloves hat glasses";
 /// Two colours are one skin's within this distance in chromaticity, and this ratio of brightness.
 const ALIKE: (f32, f32) = (0.2, 2.5);
 /// A surface is all skin if this fraction of it has the colour, which leaves room for lips, brows and underclothes.
@@ -26,26 +27,36 @@ pub(super) fn bare_skin(model: &Model) -> &BareSkin {
 }
 
 fn find(model: &Model) -> BareSkin {
-    let names: Vec<Vec<String>> = (0..model.materials().len()).map(|material| names_of(model, material)).collect();
+    let names: Vec<Vec<String>> =
+        (0..model.materials().len()).map(|material| names_of(model, material)).collect();
     let named: Vec<usize> = (0..names.len()).filter(|&material| says(&names[material], SKIN)).collect();
     let mut skin = BareSkin { materials: named.clone(), is_incomplete: false };
     let Ok(body) = model.body() else { return skin };
-    let below = |roles: &[Role]| model.hierarchy().at_or_below(|node| roles.iter().any(|&role| body.get(role) == Some(node)));
+    let below = |roles: &[Role]| {
+        model.hierarchy().at_or_below(|node| roles.iter().any(|&role| body.get(role) == Some(node)))
+    };
     let regions = [below(&[Role::Head]), below(&Side::BOTH.map(Role::Hand))];
     let covered = coverage(model, &regions);
     let is_candidate = |material: &usize| {
-        !says(&names[*material], SKIN) && !says(&names[*material], NOT_SKIN) && !is_named_as_worn(&names[*material])
+        !says(&names[*material], SKIN)
+            && !says(&names[*material], NOT_SKIN)
+            && !is_named_as_worn(&names[*material])
     };
     let candidates: Vec<usize> = (0..names.len()).filter(is_candidate).collect();
     // A region that has named skin is settled, so that brown hair or a leather glove is not taken for more of it.
     let is_open = [0, 1].map(|region| named.iter().all(|&material| !covered[material][region]));
-    let open_regions = |material: usize| (0..2).filter(|&region| is_open[region] && covered[material][region]).collect::<Vec<_>>();
+    let open_regions = |material: usize| {
+        (0..2).filter(|&region| is_open[region] && covered[material][region]).collect::<Vec<_>>()
+    };
     let suspects: Vec<usize> = candidates
         .into_iter()
         .filter(|&material| !open_regions(material).is_empty() || says(&names[material], BODY_PARTS))
         .collect();
-    let face = suspects.iter().copied().find(|&material| covered[material][0] && says(&names[material], FACES));
-    let Some(reference) = named.first().copied().or(face).filter(|_| !suspects.is_empty()) else { return skin };
+    let face =
+        suspects.iter().copied().find(|&material| covered[material][0] && says(&names[material], FACES));
+    let Some(reference) = named.first().copied().or(face).filter(|_| !suspects.is_empty()) else {
+        return skin;
+    };
     let own = colors(model, reference);
     let tone = own.iter().map(|(sample, color)| sample.weight * *color).sum::<Vec3>()
         / own.iter().map(|(sample, _)| sample.weight).sum::<f32>();
@@ -53,9 +64,12 @@ fn find(model: &Model) -> BareSkin {
     for material in suspects {
         let all = colors(model, material);
         let is_skin_in = |region: Option<usize>| {
-            let within = all.iter().filter(|(sample, _)| region.is_none_or(|region| sample.node.is_some_and(|node| regions[region][node])));
+            let within = all.iter().filter(|(sample, _)| {
+                region.is_none_or(|region| sample.node.is_some_and(|node| regions[region][node]))
+            });
             let area: f32 = within.clone().map(|(sample, _)| sample.weight).sum();
-            within.filter(|(_, color)| are_alike(*color, tone)).map(|(sample, _)| sample.weight).sum::<f32>() > MOSTLY * area
+            within.filter(|(_, color)| are_alike(*color, tone)).map(|(sample, _)| sample.weight).sum::<f32>()
+                > MOSTLY * area
         };
         if is_skin_in(None) {
             skin.materials.push(material);
@@ -72,10 +86,17 @@ fn names_of(model: &Model, material: usize) -> Vec<String> {
     if says(&own, SKIN) || is_named_as_worn(&own) {
         return own;
     }
-    let whole_parts = model.swatches().chunk_by(|a, b| a.node == b.node).filter(|of_part| of_part.len() == 1).flatten();
+    let whole_parts =
+        model.swatches().chunk_by(|a, b| a.node == b.node).filter(|of_part| of_part.len() == 1).flatten();
     let only: Vec<_> = whole_parts.filter(|swatch| swatch.material == material).collect();
     let is_only_user = model.swatches().iter().filter(|swatch| swatch.material == material).count() == 1;
-    own.into_iter().chain(only.into_iter().filter(|_| is_only_user).flat_map(|swatch| words(&model.nodes()[swatch.node].name))).collect()
+    own.into_iter()
+        .chain(
+            only.into_iter()
+                .filter(|_| is_only_user)
+                .flat_map(|swatch| words(&model.nodes()[swatch.node].name)),
+        )
+        .collect()
 }
 
 /// For each material, whether it has any face in each region.

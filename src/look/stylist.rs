@@ -129,7 +129,8 @@ impl Stylist {
         let mut parts = matching(pattern, names.into_iter());
         parts.dedup();
 
-        let mut materials = matching(pattern, model.materials().iter().map(|material| material.name()).zip(0..));
+        let mut materials =
+            matching(pattern, model.materials().iter().map(|material| material.name()).zip(0..));
         if materials.is_empty() && parts.is_empty() && folded(pattern) == SKIN {
             materials.clone_from(&bare_skin(model).materials);
         }
@@ -206,7 +207,8 @@ impl Stylist {
         for (&material, color) in skin.iter().zip(skin_color.iter().cycle()) {
             let is_of_material = |swatch: usize| model.swatches()[swatch].material == material;
             if !paints.iter().any(|entry| is_of_material(entry.0 as usize)) {
-                let surface: Vec<usize> = (0..model.swatches().len()).filter(|&swatch| is_of_material(swatch)).collect();
+                let surface: Vec<usize> =
+                    (0..model.swatches().len()).filter(|&swatch| is_of_material(swatch)).collect();
                 paint(&mut paints, &surface, *color);
             }
         }
@@ -329,6 +331,10 @@ impl Stylist {
 }
 
 fn misspelt(name: &str, color: &str) -> Option<Warning> {
-    let repair = || format!("{color:?} is no colour such as \"#2a6f97\", \"red\" or \"rgb(42, 111, 151)\", so it is ignored");
+    let repair = || {
+        format!(
+            "{color:?} is no colour such as \"#2a6f97\", \"red\" or \"rgb(42, 111, 151)\", so it is ignored"
+        )
+    };
     Color::parse(color).is_none().then(|| Warning::repaired(format!("the colour of {name:?}"), repair()))
 }

@@ -1,10 +1,10 @@
 //! Measuring the average colour of a surface.
 
 use super::paint::{grey, hue_bin};
+use crate::Model;
 use crate::formats::images::{decode, texel_at};
 use crate::mesh::Mesh;
 use crate::model::{Alpha, Map, Swatch, Texture, Tone};
-use crate::Model;
 use glam::{Vec2, Vec3, Vec4};
 use image::RgbaImage;
 

@@ -37,6 +37,7 @@ pub(crate) struct Contents {
     /// Whether colouring or baking may have left materials and images that nothing uses.
     pub has_leftovers: bool,
     pub warnings: Vec<Warning>,
+    pub licenses: Vec<super::License>,
     /// Whether it faces -Z, as VRM 0.x does.
     pub faces_backward: bool,
     /// Whether its clips have a key for every frame, needed or not, as a BVH has.

@@ -21,7 +21,8 @@ pub(crate) fn expression_channels(model: &Model) -> Vec<bool> {
     let sliders = model.sliders();
     let mut is_expression = vec![false; model.default_weights().len()];
     for (slider, is_named) in sliders.iter().zip(named_as_expressions(&sliders)) {
-        let is_listed = slider.group.as_ref().is_some_and(|group| group.eq_ignore_ascii_case(EXPRESSION_GROUP));
+        let is_listed =
+            slider.group.as_ref().is_some_and(|group| group.eq_ignore_ascii_case(EXPRESSION_GROUP));
         if is_listed || is_named {
             slider.channels.iter().for_each(|&channel| is_expression[channel] = true);
         }

@@ -2,6 +2,7 @@
 
 use super::toon::Toon;
 use glam::{Affine2, Vec2, Vec3, Vec4};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 /// A vertex has room for this many texture coordinates.
@@ -126,6 +127,16 @@ pub(crate) struct Image {
     pub name: String,
     /// Still encoded. Images that a file stores once share them.
     pub bytes: Arc<[u8]>,
+    /// The image files that it was read or made from. One that is inside the model's file has none.
+    pub files: Vec<ImageFile>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct ImageFile {
+    /// With all links followed.
+    pub path: PathBuf,
+    /// Whether it is outside the folders that go with the model, and so may be a private picture of the user's.
+    pub is_outside: bool,
 }
 
 impl Material {

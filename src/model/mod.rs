@@ -7,6 +7,7 @@ mod contents;
 mod expression;
 mod facial;
 mod flesh;
+mod license;
 mod material;
 mod outfit;
 mod parts;
@@ -34,9 +35,11 @@ pub(crate) use contents::{Contents, MeshGroup};
 pub(crate) use expression::{Change, Expression, MOST_CHANGES, Override, Restraint, Setting};
 pub(crate) use facial::{EXPRESSION_GROUP, expression_channels, named_as_expressions};
 use glam::Affine3A;
+pub(crate) use license::LICENSE_EXTRA;
+pub use license::License;
 pub use material::Material;
 pub(crate) use material::{
-    Alpha, Filter, Image, MOST_MAPPINGS, Map, Mapping, Sampler, Texture, USUAL_REFLECTANCE, Wrap,
+    Alpha, Filter, Image, ImageFile, MOST_MAPPINGS, Map, Mapping, Sampler, Texture, USUAL_REFLECTANCE, Wrap,
 };
 pub(crate) use outfit::{Outfit, Presence};
 pub(crate) use parts::Part;
@@ -45,6 +48,7 @@ pub use rules::VarietyRules;
 pub(crate) use rules::{Named, Palettes, Proviso, Ranges};
 pub(crate) use shafts::Shaft;
 pub use sliders::Slider;
+use std::path::Path;
 use std::sync::Arc;
 pub(crate) use submeshes::Carry;
 pub(crate) use swatch::{BareSkin, Swatch, Tone};
@@ -58,11 +62,13 @@ pub struct Model {
     checked: Arc<Checked>,
     /// Equal for models whose nodes, channels and clips are the same, whatever each one hides.
     rig: Stamp,
+    lods: Arc<[Self]>,
 }
 
 impl Model {
     pub(crate) fn new(contents: Contents) -> Result<Self> {
-        let model = Self { checked: Arc::new(Checked::new(contents)?), rig: Stamp::fresh() };
+        let model =
+            Self { checked: Arc::new(Checked::new(contents)?), rig: Stamp::fresh(), lods: Arc::new([]) };
         check::check_size(&model)?;
         Ok(model)
     }
@@ -83,6 +89,37 @@ impl Model {
     /// What was repaired or ignored as it loaded.
     pub fn warnings(&self) -> &[Warning] {
         &self.checked.contents.warnings
+    }
+
+    /// Its author's terms if it is a VRM or was made from one, and those of the files that it wears.
+    pub fn licenses(&self) -> &[License] {
+        &self.checked.contents.licenses
+    }
+
+    /// The coarser levels of detail that [`bake_with`](Self::bake_with) made, from LOD 1 on. Each is a whole model, for
+    /// a file of its own.
+    pub fn lods(&self) -> &[Self] {
+        &self.lods
+    }
+
+    pub(crate) fn with_lods(self, lods: Vec<Self>) -> Self {
+        Self { lods: lods.into(), ..self }
+    }
+
+    /// Lets [`to_glb`](Self::to_glb) take in the images that it now names in this folder or below it.
+    ///
+    /// Without that, it takes only those that go with the file that names them, and fails with
+    /// [`Error::OutsideImages`](crate::Error::OutsideImages) for any other. Worn files are named once a model is
+    /// [adapted](Self::adapted_to) or baked.
+    pub fn include_from(&mut self, folder: impl AsRef<Path>) -> Result<()> {
+        let folder = folder.as_ref();
+        let real =
+            crate::platform::canonical(folder).map_err(|error| crate::Error::from(error).in_file(folder))?;
+        let images = Arc::make_mut(&mut self.checked).contents.images.iter_mut().flatten();
+        images
+            .flat_map(|image| &mut image.files)
+            .for_each(|file| file.is_outside &= !file.path.starts_with(&real));
+        Arc::make_mut(&mut self.lods).iter_mut().try_for_each(|lod| lod.include_from(folder))
     }
 
     /// Its animations, in the file's order.
@@ -187,6 +224,21 @@ impl Model {
     /// Its materials, to change before it is put on a device.
     pub fn materials_mut(&mut self) -> &mut [Material] {
         &mut Arc::make_mut(&mut self.checked).contents.materials
+    }
+
+    /// Multiplies every material by an sRGB colour for good, as a [`ModelInstance`](crate::ModelInstance)'s does for one
+    /// character.
+    pub fn tint(&mut self, color: [u8; 3]) {
+        if color == [255; 3] {
+            return;
+        }
+        let linear = glam::Vec3::from(color.map(crate::srgb::linear_from_byte));
+        for material in self.materials_mut() {
+            material.base_color *= linear.extend(1.0);
+            material.toon.iter_mut().for_each(|toon| toon.shade *= linear);
+            material.is_edited = true;
+        }
+        Arc::make_mut(&mut self.lods).iter_mut().for_each(|lod| lod.tint(color));
     }
 
     /// Leaves out the mesh nodes whose names match a pattern with `*` and `?`, and counts them.

@@ -38,13 +38,16 @@ pub(super) fn list(model: &Model) -> Vec<Slider> {
     let mut places = FxHashMap::default();
     let mut sliders = Vec::new();
     // Copies of targets come last, so that they change neither the order nor the people of a seed.
-    let passes = [false, true].into_iter().flat_map(|copies| model.mesh_nodes().map(move |one| (copies, one)));
+    let passes =
+        [false, true].into_iter().flat_map(|copies| model.mesh_nodes().map(move |one| (copies, one)));
     for (copies, (node, mesh)) in passes {
         let first_copy = model.file().transferred.iter().find(|entry| entry.0 == node).map(|entry| entry.1);
         if copies && first_copy.is_none() {
             continue;
         }
-        let is_due = |reach: &Reach| reach.is_listed && first_copy.is_some_and(|first| reach.target >= first) == copies;
+        let is_due = |reach: &Reach| {
+            reach.is_listed && first_copy.is_some_and(|first| reach.target >= first) == copies
+        };
         let driver_of: FxHashMap<usize, &str> =
             mesh.drivers.iter().map(|driver| (driver.target, driver.slider.as_str())).collect();
         for Reach { slider: name, target, ramp, .. } in

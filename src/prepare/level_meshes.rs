@@ -1,15 +1,14 @@
-//! Detail levels as meshes of a model, named as engines expect: `body_LOD0`, `body_LOD1` and so on.
+//! Levels of detail as models of their own, for files.
 
 use super::geometry::{Geometry, Piece, Vertex};
 use super::levels::{Use, add_levels, order_for_vertex_cache};
 use crate::mesh::{Attribute, Lists, Mesh, Remap, transposed};
 use crate::model::{Carry, MeshGroup};
-use crate::rig::{Node, Property, Track};
 use crate::{Model, Result, Warning};
 use std::sync::Arc;
 
-/// Each part's node hands its mesh on to `count` children, one for each level.
-pub(crate) fn with_level_meshes(model: &Model, count: usize) -> Result<Model> {
+/// The model with up to `count - 1` coarser ones as its LODs. They have the same nodes, skins and clips.
+pub(crate) fn with_lods(model: &Model, count: usize) -> Result<Model> {
     let mut single = model.to_contents();
     single.nodes.iter_mut().for_each(|node| node.copies.clear());
     let single = Model::rebuilt(single)?;
@@ -27,44 +26,17 @@ pub(crate) fn with_level_meshes(model: &Model, count: usize) -> Result<Model> {
         let repair = format!("it cannot be simplified that far, so it has {made} of the {count} levels");
         contents.warnings.push(Warning::repaired("the model", repair));
     }
+    let mut lods = vec![model.to_contents(); made - 1];
     for pieces in geometry.pieces.chunk_by(|a, b| a.presence.node == b.presence.node) {
-        let parent = pieces[0].presence.node;
-        let whole = &model.nodes()[parent];
-        let Some(group) = whole.mesh.map(|group| &model.groups()[group]) else { continue };
+        let node = pieces[0].presence.node;
+        let Some(group) = model.nodes()[node].mesh.map(|group| &model.groups()[group]) else { continue };
         let part = Source::new(&geometry, pieces, group.submeshes(model.materials(), Carry::Everything));
-        let first = contents.nodes.len();
-        for level in 0..made {
-            let name = format!("{}_LOD{level}", whole.name);
-            let meshes = if level == 0 { group.meshes.clone() } else { part.meshes(level) };
-            if meshes.is_empty() {
-                continue;
-            }
-            let mesh = Some(contents.meshes.len());
-            contents.meshes.push(Arc::new(MeshGroup { name: name.clone(), meshes, ..(**group).clone() }));
-            contents.nodes.push(Node {
-                name,
-                mesh,
-                children: Vec::new(),
-                rest: Default::default(),
-                ..whole.clone()
-            });
-        }
-        let children = first..contents.nodes.len();
-        let node = &mut contents.nodes[parent];
-        node.children.extend(children.clone());
-        (node.mesh, node.skin) = (None, None);
-        node.copies.clear();
-        for clip in &mut contents.clips {
-            let weights = clip
-                .weight_tracks()
-                .find(|track| (track.node, track.property) == (parent, Property::Weights))
-                .cloned();
-            clip.tracks.extend(
-                weights.iter().flat_map(|track| children.clone().map(|node| Track { node, ..track.clone() })),
-            );
+        for (lod, level) in lods.iter_mut().zip(1..) {
+            lod.nodes[node].mesh = Some(lod.meshes.len());
+            lod.meshes.push(Arc::new(MeshGroup { meshes: part.meshes(level), ..(**group).clone() }));
         }
     }
-    Model::rebuilt(contents)
+    Ok(Model::rebuilt(contents)?.with_lods(lods.into_iter().map(Model::rebuilt).collect::<Result<_>>()?))
 }
 
 /// One part's pieces, beside the meshes that they were made from.

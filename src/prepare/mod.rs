@@ -16,7 +16,7 @@ mod vertex;
 
 use crate::{Model, Result};
 pub(crate) use geometry::Geometry;
-pub(crate) use level_meshes::with_level_meshes;
+pub(crate) use level_meshes::with_lods;
 pub(crate) use morphs::{GpuDelta, Morphs};
 pub(crate) use pack::{FaceKind, PackedSubmesh, Ranges};
 pub(crate) use skeleton::Skeleton;

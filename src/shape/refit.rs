@@ -64,8 +64,10 @@ impl Refit {
                     .for_each(|delta| sums[delta.index as usize] += share * (turn * delta.position));
             }
             is_fitted[joint] = true;
-            let sums =
-                model.channels(part.node).zip(sums).filter(|&(channel, sum)| !is_expression[channel] && sum != Vec3::ZERO && sum.is_finite());
+            let sums = model
+                .channels(part.node)
+                .zip(sums)
+                .filter(|&(channel, sum)| !is_expression[channel] && sum != Vec3::ZERO && sum.is_finite());
             moves.extend(sums.map(|(channel, sum)| (channel, (joint as u32, sum))));
         }
         // A rigid part that has targets is put in place by them, and must not be carried as well.

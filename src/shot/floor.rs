@@ -52,7 +52,12 @@ impl FloorRequest {
             Region::Area(corners) => (corners, 0.0),
             Region::Path(route) => (&route.points, route.half_width),
         };
-        Grid::around(points.iter().copied(), reach + SURROUNDINGS * self.radius, CELL * self.radius, most_cells)
+        Grid::around(
+            points.iter().copied(),
+            reach + SURROUNDINGS * self.radius,
+            CELL * self.radius,
+            most_cells,
+        )
     }
 }
 
@@ -72,7 +77,9 @@ pub(super) fn floors(requests: &[Option<FloorRequest>], set: &[Crowd]) -> Result
         }
     }
     let terrain = Arc::new(under("set", Terrain::under_grids(set, &grids))?);
-    let build = |(request, grid): (&&FloorRequest, Grid)| Arc::new(Floor::new(request, grid, &terrain, !set.is_empty()));
+    let build = |(request, grid): (&&FloorRequest, Grid)| {
+        Arc::new(Floor::new(request, grid, &terrain, !set.is_empty()))
+    };
     let built: Vec<Arc<Floor>> = distinct.iter().zip(grids).map(build).collect();
     let of_request = |request: &Option<FloorRequest>| {
         Some(Arc::clone(&built[distinct.iter().position(|&other| Some(other) == request.as_ref())?]))

@@ -3,7 +3,10 @@
 use super::description::{Character, Description, Places, under};
 use crate::Result;
 use crate::error::{invalid, require};
-use crate::formats::{BuiltIn, asks_for_transfer, check_keys, check_local, check_shape_keys, parse_object, parse_typed, read_text};
+use crate::formats::{
+    BuiltIn, asks_for_transfer, check_keys, check_local, check_shape_keys, parse_object, parse_typed,
+    read_text,
+};
 use jsonc_parser::ast::{Object, Value};
 use std::path::Path;
 

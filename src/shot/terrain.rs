@@ -52,12 +52,15 @@ impl Terrain {
             let own = triangles(crowd, first);
             let extent = Extent::of(own.iter().flatten().copied());
             let is_near = |placement: &Affine3A| {
-                let placed = Extent::of(extent.corners().into_iter().map(|corner| placement.transform_point3(corner)));
+                let placed =
+                    Extent::of(extent.corners().into_iter().map(|corner| placement.transform_point3(corner)));
                 grids.iter().any(|grid| {
-                    !placed.min.xz().cmpgt(grid.far_corner()).any() && !placed.max.xz().cmplt(grid.corner).any()
+                    !placed.min.xz().cmpgt(grid.far_corner()).any()
+                        && !placed.max.xz().cmplt(grid.corner).any()
                 })
             };
-            let near: Vec<Affine3A> = crowd.characters().map(|(_, piece)| crowd.placement(piece)).filter(is_near).collect();
+            let near: Vec<Affine3A> =
+                crowd.characters().map(|(_, piece)| crowd.placement(piece)).filter(is_near).collect();
             models.push((own, near));
         }
         let count: u64 = models.iter().map(|(own, near)| own.len() as u64 * near.len() as u64).sum();
@@ -65,7 +68,10 @@ impl Terrain {
         let mut all = Vec::with_capacity(count as usize);
         for (own, near) in &models {
             for placement in near {
-                all.extend(own.iter().map(|corners| Triangle(corners.map(|corner| placement.transform_point3(corner)))));
+                all.extend(
+                    own.iter()
+                        .map(|corners| Triangle(corners.map(|corner| placement.transform_point3(corner)))),
+                );
             }
         }
         all.retain(|triangle| {

@@ -8,7 +8,10 @@ use crate::{CharacterShape, Warning};
 pub(super) fn unused_keys(index: usize, group: &Group, troupe: &Troupe) -> Vec<Warning> {
     let mut warnings = Vec::new();
     let mut warn = |key: &str, reason: &str| {
-        warnings.push(Warning::repaired(format!("groups[{index}].{key}"), format!("it does nothing, since {reason}")));
+        warnings.push(Warning::repaired(
+            format!("groups[{index}].{key}"),
+            format!("it does nothing, since {reason}"),
+        ));
     };
     let is_in_rings = group.together.is_some_and(|most| most > 1);
     if troupe.is_placed {
@@ -21,14 +24,23 @@ pub(super) fn unused_keys(index: usize, group: &Group, troupe: &Troupe) -> Vec<W
         let all_walk = troupe.members.iter().all(|member| member.pace.is_some());
         for (key, is_given) in [("together", is_in_rings), ("face", group.face.is_some())] {
             if is_given && all_walk {
-                warn(key, "it is for those who stand, and everyone walks; add a clip such as \"idle\" to \"clips\"");
+                warn(
+                    key,
+                    "it is for those who stand, and everyone walks; add a clip such as \"idle\" to \"clips\"",
+                );
             }
         }
         if let Some(wanted) = group.floor {
             let heights = troupe.members.iter().map(|member| member.start.place.y);
-            let nearest = heights.min_by(|a, b| (a - wanted).abs().total_cmp(&(b - wanted).abs())).unwrap_or(wanted);
+            let nearest =
+                heights.min_by(|a, b| (a - wanted).abs().total_cmp(&(b - wanted).abs())).unwrap_or(wanted);
             if (nearest - wanted).abs() > troupe.role.height * troupe.scale {
-                warn("floor", &format!("the set has no floor near a height of {wanted}; the nearest is at {nearest:.2}"));
+                warn(
+                    "floor",
+                    &format!(
+                        "the set has no floor near a height of {wanted}; the nearest is at {nearest:.2}"
+                    ),
+                );
             }
         }
     }
@@ -48,7 +60,10 @@ fn group_keys(own: &CharacterShape, group: &CharacterShape) -> impl Iterator<Ite
     let keys = [
         ("target", own.target.is_some() && own.target != group.target),
         ("wear", own.wear.iter().any(|wear| group.wear.iter().all(|other| other.file != wear.file))),
-        ("animations", own.animations.iter().any(|clips| group.animations.iter().all(|other| other.file != clips.file))),
+        (
+            "animations",
+            own.animations.iter().any(|clips| group.animations.iter().all(|other| other.file != clips.file)),
+        ),
         ("variety", !own.variety.is_empty() && own.variety != group.variety),
         ("humanoid", !own.humanoid.is_empty() && own.humanoid != group.humanoid),
         ("skinning", own.skinning.is_some() && own.skinning != group.skinning),

@@ -1,5 +1,6 @@
 //! Opening models together with their shapes, and casting them, as the commands and the viewer both do.
 
+mod baking;
 mod cast;
 mod layers;
 mod outline;
@@ -14,6 +15,7 @@ use crate::formats::Target;
 use crate::look::Stylist;
 use crate::shape::Resolver;
 use crate::{Animation, Build, CharacterShape, Crowd, Measure, Model, Result, Warning};
+pub(crate) use baking::{BakedFiles, lod_path};
 pub(crate) use cast::{Cast, InLine};
 pub(crate) use layers::Reenabled;
 use layers::{on_top_of, overridden};
@@ -149,7 +151,10 @@ impl Sources {
             .iter()
             .fold(base.clone().with_options_of(overrides), |all, shape| all.with_options_of(shape));
         let sets_sliders = !self.measures.is_empty()
-            || [&base, overrides].into_iter().chain(shapes.iter().map(|shape| &**shape)).any(|one| !one.sliders.is_empty());
+            || [&base, overrides]
+                .into_iter()
+                .chain(shapes.iter().map(|shape| &**shape))
+                .any(|one| !one.sliders.is_empty());
         let mut wanted = wanted.adaptations();
         if self.is_final && !sets_sliders {
             wanted = wanted.without_sliders();

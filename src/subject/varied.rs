@@ -7,12 +7,12 @@ use crate::random::Random;
 use crate::shape::Resolver;
 use crate::{CharacterShape, JointProportion, Model, Result, Variety};
 
-/// The people of `Crowd::varied` as shapes alone, each with its height in its proportions and its soles on the floor.
+/// The people of `Crowd::varied` as shapes and tints, each with its height in its proportions.
 pub(crate) fn varied_shapes<'a>(
     model: &'a Model,
     shape: &CharacterShape,
     variety: &Variety,
-) -> Result<impl Iterator<Item = CharacterShape> + use<'a>> {
+) -> Result<impl Iterator<Item = (CharacterShape, [u8; 3])> + use<'a>> {
     let amount = variety.amount()?;
     let mut seeds = Random::new(variety.seed);
     let resolver = Resolver::new(model);
@@ -23,7 +23,9 @@ pub(crate) fn varied_shapes<'a>(
         let (mut shape, mut random) = traits.person(amount, seed);
         let ranged =
             resolver.resolve(&shape).ok().and_then(|body| traits.scale_to_height(model, &body, seed));
-        let scale = ranged.unwrap_or(Bearing::new(amount, &mut random).scale);
+        let bearing = Bearing::new(amount, &mut random);
+        let [red, green, blue, _] = traits.tint(bearing.tint, amount, seed);
+        let scale = ranged.unwrap_or(bearing.scale);
         if let Some(Control { lever: Lever::Scale(tops), .. }) = &whole {
             shape.proportions.extend(tops.iter().map(|top| JointProportion {
                 joint: top.clone(),
@@ -31,6 +33,6 @@ pub(crate) fn varied_shapes<'a>(
                 length: 0.0,
             }));
         }
-        shape
+        (shape, [red, green, blue])
     }))
 }

@@ -100,8 +100,11 @@ impl<'a> Reader<'a, '_> {
         }
         // A texture takes the place of its colour, where in glTF it would multiply it.
         let is_textured = material.texture(Map::BaseColor).is_some();
-        let base =
-            if pbr.base_color.texture.as_ref().is_some_and(|link| !link.file_textures.is_empty()) { Vec3::ONE } else { color(&pbr.base_color, 0.8) * number(&pbr.base_factor, 1.0) };
+        let base = if pbr.base_color.texture.as_ref().is_some_and(|link| !link.file_textures.is_empty()) {
+            Vec3::ONE
+        } else {
+            color(&pbr.base_color, 0.8) * number(&pbr.base_factor, 1.0)
+        };
         let glow = if material.texture(Map::Emissive).is_some() {
             Vec3::ONE
         } else {

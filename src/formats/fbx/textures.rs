@@ -6,8 +6,9 @@ use super::udim;
 use crate::error::invalid;
 use crate::formats::images::{self, halved};
 use crate::formats::repaint::Painter;
-use crate::formats::side_files::{file_name, find, read_file};
-use crate::model::{Contents, Filter, Mapping, Sampler, Texture, Wrap};
+use crate::formats::side_files::{file_name, find, image_file, read_file};
+use crate::model::{Contents, Filter, ImageFile, Mapping, Sampler, Texture, Wrap};
+use crate::platform::folder_of;
 use crate::{Result, Warning};
 use glam::{Affine2, UVec2, Vec2};
 use rustc_hash::FxHashMap;
@@ -113,7 +114,7 @@ impl<'a> Textures<'a> {
 
     fn single(&mut self, name: &str, paths: &[&str], embedded: &[u8]) -> Result<Option<usize>> {
         if !embedded.is_empty() {
-            return self.add(name, Ok(embedded.to_vec()));
+            return self.add(name, Ok((embedded.to_vec(), None)));
         }
         let found = paths.iter().find_map(|stored| find(self.path, stored));
         let bytes =
@@ -121,17 +122,17 @@ impl<'a> Textures<'a> {
         self.add(name, bytes)
     }
 
-    fn read(&mut self, file: PathBuf) -> Result<Vec<u8>> {
-        let bytes = read_file(&file)?;
-        let file = crate::platform::canonical(&file)?;
-        if !self.contents.side_files.contains(&file) {
+    fn read(&mut self, path: PathBuf) -> Result<(Vec<u8>, Option<ImageFile>)> {
+        let bytes = read_file(&path)?;
+        let file = image_file(folder_of(self.path), &path)?;
+        if !self.contents.side_files.contains(&file.path) {
             self.painter.budget.earn(&bytes);
-            self.contents.side_files.push(file);
+            self.contents.side_files.push(file.path.clone());
         }
-        Ok(bytes)
+        Ok((bytes, Some(file)))
     }
 
-    fn add(&mut self, name: &str, bytes: Result<Vec<u8>>) -> Result<Option<usize>> {
+    fn add(&mut self, name: &str, bytes: Result<(Vec<u8>, Option<ImageFile>)>) -> Result<Option<usize>> {
         let name = file_name(name).to_owned();
         let Some(image) = images::checked(name, bytes, self.painter.budget, &mut self.contents.warnings)?
         else {
@@ -146,6 +147,7 @@ impl<'a> Textures<'a> {
             files.keys().map(|&[row, column]| UVec2::new(column, row) + 1).fold(UVec2::ONE, UVec2::max);
         let most = LARGEST_ATLAS / counts.max_element();
         let mut tiles = BTreeMap::new();
+        let mut inputs = Vec::new();
         let mut is_reduced = false;
         for (place, file) in files {
             let own_name = file.to_string_lossy().into_owned();
@@ -158,6 +160,7 @@ impl<'a> Textures<'a> {
                 is_reduced = true;
             }
             tiles.insert(place, pixels);
+            inputs.push(image);
         }
         let Some(size) = tiles.values().map(|tile| UVec2::from(tile.dimensions())).reduce(UVec2::max) else {
             return Ok(None);
@@ -176,6 +179,7 @@ impl<'a> Textures<'a> {
         let image = self.painter.image(
             self.contents,
             [short, format!("tiles {name}")],
+            &inputs,
             (size * counts).into(),
             paint,
         )?;

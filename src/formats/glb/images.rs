@@ -2,17 +2,20 @@
 
 use super::buffer::{Buffer, Use};
 use crate::formats::images::as_png_or_jpeg;
-use crate::{Model, Result};
+use crate::{Error, Model, Result};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
+use std::collections::BTreeSet;
 use std::collections::hash_map::Entry;
+use std::path::PathBuf;
 
-/// It leaves out those that no texture shows, such as the parts that a converted texture was made from.
-pub(super) fn write(model: &Model, root: &mut Value, buffer: &mut Buffer) -> Result<()> {
+/// It leaves out those that no texture shows, such as the parts that a converted texture was made from. It returns
+/// the files that went in.
+pub(super) fn write(model: &Model, root: &mut Value, buffer: &mut Buffer) -> Result<Vec<PathBuf>> {
     let mut places: FxHashMap<usize, usize> = FxHashMap::default();
     let mut kept: Vec<usize> = Vec::new();
     // A source's own keep their numbers, which its extensions may refer to.
-    let listed = if super::prunes(model) { 0 } else { root["images"].as_array().map_or(0, Vec::len) };
+    let listed = if super::prunes_images(model) { 0 } else { root["images"].as_array().map_or(0, Vec::len) };
     for index in 0..listed {
         places.insert(index, index);
         kept.push(index);
@@ -30,6 +33,16 @@ pub(super) fn write(model: &Model, root: &mut Value, buffer: &mut Buffer) -> Res
             texture["source"] = place.into();
         }
     }
+
+    let files = || {
+        kept.iter().filter_map(|&index| model.images().get(index)?.as_ref()).flat_map(|image| &image.files)
+    };
+    let outside: BTreeSet<PathBuf> =
+        files().filter(|file| file.is_outside).map(|file| file.path.clone()).collect();
+    if !outside.is_empty() {
+        return Err(Error::OutsideImages(outside.into_iter().collect()));
+    }
+    let files = files().map(|file| file.path.clone()).collect();
 
     let mut stored = FxHashMap::default();
     let mut written = Vec::new();
@@ -58,5 +71,5 @@ pub(super) fn write(model: &Model, root: &mut Value, buffer: &mut Buffer) -> Res
         written.push(entry);
     }
     root["images"] = written.into();
-    Ok(())
+    Ok(files)
 }

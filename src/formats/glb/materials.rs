@@ -28,7 +28,7 @@ pub(super) fn write(model: &Model, root: &mut Value) -> Vec<Option<usize>> {
         entries.push(entry);
     }
     root["materials"] = entries.into();
-    if super::prunes(model) {
+    if super::prunes_images(model) {
         let all = root["textures"].take();
         let mut kept = Value::Null;
         keep_textures(&mut root["materials"], &all, &mut kept);

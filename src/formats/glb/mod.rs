@@ -7,12 +7,13 @@ mod meshes;
 mod rig;
 
 use crate::error::require;
-use crate::model::MeshGroup;
+use crate::model::{LICENSE_EXTRA, MeshGroup};
 use crate::{Model, Result, Warning, limits};
 use buffer::Buffer;
 use rustc_hash::FxHashMap;
 use serde_json::{Map, Value, json};
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 const LOST_SKINNING: &str =
     "glTF engines will skin it linearly, so twisted limbs look thinner: dual-quaternion skinning";
@@ -31,7 +32,15 @@ const DECODED: [&str; 8] = [
     "EXT_texture_webp",
 ];
 
-pub(crate) fn to_glb(model: &Model) -> Result<(Vec<u8>, Vec<Warning>)> {
+pub(crate) struct Glb {
+    pub bytes: Vec<u8>,
+    pub warnings: Vec<Warning>,
+    /// The buffers, images, clips and worn files that went into it.
+    #[cfg_attr(not(feature = "editor"), expect(dead_code))]
+    pub files: Vec<PathBuf>,
+}
+
+pub(crate) fn to_glb(model: &Model) -> Result<Glb> {
     let contents = model.file();
     let mut root = contents.source.as_deref().cloned().unwrap_or_else(|| json!({}));
     let used_before = std::mem::take(&mut root["extensionsUsed"]);
@@ -44,7 +53,8 @@ pub(crate) fn to_glb(model: &Model) -> Result<(Vec<u8>, Vec<Warning>)> {
         "extras": root["asset"]["extras"],
     });
     let places = materials::write(model, &mut root);
-    images::write(model, &mut root, buffer)?;
+    let images = images::write(model, &mut root, buffer)?;
+    write_licenses(model, &mut root["asset"]);
     write_nodes(model, &places, &mut root, buffer);
     write_scene(model, &mut root);
     root["skins"] = contents
@@ -85,7 +95,31 @@ pub(crate) fn to_glb(model: &Model) -> Result<(Vec<u8>, Vec<Warning>)> {
     if !used.is_empty() {
         root["extensionsUsed"] = used.into_iter().collect();
     }
-    Ok((container(&root, &buffer.bytes)?, warnings))
+    Ok(Glb { bytes: container(&root, &buffer.bytes)?, warnings, files: files_used(model, &images) })
+}
+
+/// The files that were read beside the model, less the images that were not written.
+fn files_used(model: &Model, written_images: &[PathBuf]) -> Vec<PathBuf> {
+    let all_images = model.images().iter().flatten().flat_map(|image| &image.files);
+    let left_out: BTreeSet<&PathBuf> =
+        all_images.map(|file| &file.path).filter(|path| !written_images.contains(path)).collect();
+    let files = model.file().side_files.iter().filter_map(|file| crate::platform::canonical(file).ok());
+    files.filter(|file| !left_out.contains(file)).collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+/// In words where any program shows them, and as data that we read again.
+fn write_licenses(model: &Model, asset: &mut Value) {
+    let mut notices: Vec<String> = asset["copyright"].as_str().into_iter().map(str::to_owned).collect();
+    for notice in model.licenses().iter().map(ToString::to_string) {
+        if !notices.iter().any(|known| known.contains(&notice)) {
+            notices.push(notice);
+        }
+    }
+    if !model.licenses().is_empty() {
+        asset["copyright"] = notices.join("\n").into();
+        let all = model.licenses().iter().map(|license| license.meta.clone());
+        object(&mut asset["extras"]).insert(LICENSE_EXTRA.to_owned(), all.collect());
+    }
 }
 
 /// Other engines would show a stowed part, so it is left out.
@@ -95,7 +129,13 @@ fn written_nodes(model: &Model) -> impl Iterator<Item = (usize, &MeshGroup)> {
 
 /// Whether materials, textures and images that nothing shows are left out. Otherwise all keep their numbers.
 fn prunes(model: &Model) -> bool {
-    model.file().has_leftovers || lost_parts(model).is_some()
+    let hides_a_part = model.nodes().iter().any(|node| node.is_hidden && node.mesh.is_some());
+    model.file().has_leftovers || hides_a_part || lost_parts(model).is_some()
+}
+
+/// Likewise for textures and images alone. A separate file that no material reads has nothing to do with the model.
+fn prunes_images(model: &Model) -> bool {
+    prunes(model) || model.images().iter().flatten().any(|image| !image.files.is_empty())
 }
 
 fn lost_parts(model: &Model) -> Option<String> {

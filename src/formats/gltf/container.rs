@@ -5,7 +5,8 @@ use super::json::list;
 use super::{item, source};
 use crate::error::{invalid, require};
 use crate::formats::budget::Budget;
-use crate::formats::side_files::{is_remote, read_file};
+use crate::formats::side_files::{image_file, is_remote, read_file};
+use crate::model::ImageFile;
 use crate::platform::canonical;
 use crate::{Error, Result};
 use gltf_json::{Index, Root, buffer::View};
@@ -45,7 +46,7 @@ impl<'a> Document<'a> {
             let bytes = match &buffer.uri {
                 Some(_) if is_fallback(buffer) => Cow::default(),
                 Some(uri) => Cow::Owned(
-                    document.fetch(uri, true).map_err(|error| error.at(format!("buffer {index}")))?,
+                    document.fetch(uri, true).map_err(|error| error.at(format!("buffer {index}")))?.0,
                 ),
                 // Only the first may be the binary chunk; the others stand in for compressed data.
                 None if index == 0 => Cow::Borrowed(binary.unwrap_or_default()),
@@ -76,10 +77,18 @@ impl<'a> Document<'a> {
         ))
     }
 
-    /// A data URI's bytes, or a file's. A `confined` file must be in the model's folder or below it.
-    pub fn fetch(&self, uri: &str, confined: bool) -> Result<Vec<u8>> {
+    pub fn fetch_image(&self, uri: &str) -> Result<(Vec<u8>, Option<ImageFile>)> {
+        let (bytes, path) = self.fetch(uri, false)?;
+        Ok((bytes, self.folder.zip(path).map(|(folder, path)| image_file(folder, &path)).transpose()?))
+    }
+
+    /// A data URI's bytes, or a file's with its path. A `confined` file must be in the model's folder or below it.
+    fn fetch(&self, uri: &str, confined: bool) -> Result<(Vec<u8>, Option<PathBuf>)> {
         if let Ok(data) = data_url::DataUrl::process(uri) {
-            return Ok(data.decode_to_vec().map_err(|_| invalid!("its data URI is not valid base64"))?.0);
+            return Ok((
+                data.decode_to_vec().map_err(|_| invalid!("its data URI is not valid base64"))?.0,
+                None,
+            ));
         }
         let relative = percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
         require!(
@@ -105,7 +114,7 @@ impl<'a> Document<'a> {
         if is_new {
             self.budget.earn(&bytes);
         }
-        self.budget.spend(bytes.len(), 1).map(|()| bytes)
+        self.budget.spend(bytes.len(), 1).map(|()| (bytes, Some(path)))
     }
 }
 

@@ -20,7 +20,7 @@ mod vrm;
 
 use crate::error::invalid;
 use crate::model::Contents;
-use crate::{Capsule, Model, Result, VarietyRules, Warning};
+use crate::{Capsule, License, Model, Result, VarietyRules, Warning};
 use container::Document;
 use gltf_json::validation::Checked;
 use std::path::Path;
@@ -38,6 +38,7 @@ pub(crate) fn read(bytes: &[u8], folder: Option<&Path>) -> Result<Model> {
     read_scene(&document.root, &mut contents)?;
     vrm::read(&document.source, &mut contents);
     humanoid::read(&document.source, &mut contents);
+    contents.licenses = License::all_in(&document.source);
     super::hidden::warn_of_levels(&mut contents);
     let Document { source, uncarried, side_files, .. } = document;
     Model::new(Contents { source: Some(source.into()), uncarried, side_files: side_files.take(), ..contents })

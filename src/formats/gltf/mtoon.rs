@@ -5,7 +5,7 @@ use super::textures::Textures;
 use crate::Result;
 use crate::model::{Alpha, Map, Mapping, Material, Outline, Toon};
 use crate::srgb::linear_from_srgb;
-use glam::{Affine2, Vec3, Vec4};
+use glam::{Affine2, Vec4};
 use serde_json::Value;
 
 pub(super) const EXTENSION: &str = "VRMC_materials_mtoon";

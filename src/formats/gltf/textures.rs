@@ -5,7 +5,7 @@ use super::{Document, item, name_or};
 use crate::Result;
 use crate::error::invalid;
 use crate::formats::images;
-use crate::model::{Contents, Filter, Image, Map, Mapping, Material, Sampler, Texture, Wrap};
+use crate::model::{Contents, Filter, Image, ImageFile, Map, Mapping, Material, Sampler, Texture, Wrap};
 use glam::{Affine2, Vec2};
 use gltf_json::texture::{MagFilter, MinFilter, WrappingMode};
 use gltf_json::validation::Checked;
@@ -32,10 +32,10 @@ pub(super) fn read_images(document: &Document, contents: &mut Contents) -> Resul
     Ok(())
 }
 
-fn image_bytes(document: &Document, image: &gltf_json::Image) -> Result<Vec<u8>> {
+fn image_bytes(document: &Document, image: &gltf_json::Image) -> Result<(Vec<u8>, Option<ImageFile>)> {
     match (&image.uri, image.buffer_view) {
-        (Some(uri), _) => document.fetch(uri, false),
-        (None, Some(view)) => Ok(document.view(view)?.0.to_vec()),
+        (Some(uri), _) => document.fetch_image(uri),
+        (None, Some(view)) => Ok((document.view(view)?.0.to_vec(), None)),
         (None, None) => Err(invalid!("it has neither a URI nor a buffer view")),
     }
 }

@@ -4,7 +4,8 @@ use super::json::{index, items, number, vec2, vec4};
 use super::mtoon::{old_color, old_transform};
 use crate::Warning;
 use crate::model::{
-    Change, Contents, Driver, Expression, MOST_CHANGES, Map, Material, Override, Ramp, Restraint, Setting,
+    Change, Contents, Driver, EXPRESSION_GROUP, Expression, MOST_CHANGES, Map, Material, Override, Ramp,
+    Restraint, Setting,
 };
 use glam::{Affine2, Vec2, Vec4, Vec4Swizzles};
 use serde_json::Value;
@@ -67,7 +68,7 @@ pub(super) fn read(source: &Value, contents: &mut Contents) {
         names.push(slider);
     }
     if !names.is_empty() {
-        contents.slider_groups.push(("Expression".to_owned(), names));
+        contents.slider_groups.push((EXPRESSION_GROUP.to_owned(), names));
     }
 }
 

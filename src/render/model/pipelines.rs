@@ -95,7 +95,11 @@ pub(crate) fn key(rig: &Rig, look: &Look, style: &Style, faces: FaceKind, coat: 
             stencil: Default::default(),
             bias: Default::default(),
         }),
-        multisample: wgpu::MultisampleState { count: attachments.samples, alpha_to_coverage_enabled, ..Default::default() },
+        multisample: wgpu::MultisampleState {
+            count: attachments.samples,
+            alpha_to_coverage_enabled,
+            ..Default::default()
+        },
         has_fragment: true,
         color: attachments.color.map(|format| wgpu::ColorTargetState { blend, ..format.into() }),
     };
