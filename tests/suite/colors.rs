@@ -126,12 +126,133 @@ fn colours_stay_with_their_owners_past_one_line_of_the_table() {
 #[test]
 fn a_bad_colour_or_an_unknown_name_is_a_warning_and_changes_nothing() {
     let shape = shape_of(
-        json!({"colors": {"cloth": "#12345", "clotj": "#123456"}, "hide": ["lefy"], "variety": {"palettes": {"left": ["red"]}}}),
+        json!({"colors": {"cloth": "#12345", "clotj": "#123456"}, "hide": ["lefy"], "variety": {"palettes": {"left": ["rde"]}}}),
     );
     let warnings =
         format!("{:?}", twins().shape_warnings(&shape).iter().map(ToString::to_string).collect::<Vec<_>>());
-    assert_says(warnings, &["#12345", "clotj", "nearest is \\\"cloth", "lefy", "nearest is \\\"left", "red"]);
+    assert_says(warnings, &["#12345", "clotj", "nearest is \\\"cloth", "lefy", "nearest is \\\"left", "rde"]);
     for picture in live_and_baked(&twins(), &shape) {
         assert_color(&picture, [-0.5, 0.0], [255, 0, 0]);
+    }
+}
+
+#[test]
+fn a_colour_may_be_typed_as_css_has_it() {
+    for (typed, expected) in
+        [("Blue", [0, 0, 255]), ("rgb(42, 111, 151)", BLUE), ("hsl(120 100% 50%)", [0, 255, 0])]
+    {
+        for picture in live_and_baked(&twins(), &unshaped().with_color("cloth", typed)) {
+            assert_color(&picture, [0.5, 0.0], expected);
+        }
+    }
+    for typed in ["transparent", "rgb(0.2, 0.4, 0.6)"] {
+        assert_says(&twins().shape_warnings(&unshaped().with_color("cloth", typed))[0], &[typed]);
+    }
+}
+
+/// In degrees, or `None` for a grey.
+fn hue_angle([red, green, blue, _]: [u8; 4]) -> Option<f32> {
+    let color = vec3(linear(red), linear(green), linear(blue));
+    let angle = (0.866 * (color.y - color.z)).atan2(color.x - color.y.midpoint(color.z)).to_degrees();
+    (color.min_element() < 0.85 * color.max_element()).then_some(angle)
+}
+
+#[test]
+fn recolouring_gives_each_stripe_its_own_hue_or_the_one_that_was_asked_for() {
+    let cloths = [
+        [[200, 40, 40, 255], [30, 150, 160, 255]],
+        [[160, 20, 20, 255], [150, 150, 150, 255]],
+        [[150, 140, 20, 255], [30, 40, 150, 255]],
+    ];
+    for stripes in cloths {
+        let mut file = quad_file(json!({}));
+        let texture = file.texture(2, &stripes, json!({"magFilter": 9728}));
+        file.json["materials"][0] = unlit("cloth", json!({"baseColorTexture": {"index": texture}}));
+        for wanted in [[112, 112, 112, 255], [130, 80, 30, 255], [40, 110, 60, 255], [110, 90, 120, 255]] {
+            let shape =
+                unshaped().with_color("cloth", &format!("rgb({}, {}, {})", wanted[0], wanted[1], wanted[2]));
+            for picture in live_and_baked(&file.model(), &shape) {
+                for (x, before) in [-0.25, 0.25].into_iter().zip(stripes) {
+                    let after = pixel(&picture, x, 0.0);
+                    let Some(hue) = hue_angle(after) else { continue };
+                    let is_like =
+                        |other| hue_angle(other).is_some_and(|other| (hue - other).to_radians().cos() > 0.92);
+                    let is_allowed = hue_angle(wanted).is_some() && (is_like(wanted) || is_like(before));
+                    assert!(is_allowed, "{before:?} became {after:?} under {wanted:?}");
+                }
+            }
+        }
+    }
+}
+
+/// A person whose face, hands and the rest are three materials of these names and colours.
+fn person_in(materials: [(&str, [f32; 3]); 3]) -> Model {
+    let person = Person::default();
+    let mut file = person.file();
+    let attributes = file.primitive()["attributes"].clone();
+    let joints = &file.json["accessors"][attributes["JOINTS_0"].as_u64().unwrap() as usize];
+    let start = file.json["bufferViews"][joints["bufferView"].as_u64().unwrap() as usize]["byteOffset"]
+        .as_u64()
+        .unwrap();
+    let mut corners = [const { Vec::new() }; 3];
+    for vertex in 0..joints["count"].as_u64().unwrap() {
+        let name = file.json["nodes"][usize::from(file.binary[(start + 8 * vertex) as usize])]["name"]
+            .as_str()
+            .unwrap();
+        let is_hand = ["Hand", "Proximal", "Intermediate", "Distal", "Metacarpal"]
+            .iter()
+            .any(|end| name.ends_with(end));
+        corners[if name == "head" { 0 } else { 2 - usize::from(is_hand) }].push([vertex as u16]);
+    }
+    let primitives = materials.iter().zip(corners).map(|((name, [red, green, blue]), corners)| {
+        let material = file.push("materials", unlit(name, json!({"baseColorFactor": [red, green, blue, 1]})));
+        json!({"attributes": attributes, "material": material, "indices": file.shorts(&corners)})
+    });
+    file.json["meshes"][0]["primitives"] = primitives.collect();
+    file.model()
+}
+
+#[test]
+fn one_person_has_one_skin_tone_whatever_the_materials_are_called() {
+    const TAN: [f32; 3] = [0.6, 0.35, 0.25];
+    let tones = |model: &Model, shape| -> Vec<[u8; 4]> {
+        let baked = model.bake(&shape, &[]).unwrap();
+        baked.materials().iter().map(|material| material.base_color().to_array().map(srgb)).collect()
+    };
+    let brown = [0x6f, 0x40, 0x28, 255];
+    for (face, hands) in [("Skin", "Material.004"), ("lambert2", "body_skin"), ("Head", "Mat7")] {
+        let model = person_in([(face, TAN), (hands, [0.55, 0.33, 0.22]), ("trousers", TAN)]);
+        let found = tones(&model, unshaped().with_color("skin", "#6f4028"));
+        assert!(found[..2] == [brown; 2] && found[2] != brown, "{face} and {hands}: {found:?}");
+        let crowd = Crowd::varied(&model, &unshaped(), 6, &Default::default()).unwrap();
+        let people: Vec<_> = crowd.ids().map(|id| tones(&model, crowd.shape(id).unwrap())).collect();
+        let is_varied = people.iter().any(|one| one[0] != people[0][0]);
+        assert!(face == "Head" || (is_varied && people.iter().all(|one| one[0] == one[1])), "{people:?}");
+    }
+    let gloved = person_in([("Skin", TAN), ("Material.004", [0.05, 0.1, 0.4]), ("trousers", TAN)]);
+    assert_eq!(tones(&gloved, unshaped().with_color("skin", "#6f4028"))[1], tones(&gloved, unshaped())[1]);
+}
+
+#[test]
+fn a_missing_texture_leaves_a_matt_grey() {
+    let folder = Folder::new();
+    folder.write("a.obj", "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl m\nf 1/1 2/1 3/1\n");
+    folder.write("a.mtl", "newmtl m\nKd 0 0 0\nKe 1 1 1\nmap_Kd gone.png\nmap_Ke gone.png\n");
+    let gone = json!({"index": 0});
+    let old = json!({"KHR_materials_pbrSpecularGlossiness": {"diffuseTexture": gone, "specularGlossinessTexture": gone}});
+    let new = json!({"baseColorTexture": gone, "metallicRoughnessTexture": gone});
+    for (name, material) in
+        [("new.glb", json!({"pbrMetallicRoughness": new})), ("old.glb", json!({"extensions": old}))]
+    {
+        let mut file = quad_file(material);
+        file.push("images", json!({"uri": "gone.png"}));
+        file.push("textures", json!({"source": 0}));
+        folder.write(name, file.glb());
+    }
+    let grey = json!({"pbrMetallicRoughness": {"baseColorFactor": [0.5, 0.5, 0.5, 1], "metallicFactor": 0, "roughnessFactor": 0.8}});
+    let expected = pixel(&draw_alone(&quad_file(grey).model(), &flat_scene()), 0.2, 0.2);
+    for name in ["a.obj", "new.glb", "old.glb"] {
+        let picture = draw_alone(&Model::open(folder.0.path().join(name)).unwrap(), &flat_scene());
+        assert_color(&picture, [0.2, 0.2], [expected[0], expected[1], expected[2]]);
     }
 }

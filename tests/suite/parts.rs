@@ -152,15 +152,16 @@ fn a_lean_bake_leaves_out_what_is_folded_away_unless_its_slider_is_kept() {
 #[test]
 fn baked_levels_are_ever_smaller_and_keep_their_skin_and_targets() {
     let shape = shape_of(json!({"show": ["hoodie"], "sliders": [{"name": "weight", "value": 0.6}]}));
-    let model = lean(&shape, &["belly", "blink"], 4);
-    assert_says(&model.warnings()[0], &["levels of detail"]);
-    let level = |level: usize| {
-        shape_of(json!({"hide": ["*"], "show": [format!("*_LOD{level}")]})).with_slider("belly", 1.0)
-    };
-    let counts = [0, 1, 2, 3].map(|index| triangles(&model, &level(index)));
+    let mut options = shapewright::BakeOptions::default();
+    (options.keep, options.levels) = (vec!["belly".to_owned(), "blink".to_owned()], 4);
+    let baked = FIGURE.bake_with(&shape, &options).unwrap();
+    let written = |model: &Model| Model::from_gltf(&model.to_glb().unwrap().0).unwrap();
+    let levels: Vec<Model> = [&baked].into_iter().chain(baked.lods()).map(written).collect();
+    let belly = literal().with_slider("belly", 1.0);
+    let counts = [0, 1, 2, 3].map(|index| triangles(&levels[index], &belly));
     assert!(counts.windows(2).all(|pair| 10 * pair[1] < 7 * pair[0] && 4 * pair[1] > pair[0]), "{counts:?}");
     // At this moment of the walk it blinks.
-    let posed = |index: usize| model.posed_vertices(&level(index), Playback::clip(0), 37.0 / 30.0).unwrap();
+    let posed = |index: usize| levels[index].posed_vertices(&belly, Playback::clip(0), 37.0 / 30.0).unwrap();
     let full = posed(0);
     for coarse in [1, 3].map(posed) {
         assert_same_points(&[&coarse[..], &full].concat(), &full, 1e-5);

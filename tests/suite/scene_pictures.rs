@@ -89,6 +89,50 @@ fn ffprobe_reads_the_videos() {
 }
 
 #[test]
+fn a_video_is_tagged_with_the_colours_that_it_has() {
+    let folder = Folder::new();
+    let line = "render quad.glb --color *=#d04020 --camera 0,0,4 --size 64x64 --duration 0.1";
+    folder.run(&format!("{line} -o a.png"));
+    let expected = folder.picture("a_0000.png")[(32, 32)].0;
+    for name in ["a.mp4", "a.webm"] {
+        folder.run(&format!("{line} -o {name}"));
+        let tool = |tool: &str, arguments: &str| {
+            let mut command = std::process::Command::new(tool);
+            command.args(["-v", "error", "-i", name]).args(arguments.split(' ')).current_dir(&folder.0);
+            command.output().unwrap().stdout
+        };
+        let tags = tool("ffprobe", "-show_entries stream=color_range,color_space -of csv=p=0");
+        assert_eq!(text(&tags).trim(), "tv,bt709");
+        let decoded = tool("ffmpeg", "-frames:v 1 -f rawvideo -pix_fmt rgba -");
+        let found = &decoded[4 * (32 * 64 + 32)..][..4];
+        assert_eq!(differing(found, &expected, 4), 0, "{name}: {found:?} for {expected:?}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_video_that_ffmpeg_cuts_short_leaves_the_old_one() {
+    use std::os::unix::fs::PermissionsExt;
+    let folder = Folder::new();
+    folder.write("a.mp4", "the old video");
+    // As on a full disk, it loses the end of the file that it writes and still exits with 0.
+    let script = r#"#!/bin/sh
+PATH=$REAL_PATH
+ffmpeg "$@"
+for last; do :; done
+case "$*" in *rawvideo*) truncate -s -300 "$last" ;; esac
+"#;
+    folder.write("tools/ffmpeg", script);
+    let tools = folder.0.path().join("tools");
+    std::fs::set_permissions(tools.join("ffmpeg"), std::fs::Permissions::from_mode(0o755)).unwrap();
+    let mut command = folder.command("render arm.glb --clip 0 --size 64x64 -o a.mp4");
+    let output =
+        command.env("REAL_PATH", std::env::var_os("PATH").unwrap()).env("PATH", tools).output().unwrap();
+    assert_says(text(&output.stderr), &["cannot write a.mp4", "of the 30 frames"]);
+    assert_eq!((output.status.code(), folder.read("a.mp4").as_str()), (Some(1), "the old video"));
+}
+
+#[test]
 fn a_gif_needs_no_ffmpeg_and_a_video_without_it_leaves_nothing() {
     let folder = Folder::new();
     let before = folder.names();

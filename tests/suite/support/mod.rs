@@ -34,6 +34,14 @@ pub fn unshaped() -> CharacterShape {
     CharacterShape::default()
 }
 
+/// An empty shape whose sliders and proportions will be exactly their numbers.
+pub fn literal() -> CharacterShape {
+    shape_of(serde_json::json!({"stretch": false, "ground": false, "refit": false, "transfer": false}))
+}
+
+/// The flags that say the same.
+pub const LITERAL: &str = "--no-stretch --no-ground --no-refit --no-transfer";
+
 pub fn shape_of(json: serde_json::Value) -> CharacterShape {
     CharacterShape::from_json(&json.to_string()).unwrap()
 }
