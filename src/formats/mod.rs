@@ -21,11 +21,10 @@ mod target;
 mod typed_json;
 
 pub(crate) use crate::platform::folder_of;
-use crate::{Model, Result};
+use crate::{Model, Result, motion};
 pub(crate) use built::from_mesh;
 pub(crate) use built_in::BuiltIn;
 pub(crate) use glb::to_glb;
-pub(crate) use gltf::read as read_gltf;
 pub(crate) use shape_file::{asks_for_transfer, check_shape_keys};
 pub(crate) use side_files::{check_local, read_file, size_of_file};
 use std::path::Path;
@@ -46,10 +45,15 @@ pub(crate) fn open(path: &Path) -> Result<Model> {
         } else if has_extension(path, "obj") {
             fbx::read_obj(&bytes, path)
         } else {
-            read_gltf(&bytes, Some(folder_of(path)))
+            gltf::read(&bytes, Some(folder_of(path)))
         }
     };
-    read_file(path).and_then(read).map_err(|error| error.in_file(path))
+    read_file(path).and_then(read).and_then(motion::repaired).map_err(|error| error.in_file(path))
+}
+
+/// `folder` is where the files that it refers to are.
+pub(crate) fn read_gltf(bytes: &[u8], folder: Option<&Path>) -> Result<Model> {
+    motion::repaired(gltf::read(bytes, folder)?)
 }
 
 pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {

@@ -15,7 +15,7 @@ use crate::rig::{Hierarchy, Transform};
 pub(crate) use body::{Corrections, Roles};
 pub(crate) use frames::{RoleFrames, aimed};
 use glam::{Affine3A, Quat, Vec3};
-pub(crate) use posture::Posture;
+pub(crate) use posture::{Posture, nearest_axis};
 pub(crate) use rig::{Flesh, Rig};
 pub(crate) use role::{Digit, PHALANGES, Role, Side};
 use tree::{Choice, Tree};
@@ -129,19 +129,17 @@ impl Humanoid {
             body: posture.attitude(),
             stands_flat: rig.has_flesh() && posture.is_plain(),
         };
-        let mut found = Self {
+        Ok(Self {
             frames: form.frames(),
             uprights,
             standing: tree.posed.clone(),
             rehung: tree.rehung.clone(),
-            stage: Quat::IDENTITY,
+            stage: stage::stage(rig, &roles),
             roles,
             hierarchy,
             reference,
             posture,
-        };
-        found.stage = stage::stage(rig, &found.roles, found.leg_length());
-        Ok(found)
+        })
     }
 
     pub fn get(&self, role: Role) -> Option<usize> {

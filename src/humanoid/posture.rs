@@ -20,7 +20,7 @@ pub(crate) struct Posture {
 
 impl Posture {
     /// The roles must include all the required ones.
-    pub(super) fn of(roles: &Roles, places: &[Vec3]) -> Self {
+    pub fn of(roles: &Roles, places: &[Vec3]) -> Self {
         let both = |role: fn(Side) -> Role| Side::BOTH.map(|side| places[roles[&role(side)]]);
         let middle = |role: fn(Side) -> Role| both(role)[0].midpoint(both(role)[1]);
         let [left_hip, right_hip] = both(Role::UpperLeg);
@@ -68,7 +68,7 @@ pub(super) fn attitude(up: Vec3, left: Vec3) -> Quat {
 }
 
 /// The axis that a direction is within so many degrees of.
-pub(super) fn nearest_axis(direction: Vec3, degrees: f32) -> Option<Vec3> {
+pub(crate) fn nearest_axis(direction: Vec3, degrees: f32) -> Option<Vec3> {
     let axis = Vec3::AXES[direction.abs().max_position()] * direction.signum();
     (axis.dot(direction.normalize_or_zero()) >= degrees.to_radians().cos()).then_some(axis)
 }

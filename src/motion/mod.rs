@@ -1,8 +1,10 @@
 //! Clips from other skeletons, and what follows from a clip: its travel and its footfalls.
 
 mod agreement;
+mod alignment;
 mod by_name;
 mod contacts;
+mod first_frame;
 mod footing;
 mod morphs;
 mod performer;
@@ -13,6 +15,7 @@ mod twist;
 
 use crate::error::{invalid, require};
 use crate::rig::{Clip, Track};
+use crate::shape::Legs;
 use crate::{Model, Result, Warning};
 use agreement::{Agreement, Pairs};
 use by_name::ByName;
@@ -28,8 +31,20 @@ enum Route<'a> {
     MorphsAlone,
 }
 
+/// A file that has just been read, without the faults that captures come with.
+///
+/// A character's own clips keep their places, which may be meant, until they are given to another.
+pub(crate) fn repaired(model: Model) -> Result<Model> {
+    if model.clips().is_empty() {
+        return Ok(model);
+    }
+    let model = first_frame::without_calibration_frames(model)?;
+    if model.has_flesh() { Ok(model) } else { alignment::aligned(&model) }
+}
+
 pub(crate) fn with_clips_from(model: &Model, other: &Model) -> Result<Model> {
     require!(!other.clips().is_empty(), "it has no clips");
+    let other = &if other.has_flesh() { alignment::aligned(other)? } else { other.clone() };
     let mut contents = model.to_contents();
     contents.side_files.extend_from_slice(&other.file().side_files);
     let morphs: Vec<Vec<Track>> =
@@ -83,8 +98,11 @@ fn route<'a>(model: &'a Model, other: &'a Model) -> Result<Route<'a>> {
     let agreement = named.agreement();
     let lack = match (model.body(), other.body()) {
         (Ok(ours), Ok(theirs)) => {
+            // Translation is measured from the rest pose, which a BVH has below its floor.
+            let rests_on_floor =
+                || other.has_flesh() || Legs::new(other, theirs).floor.abs() < 0.06 * theirs.leg_length();
             if agreement == Agreement::Lengths
-                || (agreement == Agreement::Axes && named.has_the_travel(theirs))
+                || (agreement == Agreement::Axes && named.has_the_travel(theirs) && rests_on_floor())
             {
                 return Ok(Route::ByName(ByName::new(named, agreement)));
             }

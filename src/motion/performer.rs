@@ -51,8 +51,7 @@ impl<'a> Performer<'a> {
 
     /// Every node at one moment, with the body turned to stand on Y and face +Z.
     pub fn pose(&self, clip: &Clip, time: f32) -> Vec<Affine3A> {
-        let mut locals: Vec<Transform> = self.model.nodes().iter().map(|node| node.rest).collect();
-        clip.move_nodes(time, &mut locals);
+        let locals = clip.pose(self.model.nodes(), time);
         let upright = Affine3A::from_quat(self.body.stage.inverse());
         self.model.hierarchy().compose(&locals).into_iter().map(|node| upright * node).collect()
     }
@@ -102,12 +101,20 @@ impl<'a> Performer<'a> {
     }
 
     /// `heights` has those of the lower foot and of the pelvis, for each frame of a clip.
-    pub fn floor(&self, heights: &[[f32; 2]]) -> f32 {
+    pub fn floor(&self, heights: &[[f32; 2]], frames: Frames) -> f32 {
         let Legs { floor, length, .. } = self.legs;
         if self.model.has_flesh() {
             return floor;
         }
         let seen = quantile(heights.iter().map(|[foot, _]| *foot), 0.15).unwrap_or(floor);
+        // On stairs the feet are seldom on the floor, which is the lowest step that they rest on.
+        let step = |run: &[[f32; 2]]| {
+            let [first, _] = run[0];
+            let stands = |&[foot, pelvis]: &[f32; 2]| (foot - first).abs() < 0.02 * length && pelvis - foot > 0.7 * length;
+            run.iter().all(stands).then_some(first)
+        };
+        let lowest_step = heights.windows(frames.in_seconds(0.1).max(1)).filter_map(step).reduce(f32::min);
+        let seen = lowest_step.filter(|step| *step < seen - 0.12 * length).unwrap_or(seen);
         let stands = heights.iter().any(|[_, pelvis]| pelvis - seen > 0.5 * length);
         let rests_on_zero = floor.abs() < 0.06 * length;
         // A clip may hang or leap from start to end, and then the rest pose tells more.

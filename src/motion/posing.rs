@@ -8,6 +8,9 @@ use crate::humanoid::{Digit, Humanoid, PHALANGES, Role, Side, aimed};
 use crate::rig::Transform;
 use glam::{Affine3A, Quat, Vec3, Vec4};
 
+/// In radians. A short collarbone would otherwise stand on end to follow a shrug.
+const MOST_COLLARBONE_SWING: f32 = 0.7;
+
 pub(super) struct Posing<'a> {
     pub source: Performer<'a>,
     body: &'a Humanoid,
@@ -110,6 +113,12 @@ impl<'a> Posing<'a> {
         for &(role, leader) in &self.followers {
             turns[body.node(role)] = attitude(leader).map(|attitude| ours(role, attitude));
         }
+        for side in Side::BOTH {
+            if let Some((collarbone, swing)) = self.collarbone_swing(posed, side) {
+                let chest = body.hierarchy.chain(collarbone).find_map(|node| turns[node]);
+                turns[collarbone] = chest.map(|chest| chest * swing);
+            }
+        }
         for (roles, segments) in &self.limbs {
             let [top, middle, end] = roles.map(|role| source.body.node(role));
             let bone = |role: Role, from: usize, to: usize| {
@@ -148,6 +157,30 @@ impl<'a> Posing<'a> {
         }
         locals
     }
+
+    /// Our collarbone, and the rotation that moves our shoulder on the chest as the source's has moved on its own.
+    ///
+    /// Rigs start this bone anywhere from the breastbone to the middle of the back, so its own rotation means little
+    /// in another: a roll about its length moves no shoulder.
+    fn collarbone_swing(&self, posed: &[Affine3A], side: Side) -> Option<(usize, Quat)> {
+        let Self { source, body, .. } = self;
+        let ends = |body: &Humanoid| Some([body.get(Role::Shoulder(side))?, body.node(Role::UpperArm(side))]);
+        let width = |body: &Humanoid| {
+            let [left, right] = Side::BOTH.map(|side| body.place(body.node(Role::UpperArm(side))));
+            left.distance(right)
+        };
+        let [start, end] = ends(source.body)?;
+        let chest = *self.spines[0].last()?;
+        let bone = Vec3::from(posed[end].translation - posed[start].translation);
+        let moved = source.turn(posed, chest).inverse() * bone - (source.body.place(end) - source.body.place(start));
+        let moved = source.body.uprights[chest].inverse() * moved * width(body) / width(source.body);
+
+        let [start, end] = ends(body)?;
+        let bone = body.place(end) - body.place(start);
+        let goal = bone + body.uprights[*self.spines[1].last()?] * moved;
+        let swing = Quat::from_rotation_arc(bone.try_normalize()?, goal.try_normalize()?);
+        Some((start, Quat::IDENTITY.rotate_towards(swing, MOST_COLLARBONE_SWING)))
+    }
 }
 
 /// The source's role that one of ours follows. A mitten leads every finger.
@@ -162,7 +195,7 @@ fn leader(source: &Humanoid, role: Role) -> Option<Role> {
                 .find(|&other| (0..PHALANGES).any(|place| has(&Role::Finger(side, other, place))))?;
             Some(Role::Finger(side, finger, place)).filter(has)
         }
-        Role::Finger(..) | Role::Shoulder(_) | Role::Toes(_) | Role::Eye(_) | Role::Jaw => {
+        Role::Finger(..) | Role::Toes(_) | Role::Eye(_) | Role::Jaw => {
             Some(role).filter(has)
         }
         _ => None,

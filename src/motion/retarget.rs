@@ -77,7 +77,7 @@ impl<'a> Retarget<'a> {
         };
         let (their_feet, heights): (Vec<[Foot; 2]>, Vec<_>) =
             (0..frames.count).into_par_iter().map(observe).unzip();
-        let their_floor = source.floor(&heights);
+        let their_floor = source.floor(&heights, frames);
         let pose = |frame: usize| self.pose(clip, frames.time(frame), their_floor);
 
         let footings = if self.has_the_sources_legs() {

@@ -3,7 +3,7 @@
 use super::contacts::{ground_velocity, sweep_velocity};
 use crate::curves::smoothed;
 use crate::mesh::Extent;
-use crate::rig::{Clip, Frames, Property, Transform};
+use crate::rig::{Clip, Frames, Property};
 use crate::shape::{Legs, Pose, ResolvedShape, Soles, rest_vertices};
 use crate::{Model, Playback, Result};
 use glam::{Affine3A, Quat, Vec3};
@@ -124,8 +124,7 @@ fn hold_in_place(model: &Model, walker: &Walker, clip: &mut Clip) {
     let chain: Vec<usize> = hierarchy.chain(walker.carrier).collect();
     // For each of the chain, its parent's space and its own translation.
     let sample = |time: f32| {
-        let mut locals: Vec<Transform> = model.nodes().iter().map(|node| node.rest).collect();
-        clip.move_nodes(time, &mut locals);
+        let locals = clip.pose(model.nodes(), time);
         let posed = hierarchy.compose(&locals);
         let above =
             |node: usize| hierarchy.parents[node].map_or(Affine3A::IDENTITY, |parent| posed[parent]).matrix3;

@@ -1,6 +1,6 @@
 //! Keyframed motion. `shaders/tracks.wgsl` samples it by the same rules.
 
-use super::Transform;
+use super::{Node, Transform};
 use glam::{Quat, Vec3, Vec4};
 
 /// One of a model's animations.
@@ -59,6 +59,13 @@ impl Clip {
     /// The time from its start to its last key, in seconds.
     pub fn duration(&self) -> f32 {
         self.duration
+    }
+
+    /// Each node's local transform at a time.
+    pub(crate) fn pose(&self, nodes: &[Node], time: f32) -> Vec<Transform> {
+        let mut locals: Vec<Transform> = nodes.iter().map(|node| node.rest).collect();
+        self.move_nodes(time, &mut locals);
+        locals
     }
 
     /// Overwrites what its tracks drive.

@@ -1,8 +1,10 @@
-//! BVH files, as exporters write them.
+//! Motion captures, as exporters write them.
 
 use crate::support::*;
-use shapewright::glam::{Quat, Vec3, vec3};
-use shapewright::{Model, Result};
+use serde_json::json;
+use shapewright::glam::{EulerRot, Quat, Vec3, vec3};
+use shapewright::{Crowd, Model, Result};
+use std::f32::consts::PI;
 use std::fmt::Write;
 
 const STICK: &str = include_str!("../files/stick.bvh");
@@ -112,7 +114,7 @@ fn captured(up: Quat, unit: f32, frames: usize, lays_bones_along_x: bool) -> Str
         write!(text, "{x} {y} {z}").unwrap();
         for index in 0..joints.len() {
             let local = parent(index).map_or(Quat::IDENTITY, rotation).inverse() * rotation(index);
-            let (z, x, y) = local.to_euler(shapewright::glam::EulerRot::ZXY);
+            let (z, x, y) = local.to_euler(EulerRot::ZXY);
             write!(text, " {} {} {}", z.to_degrees(), x.to_degrees(), y.to_degrees()).unwrap();
         }
         text.push('\n');
@@ -169,4 +171,202 @@ fn motion_alone_shows_on_the_figure_and_needless_keys_are_dropped() {
     let keys: Vec<u64> = keys.collect();
     let turning_joints = 21;
     assert!(keys.iter().sum::<u64>() < 241 * turning_joints / 2, "{keys:?}");
+}
+
+/// A capture with each frame's numbers changed. They start with the root's position and its turns about Z, X and Y.
+fn edited(capture: &str, change: impl Fn(usize, &mut Vec<f32>)) -> String {
+    let (head, frames) = capture.split_at(capture.find(".00833333\n").unwrap() + 10);
+    let line = |(index, line): (usize, &str)| {
+        let mut numbers: Vec<f32> = line.split(' ').map(|word| word.parse().unwrap()).collect();
+        change(index, &mut numbers);
+        numbers.iter().map(f32::to_string).collect::<Vec<_>>().join(" ") + "\n"
+    };
+    head.to_owned() + &frames.lines().enumerate().map(line).collect::<String>()
+}
+
+/// Moves a frame's root, and leaves the skeleton as it was laid out.
+fn move_root(frame: &mut [f32], turn: Quat, shift: Vec3) {
+    let [z, x, y] = [3, 4, 5].map(|channel| frame[channel].to_radians());
+    let (z, x, y) = (turn * Quat::from_euler(EulerRot::ZXY, z, x, y)).to_euler(EulerRot::ZXY);
+    let position = turn * Vec3::from_slice(frame) + shift;
+    frame[..3].copy_from_slice(&position.to_array());
+    frame[3..6].copy_from_slice(&[z, x, y].map(f32::to_degrees));
+}
+
+/// The figure playing a capture that came as BVH, and as glTF.
+fn on_figure(capture: &str) -> [Crowd; 2] {
+    [open(capture).unwrap(), as_gltf(capture)].map(|source| playing_last(&FIGURE.with_clips_from(&source).unwrap()))
+}
+
+/// What a converter makes of one of our captures: the same nodes and keys, with no mesh.
+fn as_gltf(capture: &str) -> Model {
+    let (head, frames) = capture.split_once(".00833333\n").unwrap();
+    let numbers = |line: &str| line.split(' ').filter_map(|word| word.parse().ok()).collect::<Vec<f32>>();
+    let frames: Vec<Vec<f32>> = frames.lines().map(numbers).collect();
+    let mut file = Gltf::new();
+    let mut open_joints: Vec<usize> = Vec::new();
+    let mut joints = 0;
+    for line in head.lines() {
+        if line.starts_with("OFFSET") {
+            let node = json!({"name": format!("j{joints}"), "translation": numbers(line), "children": []});
+            file.push("nodes", node);
+            if let Some(&parent) = open_joints.last() {
+                file.json["nodes"][parent]["children"].as_array_mut().unwrap().push(joints.into());
+            }
+            open_joints.push(joints);
+            joints += 1;
+        } else if line == "}" {
+            open_joints.pop();
+        }
+    }
+    let input = file.floats(&(0..frames.len()).map(|frame| [frame as f32 / 120.0]).collect::<Vec<_>>());
+    let positions: Vec<[f32; 3]> = frames.iter().map(|frame| [frame[0], frame[1], frame[2]]).collect();
+    let mut samplers = vec![json!({"input": input, "output": file.floats(&positions)})];
+    let mut channels = vec![json!({"sampler": 0, "target": {"node": 0, "path": "translation"}})];
+    for joint in 0..joints {
+        let rotation = |frame: &Vec<f32>| {
+            let [z, x, y] = [3, 4, 5].map(|channel| frame[3 * joint + channel].to_radians());
+            Quat::from_euler(EulerRot::ZXY, z, x, y).to_array()
+        };
+        let output = file.floats(&frames.iter().map(rotation).collect::<Vec<_>>());
+        channels.push(json!({"sampler": samplers.len(), "target": {"node": joint, "path": "rotation"}}));
+        samplers.push(json!({"input": input, "output": output}));
+    }
+    file.push("animations", json!({"name": "take", "samplers": samplers, "channels": channels}));
+    file.json["scenes"][0]["nodes"] = json!([0]);
+    file.model()
+}
+
+fn stroll() -> String {
+    captured(Quat::IDENTITY, 1.0, 241, false)
+}
+
+/// Both play the same motion, wherever over the floor each starts.
+#[track_caller]
+fn assert_same_motion(found: &Crowd, wanted: &Crowd, tolerance: f32, case: &str) {
+    let apart = |joint, time| joint_at(found, joint, time) - joint_at(wanted, joint, time);
+    let start = apart("hips", 0.0).with_y(0.0);
+    for joint in ["head", "upper_arm_l", "hand_r", "foot_l"] {
+        for time in [0.0, 0.3, 1.1, 1.9] {
+            let error = apart(joint, time) - start;
+            assert!(error.length() < tolerance, "{case}: {joint} is {error} off at {time}");
+        }
+    }
+}
+
+#[test]
+fn a_walk_is_upright_and_on_the_floor_whatever_space_it_was_recorded_in() {
+    let [plain, _] = on_figure(&stroll());
+    for (turn, shift, tolerance) in [
+        (Quat::from_rotation_x(PI), vec3(0.0, 1.4, 4.0), 0.01),
+        (Quat::from_rotation_z(PI), vec3(0.0, 1.6, 0.0), 0.01),
+        (Quat::from_rotation_x(PI / 2.0), vec3(0.0, 0.0, 0.25), 0.01),
+        (Quat::from_rotation_x(-PI / 2.0), vec3(2.0, 1.0, 3.0), 0.01),
+        (Quat::from_rotation_z(PI / 2.0), vec3(-0.9, 0.0, 0.0), 0.01),
+        (Quat::IDENTITY, vec3(0.0, 0.4, 0.0), 0.01),
+        (Quat::IDENTITY, vec3(0.0, -2.0, 0.0), 0.01),
+        (Quat::from_rotation_x(PI + 0.3), vec3(0.0, 1.0, 4.0), 0.04),
+    ] {
+        for crowd in on_figure(&edited(&stroll(), |_, frame| move_root(frame, turn, shift))) {
+            assert_same_motion(&crowd, &plain, tolerance, &format!("{turn} {shift}"));
+        }
+    }
+}
+
+#[test]
+fn lying_handstands_cartwheels_jumps_and_stairs_are_not_corrected() {
+    let first: Vec<f32> =
+        stroll().lines().last().unwrap().split(' ').map(|word| word.parse().unwrap()).collect();
+    let hips = first[1];
+    // It stands straight at the origin, with its arms raised or not, and is then moved as a whole.
+    let moved = |raises_arms: bool, place: &dyn Fn(f32) -> (Quat, Vec3)| {
+        on_figure(&edited(&stroll(), |index, frame| {
+            frame.fill(0.0);
+            if raises_arms {
+                (frame[3 + 3 * 6], frame[3 + 3 * 10]) = (135.0, -135.0);
+            }
+            let (turn, position) = place(index as f32 / 120.0);
+            move_root(frame, turn, position);
+        }))
+    };
+    let height = |crowd: &Crowd, joint, time| joint_at(crowd, joint, time).y;
+
+    for lying in moved(false, &|_| (Quat::from_rotation_x(-PI / 2.0), vec3(0.0, 0.12, 0.0))) {
+        assert!(height(&lying, "head", 1.0) < 0.3);
+    }
+    let fall = |time: f32| {
+        let turn = Quat::from_rotation_x(-PI / 2.0 * (4.0 * time - 0.4).clamp(0.0, 1.0));
+        (turn, turn * vec3(0.0, hips - 0.1, 0.0) + 0.1 * Vec3::Y)
+    };
+    for fallen in moved(false, &fall) {
+        assert!(height(&fallen, "head", 0.0) > 1.1 && height(&fallen, "head", 1.5) < 0.3);
+    }
+    for handstand in moved(true, &|_| (Quat::from_rotation_x(PI), vec3(0.0, 0.85, 0.0))) {
+        assert!(height(&handstand, "foot_l", 1.0) > height(&handstand, "head", 1.0) + 0.9);
+    }
+    for wheel in moved(true, &|time| (Quat::from_rotation_z(PI * time), vec3(-time, hips + 0.05, 0.0))) {
+        assert!(height(&wheel, "head", 0.0) > 1.1 && height(&wheel, "foot_l", 1.0) > 1.3);
+    }
+    let leap = |time: f32| (Quat::IDENTITY, Vec3::Y * (hips + (0.6 - 4.9 * (time - 1.0).powi(2)).max(0.0)));
+    for jump in moved(false, &leap) {
+        assert!((height(&jump, "foot_l", 1.0) - height(&jump, "foot_l", 0.1) - 0.6).abs() < 0.05);
+        assert!((height(&jump, "foot_l", 0.1) - 0.105).abs() < 0.02);
+    }
+    // It rises by a step while each foot swings.
+    let step = |index: usize| (index / 30) as f32 + ((index % 30) as f32 / 10.0 - 2.0).max(0.0);
+    let climb = |index: usize, frame: &mut Vec<f32>| frame[1] += 0.18 * step(index);
+    let [plain, _] = on_figure(&stroll());
+    for stairs in on_figure(&edited(&stroll(), climb)) {
+        for (time, steps) in [(0.1, 0.0), (1.85, 7.0)] {
+            let rise = height(&stairs, "head", time) - height(&plain, "head", time);
+            assert!((rise - 0.18 * steps).abs() < 0.04, "{rise} at {time}");
+        }
+    }
+}
+
+#[test]
+fn a_first_frame_of_t_pose_is_left_out_and_a_held_one_is_kept() {
+    let t_pose = |frame: &mut Vec<f32>| {
+        frame[2..].fill(0.0);
+        (frame[3 + 3 * 6], frame[3 + 3 * 10]) = (45.0, -45.0);
+    };
+    let longer = captured(Quat::IDENTITY, 1.0, 242, false);
+    let [plain, _] = on_figure(&stroll());
+    for crowd in on_figure(&edited(&longer, |index, frame| if index == 0 { t_pose(frame) })) {
+        assert!((crowd.model().clips()[4].duration() - 2.0).abs() < 1e-3);
+        assert!((crowd.model().clip_speeds(&unshaped()).unwrap()[4] - 1.0).abs() < 0.02);
+        assert_same_motion(&crowd, &plain, 0.04, "T pose first");
+    }
+    for crowd in on_figure(&edited(&stroll(), |_, frame| t_pose(frame))) {
+        assert!((crowd.model().clips()[4].duration() - 2.0).abs() < 1e-3);
+        assert!(joint_at(&crowd, "hand_l", 0.0).y > 1.05);
+    }
+}
+
+#[test]
+fn shoulders_follow_where_the_collarbones_put_them_and_not_how_they_are_turned() {
+    // The collarbones start 20 cm lower, and the shoulders are where they were.
+    let offsets: Vec<String> =
+        stroll().lines().filter(|line| line.starts_with("OFFSET")).map(str::to_owned).collect();
+    let offset = |joint: usize| Vec3::from_slice(&offsets[joint][7..].split(' ').map(|word| word.parse().unwrap()).collect::<Vec<_>>());
+    let mut low = stroll();
+    for (joint, rise) in [(5, -0.2), (6, 0.2), (9, -0.2), (10, 0.2)] {
+        let Vec3 { x, y, z } = offset(joint) + rise * Vec3::Y;
+        low = low.replacen(&offsets[joint], &format!("OFFSET {x} {y} {z}"), 1);
+    }
+    let bone = offset(6) + 0.2 * Vec3::Y;
+    let shoulder_moves = |turn: Quat| {
+        let [still, turned] = [Quat::IDENTITY, turn].map(|turn| {
+            let (z, x, y) = turn.to_euler(EulerRot::ZXY);
+            let [crowd, _] = on_figure(&edited(&low, |_, frame| {
+                frame[3..3 + 3 * 5].fill(0.0);
+                frame[3 + 3 * 5..][..3].copy_from_slice(&[z, x, y].map(f32::to_degrees));
+            }));
+            joint_at(&crowd, "upper_arm_l", 0.5) - joint_at(&crowd, "chest", 0.5)
+        });
+        turned - still
+    };
+    assert!(shoulder_moves(Quat::from_axis_angle(bone.normalize(), 2.5)).length() < 0.003);
+    let shrug = Quat::from_rotation_z(0.2);
+    assert!((shoulder_moves(shrug).y - (shrug * bone - bone).y).abs() < 0.015);
 }
