@@ -1,5 +1,6 @@
 //! Many characters of one model, each with its own place, shape and playback.
 
+mod added_clips;
 mod bounds;
 mod dresser;
 mod everyday;
@@ -23,9 +24,10 @@ use crate::model::Outfit;
 use crate::shape::{Pose, ResolvedShape, Resolver};
 use crate::stamp::Stamp;
 use crate::{CharacterShape, Error, Model, Playback, Result, limits};
+pub(crate) use added_clips::{for_crowds, with_borrowed_clips};
 pub(crate) use bounds::Bound;
 use bounds::Bounds;
-pub(crate) use everyday::{clip_like, usual_clip};
+pub(crate) use everyday::{clip_like, everyday_clip_like, has_clips_for_a_crowd, usual_clip};
 use glam::Affine3A;
 pub use instance::ModelInstance;
 pub(crate) use layering::Layering;

@@ -1,5 +1,6 @@
 //! Crowds in which everyone is different, believably and repeatably.
 
+use super::added_clips::{for_crowds, in_place};
 use super::everyday::{everyday_clips, usual_clip};
 use super::instance::ModelInstance;
 use super::origin::Origin;
@@ -50,16 +51,21 @@ impl Crowd {
     /// `count` characters who stand at random, varied around `shape` in sliders, proportions, height, parts,
     /// colours, heading, clip and phase, by the model's rules of variety and then the shape's. Expressions and
     /// sliders that a clip drives are left alone, as are the shape's own colours and parts.
+    ///
+    /// A humanoid with no clip that moves it borrows the figure's, and one whose clip travels plays a copy of it on
+    /// the spot. Those follow its own clips in [`Crowd::model`], and a renderer of `model` can draw them.
     pub fn varied(model: &Model, shape: &CharacterShape, count: usize, variety: &Variety) -> Result<Self> {
         limits::CHARACTERS.check(count)?;
         let amount = variety.amount()?;
+        variety.clip.map_or(Ok(()), |clip| Playback::clip(clip).check(model))?;
+        let model = &for_crowds(model);
         let mut crowd = Self::new(model);
         let shape = crowd.resolver.respelled(shape.clone());
         let usual = crowd.resolver.resolve(&shape)?;
-        let usual_clip = variety.clip.or_else(|| usual_clip(model));
+        let usual_clip = variety.clip.or_else(|| usual_clip(model)).map(|clip| in_place(model, clip));
         let usual_playback = usual_clip.map_or(Playback::default(), Playback::clip);
-        usual_playback.check(model)?;
         let other_clips = if variety.clip.is_none() { everyday_clips(model) } else { Vec::new() };
+        let other_clips: Vec<usize> = other_clips.into_iter().map(|clip| in_place(model, clip)).collect();
         let outfit = crowd.stylist.outfit(&shape);
         let size = Extent::of(Pose::new(model, &usual, &usual_playback, 0.0).vertices(model, &outfit)).size();
         let spacing = (0.7 * size.y).max(1.15 * size.x.max(size.z));

@@ -1,5 +1,6 @@
 //! The humanoid map: which joint is the left knee, and how the body stands.
 
+mod activity;
 mod body;
 mod fingers;
 mod frames;
@@ -12,10 +13,11 @@ mod stage;
 mod tree;
 
 use crate::rig::{Hierarchy, Transform};
+pub(crate) use activity::Activity;
 pub(crate) use body::{Corrections, Roles};
 pub(crate) use frames::{RoleFrames, aimed};
 use glam::{Affine3A, Quat, Vec3};
-pub(crate) use posture::{Posture, nearest_axis};
+pub(crate) use posture::{Posture, nearest_axis, origins};
 pub(crate) use rig::{Flesh, Rig};
 pub(crate) use role::{Digit, PHALANGES, Role, Side};
 use tree::{Choice, Tree};

@@ -2,7 +2,7 @@
 
 use super::body::Roles;
 use super::role::{Role, Side};
-use glam::{Mat3, Quat, Vec3};
+use glam::{Affine3A, Mat3, Quat, Vec3};
 
 /// Up to this, a pose is a plain stance such as a T or an A.
 const PLAIN_SLACK: f32 = 0.45;
@@ -59,6 +59,11 @@ impl Posture {
     pub fn attitude(&self) -> Quat {
         attitude(nearest_axis(self.up, 15.0).unwrap_or(self.up), self.left)
     }
+}
+
+/// Where each node of a composed pose is.
+pub(crate) fn origins(posed: &[Affine3A]) -> Vec<Vec3> {
+    posed.iter().map(|node| node.translation.into()).collect()
 }
 
 /// From a body that faces +Z to one with this up, and as nearly as may be this left.

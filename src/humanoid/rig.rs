@@ -95,6 +95,10 @@ impl Rig<'_> {
     pub fn moments(&self) -> impl Iterator<Item = Vec<Transform>> {
         let each = MOMENTS.div_ceil(self.clips.len().max(1));
         let of_clip = move |clip| (0..each).map(move |moment| (clip, moment as f32 / each as f32));
-        self.clips.iter().flat_map(of_clip).take(MOMENTS).map(|(clip, share): (&Clip, f32)| clip.pose(self.nodes, share * clip.duration))
+        self.clips
+            .iter()
+            .flat_map(of_clip)
+            .take(MOMENTS)
+            .map(|(clip, share): (&Clip, f32)| clip.pose(self.nodes, share * clip.duration))
     }
 }

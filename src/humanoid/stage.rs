@@ -1,16 +1,14 @@
 //! Which way is up in a file, and which way its body faces.
 
 use super::body::Roles;
-use super::posture::{Posture, attitude, nearest_axis};
+use super::posture::{Posture, attitude, nearest_axis, origins};
 use super::rig::Rig;
 use crate::rig::Transform;
 use glam::{Quat, Vec3};
 
 /// From a body that stands on Y and faces +Z, to the way that this one does in its model's space.
 pub(super) fn stage(rig: &Rig, roles: &Roles) -> Quat {
-    let places = |locals: Vec<Transform>| -> Vec<Vec3> {
-        rig.hierarchy.compose(&locals).iter().map(|node| node.translation.into()).collect()
-    };
+    let places = |locals: Vec<Transform>| origins(&rig.hierarchy.compose(&locals));
     let at_rest = Posture::of(roles, &places(rig.rest()));
     let up = nearest_axis(at_rest.up, 25.0).filter(|_| at_rest.is_plain()).unwrap_or(Vec3::Y);
     // A skeleton alone may rest in any tangle, and then its first pose shows which way it faces.

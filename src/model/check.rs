@@ -4,11 +4,11 @@ use super::contents::Contents;
 use super::swatch::Swatch;
 use super::{BindPoses, Model, Shaft};
 use crate::error::{invalid, require};
-use crate::humanoid::{Flesh, Humanoid, Lack};
+use crate::humanoid::{Activity, Flesh, Humanoid, Lack};
 use crate::rig::{Hierarchy, Property, Transform};
 use crate::{Result, Warning, limits};
 use glam::{Affine3A, Vec3};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 /// Contents that agree with themselves, and what follows from them.
 #[derive(Clone, Debug)]
@@ -31,6 +31,9 @@ pub(super) struct Checked {
     pub shafts: OnceLock<Vec<Shaft>>,
     pub bind_poses: OnceLock<BindPoses>,
     pub body: OnceLock<Result<Humanoid, Lack>>,
+    pub activities: OnceLock<Vec<Activity>>,
+    /// The same with the clips that crowds need, if they need any.
+    pub for_crowds: OnceLock<Option<Arc<Self>>>,
 }
 
 impl Checked {
@@ -71,6 +74,8 @@ impl Checked {
             shafts: OnceLock::new(),
             bind_poses: OnceLock::new(),
             body: OnceLock::new(),
+            activities: OnceLock::new(),
+            for_crowds: OnceLock::new(),
             is_scaled_unevenly,
             contents,
             hierarchy,

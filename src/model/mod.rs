@@ -4,6 +4,7 @@ mod adaptations;
 mod bind_poses;
 mod check;
 mod contents;
+mod crowd_clips;
 mod expression;
 mod facial;
 mod flesh;
@@ -60,7 +61,7 @@ pub(crate) use toon::{Outline, Toon};
 #[derive(Clone, Debug)]
 pub struct Model {
     checked: Arc<Checked>,
-    /// Equal for models whose nodes, channels and clips are the same, whatever each one hides.
+    /// Equal for models whose nodes, channels and clips are the same, whatever each one hides or adds for crowds.
     rig: Stamp,
     lods: Arc<[Self]>,
 }
@@ -223,7 +224,9 @@ impl Model {
 
     /// Its materials, to change before it is put on a device.
     pub fn materials_mut(&mut self) -> &mut [Material] {
-        &mut Arc::make_mut(&mut self.checked).contents.materials
+        let checked = Arc::make_mut(&mut self.checked);
+        checked.for_crowds.take();
+        &mut checked.contents.materials
     }
 
     /// Multiplies every material by an sRGB colour for good, as a [`ModelInstance`](crate::ModelInstance)'s does for one

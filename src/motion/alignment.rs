@@ -51,7 +51,8 @@ fn degrees_between(a: Vec3, b: Vec3) -> f32 {
 impl Sample {
     fn new(performer: &Performer, clip: &Clip, time: f32) -> Self {
         let Performer { body, legs, frames, .. } = performer;
-        let other_time = if time + SPAN_SECONDS > clip.duration { time - SPAN_SECONDS } else { time + SPAN_SECONDS };
+        let other_time =
+            if time + SPAN_SECONDS > clip.duration { time - SPAN_SECONDS } else { time + SPAN_SECONDS };
         let [posed, other] = [time, other_time].map(|time| performer.pose(clip, time));
         let in_pose = |posed: &[Affine3A], role| Vec3::from(posed[body.node(role)].translation) / legs.length;
         let both = |role: fn(Side) -> Role| Side::BOTH.map(|side| in_pose(&posed, role(side)));
@@ -113,7 +114,9 @@ fn up_axis(samples: &[Sample], floor: f32) -> Vec3 {
     let fraction = |count: usize| count as f32 / samples.len() as f32;
     let candidates = AXES.map(|axis| (axis, standing_heights(samples, axis)));
     let [.., (_, upright)] = &candidates;
-    let Some((axis, heights)) = candidates.iter().max_by_key(|(_, heights)| heights.len()) else { return Vec3::Y };
+    let Some((axis, heights)) = candidates.iter().max_by_key(|(_, heights)| heights.len()) else {
+        return Vec3::Y;
+    };
     // Someone who falls or gets up stands for a moment on the floor that they lie on for the rest.
     let stays_above = |level: f32| samples.iter().all(|sample| sample.bottom(Vec3::Y) > level - 0.25);
     if 3 * upright.len() > heights.len() || quantile(upright.iter().copied(), 0.0).is_some_and(stays_above) {
@@ -134,12 +137,18 @@ fn up_axis(samples: &[Sample], floor: f32) -> Vec3 {
 /// The true up of a recording from a tilted camera, in which the body, its soles and its path all lean alike.
 /// On a ramp or on stairs they do not.
 fn tilted_up(samples: &[Sample], axis: Vec3) -> Option<Vec3> {
-    let standing: Vec<_> = samples.iter().filter_map(|sample| Some((sample, sample.support(axis)?))).collect();
+    let standing: Vec<_> =
+        samples.iter().filter_map(|sample| Some((sample, sample.support(axis)?))).collect();
     let soles = median(&standing.iter().map(|(_, foot)| foot.normal).collect::<Vec<_>>())?.try_normalize()?;
-    let bodies = standing.iter().map(|(sample, _)| sample.shoulders - sample.feet[0].ankle.midpoint(sample.feet[1].ankle));
+    let bodies = standing
+        .iter()
+        .map(|(sample, _)| sample.shoulders - sample.feet[0].ankle.midpoint(sample.feet[1].ankle));
     let body = bodies.sum::<Vec3>().try_normalize()?;
     let start = standing.first()?.1.ankle;
-    let path = standing.iter().map(|(_, foot)| foot.ankle - start).max_by(|a, b| a.length().total_cmp(&b.length()))?;
+    let path = standing
+        .iter()
+        .map(|(_, foot)| foot.ankle - start)
+        .max_by(|a, b| a.length().total_cmp(&b.length()))?;
     let mean = body.midpoint(soles);
     let (up, is_consistent) = if path.length() > 1.5 {
         (mean.reject_from(path), degrees_between(body, soles) < 15.0 && degrees_between(body, path) > 80.0)
@@ -163,7 +172,9 @@ fn stray_floor(samples: &[Sample], up: Vec3, expected: &[f32]) -> Option<f32> {
     let heights = standing_heights(samples, up);
     let is_expected = |height: f32| expected.iter().any(|floor| (height - floor).abs() < FLOOR_TOLERANCE);
     let on_expected = heights.iter().filter(|height| is_expected(**height)).count();
-    if (heights.len() as f32) < 2.0 * LEAST_STANDING * samples.len() as f32 || 20 * on_expected > heights.len() {
+    if (heights.len() as f32) < 2.0 * LEAST_STANDING * samples.len() as f32
+        || 20 * on_expected > heights.len()
+    {
         return None;
     }
     // Someone who climbs from lying on the floor onto a box stands only on the box.
@@ -191,7 +202,8 @@ fn correction(performer: &Performer) -> Option<Affine3A> {
     let has_motion = clips.iter().any(|clip| clip.duration > 0.25);
     let up = tilted_up(&samples, axis).filter(|_| has_motion).unwrap_or(axis);
     let other_floor = if model.file().is_capture { floor } else { rest_floor.min(floor) };
-    let lift = stray_floor(&samples, up, &[floor, other_floor]).filter(|_| has_motion).map(|level| floor - level);
+    let lift =
+        stray_floor(&samples, up, &[floor, other_floor]).filter(|_| has_motion).map(|level| floor - level);
     if up == Vec3::Y && lift.is_none() {
         return None;
     }
@@ -218,8 +230,12 @@ pub(super) fn aligned(model: &Model) -> Result<Model> {
 fn transform(model: &Model, clip: &mut Clip, carrier: usize, by: Affine3A) {
     let hierarchy = model.hierarchy();
     let is_rigid = |track: &Track| matches!(track.property, Property::Translation | Property::Rotation);
-    let varies = |track: &Track| (0..track.width()).map(|column| track.range(column)).any(|(low, high)| high - low > 1e-5);
-    let moves = |node: &usize| clip.tracks.iter().any(|track| track.node == *node && is_rigid(track) && varies(track));
+    let varies = |track: &Track| {
+        (0..track.width()).map(|column| track.range(column)).any(|(low, high)| high - low > 1e-5)
+    };
+    let moves = |node: &usize| {
+        clip.tracks.iter().any(|track| track.node == *node && is_rigid(track) && varies(track))
+    };
     let top = hierarchy.chain(carrier).filter(moves).last().unwrap_or(carrier);
     let model_from_parent = |clip: &Clip| {
         let posed = hierarchy.compose(&clip.pose(model.nodes(), 0.0));
@@ -235,11 +251,18 @@ fn transform(model: &Model, clip: &mut Clip, carrier: usize, by: Affine3A) {
     }
     let turn = Transform::nearest_to(change).rotation;
     let Transform { translation, rotation, .. } = model.nodes()[top].rest;
-    for (property, values) in
-        [(Property::Translation, translation.to_array().to_vec()), (Property::Rotation, rotation.to_array().to_vec())]
-    {
+    for (property, values) in [
+        (Property::Translation, translation.to_array().to_vec()),
+        (Property::Rotation, rotation.to_array().to_vec()),
+    ] {
         if !clip.tracks.iter().any(|track| (track.node, track.property) == (top, property)) {
-            clip.tracks.push(Track { node: top, property, interpolation: Interpolation::Linear, times: vec![0.0], values });
+            clip.tracks.push(Track {
+                node: top,
+                property,
+                interpolation: Interpolation::Linear,
+                times: vec![0.0],
+                values,
+            });
         }
     }
     for track in clip.tracks.iter_mut().filter(|track| track.node == top && is_rigid(track)) {

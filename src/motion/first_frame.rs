@@ -1,9 +1,9 @@
 //! Dropping the frame of T pose that many captures start with, which would flash in every loop.
 
-use crate::humanoid::{Humanoid, Posture, Role, Side};
+use crate::humanoid::{Humanoid, Posture, Role, origins};
 use crate::rig::Clip;
 use crate::{Model, Result, Warning};
-use glam::{Affine3A, Vec3};
+use glam::Vec3;
 
 /// The motion proper starts within this many seconds, which is one frame of the slowest captures.
 const LATEST_START: f32 = 0.11;
@@ -26,7 +26,11 @@ pub(super) fn without_calibration_frames(model: Model) -> Result<Model> {
         && !model.has_flesh()
         && !Posture::of(&body.roles, &origins(model.at_rest())).is_plain()
     {
-        contents.nodes.iter_mut().zip(clip.pose(model.nodes(), 0.0)).for_each(|(node, pose)| node.rest = pose);
+        contents
+            .nodes
+            .iter_mut()
+            .zip(clip.pose(model.nodes(), 0.0))
+            .for_each(|(node, pose)| node.rest = pose);
     }
     for (clip, start) in contents.clips.iter_mut().zip(starts) {
         let Some(start) = start else { continue };
@@ -41,10 +45,6 @@ pub(super) fn without_calibration_frames(model: Model) -> Result<Model> {
     Model::rebuilt(contents)
 }
 
-fn origins(posed: &[Affine3A]) -> Vec<Vec3> {
-    posed.iter().map(|node| node.translation.into()).collect()
-}
-
 /// The time of the key at which the motion starts, if the clip jumps there from a calibration pose.
 fn true_start(model: &Model, body: &Humanoid, clip: &Clip) -> Option<f32> {
     let places = |time: f32| origins(&model.hierarchy().compose(&clip.pose(model.nodes(), time)));
@@ -52,13 +52,13 @@ fn true_start(model: &Model, body: &Humanoid, clip: &Clip) -> Option<f32> {
     // In a BVH, a frame of zeros is the skeleton as it was laid out, in whatever pose that is.
     let is_zeroed = || {
         let mut pairs = clip.pose(model.nodes(), 0.0).into_iter().zip(model.nodes());
-        model.file().is_capture && pairs.all(|(own, node)| own.rotation.angle_between(node.rest.rotation) < 0.02)
+        model.file().is_capture
+            && pairs.all(|(own, node)| own.rotation.angle_between(node.rest.rotation) < 0.02)
     };
-    if clip.duration < LATEST_START + FOLLOWING_SECONDS || !(is_t_or_a_pose(body, &first) || is_zeroed()) {
+    if clip.duration < LATEST_START + FOLLOWING_SECONDS || !(body.spreads_arms(&first, 30.0) || is_zeroed()) {
         return None;
     }
-    let limbs: Vec<usize> =
-        Side::BOTH.iter().flat_map(|side| [side.arm(), side.leg()]).flatten().map(|role| body.node(role)).collect();
+    let limbs: Vec<usize> = body.limb_joints().collect();
     let distance = |from: &[Vec3], to: &[Vec3]| {
         let travel = to[body.node(Role::Hips)] - from[body.node(Role::Hips)];
         let total: f32 = limbs.iter().map(|&joint| (to[joint] - from[joint]).distance(travel)).sum();
@@ -69,7 +69,8 @@ fn true_start(model: &Model, body: &Humanoid, clip: &Clip) -> Option<f32> {
         return None;
     }
 
-    let early = clip.tracks.iter().flat_map(|track| track.times.iter().take_while(|time| **time < LATEST_START));
+    let early =
+        clip.tracks.iter().flat_map(|track| track.times.iter().take_while(|time| **time < LATEST_START));
     let mut keys: Vec<f32> = early.copied().chain([0.0]).collect();
     keys.sort_by(f32::total_cmp);
     keys.dedup_by(|later, earlier| *later - *earlier < LATEST_START / MOST_KEYS_TRIED as f32);
@@ -81,15 +82,4 @@ fn true_start(model: &Model, body: &Humanoid, clip: &Clip) -> Option<f32> {
     let least = (LEAST_CONTRAST * usual).max(0.2 * speeds.iter().copied().reduce(f32::max)?);
     let start = keys[1 + speeds.iter().rposition(|speed| *speed > least)?];
     (distance(&first, &places(start)) > LEAST_JUMP).then_some(start)
-}
-
-/// Whether the body stands straight and symmetrical, with both arms straight and away from its sides.
-fn is_t_or_a_pose(body: &Humanoid, places: &[Vec3]) -> bool {
-    let posture = Posture::of(&body.roles, places);
-    let is_spread = |side: Side| {
-        let [shoulder, elbow, wrist] = side.arm().map(|role| places[body.node(role)]);
-        (elbow - shoulder).angle_between(wrist - elbow).to_degrees() < 50.0
-            && (30.0..110.0).contains(&(wrist - shoulder).angle_between(-posture.up).to_degrees())
-    };
-    posture.is_plain() && Side::BOTH.into_iter().all(is_spread)
 }

@@ -4,8 +4,10 @@ mod agreement;
 mod alignment;
 mod by_name;
 mod contacts;
+mod facing;
 mod first_frame;
 mod footing;
+mod gait;
 mod morphs;
 mod performer;
 mod posing;
@@ -19,9 +21,10 @@ use crate::shape::Legs;
 use crate::{Model, Result, Warning};
 use agreement::{Agreement, Pairs};
 use by_name::ByName;
+pub(crate) use facing::facing;
 use retarget::Retarget;
 use rustc_hash::FxHashSet;
-pub(crate) use travel::{in_place, speeds};
+pub(crate) use travel::{held_if_it_strays, in_place, speeds, walking_speeds};
 
 /// How one file's joint tracks become another's.
 enum Route<'a> {

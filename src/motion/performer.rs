@@ -110,7 +110,9 @@ impl<'a> Performer<'a> {
         // On stairs the feet are seldom on the floor, which is the lowest step that they rest on.
         let step = |run: &[[f32; 2]]| {
             let [first, _] = run[0];
-            let stands = |&[foot, pelvis]: &[f32; 2]| (foot - first).abs() < 0.02 * length && pelvis - foot > 0.7 * length;
+            let stands = |&[foot, pelvis]: &[f32; 2]| {
+                (foot - first).abs() < 0.02 * length && pelvis - foot > 0.7 * length
+            };
             run.iter().all(stands).then_some(first)
         };
         let lowest_step = heights.windows(frames.in_seconds(0.1).max(1)).filter_map(step).reduce(f32::min);

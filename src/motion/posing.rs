@@ -172,7 +172,8 @@ impl<'a> Posing<'a> {
         let [start, end] = ends(source.body)?;
         let chest = *self.spines[0].last()?;
         let bone = Vec3::from(posed[end].translation - posed[start].translation);
-        let moved = source.turn(posed, chest).inverse() * bone - (source.body.place(end) - source.body.place(start));
+        let moved =
+            source.turn(posed, chest).inverse() * bone - (source.body.place(end) - source.body.place(start));
         let moved = source.body.uprights[chest].inverse() * moved * width(body) / width(source.body);
 
         let [start, end] = ends(body)?;
@@ -195,9 +196,7 @@ fn leader(source: &Humanoid, role: Role) -> Option<Role> {
                 .find(|&other| (0..PHALANGES).any(|place| has(&Role::Finger(side, other, place))))?;
             Some(Role::Finger(side, finger, place)).filter(has)
         }
-        Role::Finger(..) | Role::Toes(_) | Role::Eye(_) | Role::Jaw => {
-            Some(role).filter(has)
-        }
+        Role::Finger(..) | Role::Toes(_) | Role::Eye(_) | Role::Jaw => Some(role).filter(has),
         _ => None,
     }
 }

@@ -1,7 +1,9 @@
 //! How a clip moves over the ground: its speed, and taking its travel out.
 
 use super::contacts::{ground_velocity, sweep_velocity};
+use super::gait::{goes_forward, is_named_a_gait};
 use crate::curves::smoothed;
+use crate::humanoid::Role;
 use crate::mesh::Extent;
 use crate::rig::{Clip, Frames, Property};
 use crate::shape::{Legs, Pose, ResolvedShape, Soles, rest_vertices};
@@ -23,6 +25,8 @@ struct Walker {
     /// The hips, or the carrier.
     middle: usize,
     feet: Vec<(usize, Vec3)>,
+    /// A humanoid's left and right one.
+    thighs: Option<[usize; 2]>,
     floor: f32,
     /// A leg's length, or half the body's size if that is more.
     leg: f32,
@@ -48,6 +52,7 @@ impl Walker {
                 carrier,
                 middle: legs.hips,
                 feet,
+                thighs: Some(legs.both.each_ref().map(|leg| leg.joints[0])),
                 floor: legs.floor,
                 leg: legs.length.max(size.y / 2.0),
                 upright: body.stage.inverse(),
@@ -61,6 +66,7 @@ impl Walker {
             carrier,
             middle: carrier,
             feet,
+            thighs: None,
             floor: extent.min.y,
             leg: size.max_element() / 2.0,
             upright: Quat::IDENTITY,
@@ -69,6 +75,12 @@ impl Walker {
 
     fn over_ground(&self, node: Affine3A) -> Vec3 {
         (self.upright * Vec3::from(node.translation)).with_y(0.0)
+    }
+
+    /// The way that a humanoid's hips face. It is zero for any other model.
+    fn facing(&self, posed: &[Affine3A]) -> Vec3 {
+        let left = |[left, right]: [usize; 2]| self.over_ground(posed[left]) - self.over_ground(posed[right]);
+        self.thighs.map_or(Vec3::ZERO, |thighs| left(thighs).cross(Vec3::Y).normalize_or_zero())
     }
 
     /// The way that it goes, less its sway, or `None` if it stays where it is.
@@ -83,8 +95,23 @@ impl Walker {
     }
 }
 
+#[derive(Default)]
+struct Travel {
+    speed: f32,
+    is_gait: bool,
+}
+
 /// For each clip, in metres a second: from its travel, or on the spot from its planted feet.
 pub(crate) fn speeds(model: &Model, shape: &ResolvedShape) -> Vec<f32> {
+    travels(model, shape).into_iter().map(|travel| travel.speed).collect()
+}
+
+/// The same for gaits, and 0 for a dance or any other clip that nobody gets anywhere with.
+pub(crate) fn walking_speeds(model: &Model, shape: &ResolvedShape) -> Vec<f32> {
+    travels(model, shape).into_iter().map(|travel| if travel.is_gait { travel.speed } else { 0.0 }).collect()
+}
+
+fn travels(model: &Model, shape: &ResolvedShape) -> Vec<Travel> {
     let walker = if model.clips().is_empty() { None } else { Walker::new(model) };
     let of_clip = |(index, clip): (usize, &Clip)| {
         let walker = walker.as_ref()?;
@@ -93,19 +120,49 @@ pub(crate) fn speeds(model: &Model, shape: &ResolvedShape) -> Vec<f32> {
             let posed = Pose::new(model, shape, &Playback::clip(index).once(), time).model_from_node;
             let feet =
                 walker.feet.iter().map(|&(node, point)| walker.upright * posed[node].transform_point3(point));
-            (walker.over_ground(posed[walker.middle]), feet.collect())
+            (walker.over_ground(posed[walker.middle]), feet.collect(), walker.facing(&posed))
         };
-        let (places, feet): (Vec<Vec3>, Vec<Vec<Vec3>>) = frames.times().map(sample).unzip();
-        let speed = match walker.path(&places, frames) {
-            Some(path) => path.windows(2).map(|step| step[0].distance(step[1])).sum::<f32>() / clip.duration,
-            None => match ground_velocity(&feet, frames, walker.floor, walker.leg) {
-                Vec3::ZERO if model.body().is_ok() => sweep_velocity(&feet, frames, walker.leg)?.length(),
-                velocity => velocity.length(),
-            },
+        let (places, feet, facings): (Vec<Vec3>, Vec<Vec<Vec3>>, Vec<Vec3>) =
+            frames.times().map(sample).collect();
+        let velocities: Vec<Vec3> = match walker.path(&places, frames) {
+            Some(path) => path.windows(2).map(|step| (step[1] - step[0]) / frames.step()).collect(),
+            None => {
+                let ground = match ground_velocity(&feet, frames, walker.floor, walker.leg) {
+                    Vec3::ZERO if model.body().is_ok() => sweep_velocity(&feet, frames, walker.leg)?,
+                    velocity => velocity,
+                };
+                vec![-ground; frames.count]
+            }
         };
-        speed.is_finite().then_some(speed)
+        let speeds = velocities.iter().map(|velocity| f64::from(velocity.length()));
+        let speed = (speeds.sum::<f64>() / velocities.len() as f64) as f32;
+        let is_gait = is_named_a_gait(&clip.name).unwrap_or_else(|| {
+            let facings = smoothed(&facings, frames.in_seconds(STEP_SECONDS));
+            walker.thighs.is_none() || goes_forward(&velocities, &facings, clip.duration)
+        });
+        speed.is_finite().then_some(Travel { speed, is_gait })
     };
-    model.clips().iter().enumerate().map(|clip| of_clip(clip).unwrap_or(0.0)).collect()
+    model.clips().iter().enumerate().map(|clip| of_clip(clip).unwrap_or_default()).collect()
+}
+
+/// A humanoid's clip with its travel taken out, if it would take one of a crowd into a neighbour's place, or jump
+/// back when it loops.
+pub(crate) fn held_if_it_strays(model: &Model, clip: &Clip) -> Option<Clip> {
+    const SAMPLES: usize = 32;
+    let body = model.body().ok()?;
+    let hips = body.node(Role::Hips);
+    let in_legs = |posed: &[Affine3A]| {
+        (body.stage.inverse() * Vec3::from(posed[hips].translation)).with_y(0.0) / body.leg_length()
+    };
+    let place = |time: f32| in_legs(&model.hierarchy().compose(&clip.pose(model.nodes(), time)));
+    let home = in_legs(model.at_rest());
+    let leaves = Frames::of(clip).at_most(SAMPLES).times().any(|time| place(time).distance(home) > 1.0);
+    if !leaves && place(0.0).distance(place(clip.duration)) <= MOST_SWAY {
+        return None;
+    }
+    let mut held = clip.clone();
+    hold_in_place(model, &Walker::new(model)?, &mut held);
+    Some(held)
 }
 
 /// The model with the travel taken out of its clips from `first` on.

@@ -12,6 +12,17 @@ pub struct Clip {
     pub(crate) lead: f32,
     pub(crate) tracks: Vec<Track>,
     pub(crate) extras: serde_json::Value,
+    pub(crate) source: ClipSource,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum ClipSource {
+    /// The model's file, or one that a shape added.
+    Own,
+    /// The built-in figure, for a humanoid that lacks what a crowd needs.
+    Borrowed,
+    /// The clip with this index, less its root motion.
+    InPlace(usize),
 }
 
 #[derive(Clone, Debug)]
@@ -48,7 +59,7 @@ impl Interpolation {
 
 impl Clip {
     pub(crate) fn new(name: String, duration: f32, tracks: Vec<Track>) -> Self {
-        Self { name, duration, lead: 0.0, tracks, extras: serde_json::Value::Null }
+        Self { name, duration, lead: 0.0, tracks, extras: serde_json::Value::Null, source: ClipSource::Own }
     }
 
     /// Its name in the file, or `clip_N`.

@@ -8,7 +8,7 @@ mod reach;
 mod transform;
 
 pub use clip::Clip;
-pub(crate) use clip::{Interpolation, Property, Track};
+pub(crate) use clip::{ClipSource, Interpolation, Property, Track};
 pub(crate) use dual::Dual;
 use glam::Affine3A;
 pub(crate) use hierarchy::Hierarchy;

@@ -4,7 +4,7 @@ use super::description::{Description, Group, Places, under};
 use super::placing::Start;
 use super::plane::facing_of;
 use super::stock::{Role, Stock};
-use crate::crowd::{Layering, clip_like, read_instances, usual_clip};
+use crate::crowd::{Layering, clip_like, everyday_clip_like, read_instances, usual_clip};
 use crate::error::{invalid, require};
 use crate::random::Random;
 use crate::shape::{Legs, Pose, ResolvedShape};
@@ -12,8 +12,6 @@ use crate::{CharacterId, CharacterShape, Crowd, Layer, ModelInstance, Playback, 
 use glam::{Vec2, Vec3};
 use std::sync::Arc;
 
-/// A clip goes somewhere if it covers this share of a body's height in a second.
-const SLOWEST: f32 = 0.08;
 const CLIPS: u64 = 0x636c_6970_735f_3031;
 
 pub(super) struct Member {
@@ -87,13 +85,17 @@ impl Troupe {
         let model = &role.model;
         let find = |name: &String| clip_like(model, name).map_or_else(|| model.find_clip(name), Ok);
         let mut clips = under("clips", group.clips.iter().map(find).collect::<Result<Vec<_>>>())?;
-        let travels = |clip: &usize| role.speeds[*clip] > SLOWEST * role.height;
+        let travels = |clip: &usize| role.walks_with(*clip);
         if clips.is_empty() {
             let walks =
                 group.area.is_some() || group.path.is_some() || group.count.is_some_and(|count| count > 1);
             let wanted =
                 if walks && group.places.is_none() && group.face.is_none() { "walk" } else { "idle" };
-            clips.extend(clip_like(model, wanted).or_else(|| usual_clip(model)));
+            let gait = || (0..model.clips().len()).find(travels).filter(|_| group.path.is_some());
+            let usual = || usual_clip(model).filter(|clip| group.path.is_none() || travels(clip));
+            clips.extend(
+                everyday_clip_like(model, wanted).or_else(usual).or_else(gait).or_else(|| usual_clip(model)),
+            );
         }
         let layer = group.layer.as_ref().map(|text| Layering::parse(text, model).on(model));
         let places =
@@ -216,7 +218,7 @@ impl Troupe {
     }
 
     pub fn instance(&self, member: &Member, place: Vec3, facing: Vec2) -> ModelInstance {
-        let side = side_of(if self.role.model.file().faces_backward { -facing } else { facing });
+        let side = side_of(self.role.front.rotate(facing));
         let normal = member.instance.normal;
         ModelInstance {
             position: place + member.lift * normal,

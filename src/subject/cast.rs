@@ -3,8 +3,8 @@
 use super::outline::sweep;
 use crate::mesh::Extent;
 use crate::shot::{Description, Stock};
-use crate::{CharacterShape, Crowd, Model, ModelInstance, Playback, Result, Shot, Variety};
-use glam::Vec3;
+use crate::{CharacterShape, Crowd, Model, ModelInstance, Playback, Result, Shot, Variety, motion};
+use glam::{Mat3, Quat, Vec3};
 
 /// The space between neighbours in a lineup, as a share of the tallest's height.
 const GAP: f32 = 0.06;
@@ -87,11 +87,11 @@ impl Cast {
 
     /// The yaw and pitch that show it best.
     pub fn angles<'a>(&self, models: impl IntoIterator<Item = &'a Model>) -> (f32, f32) {
-        let front = if all_face_backward(models) { 180.0 } else { 0.0 };
+        let front = shared_facing(models);
         match self {
             Self::Varied { count: 2.., .. } => (front + 12.0, 20.0),
             Self::Scene(_) => (12.0, 20.0),
-            Self::Lineup(_) => (front, 6.0),
+            Self::Lineup(_) => (row_facing(front), 6.0),
             _ => (front + 20.0, 8.0),
         }
     }
@@ -101,28 +101,35 @@ fn playing(clip: Option<usize>) -> Playback {
     clip.map_or(Playback::default(), Playback::clip)
 }
 
-fn all_face_backward<'a>(models: impl IntoIterator<Item = &'a Model>) -> bool {
-    models.into_iter().all(|model| model.file().faces_backward)
+/// The heading that they all face, or else 0.
+fn shared_facing<'a>(models: impl IntoIterator<Item = &'a Model>) -> f32 {
+    models.into_iter().map(motion::facing).reduce(|a, b| if a == b { a } else { 0.0 }).unwrap_or(0.0)
+}
+
+/// A row runs along X, so it faces along Z.
+fn row_facing(shared: f32) -> f32 {
+    if shared == 180.0 { shared } else { 0.0 }
 }
 
 /// Side by side along X, with their soles level and all facing one way.
 fn lineup(models: &[(&Model, Option<usize>)], line: &[InLine]) -> Result<Vec<Crowd>> {
-    let row_faces_backward = all_face_backward(models.iter().map(|(model, _)| *model));
+    let front = row_facing(shared_facing(models.iter().map(|(model, _)| *model)));
     let mut crowds: Vec<Crowd> = models.iter().map(|(model, _)| Crowd::new(model)).collect();
     let mut spots = Vec::new();
     for one in line {
         let (model, clip) = models[one.model];
-        let side = if model.file().faces_backward == row_faces_backward { 1.0 } else { -1.0 };
+        let side = (Quat::from_rotation_y((front - motion::facing(model)).to_radians()) * Vec3::X).round();
         let Crowd { resolver, stylist, .. } = &crowds[one.model];
         let points =
             sweep(model, &resolver.resolve(&one.shape)?, &stylist.outfit(&one.shape), &playing(clip));
-        spots.push((side, Extent::of(points.into_iter().map(|point| point * Vec3::new(side, 1.0, side)))));
+        let turn = Mat3::from_cols(side, Vec3::Y, side.cross(Vec3::Y));
+        spots.push((side, Extent::of(points.into_iter().map(|point| turn * point))));
     }
     let gap = GAP * spots.iter().map(|(_, extent)| extent.size().y).fold(0.0, f32::max);
     let mut left = -(spots.iter().map(|(_, extent)| extent.size().x + gap).sum::<f32>() - gap) / 2.0;
     for (one, (side, extent)) in line.iter().zip(&spots) {
         let position = Vec3::new(left - extent.min.x, spots[0].1.min.y - extent.min.y, 0.0);
-        let instance = ModelInstance { tangent: *side * Vec3::X, ..ModelInstance::at(position) };
+        let instance = ModelInstance { tangent: *side, ..ModelInstance::at(position) };
         crowds[one.model].add(instance, &one.shape, playing(models[one.model].1))?;
         left += extent.size().x + gap;
     }

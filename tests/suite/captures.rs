@@ -195,7 +195,8 @@ fn move_root(frame: &mut [f32], turn: Quat, shift: Vec3) {
 
 /// The figure playing a capture that came as BVH, and as glTF.
 fn on_figure(capture: &str) -> [Crowd; 2] {
-    [open(capture).unwrap(), as_gltf(capture)].map(|source| playing_last(&FIGURE.with_clips_from(&source).unwrap()))
+    [open(capture).unwrap(), as_gltf(capture)]
+        .map(|source| playing_last(&FIGURE.with_clips_from(&source).unwrap()))
 }
 
 /// What a converter makes of one of our captures: the same nodes and keys, with no mesh.
@@ -332,7 +333,11 @@ fn a_first_frame_of_t_pose_is_left_out_and_a_held_one_is_kept() {
     };
     let longer = captured(Quat::IDENTITY, 1.0, 242, false);
     let [plain, _] = on_figure(&stroll());
-    for crowd in on_figure(&edited(&longer, |index, frame| if index == 0 { t_pose(frame) })) {
+    for crowd in on_figure(&edited(&longer, |index, frame| {
+        if index == 0 {
+            t_pose(frame)
+        }
+    })) {
         assert!((crowd.model().clips()[4].duration() - 2.0).abs() < 1e-3);
         assert!((crowd.model().clip_speeds(&unshaped()).unwrap()[4] - 1.0).abs() < 0.02);
         assert_same_motion(&crowd, &plain, 0.04, "T pose first");
@@ -348,7 +353,11 @@ fn shoulders_follow_where_the_collarbones_put_them_and_not_how_they_are_turned()
     // The collarbones start 20 cm lower, and the shoulders are where they were.
     let offsets: Vec<String> =
         stroll().lines().filter(|line| line.starts_with("OFFSET")).map(str::to_owned).collect();
-    let offset = |joint: usize| Vec3::from_slice(&offsets[joint][7..].split(' ').map(|word| word.parse().unwrap()).collect::<Vec<_>>());
+    let offset = |joint: usize| {
+        Vec3::from_slice(
+            &offsets[joint][7..].split(' ').map(|word| word.parse().unwrap()).collect::<Vec<_>>(),
+        )
+    };
     let mut low = stroll();
     for (joint, rise) in [(5, -0.2), (6, 0.2), (9, -0.2), (10, 0.2)] {
         let Vec3 { x, y, z } = offset(joint) + rise * Vec3::Y;

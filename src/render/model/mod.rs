@@ -75,6 +75,7 @@ impl GpuModel {
         options: &RendererOptions,
     ) -> Result<Self> {
         RigBuffers::check_room(&Context::new(device, queue), model)?;
+        let model = &crate::crowd::for_crowds(model);
         Self::with_geometry(device, queue, model, Geometry::new(model), options)
     }
 
