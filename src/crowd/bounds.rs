@@ -213,7 +213,7 @@ struct Motion {
     /// The clips that take it beyond those, each with how far from its rest.
     travels: Vec<(usize, f32)>,
     largest_scale: f32,
-    /// Whether a clip changes its rotation or its scale.
+    /// Whether a clip or a constraint changes its rotation or its scale.
     turns: bool,
 }
 
@@ -226,6 +226,7 @@ fn motions(model: &Model, radius: f32) -> Vec<Motion> {
         travels: Vec::new(),
     };
     let mut motions: Vec<Motion> = rests.iter().map(still).collect();
+    model.file().constraints.iter().for_each(|constraint| motions[constraint.node].turns = true);
     let tracks = model
         .clips()
         .iter()

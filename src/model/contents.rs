@@ -8,7 +8,7 @@ use super::rules::VarietyRules;
 use crate::Warning;
 use crate::humanoid::{Corrections, Roles};
 use crate::mesh::Mesh;
-use crate::rig::{Clip, Node, Skin};
+use crate::rig::{Clip, Constraint, Node, Skin};
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -21,6 +21,8 @@ pub(crate) struct Contents {
     pub meshes: Vec<Arc<MeshGroup>>,
     pub skins: Vec<Skin>,
     pub clips: Vec<Clip>,
+    /// In the order that they are evaluated in.
+    pub constraints: Vec<Constraint>,
     pub materials: Vec<Material>,
     /// `None` where an image could not be read. No material uses such a one.
     pub images: Vec<Option<Image>>,

@@ -25,8 +25,8 @@ pub(crate) use tracks::Tracks;
 pub(crate) use vertex::VertexLayout;
 #[cfg(test)]
 pub(crate) use {
-    skeleton::GpuArm, skeleton::GpuBone, skeleton::GpuLeg, skeleton::GpuLink, skeleton::GpuNode,
-    tracks::GpuTrack,
+    skeleton::GpuArm, skeleton::GpuBone, skeleton::GpuConstraint, skeleton::GpuLeg, skeleton::GpuLink,
+    skeleton::GpuNode, tracks::GpuTrack,
 };
 
 pub(crate) struct Prepared {

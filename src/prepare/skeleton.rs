@@ -2,6 +2,7 @@
 
 use super::{Geometry, Prefixes};
 use crate::model::BindLink;
+use crate::rig::{Constraint, ConstraintKind};
 use crate::shape::{Arm, Flank, Leg, Legs, plantable};
 use crate::{Model, Result, limits};
 use bytemuck::{Pod, Zeroable};
@@ -74,7 +75,31 @@ pub(crate) struct GpuLeg {
     pub arm: GpuArm,
 }
 
+/// `Constraint` in `constrain.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct GpuConstraint {
+    pub axis: Vec3,
+    pub weight: f32,
+    pub node: u32,
+    pub source: u32,
+    pub kind: u32,
+    pub padding: u32,
+}
+
+impl GpuConstraint {
+    fn new(&Constraint { node, source, kind, weight }: &Constraint, places: &[u32]) -> Self {
+        let (kind, axis) = match kind {
+            ConstraintKind::Rotation => (0, Vec3::ZERO),
+            ConstraintKind::Roll(axis) => (1, axis),
+            ConstraintKind::Aim(axis) => (2, axis),
+        };
+        Self { axis, weight, node: places[node], source: places[source], kind, padding: 0 }
+    }
+}
+
 pub(crate) struct Skeleton {
+    pub gpu_constraints: Vec<GpuConstraint>,
     /// Both, for a model that can be planted.
     pub gpu_legs: Vec<GpuLeg>,
     /// How many nodes must be posed for that.
@@ -106,6 +131,13 @@ impl Skeleton {
         for &node in model.hierarchy().parents_first.iter().rev() {
             if let Some(parent) = model.hierarchy().parents[node] {
                 node_lifetimes[parent] = node_lifetimes[parent].max(node_lifetimes[node]);
+            }
+        }
+        // A constraint's source is posed for as long as its node is. Those that it depends on come before it.
+        let constraints = &model.file().constraints;
+        for constraint in constraints.iter().rev() {
+            for node in model.hierarchy().chain(constraint.source) {
+                node_lifetimes[node] = node_lifetimes[node].max(node_lifetimes[constraint.node]);
             }
         }
         let nodes = Prefixes::new(node_lifetimes, model.hierarchy().parents_first.iter().copied());
@@ -173,6 +205,7 @@ impl Skeleton {
         Ok(Self {
             planted_nodes: gpu_legs.iter().map(|leg| leg.sole[1].w as u32 + 1).max().unwrap_or(u32::MAX),
             gpu_legs,
+            gpu_constraints: constraints.iter().map(|one| GpuConstraint::new(one, &nodes.places)).collect(),
             gpu_nodes: nodes.order.iter().map(gpu_node).collect(),
             gpu_bones: bones.order.iter().map(gpu_bone).collect(),
             gpu_links: model.bind_poses().links.iter().map(gpu_link).collect(),

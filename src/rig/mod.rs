@@ -1,6 +1,7 @@
 //! The node hierarchy, its skins and its clips.
 
 mod clip;
+mod constraint;
 mod dual;
 mod hierarchy;
 mod keys;
@@ -9,6 +10,7 @@ mod transform;
 
 pub use clip::Clip;
 pub(crate) use clip::{ClipSource, Interpolation, Property, Track};
+pub(crate) use constraint::{Constraint, ConstraintKind};
 pub(crate) use dual::Dual;
 use glam::Affine3A;
 pub(crate) use hierarchy::Hierarchy;

@@ -89,6 +89,9 @@ impl LocalPose {
         if let Some((plant, unshaped)) = unshaped {
             plant.fit(model.hierarchy(), &unshaped, &mut pose.locals);
         }
+        for constraint in &model.file().constraints {
+            constraint.apply(model.nodes(), model.hierarchy(), &mut pose.locals);
+        }
         pose
     }
 

@@ -1,6 +1,7 @@
 //! Writing binary glTF. It starts from the source's own JSON, so that what we do not interpret survives.
 
 mod buffer;
+mod constraints;
 mod images;
 mod materials;
 mod meshes;
@@ -64,7 +65,11 @@ pub(crate) fn to_glb(model: &Model) -> Result<Glb> {
         .map(|(index, skin)| rig::skin(root["skins"][index].clone(), skin, buffer))
         .collect();
     let has_mesh = |node: usize| !root["nodes"][node]["mesh"].is_null();
-    root["animations"] = contents.clips.iter().filter_map(|clip| rig::clip(clip, has_mesh, buffer)).collect();
+    root["animations"] = contents
+        .clips
+        .iter()
+        .filter_map(|clip| rig::clip(&constraints::keyed(model, clip), has_mesh, buffer))
+        .collect();
     rig::mend_skins(model, &mut root);
     root["accessors"] = std::mem::take(&mut buffer.accessors).into();
     root["bufferViews"] = std::mem::take(&mut buffer.views).into();

@@ -13,6 +13,7 @@ const READ: &[&str] = &[
     "VRM",
     "VRMC_vrm",
     "VRMC_vrm_animation",
+    super::constraints::EXTENSION,
     DRACO,
     MESHOPT[0],
     MESHOPT[1],

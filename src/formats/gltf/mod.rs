@@ -3,6 +3,7 @@
 mod accessor;
 mod clips;
 mod compression;
+mod constraints;
 mod container;
 mod extensions;
 mod humanoid;
@@ -37,6 +38,7 @@ pub(crate) fn read(bytes: &[u8], folder: Option<&Path>) -> Result<Model> {
     clips::read(&document, &mut contents)?;
     read_scene(&document.root, &mut contents)?;
     vrm::read(&document.source, &mut contents);
+    constraints::read(&document.source, &mut contents)?;
     humanoid::read(&document.source, &mut contents);
     contents.licenses = License::all_in(&document.source);
     super::hidden::warn_of_levels(&mut contents);

@@ -360,6 +360,10 @@ impl GpuCrowd {
                 pass.set_bind_group(0, &self.bindings.plant, &offset);
                 dispatch(&shared.context, &mut pass, plant, count);
             }
+            if let Some(constrain) = &kernels.constrain {
+                pass.set_bind_group(0, &self.bindings.constrain, &offset);
+                dispatch(&shared.context, &mut pass, constrain, count);
+            }
             pass.set_bind_group(0, &self.bindings.palette, &offset);
             dispatch(&shared.context, &mut pass, &kernels.palette, count * level.bones);
             work += u64::from(count * (level.nodes + level.bones));

@@ -65,6 +65,7 @@ pub(crate) struct Bindings {
     pub draw: wgpu::BindGroup,
     pub(super) pose: wgpu::BindGroup,
     pub(super) plant: wgpu::BindGroup,
+    pub(super) constrain: wgpu::BindGroup,
     pub(super) palette: wgpu::BindGroup,
 }
 
@@ -153,6 +154,8 @@ impl Stores {
             draw: self.bind_for_drawing(context, rig, &self.palettes, &self.shapes),
             pose: bindings::POSE.bind(context, all.clone().into_iter().chain(pose)),
             plant: bindings::PLANT.bind(context, all.clone().into_iter().chain(plant)),
+            constrain: bindings::CONSTRAIN
+                .bind(context, all.clone().into_iter().chain([("constraints", rig.constraints.whole())])),
             palette: bindings::PALETTE.bind(
                 context,
                 all.into_iter().chain([palettes, ("bones", rig.bones.whole()), ("links", rig.links.whole())]),

@@ -137,6 +137,12 @@ groups! {
         cache: COMPUTE READ_ROWS,
         locals: COMPUTE WRITE,
     }
+    CONSTRAIN {
+        run: COMPUTE UNIFORM_AT_OFFSET,
+        nodes: COMPUTE READ,
+        constraints: COMPUTE READ,
+        locals: COMPUTE WRITE,
+    }
     PALETTE {
         run: COMPUTE UNIFORM_AT_OFFSET,
         nodes: COMPUTE READ,

@@ -15,7 +15,7 @@ macro_rules! files {
 }
 
 pub(crate) const FILES: &[(&str, &str)] = &files!(
-    "affine" "backdrop" "blob" "cast" "character" "clock" "contact" "deform" "develop" "dispatch" "draw" "dual" "film" "finish" "frame" "gather" "ground" "header"
+    "affine" "backdrop" "blob" "cast" "character" "clock" "constrain" "contact" "deform" "develop" "dispatch" "draw" "dual" "film" "finish" "frame" "gather" "ground" "header"
     "host" "inspect" "instance" "lighting" "material" "math" "member" "morph" "muster" "occlusion" "paint" "pairs" "palette" "physical" "plant" "pose" "readback" "rebind" "rig"
     "roll" "rows" "run" "screen" "shadow" "shape" "sift" "skin" "stand_in" "surface" "toon" "tracks"
 );

@@ -31,6 +31,7 @@ pub(crate) struct Kernels {
     pub pose: wgpu::ComputePipeline,
     pub palette: wgpu::ComputePipeline,
     pub plant: Option<wgpu::ComputePipeline>,
+    pub constrain: Option<wgpu::ComputePipeline>,
 }
 
 /// Those that leave out hidden meshes.
@@ -79,6 +80,10 @@ pub(crate) fn keys(rig: &Rig, flags: KernelFlags) -> Vec<ComputeKey> {
     if flags.is_planted {
         let shader = with_cache("plant").constants([("PLAYS_ONCE", PLAYS_ONCE)]);
         keys.push(ComputeKey { shader, group: bindings::PLANT });
+    }
+    if rig.constraints > 0 {
+        let shader = kernel("constrain").constants([("CONSTRAINTS", rig.constraints)]);
+        keys.push(ComputeKey { shader, group: bindings::CONSTRAIN });
     }
     keys
 }

@@ -169,7 +169,8 @@ impl Shared {
                 shape: next()?,
                 pose: next()?,
                 palette: next()?,
-                plant: next(),
+                plant: if flags.is_planted { next() } else { None },
+                constrain: next(),
             })
         };
         Ok(pipelines.and_then(kernels))

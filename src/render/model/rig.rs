@@ -14,6 +14,7 @@ pub(crate) struct Rig {
     pub spans: Vec<std::ops::Range<u32>>,
     /// A level with fewer nodes than this has no feet to plant.
     pub planted_nodes: u32,
+    pub constraints: u32,
     /// The model's node for each bone, for heat maps.
     #[cfg(feature = "editor")]
     pub bone_nodes: Vec<usize>,
@@ -44,6 +45,7 @@ pub(crate) struct RigBuffers {
     pub bones: Buffer,
     pub links: Buffer,
     pub legs: Buffer,
+    pub constraints: Buffer,
     pub tracks: Buffer,
     pub keys: Buffer,
     pub deltas: Rows,
@@ -69,6 +71,7 @@ impl Rig {
             node_places: prepared.skeleton.nodes.places.clone(),
             spans: model.hierarchy().spans(),
             planted_nodes: prepared.skeleton.planted_nodes,
+            constraints: prepared.skeleton.gpu_constraints.len() as u32,
             #[cfg(feature = "editor")]
             bone_nodes: prepared
                 .skeleton
@@ -117,6 +120,7 @@ impl RigBuffers {
             bones: storage("bytes of bones", bytes(&skeleton.gpu_bones))?,
             links: storage("bytes of bind poses", bytes(&skeleton.gpu_links))?,
             legs: storage("bytes of legs", bytes(&skeleton.gpu_legs))?,
+            constraints: storage("bytes of constraints", bytes(&skeleton.gpu_constraints))?,
             tracks: storage("bytes of tracks", bytes(&tracks.table))?,
             keys: storage("bytes of keyframes", bytes(&tracks.keys))?,
             deltas: Rows::filled(context, "morph deltas", bytes(&morphs.deltas)),
@@ -133,6 +137,7 @@ impl RigBuffers {
             bones,
             links,
             legs,
+            constraints,
             tracks,
             keys,
             deltas,
@@ -146,6 +151,7 @@ impl RigBuffers {
             bones,
             links,
             legs,
+            constraints,
             tracks,
             keys,
             slot_ranges,

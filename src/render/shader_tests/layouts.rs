@@ -1,7 +1,7 @@
 //! Each GPU struct and bind group against its WGSL partner.
 
 use super::variants::VARIANTS;
-use crate::prepare::{GpuArm, GpuBone, GpuDelta, GpuLeg, GpuLink, GpuNode, GpuTrack};
+use crate::prepare::{GpuArm, GpuBone, GpuConstraint, GpuDelta, GpuLeg, GpuLink, GpuNode, GpuTrack};
 use crate::render::crowd::{
     GpuCharacter, GpuFade, GpuLayer, GpuLookout, GpuPlacement, GpuPlayhead, GpuRoll, GpuRun, GpuSentry,
 };
@@ -36,6 +36,7 @@ fn gpu_structs_match_their_wgsl() {
     assert_eq!(layout("Node"), offsets!(GpuNode: rotation translation parent scale rank));
     assert_eq!(layout("Leg"), offsets!(GpuLeg: sole joints hips hinge length across floor arm));
     assert_eq!(layout("Arm"), offsets!(GpuArm: along node down clearance outward));
+    assert_eq!(layout("Constraint"), offsets!(GpuConstraint: axis weight node source kind));
     assert_eq!(layout("Layer"), offsets!(GpuLayer: playhead first_rank end_rank start end fade_seconds));
     assert_eq!(layout("Bone"), offsets!(GpuBone: node_from_mesh axis node middle link half_size));
     assert_eq!(layout("Link"), offsets!(GpuLink: mesh_from_parent origin shrink node parent));

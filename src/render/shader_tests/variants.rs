@@ -38,6 +38,7 @@ pub(super) static VARIANTS: LazyLock<Vec<Variant>> = LazyLock::new(|| {
         let [has_shifts, is_fading, is_live, has_defaults, has_tangents] =
             [0, 1, 2, 3, 4].map(|bit| (switches >> bit) & 1 == 1);
         rig.has_default_weights = has_defaults;
+        rig.constraints = u32::from(is_live);
         rig.slot_length = 1 + u32::from(has_tangents);
         let flags = KernelFlags {
             has_shifts,
