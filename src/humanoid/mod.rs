@@ -2,6 +2,7 @@
 
 mod activity;
 mod body;
+mod eyes;
 mod fingers;
 mod frames;
 mod hints;
@@ -15,6 +16,7 @@ mod tree;
 use crate::rig::{Hierarchy, Transform};
 pub(crate) use activity::Activity;
 pub(crate) use body::{Corrections, Roles};
+pub(crate) use eyes::{EyeRange, Eyes};
 pub(crate) use frames::{RoleFrames, aimed};
 use glam::{Affine3A, Quat, Vec3};
 pub(crate) use posture::{Posture, nearest_axis, origins};

@@ -6,7 +6,7 @@ use super::material::{Image, Material};
 use super::reach::Driver;
 use super::rules::VarietyRules;
 use crate::Warning;
-use crate::humanoid::{Corrections, Roles};
+use crate::humanoid::{Corrections, Eyes, Roles};
 use crate::mesh::Mesh;
 use crate::rig::{Clip, Constraint, Node, Skin};
 use serde::{Deserialize, Serialize};
@@ -49,6 +49,10 @@ pub(crate) struct Contents {
     pub corrections: Corrections,
     /// Expressions that clips drive, each with the node whose translation along X is its weight, as in VRMA.
     pub signals: Vec<(String, usize)>,
+    /// The node whose rotation is the direction of gaze, as in VRMA.
+    pub gaze: Option<usize>,
+    /// How its eyes follow a gaze, if its file says.
+    pub eyes: Option<Eyes>,
     pub adaptations: Adaptations,
     /// For each of its animations, which clips came from that file.
     #[cfg(feature = "editor")]

@@ -25,6 +25,6 @@ impl Model {
             self.checked.for_crowds.get_or_init(|| extended);
         }
         let extended = self.checked.for_crowds.get().and_then(Option::as_ref);
-        Self { checked: extended.unwrap_or(&self.checked).clone(), rig: self.rig }
+        Self { checked: extended.unwrap_or(&self.checked).clone(), ..self.clone() }
     }
 }

@@ -82,6 +82,13 @@ impl Model {
         Ok(model)
     }
 
+    /// For a change that needs no checking.
+    fn contents_mut(&mut self) -> &mut Contents {
+        let checked = Arc::make_mut(&mut self.checked);
+        checked.for_crowds.take();
+        &mut checked.contents
+    }
+
     /// A copy to change and give to `rebuilt`.
     pub(crate) fn to_contents(&self) -> Contents {
         self.checked.contents.clone()
@@ -116,7 +123,7 @@ impl Model {
         let folder = folder.as_ref();
         let real =
             crate::platform::canonical(folder).map_err(|error| crate::Error::from(error).in_file(folder))?;
-        let images = Arc::make_mut(&mut self.checked).contents.images.iter_mut().flatten();
+        let images = self.contents_mut().images.iter_mut().flatten();
         images
             .flat_map(|image| &mut image.files)
             .for_each(|file| file.is_outside &= !file.path.starts_with(&real));
@@ -224,9 +231,7 @@ impl Model {
 
     /// Its materials, to change before it is put on a device.
     pub fn materials_mut(&mut self) -> &mut [Material] {
-        let checked = Arc::make_mut(&mut self.checked);
-        checked.for_crowds.take();
-        &mut checked.contents.materials
+        &mut self.contents_mut().materials
     }
 
     /// Multiplies every material by an sRGB colour for good, as a [`ModelInstance`](crate::ModelInstance)'s does for one

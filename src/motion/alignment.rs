@@ -109,11 +109,29 @@ fn standing_heights(samples: &[Sample], up: Vec3) -> Vec<f32> {
     samples.iter().filter_map(|sample| Some(lowest(sample.support(up)?.sole, up))).collect()
 }
 
+/// How far apart the heights of the body's lowest point are, the few highest and lowest aside.
+fn unevenness(samples: &[Sample], up: Vec3) -> f32 {
+    let [low, high] = [0.1, 0.9].map(|share| quantile(samples.iter().map(|sample| sample.bottom(up)), share));
+    high.zip(low).map_or(0.0, |(high, low)| high - low)
+}
+
 /// The axis that was up in the recording. `floor` is where the floor is expected, should that be Y.
 fn up_axis(samples: &[Sample], floor: f32) -> Vec3 {
     let fraction = |count: usize| count as f32 / samples.len() as f32;
+    let rests = fraction(samples.iter().filter(|sample| sample.rests_on(floor)).count()) > 0.8;
     let candidates = AXES.map(|axis| (axis, standing_heights(samples, axis)));
     let [.., (_, upright)] = &candidates;
+    // A dance on the floor may have few flat feet, but its lowest point keeps to that plane and to no other.
+    let stood_on = candidates.iter().filter(|(axis, heights)| *axis == Vec3::Y || !heights.is_empty());
+    let mut planes: Vec<(f32, Vec3)> = stood_on.map(|&(axis, _)| (unevenness(samples, axis), axis)).collect();
+    planes.sort_by(|a, b| a.0.total_cmp(&b.0));
+    if let [(least, axis), (next, _), ..] = planes[..]
+        && least < 0.3
+        && next > 0.5
+        && !rests
+    {
+        return axis;
+    }
     let Some((axis, heights)) = candidates.iter().max_by_key(|(_, heights)| heights.len()) else {
         return Vec3::Y;
     };
@@ -122,16 +140,19 @@ fn up_axis(samples: &[Sample], floor: f32) -> Vec3 {
     if 3 * upright.len() > heights.len() || quantile(upright.iter().copied(), 0.0).is_some_and(stays_above) {
         return Vec3::Y;
     }
-    let rests = fraction(samples.iter().filter(|sample| sample.rests_on(floor)).count()) > 0.8;
     if fraction(heights.len()) >= LEAST_STANDING {
         let stands_on_zero = quantile(heights.iter().copied(), 0.5).is_some_and(|level| level.abs() < 0.12);
         return if stands_on_zero || !rests { *axis } else { Vec3::Y };
     }
-    // A sprint or a single pose may have no flat foot, and then only a floor at zero tells.
+    // A sprint or a single pose may have no flat foot. Then a floor at zero tells, or that nobody runs head down.
     let trunks = samples.iter().map(|sample| (sample.shoulders - sample.pelvis).normalize_or_zero());
-    let ankles = || samples.iter().flat_map(|sample| &sample.feet).map(|foot| foot.ankle);
-    let is_on_zero = |axis: &Vec3| (-0.1..0.3).contains(&lowest(ankles(), *axis));
-    nearest_axis(trunks.sum(), 35.0).filter(|axis| is_on_zero(axis) && !rests).unwrap_or(Vec3::Y)
+    let trunk = trunks.sum::<Vec3>() / samples.len() as f32;
+    let feet = || samples.iter().flat_map(|sample| &sample.feet);
+    let is_on_zero = |axis: Vec3| (-0.1..0.3).contains(&lowest(feet().map(|foot| foot.ankle), axis));
+    let runs =
+        quantile(feet().map(|foot| foot.velocity.with_y(0.0).length()), 0.5).is_some_and(|speed| speed > 1.0);
+    let usual = nearest_axis(trunk, 45.0).filter(|_| trunk.length() > 0.7 && !rests);
+    usual.filter(|&axis| is_on_zero(axis) || (axis == Vec3::NEG_Y && runs)).unwrap_or(Vec3::Y)
 }
 
 /// The true up of a recording from a tilted camera, in which the body, its soles and its path all lean alike.
@@ -207,7 +228,8 @@ fn correction(performer: &Performer) -> Option<Affine3A> {
     if up == Vec3::Y && lift.is_none() {
         return None;
     }
-    let turn = if axis == Vec3::Y { Quat::from_rotation_arc(up, axis) } else { uprighting(up, left) };
+    let turn = if axis == Vec3::Y { Quat::IDENTITY } else { uprighting(axis, left) };
+    let turn = turn * Quat::from_rotation_arc(up, axis);
     let lift = lift.unwrap_or(0.0) * legs.length * Vec3::Y;
     let turn = body.stage * turn * body.stage.inverse();
     Some(Affine3A::from_rotation_translation(turn, body.stage * lift)).filter(Affine3A::is_finite)

@@ -3,11 +3,13 @@
 mod agreement;
 mod alignment;
 mod by_name;
+mod clearance;
 mod contacts;
 mod facing;
 mod first_frame;
 mod footing;
 mod gait;
+mod gaze;
 mod morphs;
 mod performer;
 mod posing;
@@ -48,6 +50,7 @@ pub(crate) fn repaired(model: Model) -> Result<Model> {
 pub(crate) fn with_clips_from(model: &Model, other: &Model) -> Result<Model> {
     require!(!other.clips().is_empty(), "it has no clips");
     let other = &if other.has_flesh() { alignment::aligned(other)? } else { other.clone() };
+    let other = &gaze::as_expressions(model, other)?;
     let mut contents = model.to_contents();
     contents.side_files.extend_from_slice(&other.file().side_files);
     let morphs: Vec<Vec<Track>> =
@@ -74,6 +77,10 @@ pub(crate) fn with_clips_from(model: &Model, other: &Model) -> Result<Model> {
             Route::ByName(by_name) => tracks.extend(by_name.tracks(clip)),
             Route::Humanoid(retarget) => tracks.extend(retarget.tracks(clip)?),
             Route::MorphsAlone => {}
+        }
+        for eye in gaze::eye_tracks(model, other, clip) {
+            tracks.retain(|track| (track.node, track.property) != (eye.node, eye.property));
+            tracks.push(eye);
         }
         let is_finite = tracks.iter().flat_map(|track| &track.values).all(|number| number.is_finite());
         require!(

@@ -1,6 +1,7 @@
 //! One humanoid's clips on another: turn its joints alike, carry its hips, plant its feet, and write the keys.
 
 use super::agreement::Pairs;
+use super::clearance::{Clearance, Example};
 use super::contacts::{Foot, Ground, ground_velocity, pivots};
 use super::footing::{Footing, Moment, footing};
 use super::performer::Performer;
@@ -31,6 +32,7 @@ pub(super) struct Retarget<'a> {
     hull: Vec<(usize, Vec3)>,
     /// The nodes at or below the hips.
     moved: Vec<usize>,
+    clearance: Clearance,
 }
 
 impl<'a> Retarget<'a> {
@@ -61,6 +63,7 @@ impl<'a> Retarget<'a> {
             stride: target.legs.length / source.legs.length,
             hull: model.hull(|node| is_core[node] && is_moved[node] && !ends.contains(&node)),
             moved: (0..is_moved.len()).filter(|&node| is_moved[node]).collect(),
+            clearance: Clearance::new(&target),
             posing: Posing::new(model, ours, source, named),
             target,
         }
@@ -92,6 +95,9 @@ impl<'a> Retarget<'a> {
                 let goals = [0, 1].map(|side| legs.both[side].limb(&posed).end + body.stage * ankles[side]);
                 legs.place(&body.hierarchy, &mut locals, &posed, body.stage * *hips, goals);
             }
+            let example =
+                Example { source, posed: &source.pose(clip, frames.time(frame)), floor: their_floor };
+            self.clearance.apply(&self.target, &example, &mut locals);
             self.unhang(&mut locals);
             self.moved.iter().map(|&node| (locals[node].rotation, locals[node].translation)).collect()
         };

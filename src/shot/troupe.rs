@@ -187,7 +187,8 @@ impl Troupe {
             .get(index)
             .ok_or_else(|| invalid!("there is no index {index} among {count} people"))?
             .id;
-        let CharacterShape { sliders, proportions, colors, hide, show, stretch, ground, .. } = own.clone();
+        let CharacterShape { sliders, proportions, colors, hide, show, .. } = own.clone();
+        let group = &self.role.shape;
         crowd.set_shape(
             id,
             &CharacterShape {
@@ -196,9 +197,11 @@ impl Troupe {
                 colors,
                 hide,
                 show,
-                stretch,
-                ground,
-                ..self.role.shape.clone()
+                stretch: own.stretch && group.stretch,
+                ground: own.ground && group.ground,
+                plant: own.plant && group.plant,
+                refit: own.refit && group.refit,
+                ..group.clone()
             },
         )?;
         let mut members = std::mem::take(&mut self.members);

@@ -6,6 +6,7 @@ use shapewright::glam::{EulerRot, Quat, Vec3, vec3};
 use shapewright::{Crowd, Model, Result};
 use std::f32::consts::PI;
 use std::fmt::Write;
+use std::sync::LazyLock;
 
 const STICK: &str = include_str!("../files/stick.bvh");
 
@@ -193,10 +194,11 @@ fn move_root(frame: &mut [f32], turn: Quat, shift: Vec3) {
     frame[3..6].copy_from_slice(&[z, x, y].map(f32::to_degrees));
 }
 
-/// The figure playing a capture that came as BVH, and as glTF.
-fn on_figure(capture: &str) -> [Crowd; 2] {
+/// Someone with legs as long as the figure's, playing a capture that came as BVH, and as glTF.
+fn on_person(capture: &str) -> [Crowd; 2] {
+    let person = Person { leg: 0.66, ..Person::default() }.model();
     [open(capture).unwrap(), as_gltf(capture)]
-        .map(|source| playing_last(&FIGURE.with_clips_from(&source).unwrap()))
+        .map(|source| playing_last(&person.with_clips_from(&source).unwrap()))
 }
 
 /// What a converter makes of one of our captures: the same nodes and keys, with no mesh.
@@ -238,16 +240,14 @@ fn as_gltf(capture: &str) -> Model {
     file.model()
 }
 
-fn stroll() -> String {
-    captured(Quat::IDENTITY, 1.0, 241, false)
-}
+static STROLL: LazyLock<String> = LazyLock::new(|| captured(Quat::IDENTITY, 1.0, 241, false));
 
 /// Both play the same motion, wherever over the floor each starts.
 #[track_caller]
 fn assert_same_motion(found: &Crowd, wanted: &Crowd, tolerance: f32, case: &str) {
     let apart = |joint, time| joint_at(found, joint, time) - joint_at(wanted, joint, time);
     let start = apart("hips", 0.0).with_y(0.0);
-    for joint in ["head", "upper_arm_l", "hand_r", "foot_l"] {
+    for joint in ["head", "leftUpperArm", "rightHand", "leftFoot"] {
         for time in [0.0, 0.3, 1.1, 1.9] {
             let error = apart(joint, time) - start;
             assert!(error.length() < tolerance, "{case}: {joint} is {error} off at {time}");
@@ -257,7 +257,7 @@ fn assert_same_motion(found: &Crowd, wanted: &Crowd, tolerance: f32, case: &str)
 
 #[test]
 fn a_walk_is_upright_and_on_the_floor_whatever_space_it_was_recorded_in() {
-    let [plain, _] = on_figure(&stroll());
+    let [plain, _] = on_person(&STROLL);
     for (turn, shift, tolerance) in [
         (Quat::from_rotation_x(PI), vec3(0.0, 1.4, 4.0), 0.01),
         (Quat::from_rotation_z(PI), vec3(0.0, 1.6, 0.0), 0.01),
@@ -268,20 +268,31 @@ fn a_walk_is_upright_and_on_the_floor_whatever_space_it_was_recorded_in() {
         (Quat::IDENTITY, vec3(0.0, -2.0, 0.0), 0.01),
         (Quat::from_rotation_x(PI + 0.3), vec3(0.0, 1.0, 4.0), 0.04),
     ] {
-        for crowd in on_figure(&edited(&stroll(), |_, frame| move_root(frame, turn, shift))) {
+        for crowd in on_person(&edited(&STROLL, |_, frame| move_root(frame, turn, shift))) {
             assert_same_motion(&crowd, &plain, tolerance, &format!("{turn} {shift}"));
         }
     }
 }
 
 #[test]
+fn a_capture_of_the_models_own_skeleton_is_set_upright_too() {
+    let inverted = edited(&STROLL, |_, frame| move_root(frame, Quat::from_rotation_x(PI), Vec3::Y));
+    let [found, wanted] = [&inverted, &*STROLL]
+        .map(|capture| playing_last(&FIGURE.with_clips_from(&open(capture).unwrap()).unwrap()));
+    // A skeleton alone does not show that the soles are 2 cm below the joints of the toes.
+    for joint in ["head", "hand_r", "foot_l"] {
+        assert!(joint_at(&found, joint, 1.1).distance(joint_at(&wanted, joint, 1.1)) < 0.025, "{joint}");
+    }
+}
+
+#[test]
 fn lying_handstands_cartwheels_jumps_and_stairs_are_not_corrected() {
     let first: Vec<f32> =
-        stroll().lines().last().unwrap().split(' ').map(|word| word.parse().unwrap()).collect();
+        STROLL.lines().last().unwrap().split(' ').map(|word| word.parse().unwrap()).collect();
     let hips = first[1];
     // It stands straight at the origin, with its arms raised or not, and is then moved as a whole.
     let moved = |raises_arms: bool, place: &dyn Fn(f32) -> (Quat, Vec3)| {
-        on_figure(&edited(&stroll(), |index, frame| {
+        on_person(&edited(&STROLL, |index, frame| {
             frame.fill(0.0);
             if raises_arms {
                 (frame[3 + 3 * 6], frame[3 + 3 * 10]) = (135.0, -135.0);
@@ -303,21 +314,21 @@ fn lying_handstands_cartwheels_jumps_and_stairs_are_not_corrected() {
         assert!(height(&fallen, "head", 0.0) > 1.1 && height(&fallen, "head", 1.5) < 0.3);
     }
     for handstand in moved(true, &|_| (Quat::from_rotation_x(PI), vec3(0.0, 0.85, 0.0))) {
-        assert!(height(&handstand, "foot_l", 1.0) > height(&handstand, "head", 1.0) + 0.9);
+        assert!(height(&handstand, "leftFoot", 1.0) > height(&handstand, "head", 1.0) + 0.9);
     }
     for wheel in moved(true, &|time| (Quat::from_rotation_z(PI * time), vec3(-time, hips + 0.05, 0.0))) {
-        assert!(height(&wheel, "head", 0.0) > 1.1 && height(&wheel, "foot_l", 1.0) > 1.3);
+        assert!(height(&wheel, "head", 0.0) > 1.1 && height(&wheel, "leftFoot", 1.0) > 1.3);
     }
     let leap = |time: f32| (Quat::IDENTITY, Vec3::Y * (hips + (0.6 - 4.9 * (time - 1.0).powi(2)).max(0.0)));
     for jump in moved(false, &leap) {
-        assert!((height(&jump, "foot_l", 1.0) - height(&jump, "foot_l", 0.1) - 0.6).abs() < 0.05);
-        assert!((height(&jump, "foot_l", 0.1) - 0.105).abs() < 0.02);
+        assert!((height(&jump, "leftFoot", 1.0) - height(&jump, "leftFoot", 0.1) - 0.6).abs() < 0.05);
+        assert!((height(&jump, "leftFoot", 0.1) - 0.08).abs() < 0.02);
     }
     // It rises by a step while each foot swings.
     let step = |index: usize| (index / 30) as f32 + ((index % 30) as f32 / 10.0 - 2.0).max(0.0);
     let climb = |index: usize, frame: &mut Vec<f32>| frame[1] += 0.18 * step(index);
-    let [plain, _] = on_figure(&stroll());
-    for stairs in on_figure(&edited(&stroll(), climb)) {
+    let [plain, _] = on_person(&STROLL);
+    for stairs in on_person(&edited(&STROLL, climb)) {
         for (time, steps) in [(0.1, 0.0), (1.85, 7.0)] {
             let rise = height(&stairs, "head", time) - height(&plain, "head", time);
             assert!((rise - 0.18 * steps).abs() < 0.04, "{rise} at {time}");
@@ -331,20 +342,20 @@ fn a_first_frame_of_t_pose_is_left_out_and_a_held_one_is_kept() {
         frame[2..].fill(0.0);
         (frame[3 + 3 * 6], frame[3 + 3 * 10]) = (45.0, -45.0);
     };
-    let longer = captured(Quat::IDENTITY, 1.0, 242, false);
-    let [plain, _] = on_figure(&stroll());
-    for crowd in on_figure(&edited(&longer, |index, frame| {
+    let longer = STROLL.replace("Frames: 241", "Frames: 242") + STROLL.lines().last().unwrap();
+    let [plain, _] = on_person(&STROLL);
+    for crowd in on_person(&edited(&longer, |index, frame| {
         if index == 0 {
             t_pose(frame)
         }
     })) {
-        assert!((crowd.model().clips()[4].duration() - 2.0).abs() < 1e-3);
-        assert!((crowd.model().clip_speeds(&unshaped()).unwrap()[4] - 1.0).abs() < 0.02);
+        assert!((crowd.model().clips()[1].duration() - 2.0).abs() < 1e-3);
+        assert!((crowd.model().clip_speeds(&unshaped()).unwrap()[1] - 1.0).abs() < 0.02);
         assert_same_motion(&crowd, &plain, 0.04, "T pose first");
     }
-    for crowd in on_figure(&edited(&stroll(), |_, frame| t_pose(frame))) {
-        assert!((crowd.model().clips()[4].duration() - 2.0).abs() < 1e-3);
-        assert!(joint_at(&crowd, "hand_l", 0.0).y > 1.05);
+    for crowd in on_person(&edited(&STROLL, |_, frame| t_pose(frame))) {
+        assert!((crowd.model().clips()[1].duration() - 2.0).abs() < 1e-3);
+        assert!(joint_at(&crowd, "leftHand", 0.0).y > 1.05);
     }
 }
 
@@ -352,13 +363,13 @@ fn a_first_frame_of_t_pose_is_left_out_and_a_held_one_is_kept() {
 fn shoulders_follow_where_the_collarbones_put_them_and_not_how_they_are_turned() {
     // The collarbones start 20 cm lower, and the shoulders are where they were.
     let offsets: Vec<String> =
-        stroll().lines().filter(|line| line.starts_with("OFFSET")).map(str::to_owned).collect();
+        STROLL.lines().filter(|line| line.starts_with("OFFSET")).map(str::to_owned).collect();
     let offset = |joint: usize| {
         Vec3::from_slice(
             &offsets[joint][7..].split(' ').map(|word| word.parse().unwrap()).collect::<Vec<_>>(),
         )
     };
-    let mut low = stroll();
+    let mut low = STROLL.clone();
     for (joint, rise) in [(5, -0.2), (6, 0.2), (9, -0.2), (10, 0.2)] {
         let Vec3 { x, y, z } = offset(joint) + rise * Vec3::Y;
         low = low.replacen(&offsets[joint], &format!("OFFSET {x} {y} {z}"), 1);
@@ -367,11 +378,11 @@ fn shoulders_follow_where_the_collarbones_put_them_and_not_how_they_are_turned()
     let shoulder_moves = |turn: Quat| {
         let [still, turned] = [Quat::IDENTITY, turn].map(|turn| {
             let (z, x, y) = turn.to_euler(EulerRot::ZXY);
-            let [crowd, _] = on_figure(&edited(&low, |_, frame| {
+            let [crowd, _] = on_person(&edited(&low, |_, frame| {
                 frame[3..3 + 3 * 5].fill(0.0);
                 frame[3 + 3 * 5..][..3].copy_from_slice(&[z, x, y].map(f32::to_degrees));
             }));
-            joint_at(&crowd, "upper_arm_l", 0.5) - joint_at(&crowd, "chest", 0.5)
+            joint_at(&crowd, "leftUpperArm", 0.5) - joint_at(&crowd, "spine1", 0.5)
         });
         turned - still
     };

@@ -168,7 +168,7 @@ fn a_crowd_does_not_play_a_death_or_a_t_pose_unasked() {
             file.json["animations"][index]["name"] = name.into();
         }
         file.json["animations"][0]["name"] = names[0].into();
-        let crowd = Crowd::varied(&file.model(), &unshaped(), 30, &Default::default()).unwrap();
+        let crowd = Crowd::varied(&file.model(), &literal(), 30, &Default::default()).unwrap();
         let clip = |id| {
             let instance = crowd.instance(id).unwrap();
             let place = Vec3::from(crowd.joint_transform(id, "shoulder", 0.0).unwrap().translation);

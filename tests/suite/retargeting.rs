@@ -139,7 +139,9 @@ fn one_skeleton_under_other_names_takes_its_own_clips() {
 
 #[test]
 fn a_baked_shape_keeps_its_bones_under_the_clips_that_it_came_with() {
-    let child = CharacterShape::from_json(include_str!("../../assets/presets/child.json")).unwrap();
+    let mut child = CharacterShape::from_json(include_str!("../../assets/presets/child.json")).unwrap();
+    // Planting would be baked into its own clips, and not into those that come after.
+    child.plant = false;
     let baked = FIGURE.bake(&child, &[]).unwrap().with_clips_from(&FIGURE).unwrap();
     let [own, added] = ["walk", "walk_2"].map(|name| {
         baked.posed_vertices(&unshaped(), Playback::clip(baked.find_clip(name).unwrap()), 0.3).unwrap()
@@ -221,4 +223,85 @@ fn a_vrma_brings_its_pose_and_its_expressions() {
     assert_same_points(&posed(&unshaped(), 0.8), &posed(&unshaped().with_slider("blink", 0.8), 0.0), 1e-5);
     assert_ne!(posed(&unshaped(), 0.8), posed(&unshaped(), 0.0));
     assert_says(format!("{:?}", model.warnings()), &["angry"]);
+}
+
+#[test]
+fn hands_rest_on_the_floor_with_the_sources_and_a_large_head_stays_out_of_it() {
+    // It lies on its back for the first clip. In the second it is face down, and propped up on straight arms.
+    let mut file = Person::default().file();
+    let node =
+        |name: &str| file.json["nodes"].as_array().unwrap().iter().position(|node| node["name"] == name);
+    let [hips, left, right] = ["hips", "leftUpperArm", "rightUpperArm"].map(|name| node(name).unwrap());
+    let quarter = std::f32::consts::FRAC_PI_2;
+    file.json["animations"] = json!([]);
+    for (pitch, height, reach) in [(-quarter, 0.1, 0.0), (1.25, 0.42, quarter)] {
+        let clip = file.clip(hips, "translation", "LINEAR", &[[0.0]], &[[0.0, height, 0.0]]);
+        let turns = [(hips, Vec3::X * pitch), (left, -Vec3::Y * reach), (right, Vec3::Y * reach)];
+        for (sampler, (node, turn)) in (1..).zip(turns) {
+            let keys = json!({"input": file.floats(&[[0.0]]), "output": file.floats(&[Quat::from_scaled_axis(turn).to_array()])});
+            let clip = &mut file.json["animations"][clip];
+            clip["samplers"].as_array_mut().unwrap().push(keys);
+            let channel = json!({"sampler": sampler, "target": {"node": node, "path": "rotation"}});
+            clip["channels"].as_array_mut().unwrap().push(channel);
+        }
+    }
+    let model = FIGURE.with_clips_from(&file.model()).unwrap();
+    let lowest = |clip: usize, joint: &str, radius: f32| {
+        let playback = Playback::clip(4 + clip);
+        let middle = joint_at(&alone(&model, &unshaped(), playback), joint, 0.0);
+        let points = model.posed_vertices(&unshaped(), playback, 0.0).unwrap().into_iter();
+        points.filter(|point| point.distance(middle) < radius).map(|point| point.y).fold(f32::MAX, f32::min)
+    };
+    let [head, hand] = [lowest(0, "head", 0.4), lowest(1, "hand_l", 0.25)];
+    assert!(head > -0.015 && hand.abs() < 0.015, "{head} {hand}");
+}
+
+#[test]
+fn a_vrmas_gaze_turns_the_eyes_within_the_models_range_or_drives_its_expressions() {
+    let mut source = Person { has_mesh: false, ..Person::default() }.file();
+    source.json["animations"] = json!([]);
+    let gaze = source.push("nodes", json!({"name": "gaze"}));
+    source.clip(
+        gaze,
+        "rotation",
+        "LINEAR",
+        &[[0.0], [1.0]],
+        &[Quat::from_rotation_y(45f32.to_radians()).to_array(); 2],
+    );
+    source.json["extensions"] = json!({"VRMC_vrm_animation": {"lookAt": {"node": gaze}}});
+
+    let mut file = Person::default().file();
+    let head = file.json["nodes"].as_array().unwrap().iter().position(|node| node["name"] == "head").unwrap();
+    let eyes = [("eye_l", 0.03), ("eye_r", -0.03)]
+        .map(|(name, x)| file.push("nodes", json!({"name": name, "translation": [x, 0.05, 0.08]})));
+    file.json["nodes"][head]["children"] = json!(eyes);
+    file.json["skins"][0]["joints"].as_array_mut().unwrap().extend(eyes.map(serde_json::Value::from));
+    let joints = file.json["skins"][0]["joints"].as_array().unwrap().len();
+    file.json["skins"][0]["inverseBindMatrices"] =
+        file.floats(&vec![shapewright::glam::Mat4::IDENTITY.to_cols_array(); joints]).into();
+    let mut bones: serde_json::Map<_, _> = serde_json::Map::new();
+    for (index, node) in file.json["nodes"].as_array().unwrap().iter().enumerate() {
+        let bone = node["name"].as_str().unwrap().replace("eye_l", "leftEye").replace("eye_r", "rightEye");
+        bones.insert(bone, json!({"node": index}));
+    }
+    let look = json!({"type": "bone", "rangeMapHorizontalOuter": {"inputMaxValue": 90, "outputScale": 30},
+        "rangeMapHorizontalInner": {"inputMaxValue": 30, "outputScale": 8}});
+    file.json["extensions"] = json!({"VRMC_vrm": {"humanoid": {"humanBones": bones}, "lookAt": look}});
+    let crowd = playing_last(&file.model().with_clips_from(&source.model()).unwrap());
+    for (eye, degrees) in [("eye_l", 15.0), ("eye_r", 8.0)] {
+        let front =
+            crowd.joint_transform(crowd.ids().next().unwrap(), eye, 0.5).unwrap().transform_vector3(Vec3::Z);
+        assert!((front.x.atan2(front.z).to_degrees() - degrees).abs() < 0.3, "{eye}: {front}");
+    }
+
+    let mut face = arm();
+    face.json["meshes"][0]["extras"]["targetNames"] = json!(["lookRight", "lookLeft", "lookUp"]);
+    let model = face.model().with_clips_from(&source.model()).unwrap();
+    assert_posed(
+        &model,
+        &unshaped(),
+        Playback::clip(1),
+        0.5,
+        &[[0.75, 0.0, 0.0], [1.0, 1.0, 0.0], [0.0, 2.0, 0.0]],
+    );
 }

@@ -1,8 +1,7 @@
-//! A file's own humanoid map, as VRM, VRMA and our own exports have it, and VRMA's expressions.
+//! A file's own humanoid map, as VRM, VRMA and our own exports have it, VRMA's expressions, and gaze.
 
-use super::json::{index, items};
-use crate::Warning;
-use crate::humanoid::Role;
+use super::json::{index, items, number};
+use crate::humanoid::{EyeRange, Eyes, Role};
 use crate::model::Contents;
 use serde_json::Value;
 
@@ -33,9 +32,25 @@ pub(super) fn read(source: &Value, contents: &mut Contents) {
         ["preset", "custom"].into_iter().filter_map(|kind| animation["expressions"][kind].as_object());
     contents.signals =
         groups.flatten().filter_map(|(name, entry)| Some((name.clone(), node(entry)?))).collect();
-    if node(&animation["lookAt"]).is_some() {
-        contents.warnings.push(Warning::repaired("the motion", "its gaze is ignored"));
-    }
+    contents.gaze = node(&animation["lookAt"]);
+    contents.eyes = eyes(extensions);
+}
+
+fn eyes(extensions: &Value) -> Option<Eyes> {
+    let [new, old] = [&extensions["VRMC_vrm"]["lookAt"], &extensions["VRM"]["firstPerson"]];
+    let (look, prefix, [gaze, end]) = if new.is_object() {
+        (new, "rangeMap", ["inputMaxValue", "outputScale"])
+    } else {
+        (old, "lookAt", ["xRange", "yRange"])
+    };
+    let kind = look["type"].as_str().or(look["lookAtTypeName"].as_str())?;
+    let usual = Eyes::usual(!kind.eq_ignore_ascii_case("bone"));
+    let [inward, outward, down, up] = ["HorizontalInner", "HorizontalOuter", "VerticalDown", "VerticalUp"]
+        .map(|name| {
+            let range = &look[format!("{prefix}{name}")];
+            EyeRange { gaze: number(&range[gaze], usual.up.gaze), end: number(&range[end], usual.up.end) }
+        });
+    Some(Eyes { inward, outward, down, up, ..usual })
 }
 
 /// VRM 0.x counts a thumb's joints as it does a finger's.

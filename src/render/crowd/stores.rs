@@ -154,8 +154,13 @@ impl Stores {
             draw: self.bind_for_drawing(context, rig, &self.palettes, &self.shapes),
             pose: bindings::POSE.bind(context, all.clone().into_iter().chain(pose)),
             plant: bindings::PLANT.bind(context, all.clone().into_iter().chain(plant)),
-            constrain: bindings::CONSTRAIN
-                .bind(context, all.clone().into_iter().chain([("constraints", rig.constraints.whole())])),
+            constrain: bindings::CONSTRAIN.bind(
+                context,
+                all.clone()
+                    .into_iter()
+                    .filter(|(name, _)| !["members", "cache"].contains(name))
+                    .chain([("constraints", rig.constraints.whole())]),
+            ),
             palette: bindings::PALETTE.bind(
                 context,
                 all.into_iter().chain([palettes, ("bones", rig.bones.whole()), ("links", rig.links.whole())]),
