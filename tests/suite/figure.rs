@@ -31,7 +31,7 @@ fn lowest(vertices: &[Vec3]) -> f32 {
 fn the_generator_reproduces_the_asset() {
     let committed = std::fs::read(asset("figure.glb")).unwrap();
     // `assert_eq!` would print megabytes.
-    assert!(generator::generate() == committed, "run `cargo run --release --example figure`");
+    assert!(generator::generate() == committed, "run `cargo run --example figure`");
     assert!(generator::generate_gestures() == std::fs::read(asset("gestures.glb")).unwrap());
 }
 
@@ -151,5 +151,47 @@ fn the_presets_load_cleanly_stand_on_the_floor_and_differ() -> Result<()> {
         people.push(person);
     }
     assert!(people.len() >= 6);
+    Ok(())
+}
+
+fn showing(parts: &[&str]) -> CharacterShape {
+    let mut shape = CharacterShape::default();
+    (shape.hide, shape.show) = (vec!["*".to_owned()], parts.iter().map(|&part| part.to_owned()).collect());
+    shape
+}
+
+#[test]
+fn a_sitters_skirt_lies_on_her_lap_and_on_the_seat() -> Result<()> {
+    const SEAT: f32 = 0.375;
+    const LAP: f32 = 0.52;
+    let model = Model::figure()?.with_clips_from(&Model::open(asset("gestures.glb"))?)?;
+    for part in ["dress", "skirt"] {
+        let shape = showing(&[part]);
+        let seated = at_rest(&model, &shape)?.into_iter().zip(in_clip(&model, &shape, "sit", 0.0)?);
+        let heights: Vec<f32> =
+            seated.filter(|(standing, _)| standing.y < 0.62).map(|(_, seated)| seated.y).collect();
+        let [low, high] = [f32::min, f32::max].map(|pick| heights.iter().copied().reduce(pick).unwrap());
+        assert!(
+            low > SEAT - 0.06 && (LAP..LAP + 0.05).contains(&high),
+            "the {part} is from {low} to {high} m"
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn pigtails_hang_below_every_hat() -> Result<()> {
+    let model = Model::figure()?;
+    for hat in ["cap", "beanie", "sun_hat"] {
+        let shape = showing(&["hair", hat]);
+        let tied =
+            at_rest(&model, &shape)?.into_iter().zip(at_rest(&model, &shape.with_slider("pigtails", 1.0))?);
+        let pigtails: Vec<Vec3> =
+            tied.filter(|(folded, tied)| folded != tied).map(|(_, tied)| tied).collect();
+        assert!(pigtails.iter().any(|vertex| vertex.x > 0.2), "there are none under the {hat}");
+        let rim = at_rest(&model, &showing(&[hat]))?.into_iter().filter(|vertex| vertex.x.abs() > 0.15);
+        let rim = lowest(&rim.collect::<Vec<_>>());
+        assert!(pigtails.iter().all(|vertex| vertex.y < rim), "they reach the {hat}, at {rim} m");
+    }
     Ok(())
 }

@@ -108,7 +108,7 @@ fn sit(seconds: f32) -> Pose {
                 raise: -24.0,
                 forward: 14.0,
                 roll: -22.0,
-                elbow: 44.0 + breath,
+                elbow: 51.0 + breath,
                 palm: -55.0,
                 curl: 16.0,
                 ..Arm::default()

@@ -191,10 +191,20 @@ pub fn bun(look: &Look) -> Mesh {
 
 /// Tucked inside the skull, like the bun.
 pub fn pigtails(look: &Look) -> Mesh {
+    tied_at(look, [112.0, 62.0], [vec3(0.135, 0.075, -0.03), vec3(0.115, -0.15, -0.02)])
+}
+
+/// Tied behind the ears, below the brim of any hat.
+pub fn low_pigtails(look: &Look) -> Mesh {
+    tied_at(look, [122.0, 112.0], [vec3(0.105, -0.02, -0.035), vec3(0.095, -0.17, -0.04)])
+}
+
+/// Two pigtails from a place on the scalp, with their control point and tip as offsets from there.
+fn tied_at(look: &Look, place: [f32; 2], [bend, tip]: [Vec3; 2]) -> Mesh {
     let size = mix(0.2, 1.0, look.pigtails);
     let lift = mix(-0.03, 0.012, look.pigtails) - 0.016 * look.baldness;
-    let root = scalp(on_map([112.0, 62.0]), lift, 0.0).0;
-    let path = [Vec3::ZERO, vec3(0.135, 0.075, -0.03), vec3(0.115, -0.15, -0.02)].map(|p| root + p * size);
+    let root = scalp(on_map(place), lift, 0.0).0;
+    let path = [Vec3::ZERO, bend, tip].map(|p| root + p * size);
     let section = |t: f32| {
         let width = 0.042 * size * taper(t, 0.0) * mix(0.6, 1.0, ramp(0.1, 0.45, t));
         Section { centre: bezier(path, t), up: Vec3::Z, width, thickness: width, tint: sheen(t, 0.0) }

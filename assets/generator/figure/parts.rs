@@ -32,7 +32,7 @@ fn hair() -> Part {
         unwarped(materials::HAIR, rest),
         unwarped(materials::HAIR, move |look| Mesh::join([top(look), hair::tufts(look)])).under(&HATS),
         unwarped(materials::HAIR, hair::bun).under(&HATS).folded_without("bun"),
-        unwarped(materials::HAIR, hair::pigtails).folded_without("pigtails"),
+        unwarped(materials::HAIR, hair::pigtails).under(&HATS).folded_without("pigtails"),
     ];
     Part { name: "hair", pieces, influences: Influences::in_hair }
 }

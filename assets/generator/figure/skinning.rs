@@ -125,25 +125,40 @@ impl Influences {
         Self::at(p.with_y(p.y.min(1.262)))
     }
 
-    /// A skirt spans both thighs, and the knees do not bend it.
+    /// A skirt spans both thighs. If they alone carried it, it would stand round them as a hoop when they are level.
+    /// So its front and sides keep enough weight on the hips to sink onto the lap and hang beside it, and its back
+    /// has enough on the shins to rise to the seat.
     pub fn in_skirt(p: Vec3) -> Self {
-        let to_left = ramp(-0.11, 0.11, p.x);
-        Self::shared(p, |weights, leg| {
-            weights.0[Joint::Thigh(Side::Left).index()] += leg * to_left;
-            weights.0[Joint::Thigh(Side::Right).index()] += leg * (1.0 - to_left);
+        /// The heights of a sitter's skirt over the thighs' bones: on the lap from hip to knee, beside it, and on the seat.
+        const LAP: [f32; 2] = [0.082, 0.06];
+        const BESIDE: f32 = -0.045;
+        const SEAT: f32 = -0.085;
+        let (below_hips, above_knees) = ((HIP.y - p.y).max(0.0), (p.y - KNEE.y).max(0.0));
+        let frontness = p.z / vec2(0.85 * p.x, p.z).length().max(1e-6);
+        let lap = mix(LAP[0], LAP[1], below_hips / (HIP.y - KNEE.y));
+        let draped = mix(BESIDE, lap, ramp(-0.05, 0.8, frontness));
+        // Seated, a point is p.z over the bone if the thigh carries it, under it by as much as it was below the
+        // hip joint if the hips do, and over it by as much as it was above the knee if the shin does.
+        let on_hips = ((p.z - draped).max(0.0) / (p.z + below_hips).max(0.05)).min(1.0);
+        let on_shins = (SEAT - p.z).max(0.0) / (above_knees - p.z).max(0.05);
+        let to_left = ramp(-0.09, 0.09, p.x);
+        Self::shared(p, leg_share(p).min(1.0 - on_hips), |weights, leg| {
+            for (side, share) in [(Side::Left, to_left), (Side::Right, 1.0 - to_left)] {
+                weights.chain(leg * share, Joint::Thigh(side), &[(Joint::Shin(side), on_shins)]);
+            }
         })
     }
 
     pub fn at(p: Vec3) -> Self {
-        Self::shared(p, |weights, leg| {
+        Self::shared(p, leg_share(p), |weights, leg| {
             weights.add_leg(leg * left_leg_share(p), Side::Left, p);
             weights.add_leg(leg * (1.0 - left_leg_share(p)), Side::Right, p);
         })
     }
 
-    fn shared(p: Vec3, add_legs: impl Fn(&mut Weights, f32)) -> Self {
+    fn shared(p: Vec3, leg: f32, add_legs: impl Fn(&mut Weights, f32)) -> Self {
         let side = if p.x < 0.0 { Side::Right } else { Side::Left };
-        let (arm, leg) = (arm_share(p), leg_share(p));
+        let arm = arm_share(p);
         let mut weights = Weights([0.0; JOINT_COUNT]);
         weights.add_arm(arm, side, left(p));
         add_legs(&mut weights, leg);

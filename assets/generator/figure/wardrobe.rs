@@ -1,13 +1,21 @@
 //! The meshes that the figure shows only when a shape asks for them.
 
-use super::materials::plain;
+use super::look::Look;
+use super::materials::{HAIR, plain};
+use super::mesh::Mesh;
 use super::piece::{Part, on_body, on_head, unwarped};
 use super::skinning::Influences;
-use super::{bag, bottoms, hairstyles, hats, shoes, tops};
+use super::{bag, bottoms, hair, hairstyles, hats, shoes, tops};
 
 pub fn all() -> Vec<Part> {
     let below_head = |name, pieces| Part { name, pieces, influences: Influences::below_head };
     let skirted = |name, pieces| Part { name, pieces, influences: Influences::in_skirt };
+    // A hat hides the usual pigtails, which would go through it, and brings lower ones.
+    let hat = |name, colour, roughness, model: fn(&Look) -> Mesh| {
+        let pigtails =
+            unwarped(HAIR, hair::low_pigtails).under(&["curly_hair", "long_hair"]).folded_without("pigtails");
+        on_head(name, vec![unwarped(plain(name, colour, roughness), model), pigtails])
+    };
     vec![
         below_head("sweater", tops::sweater()),
         below_head("hoodie", tops::hoodie()),
@@ -20,9 +28,9 @@ pub fn all() -> Vec<Part> {
         on_body("loafers", shoes::loafers()),
         on_head("curly_hair", hairstyles::curly()),
         Part { name: "long_hair", pieces: hairstyles::long(), influences: Influences::in_long_hair },
-        on_head("cap", vec![unwarped(plain("cap", 0x27527f, 0.9), hats::cap)]),
-        on_head("beanie", vec![unwarped(plain("beanie", 0xc9962f, 0.95), hats::beanie)]),
-        on_head("sun_hat", vec![unwarped(plain("sun_hat", 0xe3c88a, 0.9), hats::sun_hat)]),
+        hat("cap", 0x27527f, 0.9, hats::cap),
+        hat("beanie", 0xc9962f, 0.95, hats::beanie),
+        hat("sun_hat", 0xe3c88a, 0.9, hats::sun_hat),
         below_head("backpack", bag::backpack()),
     ]
 }
