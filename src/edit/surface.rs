@@ -2,7 +2,7 @@
 
 use super::targets::RestSurface;
 use crate::Model;
-use crate::mesh::{Extent, Influence};
+use crate::mesh::{Extent, Influence, Ray};
 use crate::model::Part;
 use glam::Vec3;
 use rstar::{AABB, PointDistance, RTree, RTreeObject};
@@ -15,6 +15,7 @@ pub(super) struct Surface<'a> {
     pub parts: Vec<(Part<'a>, RestSurface)>,
     /// Its longest side.
     pub size: f32,
+    points: Vec<Vec3>,
     tree: RTree<Facet>,
 }
 
@@ -34,6 +35,7 @@ impl<'a> Surface<'a> {
         Self {
             size: Extent::of(points.iter().copied()).size().max_element(),
             tree: tree_of(&points, triangles),
+            points,
             parts,
         }
     }
@@ -43,6 +45,23 @@ impl<'a> Surface<'a> {
             return None;
         }
         Some(self.tree.nearest_neighbor(point.to_array())?.nearest(point))
+    }
+
+    pub fn place(&self, anchor: &Anchor) -> Vec3 {
+        anchor.mix(&self.points)
+    }
+
+    pub fn is_crossed(&self, ray: Ray, reach: f32) -> bool {
+        crossings(&self.tree, ray, reach).next().is_some()
+    }
+
+    /// Whether a point is inside: it has the surface on both sides, along two axes. That holds however the faces are
+    /// wound, and for a limb that is an open tube.
+    pub fn encloses(&self, origin: Vec3) -> bool {
+        let is_walled = |axis: &Vec3| {
+            [*axis, -*axis].into_iter().all(|direction| self.is_crossed(Ray { origin, direction }, self.size))
+        };
+        Vec3::AXES.into_iter().filter(is_walled).nth(1).is_some()
     }
 
     /// The inside of a sleeve may be nearer to the ribs than to its arm, but only the arm faces as it does.
@@ -92,10 +111,17 @@ impl<'a> Surface<'a> {
 }
 
 pub(super) fn tree_of(points: &[Vec3], triangles: impl IntoIterator<Item = [usize; 3]>) -> RTree<Facet> {
-    let facets = triangles
-        .into_iter()
-        .map(|triangle| Facet { points: triangle, corners: triangle.map(|point| points[point]) });
+    let facets = triangles.into_iter().map(|triangle| Facet::new(points, triangle));
     RTree::bulk_load(facets.filter(|facet| facet.corners.into_iter().all(is_measurable)).collect())
+}
+
+/// The facets that a ray meets within `reach`, each with how far along it, in no order.
+pub(super) fn crossings(tree: &RTree<Facet>, ray: Ray, reach: f32) -> impl Iterator<Item = (&Facet, f32)> {
+    let room = AABB::from_corners(ray.origin.to_array(), (ray.origin + reach * ray.direction).to_array());
+    let met = tree
+        .locate_in_envelope_intersecting(room)
+        .filter_map(move |facet| Some((facet, ray.crossing(facet.corners)?.0)));
+    met.filter(move |&(_, distance)| distance < reach)
 }
 
 /// Squared distances to it do not overflow.
@@ -109,9 +135,10 @@ impl Anchor {
     }
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Facet {
-    points: [usize; 3],
-    pub corners: [Vec3; 3],
+    pub points: [usize; 3],
+    corners: [Vec3; 3],
 }
 
 /// A place on the body, as shares of three of its points.
@@ -123,6 +150,14 @@ pub(super) struct Anchor {
 }
 
 impl Facet {
+    pub fn new(places: &[Vec3], points: [usize; 3]) -> Self {
+        Self { points, corners: points.map(|point| places[point]) }
+    }
+
+    pub fn middle(&self) -> Vec3 {
+        self.corners.iter().sum::<Vec3>() / 3.0
+    }
+
     /// Not of unit length.
     pub fn normal(&self) -> Vec3 {
         let [a, b, c] = self.corners;

@@ -12,6 +12,7 @@ mod defaults;
 mod deformation;
 mod detail;
 mod figure;
+mod fitting;
 mod formats;
 mod fuzzing;
 mod games;

@@ -7,7 +7,7 @@ use shapewright::glam::{Affine3A, Vec3, vec3};
 use shapewright::{CharacterShape, Crowd, Model, ModelInstance, Playback, Wear};
 
 /// The figure, wearing a file with these bytes.
-fn dressed(
+pub fn dressed(
     model: &Model,
     glb: &[u8],
     wear: impl FnOnce(std::path::PathBuf) -> Wear,
@@ -19,18 +19,18 @@ fn dressed(
     model.adapted_to(&shape).unwrap()
 }
 
-fn only_worn(shape: &CharacterShape) -> CharacterShape {
+pub fn only_worn(shape: &CharacterShape) -> CharacterShape {
     let mut shape = shape.clone();
     (shape.hide, shape.show) = (vec!["*".to_owned()], vec!["worn".to_owned()]);
     shape
 }
 
-fn part_of_figure(part: &str) -> CharacterShape {
+pub fn part_of_figure(part: &str) -> CharacterShape {
     shape_of(json!({"hide": ["*"], "show": [part]}))
 }
 
 /// One of the figure's garments as a modeller would hand it over: no skin, and no targets.
-fn loose_copy(part: &str) -> Vec<u8> {
+pub fn loose_copy(part: &str) -> Vec<u8> {
     let mesh = FIGURE.mesh(&part_of_figure(part)).unwrap();
     let corners: Vec<u32> = mesh.faces().flatten().copied().collect();
     let plain = shapewright::Mesh::new(mesh.positions().to_vec(), shapewright::Topology::Triangles, &corners)
@@ -39,7 +39,7 @@ fn loose_copy(part: &str) -> Vec<u8> {
 }
 
 /// The mean and the greatest distance from each of `these` to the nearest of `those`.
-fn strays(these: &[Vec3], those: &[Vec3]) -> (f32, f32) {
+pub fn strays(these: &[Vec3], those: &[Vec3]) -> (f32, f32) {
     let nearest = |point: &Vec3| those.iter().map(|other| other.distance(*point)).fold(f32::MAX, f32::min);
     let all: Vec<f32> = these.iter().step_by(5).map(nearest).collect();
     (all.iter().sum::<f32>() / all.len() as f32, all.into_iter().fold(0.0, f32::max))
@@ -161,15 +161,13 @@ fn covered_skin_is_left_out_for_the_wearer_alone_and_what_shows_stays() {
 }
 
 #[test]
-fn a_missing_file_or_joint_is_named_and_a_garment_far_from_the_body_is_warned_of() {
+fn a_missing_file_or_joint_is_named() {
     let folder = Folder::new();
     for (flag, words) in [("lost.glb", &["lost.glb"][..]), ("quad.glb@hnad_r", &["hnad_r", "hand_r"])] {
         let output = folder.command(&format!("info --wear {flag}")).output().unwrap();
         assert_eq!(output.status.code(), Some(1));
         assert_says(text(&output.stderr), words);
     }
-    folder.write("far.json", json!({"wear": [{"file": "quad.glb", "position": [0, 0, 3]}]}).to_string());
-    assert_says(text(&folder.run("info far.json").stderr), &["quad.glb", "from the body"]);
     assert_says(
         &FIGURE.shape_warnings(&shape_of(json!({"wear": [{"file": "a.glb"}]})))[0],
         &["a.glb", "not worn"],
@@ -203,12 +201,12 @@ fn a_helmet_follows_the_head_that_follows_the_body() {
 }
 
 #[test]
-fn under_plant_the_arms_clear_a_stout_trunk_on_the_gpu_and_baked() {
-    let stout = ["weight", "belly", "waist", "hips"]
+fn the_arms_clear_a_stout_trunk_on_the_gpu_and_baked() {
+    let planted = ["weight", "belly", "waist", "hips"]
         .into_iter()
         .fold(unshaped(), |shape, name| shape.with_slider(name, 1.0));
-    let mut planted = stout.clone();
-    planted.plant = true;
+    let mut stout = planted.clone();
+    stout.plant = false;
     let idle = Playback::clip(1);
     let out = |shape: &CharacterShape| joint_at(&alone(&FIGURE, shape, idle), "hand_l", 0.5).x;
     let hip = |shape: &CharacterShape| {
@@ -238,7 +236,7 @@ fn under_plant_the_arms_clear_a_stout_trunk_on_the_gpu_and_baked() {
         out(&planted),
         hip(&stout)
     );
-    assert!((out(&shape_of(json!({"plant": true}))) - out(&unshaped())).abs() < 1e-4);
+    assert!((out(&shape_of(json!({"plant": false}))) - out(&unshaped())).abs() < 1e-4);
     let expected = FIGURE.posed_vertices(&planted, idle, 0.5).unwrap();
     assert_same_points(
         &renderer(&FIGURE).posed_vertices(&alone(&FIGURE, &planted, idle), 0.5).unwrap(),

@@ -1,13 +1,13 @@
 //! Finding the faces that a garment hides, and setting them apart so that its wearer does not draw them.
 
 use crate::Model;
-use crate::edit::surface::{Facet, is_measurable, tree_of};
+use crate::edit::surface::{Facet, crossings, is_measurable, tree_of};
 use crate::edit::targets::RestSurface;
 use crate::mesh::{Mesh, Ray};
 use crate::model::{Contents, Part};
 use glam::Vec3;
 use rayon::prelude::*;
-use rstar::{AABB, RTree};
+use rstar::RTree;
 use std::sync::Arc;
 
 /// These are shares of the body's size. Cloth farther away than this may swing aside.
@@ -75,12 +75,8 @@ fn is_covered(cloth: &RTree<Facet>, origin: Vec3, normal: Vec3, reach: f32) -> b
     [Vec3::ZERO, across, -across, along, -along].into_iter().all(|lean| {
         let ray = Ray { origin, direction: (normal + LEAN * lean).normalize() };
         let reach = reach / ray.direction.dot(normal);
-        let room = AABB::from_corners(origin.to_array(), (origin + reach * ray.direction).to_array());
         // Only a ray from inside leaves through it. A hand beside a coat meets its outside.
-        let mut ways_out = cloth
-            .locate_in_envelope_intersecting(room)
-            .filter(|facet| facet.normal().dot(ray.direction) > 0.0);
-        ways_out.any(|facet| ray.crossing(facet.corners).is_some_and(|(distance, _)| distance < reach))
+        crossings(cloth, ray, reach).any(|(facet, _)| facet.normal().dot(ray.direction) > 0.0)
     })
 }
 

@@ -33,22 +33,12 @@ impl Drape {
         let normals = own.normals();
         let anchor = |&first: &u32| body.anchor_facing(own.points[first as usize], normals[first as usize]);
         let anchors: Vec<Anchor> = firsts.par_iter().map(anchor).collect::<Option<_>>()?;
-        let triangles = own.triangles.iter().map(|triangle| triangle.map(|point| place_of[point]));
-        let edges = triangles.flat_map(|[a, b, c]| [(a, b), (b, a), (b, c), (c, b), (c, a), (a, c)]);
-        let neighbours = Lists::grouped(firsts.len(), edges.map(|(from, to)| (from as usize, to)));
+        let neighbours = neighbours(own, &place_of, firsts.len());
         let give =
             |place: usize| MOST_GIVE * smoothstep(FREE[0], FREE[1], anchors[place].distance / body.size);
         let loose = (0..firsts.len()).map(|place| (place, give(place)));
         let loose = loose.filter(|&(place, give)| give > 0.0 && !neighbours.get(place).is_empty()).collect();
         Some(Self { place_of, anchors, neighbours, loose })
-    }
-
-    pub fn least_distance(&self) -> f32 {
-        self.anchors.iter().map(|anchor| anchor.distance).fold(f32::INFINITY, f32::min)
-    }
-
-    pub fn mean_distance(&self) -> f32 {
-        self.anchors.iter().map(|anchor| anchor.distance).sum::<f32>() / self.anchors.len() as f32
     }
 
     /// From a value at each point of the body to one at each of the garment's.
@@ -103,4 +93,11 @@ impl Drape {
         }
         all.into_iter().collect()
     }
+}
+
+/// For each of `count` places, those that an edge joins it to.
+pub(super) fn neighbours(own: &RestSurface, place_of: &[u32], count: usize) -> Lists<u32> {
+    let triangles = own.triangles.iter().map(|triangle| triangle.map(|point| place_of[point]));
+    let edges = triangles.flat_map(|[a, b, c]| [(a, b), (b, a), (b, c), (c, b), (c, a), (a, c)]);
+    Lists::grouped(count, edges.map(|(from, to)| (from as usize, to)))
 }

@@ -1,10 +1,16 @@
 //! Putting another file's parts on a model: a prop on a joint, or a garment on the body.
 
+mod binding;
 mod body;
+mod clearance;
 mod cover;
 mod drape;
 mod garment;
+mod joints;
+mod misfit;
 mod parts;
+mod repose;
+mod winding;
 
 use crate::humanoid::Role;
 use crate::rig::Transform;
@@ -26,7 +32,7 @@ pub(crate) fn wearing(model: &Model, other: &Model, wear: &Wear) -> Result<Model
         joint_from_file.is_finite(),
         "joint {name:?} has no size, so it can carry nothing"
     );
-    let (contents, _) = parts::added(model, other, wear, joint_from_file, Some(joint))?;
+    let (contents, _) = parts::added(model, other, wear, |_, _| joint_from_file, Some(joint))?;
     Model::rebuilt(contents)
 }
 

@@ -12,16 +12,19 @@ use std::sync::Arc;
 /// A part that has been added, rigid so far.
 pub(super) struct Added {
     pub node: usize,
+    /// Its node in its own file.
+    pub source: usize,
     /// Its own file's weights, if it is skinned there. Each `joint` is a node of that file.
     pub influences: Option<Lists<Influence>>,
 }
 
 /// Each part becomes one mesh, as its file has it at rest and then `placed`, below `parent` or else in the scene.
+/// `placed` is given the part's node and a node that carries some of it, both of that file.
 pub(super) fn added(
     model: &Model,
     other: &Model,
     wear: &Wear,
-    placed: Affine3A,
+    placed: impl Fn(usize, usize) -> Affine3A,
     parent: Option<usize>,
 ) -> Result<(Contents, Vec<Added>)> {
     let mut contents = Contents { has_leftovers: true, ..model.to_contents() };
@@ -35,10 +38,14 @@ pub(super) fn added(
 
     let linear = ResolvedShape { skinning: Some(crate::Skinning::Linear), ..ResolvedShape::default() };
     let mut pose = Pose::at_rest(other, &linear);
-    pose.model_from_bound.iter_mut().for_each(|matrix| *matrix = placed * *matrix);
+    let at_rest = pose.model_from_bound.clone();
     let mut all = Vec::new();
     for (source, group) in other.drawn_nodes() {
-        let mut mesh = joined(other, &pose, other.parts_of([(source, group)].into_iter()).collect())?;
+        let copies: Vec<_> = other.parts_of([(source, group)].into_iter()).collect();
+        for bone in copies.iter().take(1).flat_map(|part| &part.bones) {
+            pose.model_from_bound[bone.node] = placed(source, bone.node) * at_rest[bone.node];
+        }
+        let mut mesh = joined(other, &pose, copies)?;
         if mesh.faces.len() == 0 {
             continue;
         }
@@ -71,7 +78,7 @@ pub(super) fn added(
             Some(parent) => contents.nodes[parent].children.push(node),
             None => contents.roots.push(node),
         }
-        all.push(Added { node, influences });
+        all.push(Added { node, source, influences });
     }
     require!(!all.is_empty(), "it has no mesh to wear");
     contents.worn.push((wear.clone(), model.nodes().len()..contents.nodes.len()));
