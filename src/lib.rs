@@ -66,6 +66,7 @@ mod stamp;
 
 mod error;
 
+mod length;
 mod limits;
 mod warning;
 

@@ -95,8 +95,8 @@ impl Model {
     /// The shape with one part of its build at this factor of the model's own.
     pub fn with_build(&self, shape: &CharacterShape, build: Build, factor: f32) -> Result<CharacterShape> {
         require!(
-            factor > 0.0 && factor.is_finite(),
-            "the factor for the {build} must be positive, not {factor}"
+            (0.001..=1000.0).contains(&factor),
+            "the factor for the {build} must be positive, from 0.001 to 1000, not {factor:?}"
         );
         shape.check()?;
         let model = adapted(self, &shape.adaptations())?;

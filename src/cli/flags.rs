@@ -25,14 +25,14 @@ pub(super) struct ModelFlags {
     /// Set a slider, from -1 to 1 (repeatable)
     #[arg(long, value_name = "NAME=VALUE", value_parser = values::slider, help_heading = "Shape")]
     slider: Vec<ShapeSlider>,
-    /// Scale a joint, and push its children away by LENGTH metres (repeatable)
+    /// Scale a joint, and push its children away by LENGTH, in metres or as 5cm (repeatable)
     #[arg(long, value_name = "NAME=SCALE[,LENGTH]", value_parser = values::joint, help_heading = "Shape")]
     joint: Vec<JointProportion>,
     /// Set a humanoid's height, legs, arms, torso, neck, head or shoulders to a factor of its own (repeatable)
     #[arg(long, value_name = "PART=FACTOR", value_parser = values::build, help_heading = "Shape")]
     build: Vec<(Build, f32)>,
-    /// Find the shape with this height, chest, waist, hips, shoulders, arm or inseam (repeatable)
-    #[arg(long, value_name = "NAME=METRES", value_parser = values::measure, help_heading = "Shape")]
+    /// Find the shape with this height, chest, waist, hips, shoulders, arm or inseam, in metres or as 180cm (repeatable)
+    #[arg(long, value_name = "NAME=LENGTH", value_parser = values::measure, help_heading = "Shape")]
     measure: Vec<(Measure, f32)>,
     /// Let flesh telescope when its bone's length changes
     #[arg(long, overrides_with = "stretch", help_heading = "Shape options")]
@@ -94,7 +94,7 @@ pub(super) struct ModelFlags {
     /// Correct the humanoid map: a JSON object such as {"leftHand": "wrist.L"}
     #[arg(long, value_name = "FILE", help_heading = "Motion")]
     bone_map: Option<PathBuf>,
-    /// The range of a crowd's heights, in metres
+    /// The range of a crowd's heights, in metres or as 155cm,195cm
     #[arg(long, value_name = "LEAST,MOST", value_parser = values::heights, help_heading = "Crowd")]
     heights: Option<[f32; 2]>,
     /// Set by the commands that show things.

@@ -1,5 +1,6 @@
 //! The values that flags take.
 
+use crate::length::parse_length;
 use crate::{Build, JointProportion, Measure, ShapeColor, ShapeSlider, Skinning, Wear};
 use clap::ValueEnum;
 
@@ -38,6 +39,11 @@ pub(super) fn positive(text: &str) -> Parsed<f32> {
     Some(number(text)?).filter(|&number| number > 0.0).ok_or_else(|| format!("{text} is not positive"))
 }
 
+/// In metres, which a bare number is.
+fn length(text: &str) -> Parsed<f32> {
+    parse_length(text, 1.0).map_err(|error| error.to_string())
+}
+
 pub(super) fn share(text: &str) -> Parsed<f32> {
     Some(number(text)?)
         .filter(|number| (0.0..=1.0).contains(number))
@@ -58,8 +64,9 @@ pub(super) fn slider(text: &str) -> Parsed<ShapeSlider> {
 
 /// Whether the number makes sense is for the model to say.
 pub(super) fn measure(text: &str) -> Parsed<(Measure, f32)> {
-    let (name, metres) = text.rsplit_once('=').ok_or("give NAME=METRES, such as height=1.8")?;
-    Ok((name.parse().map_err(|error| format!("{error}"))?, number(metres)?))
+    let (name, metres) =
+        text.rsplit_once('=').ok_or("give NAME=LENGTH, such as height=1.8 or height=180cm")?;
+    Ok((name.parse().map_err(|error| format!("{error}"))?, length(metres)?))
 }
 
 pub(super) fn build(text: &str) -> Parsed<(Build, f32)> {
@@ -69,10 +76,10 @@ pub(super) fn build(text: &str) -> Parsed<(Build, f32)> {
 
 pub(super) fn heights(text: &str) -> Parsed<[f32; 2]> {
     let (least, most) =
-        text.split_once(',').ok_or("give the least and the most in metres, such as 1.5,1.9")?;
-    Some([positive(least)?, positive(most)?])
-        .filter(|[least, most]| least <= most)
-        .ok_or_else(|| "give the lesser first".to_owned())
+        text.split_once(',').ok_or("give the least and the most, such as 1.5,1.9 or 150cm,190cm")?;
+    Some([length(least)?, length(most)?])
+        .filter(|[least, most]| 0.0 < *least && least <= most)
+        .ok_or_else(|| "give two positive lengths, the lesser first".to_owned())
 }
 
 pub(super) fn skinning(text: &str) -> Parsed<Skinning> {
@@ -104,9 +111,9 @@ pub(super) fn wear(text: &str) -> Parsed<Wear> {
 pub(super) fn joint(text: &str) -> Parsed<JointProportion> {
     let (name, numbers) =
         text.rsplit_once('=').ok_or("give NAME=SCALE or NAME=SCALE,LENGTH, such as head=1.1")?;
-    let (scale, length) = numbers.split_once(',').unwrap_or((numbers, "0"));
+    let (scale, added) = numbers.split_once(',').unwrap_or((numbers, "0"));
     let scale = positive(scale).map_err(|problem| format!("the scale: {problem}"))?;
-    Ok(JointProportion { joint: name.to_owned(), scale, length: number(length)? })
+    Ok(JointProportion { joint: name.to_owned(), scale, length: length(added)? })
 }
 
 pub(super) fn angles(text: &str) -> Parsed<Angles> {

@@ -4,7 +4,7 @@ use super::{Crowd, Hit};
 use crate::edit::without_side;
 use crate::error::require;
 use crate::fit::{Control, Gauge, Lever, Points, Reading, Solver};
-use crate::look::moods;
+use crate::model::named_as_expressions;
 use crate::shape::{Pose, Resolver};
 use crate::{CharacterShape, Model, Playback, Result, Slider};
 use glam::{Affine3A, Vec3};
@@ -165,13 +165,12 @@ impl Sculpt {
     fn price(&mut self) -> Result<()> {
         let count = self.points.deltas().len();
         let squares = self.points.totals(|_, moved| moved.length_squared());
-        let stretched = CharacterShape { stretch: true, ..self.start.clone() };
         let sampled = |shape: &CharacterShape| -> Result<_> {
             Ok(self
                 .points
                 .carried(&self.solver().pose(shape)?, (0..count).step_by(count.div_ceil(SAMPLES).max(1))))
         };
-        let before = sampled(&stretched)?;
+        let before = sampled(&self.start)?;
         let mut controls = Vec::new();
         for (control, reach) in self.controls.iter().zip(self.reaches()?).filter(|(_, reach)| *reach > 0.0) {
             let mean_square = if let Lever::Sliders(sliders) = &control.lever {
@@ -179,8 +178,8 @@ impl Sculpt {
                 channels.map(|&channel| squares[channel]).sum::<f32>()
                     / (count as f32 * (control.range[1] - control.range[0]))
             } else {
-                let mut nudged = stretched.clone();
-                control.lever.set(&mut nudged, control.lever.value(&stretched) + 0.1);
+                let mut nudged = self.start.clone();
+                control.lever.set(&mut nudged, control.lever.value(&self.start) + 0.1);
                 let moves =
                     before.iter().zip(sampled(&nudged)?).map(|(before, after)| (after.0 - before.0) / 0.1);
                 moves.map(Vec3::length_squared).sum::<f32>() / before.len() as f32
@@ -212,7 +211,9 @@ impl Sculpt {
 fn slider_controls(model: &Model, options: &SculptOptions) -> Vec<Control> {
     let all = model.sliders();
     let mut groups = BTreeMap::<Result<Vec<String>, String>, (Vec<Slider>, bool)>::new();
-    for (slider, is_mood) in all.iter().zip(moods(&all)).filter(|(slider, _)| !slider.is_covered) {
+    for (slider, is_mood) in
+        all.iter().zip(named_as_expressions(&all)).filter(|(slider, _)| !slider.is_covered)
+    {
         let sideless = without_side(&slider.name).filter(|_| options.mirror);
         let is_expression =
             slider.group.as_ref().is_some_and(|group| group.eq_ignore_ascii_case("expression"));

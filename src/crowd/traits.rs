@@ -1,6 +1,7 @@
 //! How one shape is varied into many.
 
 use super::dresser::Dresser;
+use crate::edit::is_trunk_slider;
 use crate::fit::Stature;
 use crate::look::Stylist;
 use crate::mesh::Extent;
@@ -49,7 +50,9 @@ impl Traits {
         let is_mood = |slider: &Slider| {
             slider.group.as_ref().is_some_and(|group| group.eq_ignore_ascii_case(EXPRESSION_GROUP))
         };
-        let is_free = |slider: &Slider| !is_driven(slider) && !slider.is_covered && !is_mood(slider);
+        let is_free = |slider: &Slider| {
+            !is_driven(slider) && !slider.is_covered && !is_mood(slider) && !is_trunk_slider(slider)
+        };
         sliders.retain(is_free);
         let dresser = Dresser::new(Arc::clone(stylist), &usual, is_free);
         for slider in &mut sliders {

@@ -62,6 +62,7 @@ impl Crowd {
         let mut crowd = Self::new(model);
         let shape = crowd.resolver.respelled(shape.clone());
         let usual = crowd.resolver.resolve(&shape)?;
+        crate::fit::check_heights(model, &shape)?;
         let usual_clip = variety.clip.or_else(|| usual_clip(model)).map(|clip| in_place(model, clip));
         let usual_playback = usual_clip.map_or(Playback::default(), Playback::clip);
         let other_clips = if variety.clip.is_none() { everyday_clips(model) } else { Vec::new() };

@@ -13,6 +13,7 @@ mod surface;
 mod synthesize;
 mod targets;
 mod transfer;
+mod trunk;
 mod wear;
 mod weight;
 
@@ -21,7 +22,7 @@ pub(crate) use chains::without_side;
 #[cfg(feature = "editor")]
 pub(crate) use flex::with_flex_clip;
 pub(crate) use pair::paired;
-pub(crate) use synthesize::synthesized;
+pub(crate) use synthesize::{is_trunk_slider, synthesized};
 pub(crate) use transfer::transferred;
 pub(crate) use wear::wearing;
 

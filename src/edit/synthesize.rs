@@ -7,9 +7,10 @@ use super::anatomy::{Anatomy, PARTS};
 use super::chains::{Chain, chains};
 use super::segments::{Profile, Segment, segments};
 use super::targets::{RestSurface, add_targets};
+use super::trunk::{BANDS, Trunk};
 use super::weight::Weight;
 use crate::model::{Contents, Driver, Ramp};
-use crate::{Model, Result, Warning};
+use crate::{Model, Result, Slider, Warning};
 use glam::Vec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
@@ -17,6 +18,7 @@ use std::sync::Arc;
 /// The share of its distance from the bone that a vertex moves, at a slider's two ends.
 const ENDS: [(char, f32); 2] = [('+', 0.42), ('-', -0.28)];
 const HEADING: &str = "Synthesised";
+const TRUNK_HEADING: &str = "Synthesised trunk";
 
 const KINDS: [(&str, Profile); 3] =
     [("girth", Profile::Girth), ("taper", Profile::Taper), ("bulge", Profile::Bulge)];
@@ -34,9 +36,17 @@ fn add_alias(contents: &mut Contents, own: &str, alias: &str) {
 }
 
 pub(super) fn synthesized_targets(model: &Model) -> FxHashSet<String> {
-    let made =
-        model.slider_groups().iter().filter(|(heading, _)| heading == HEADING).flat_map(|(_, names)| names);
+    let made = model
+        .slider_groups()
+        .iter()
+        .filter(|(heading, _)| heading == HEADING || heading == TRUNK_HEADING)
+        .flat_map(|(_, names)| names);
     made.flat_map(|name| ENDS.map(|(sign, _)| format!("{name}{sign}"))).collect()
+}
+
+/// Whether it is one of those that set the trunk's girths. A crowd does not vary them, so a seed keeps its people.
+pub(crate) fn is_trunk_slider(slider: &Slider) -> bool {
+    slider.group.as_deref() == Some(TRUNK_HEADING)
 }
 
 pub(crate) fn synthesized(model: &Model) -> Result<Model> {
@@ -53,6 +63,7 @@ pub(crate) fn synthesized(model: &Model) -> Result<Model> {
     let anatomy = Anatomy::new(model, &chains);
     let (more, aliases) = plain_names(model, &chains, &anatomy);
     let weight = Weight::new(model, &chains, &anatomy);
+    let trunk = Trunk::new(model);
     let mut taken: FxHashSet<String> = model.sliders().into_iter().map(|slider| slider.name).collect();
     let overall = if taken.contains("weight") { "overall_weight" } else { "weight" };
     let mut sliders: Vec<(String, Field)> =
@@ -67,6 +78,15 @@ pub(crate) fn synthesized(model: &Model) -> Result<Model> {
         }
     }
     sliders.retain(|slider| taken.insert(slider.0.clone()));
+    let of_chains = sliders.len();
+    if let Some(trunk) = &trunk {
+        for band in BANDS.iter().filter(|band| taken.insert(band.slider.to_owned())) {
+            sliders.push((
+                band.slider.to_owned(),
+                Box::new(|node, point| trunk.displacement(band, node, point)),
+            ));
+        }
+    }
 
     for part in model.wardrobe().filter(|part| model.nodes()[part.node].copies.is_empty()) {
         let surface = RestSurface::new(&part, model.at_rest());
@@ -93,6 +113,7 @@ pub(crate) fn synthesized(model: &Model) -> Result<Model> {
         add_targets(&mut contents, part.node, targets)?;
     }
     let mut names: Vec<String> = sliders.into_iter().map(|slider| slider.0).collect();
+    let of_trunk = names.split_off(of_chains);
     for (own, plain) in aliases {
         for (kind, _) in KINDS {
             let [own, plain] = [&own, plain].map(|stem| format!("{stem}_{kind}"));
@@ -103,6 +124,9 @@ pub(crate) fn synthesized(model: &Model) -> Result<Model> {
         }
     }
     contents.slider_groups.push((HEADING.to_owned(), names));
+    if !of_trunk.is_empty() {
+        contents.slider_groups.push((TRUNK_HEADING.to_owned(), of_trunk));
+    }
     Model::rebuilt(contents)
 }
 

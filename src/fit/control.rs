@@ -49,7 +49,9 @@ impl Lever {
             Self::Scale(joints) => {
                 for joint in joints {
                     let (scale, length) = shape.proportion(joint);
-                    shape.set_proportion(joint, tidy(scale * value / before, 1e5).max(1e-5), length);
+                    let scale = (scale * (value / before)).max(1e-6);
+                    // A model in centimetres is scaled by about 0.01, which needs more decimals.
+                    shape.set_proportion(joint, tidy(scale, if scale < 0.1 { 1e8 } else { 1e5 }), length);
                 }
             }
             Self::Length(bones) => {
@@ -61,11 +63,10 @@ impl Lever {
             }
         }
         shape.proportions.retain(|JointProportion { scale, length, .. }| (*scale, *length) != (1.0, 0.0));
-        shape.stretch |= matches!(self, Self::Length(_));
     }
 }
 
 /// Rounded to so many steps a unit, since people read these in shape files.
 fn tidy(value: f32, steps: f32) -> f32 {
-    (value * steps).round() / steps + 0.0
+    Some((value * steps).round() / steps + 0.0).filter(|tidied| tidied.is_finite()).unwrap_or(value)
 }

@@ -48,17 +48,29 @@ impl Mark {
     }
 }
 
-/// Some flesh, and how far above it a joint is.
+/// The heights of the hip joints and the shoulder joints, as the flesh around them shows.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Level {
-    points: Vec<usize>,
-    above: f32,
+pub(super) struct Levels {
+    flesh: [Vec<usize>; 2],
+    /// How far each joint is above its flesh, as a share of the way between the two, so that it holds at any scale.
+    above: [f32; 2],
 }
 
-impl Level {
-    pub fn height(&self, places: &[Vec3]) -> f32 {
-        self.above
-            + self.points.iter().map(|&point| places[point].y).sum::<f32>() / self.points.len().max(1) as f32
+impl Levels {
+    fn new(flesh: [Vec<usize>; 2], joints: [f32; 2], places: &[Vec3]) -> Self {
+        let levels = Self { flesh, above: [0.0; 2] };
+        let own = levels.heights(places);
+        let above =
+            |end: usize| Some((joints[end] - own[end]) / (own[1] - own[0])).filter(|share| share.is_finite());
+        Self { above: [0, 1].map(|end| above(end).unwrap_or(0.0)), ..levels }
+    }
+
+    pub fn heights(&self, places: &[Vec3]) -> [f32; 2] {
+        let mean = |points: &Vec<usize>| {
+            points.iter().map(|&point| places[point].y).sum::<f32>() / points.len().max(1) as f32
+        };
+        let own = self.flesh.each_ref().map(mean);
+        [0, 1].map(|end| own[end] + self.above[end] * (own[1] - own[0]))
     }
 }
 
@@ -74,8 +86,7 @@ pub(super) struct Landmarks {
     pub bottoms: Vec<usize>,
     /// The rest is empty unless it is a humanoid.
     pub trunk_edges: Vec<[usize; 2]>,
-    /// Those of the hip joints and the shoulder joints.
-    pub levels: [Level; 2],
+    pub levels: Levels,
     pub crotch: Vec<Mark>,
 }
 
@@ -142,17 +153,16 @@ impl Landmarks {
         };
         let [pelvis, shoulders, knees] = [Role::UpperLeg, Role::UpperArm, Role::LowerLeg].map(middle);
         let length = shoulders.y - pelvis.y;
-        self.levels = [pelvis.y, shoulders.y].map(|height| {
+        let flesh = [pelvis.y, shoulders.y].map(|height| {
             let away = |&point: &usize| (places[point].y - height).abs();
             let nearest =
                 (0..places.len()).filter(is_taped).map(|point| away(&point)).fold(f32::MAX, f32::min);
-            let points = (0..places.len())
+            (0..places.len())
                 .filter(is_taped)
                 .filter(|point| away(point) <= nearest + LEVEL_BAND * length)
-                .collect();
-            let flesh = Level { points, above: 0.0 };
-            Level { above: height - flesh.height(&places), ..flesh }
+                .collect()
         });
+        self.levels = Levels::new(flesh, [pelvis.y, shoulders.y], &places);
 
         let crossing = |&ends: &[usize; 2]| {
             let [from, to] = ends.map(|end| places[end].x - pelvis.x);

@@ -14,7 +14,7 @@ pub enum Measure {
     Height,
     /// The greatest girth below the armpits.
     Chest,
-    /// The least girth between the chest and the hips.
+    /// The least girth from the navel to the lowest ribs.
     Waist,
     /// The greatest girth of the seat.
     Hips,
@@ -32,6 +32,15 @@ impl Measure {
 
     pub(crate) fn is_girth(self) -> bool {
         matches!(self, Self::Chest | Self::Waist | Self::Hips)
+    }
+
+    /// As a sentence names it: "a waist", "an arm" and so on.
+    pub(super) fn with_article(self) -> String {
+        match self {
+            Self::Hips | Self::Shoulders => format!("a measure of the {self}"),
+            Self::Arm | Self::Inseam => format!("an {self}"),
+            _ => format!("a {self}"),
+        }
     }
 }
 

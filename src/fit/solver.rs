@@ -130,12 +130,10 @@ impl Solver<'_> {
         let has_sliders = self.controls.iter().any(|control| matches!(control.lever, Lever::Sliders(_)));
         let by_channel: Vec<Vec<f32>> =
             gauges.iter().filter(|_| has_sliders).map(|gauge| self.channel_slopes(pose, gauge)).collect();
-        // Setting a length turns stretch on, and that is no part of the length's slope.
-        let shape = CharacterShape { stretch: true, ..shape.clone() };
         let mut before = None;
         let mut all = Vec::new();
         for Control { lever, range, .. } in self.controls {
-            let value = lever.value(&shape);
+            let value = lever.value(shape);
             if let Lever::Sliders(sliders) = lever {
                 let [low, high] = [(value - NUDGE).max(range[0]), (value + NUDGE).min(range[1])];
                 let weights = |value: f32| -> Vec<(u32, f32)> {
@@ -155,7 +153,7 @@ impl Solver<'_> {
             lever.set(&mut nudged, value + NUDGE);
             let before = match &before {
                 Some(known) => known,
-                None => before.insert(self.gauged(&self.pose(&shape)?, gauges)),
+                None => before.insert(self.gauged(&self.pose(shape)?, gauges)),
             };
             all.push(
                 self.gauged(&self.pose(&nudged)?, gauges)

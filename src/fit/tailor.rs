@@ -2,15 +2,17 @@
 
 use super::build::{Build, build_control};
 use super::control::{Control, Lever};
-use super::landmarks::{Landmarks, Region};
+use super::followers::{belly_goal, girths_with_followers, weight_goal};
+use super::landmarks::Landmarks;
 use super::measure::Measure;
+use super::plausible::check_metres;
+use super::prices::{BELLY, priced_sliders};
+use super::solution::{Miss, Solution};
 use super::solver::{Reading, Solver};
 use crate::error::{invalid, require};
-use crate::look::moods;
 use crate::names::{says, words};
 use crate::shape::{Pose, Resolver};
-use crate::{CharacterShape, Model, Playback, Result, Slider, Warning};
-use glam::Vec3;
+use crate::{CharacterShape, Model, Playback, Result, Warning};
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
@@ -20,13 +22,15 @@ const HEIGHT_TOLERANCE: f32 = 8e-4;
 /// Lengths change girths, and sliders may change lengths, so the two take turns.
 const MOST_ROUNDS: usize = 3;
 const MOST_STEPS: usize = 16;
-/// A slider costs double if it moves what it should not by this share of the height.
-const SIDE_EFFECT: f32 = 0.002;
-/// These say who someone is, and a tape is no reason to change that while anything else will do.
-const IDENTITY: &str = "age gender sex male female masculine feminine pregnant pregnancy breast breasts";
-const IDENTITY_COST: f32 = 6.0;
 /// A slider that does less than this share of what the best does, for its cost, is left alone.
 const LEAST_USE: f32 = 0.12;
+/// Slopes hold only nearby, so a distant measure is approached in stages that change it by at most this factor.
+const STAGE: f32 = 1.5;
+const MOST_STAGES: usize = 12;
+/// A height that differs by more than this factor is another size of the same body, and is reached by scale alone.
+const MOST_RESHAPING: f32 = 1.5;
+/// What the slider that fattens the whole body may be called.
+const WEIGHT: &str = "weight fat heavy overweight";
 
 /// One model, ready for many shapes that hide the same parts.
 pub(crate) struct Tailor {
@@ -87,13 +91,13 @@ impl Tailor {
         if wanted.is_empty() {
             return Ok((shape.clone(), Vec::new()));
         }
-        let start = CharacterShape { ground: true, stretch: true, ..self.resolver.respelled(shape.clone()) };
+        let start = self.resolver.respelled(shape.clone());
         let own = self.solved(&start, &wanted)?;
-        let lacks_girth = own.misses.iter().any(|miss| miss.measure.is_girth());
+        let lacks_girth = own.needs_more_sliders();
         let mut best = own;
         if lacks_girth && let Some(richer) = self.with_synthesized(shape) {
             let other = richer.solved(&CharacterShape { synthesize: true, ..start }, &wanted)?;
-            if other.miss() < best.miss() {
+            if other.error() < best.error() {
                 best = other;
             }
         }
@@ -121,7 +125,15 @@ impl Tailor {
                 });
             }
         }
-        Ok(())
+        let height = wanted.get(&Measure::Height).zip(has.get(&Measure::Height));
+        let growth = height.map_or(1.0, |(wanted, own)| wanted / own).max(1.0);
+        wanted.iter().try_for_each(|(&measure, &metres)| {
+            check_metres(
+                measure,
+                metres,
+                has[&measure] * if measure == Measure::Height { 1.0 } else { growth },
+            )
+        })
     }
 
     fn with_synthesized(&self, shape: &CharacterShape) -> Option<&Self> {
@@ -142,30 +154,103 @@ impl Tailor {
         let mut of_lengths: Vec<Control> =
             builds.filter_map(|build| build_control(self.model(), build)).collect();
         if of_lengths.is_empty() {
-            of_lengths = self.useful_sliders(start, &lengths)?;
+            of_lengths = self.useful_sliders(start, &lengths, LEAST_USE)?;
         }
-        let of_girths = self.useful_sliders(start, &girths)?;
-        let mut shape = self.approached(start, &lengths, &of_lengths)?;
+        let mut shape = self.approached(&self.resized(start, wanted)?, &lengths, &of_lengths)?;
+        let before = self.measures(&shape)?;
+        let natural = girths_with_followers(&before, &girths);
+        let mut of_girths = self.useful_sliders(&shape, &natural, LEAST_USE)?;
+        shape = self.fattened(&shape, &before, &natural, &of_girths)?;
+
         let mut misses = Vec::new();
+        let mut has = before;
         for _ in 0..MOST_ROUNDS {
             shape = self.approached(&self.approached(&shape, &girths, &of_girths)?, &lengths, &of_lengths)?;
-            let has = self.measures(&shape)?;
-            misses = wanted
-                .iter()
-                .map(|(&measure, &wanted)| Miss {
-                    measure,
-                    wanted,
-                    nearest: has.get(&measure).copied().unwrap_or(0.0),
-                })
-                .collect();
+            has = self.measures(&shape)?;
+            misses = Miss::all(&has, wanted.iter().map(|(&measure, &metres)| (measure, metres)));
             if misses.iter().all(|miss| miss.share() <= HEIGHT_TOLERANCE) {
                 break;
+            }
+            if misses.iter().any(|miss| miss.measure.is_girth() && miss.share() > TOLERANCES[1]) {
+                // The best sliders have run out, so every one that helps at all is now used.
+                of_girths = self.useful_sliders(&shape, &girths, 0.0)?;
             }
         }
         misses.retain(|miss| {
             miss.share() > if miss.measure == Measure::Height { HEIGHT_TOLERANCE } else { TOLERANCES[1] }
         });
-        Ok(Solution { shape, misses })
+        let stray = Miss::all(&has, natural).iter().map(Miss::share).fold(0.0, f32::max);
+        let is_spent = |Control { lever, range, .. }: &&Control| {
+            lever.value(&shape) != lever.value(start) && range.contains(&lever.value(&shape))
+        };
+        let spent = of_girths.iter().filter(is_spent).count();
+        Ok(Solution { shape, misses, stray, spent })
+    }
+
+    /// The shape scaled to the wanted height, if that is too far off for longer legs to have a part in it.
+    fn resized(&self, shape: &CharacterShape, wanted: &BTreeMap<Measure, f32>) -> Result<CharacterShape> {
+        let mut shape = shape.clone();
+        if let Some(height) = wanted.get(&Measure::Height)
+            && let Some(Control { lever, .. }) = build_control(self.model(), Build::Height)
+            && let Some(growth) = self.measures(&shape)?.get(&Measure::Height).map(|own| height / own)
+            && growth.is_normal()
+            && growth.max(growth.recip()) > MOST_RESHAPING
+        {
+            let scale = growth * lever.value(&shape);
+            lever.set(&mut shape, scale);
+        }
+        Ok(shape)
+    }
+
+    /// The shape nearest to having all three `girths`, where it `has` others. If they change together, weight and the
+    /// belly change first, and no slider works against the rest.
+    fn fattened(
+        &self,
+        start: &CharacterShape,
+        has: &BTreeMap<Measure, f32>,
+        girths: &[(Measure, f32)],
+        controls: &[Control],
+    ) -> Result<CharacterShape> {
+        let Some(goal) = weight_goal(has, girths) else { return self.approached(start, girths, controls) };
+        let mut shape = self.approached(start, &[goal], self.slider_called(WEIGHT))?;
+        let mut least = start.clone();
+        if let Some(goal) = belly_goal(&self.measures(&shape)?, girths) {
+            let belly = self.slider_called(BELLY);
+            shape = self.approached(&shape, &[goal], belly)?;
+            belly.iter().for_each(|Control { lever, .. }| lever.set(&mut least, lever.value(&shape)));
+        }
+        // A belly adds to the girth of the hips, which is no reason to make the thighs thinner.
+        let mut controls = controls.to_vec();
+        let all = self.slopes(start, girths, &controls)?;
+        for (Control { lever, range, .. }, slopes) in controls.iter_mut().zip(all) {
+            let rises = slopes.iter().sum::<f32>() * (goal.1 - has[&goal.0]) > 0.0;
+            range[usize::from(!rises)] = lever.value(&least);
+        }
+        self.approached(&shape, girths, &controls)
+    }
+
+    /// The first slider that has one of these names, or none.
+    fn slider_called(&self, names: &str) -> &[Control] {
+        let is_called = |control: &&Control| {
+            let Lever::Sliders(sliders) = &control.lever else { return false };
+            let mut words = words(&sliders[0].name);
+            words.retain(|word| !["overall", "body", "size"].contains(&word.as_str()));
+            words.len() == 1 && says(&words, names)
+        };
+        self.sliders().iter().find(is_called).map_or(&[], std::slice::from_ref)
+    }
+
+    /// For each control, what a change of 1 adds to each measure.
+    fn slopes(
+        &self,
+        shape: &CharacterShape,
+        wanted: &[(Measure, f32)],
+        controls: &[Control],
+    ) -> Result<Vec<Vec<f32>>> {
+        let pose = self.at_rest(shape)?;
+        let readings = self.readings(&pose, &within_a_stage(&self.measures(shape)?, wanted));
+        let gauges: Vec<_> = readings.iter().map(|reading| &reading.gauge).collect();
+        self.solver(controls, wanted).slopes(shape, &pose, &gauges)
     }
 
     fn solver<'a>(&'a self, controls: &'a [Control], wanted: &[(Measure, f32)]) -> Solver<'a> {
@@ -190,7 +275,16 @@ impl Tailor {
         if controls.is_empty() {
             return Ok(shape.clone());
         }
-        self.solver(controls, wanted).solve(shape, |pose| self.readings(pose, wanted))
+        let mut shape = shape.clone();
+        for _ in 0..MOST_STAGES {
+            let goals = within_a_stage(&self.measures(&shape)?, wanted);
+            let next = self.solver(controls, &goals).solve(&shape, |pose| self.readings(pose, &goals))?;
+            if goals == wanted || next == shape {
+                return Ok(next);
+            }
+            shape = next;
+        }
+        Ok(shape)
     }
 
     fn readings(&self, pose: &Pose, wanted: &[(Measure, f32)]) -> Vec<Reading> {
@@ -208,70 +302,49 @@ impl Tailor {
         wanted.iter().map(reading).collect()
     }
 
+    fn sliders(&self) -> &[Control] {
+        self.sliders.get_or_init(|| {
+            let usual = self.measures(&CharacterShape::default()).unwrap_or_default();
+            priced_sliders(
+                &self.resolver,
+                &self.landmarks,
+                usual.get(&Measure::Height).copied().unwrap_or(1.0),
+            )
+        })
+    }
+
     /// Leaving out those that barely help keeps a solved shape to a few sliders that can be told apart.
-    fn useful_sliders(&self, shape: &CharacterShape, wanted: &[(Measure, f32)]) -> Result<Vec<Control>> {
+    fn useful_sliders(
+        &self,
+        shape: &CharacterShape,
+        wanted: &[(Measure, f32)],
+        least_use: f32,
+    ) -> Result<Vec<Control>> {
         if wanted.is_empty() {
             return Ok(Vec::new());
         }
-        let all = self.sliders.get_or_init(|| self.priced_sliders());
-        let pose = self.at_rest(shape)?;
-        let readings = self.readings(&pose, wanted);
-        let slopes = self.solver(all, wanted).slopes(
-            shape,
-            &pose,
-            &readings.iter().map(|reading| &reading.gauge).collect::<Vec<_>>(),
-        )?;
+        let all = self.sliders();
+        let slopes = self.slopes(shape, wanted, all)?;
+        let wanted = within_a_stage(&self.measures(shape)?, wanted);
         let worth = |slider: usize, row: usize| slopes[slider][row].abs() / all[slider].cost;
         let best: Vec<f32> = (0..wanted.len())
             .map(|row| (0..all.len()).map(|slider| worth(slider, row)).fold(0.0, f32::max))
             .collect();
         let is_useful = |&slider: &usize| {
             (0..wanted.len()).any(|row| {
-                worth(slider, row) > LEAST_USE * best[row] && slopes[slider][row].abs() > 0.01 * wanted[row].1
+                worth(slider, row) > least_use * best[row]
+                    && slopes[slider][row].abs() > 0.005 * wanted[row].1
             })
         };
         Ok((0..all.len()).filter(is_useful).map(|slider| all[slider].clone()).collect())
     }
+}
 
-    /// A slider is dear if it moves the head or the limbs' ends, moves flesh up or down, or is lopsided.
-    fn priced_sliders(&self) -> Vec<Control> {
-        let Landmarks { points, regions, upright, .. } = &self.landmarks;
-        let totals = points.totals(|point, moved| {
-            let moved = *upright * moved;
-            let is_flesh = matches!(regions[point], Region::Trunk | Region::Thigh);
-            Vec3::new(if is_flesh { moved.y * moved.y } else { moved.length_squared() }, moved.x, 0.0)
-        });
-        let height = self
-            .measures(&CharacterShape::default())
-            .ok()
-            .and_then(|all| all.get(&Measure::Height).copied())
-            .unwrap_or(1.0);
-        let count = regions.len() as f32;
-        let sliders = self.model().sliders();
-        let is_mood = moods(&sliders);
-        let priced = |slider: Slider| {
-            let side_effect = |value: f32| {
-                let total: Vec3 = self
-                    .resolver
-                    .weights_of(&slider.name, value)
-                    .iter()
-                    .map(|&(channel, weight)| weight * totals[channel as usize])
-                    .sum();
-                (total.x / count).sqrt() + 4.0 * total.y.abs() / count
-            };
-            let unwanted = side_effect(slider.min).max(side_effect(slider.max))
-                / (SIDE_EFFECT * height).max(f32::MIN_POSITIVE);
-            let cost =
-                (1.0 + unwanted) * if says(&words(&slider.name), IDENTITY) { IDENTITY_COST } else { 1.0 };
-            Control { range: [slider.min, slider.max], cost, lever: Lever::Sliders(vec![slider]) }
-        };
-        sliders
-            .into_iter()
-            .zip(is_mood)
-            .filter(|(slider, is_mood)| !is_mood && !slider.is_covered)
-            .map(|(slider, _)| priced(slider))
-            .collect()
-    }
+fn within_a_stage(has: &BTreeMap<Measure, f32>, wanted: &[(Measure, f32)]) -> Vec<(Measure, f32)> {
+    let goal = |&(measure, metres): &(Measure, f32)| {
+        (measure, has.get(&measure).map_or(metres, |own| metres.max(own / STAGE).min(own * STAGE)))
+    };
+    wanted.iter().map(goal).collect()
 }
 
 fn serves(build: Build, measure: Measure) -> bool {
@@ -282,27 +355,4 @@ fn serves(build: Build, measure: Measure) -> bool {
             | (Measure::Arm, Build::Arms)
             | (Measure::Shoulders, Build::Shoulders)
     )
-}
-
-struct Solution {
-    shape: CharacterShape,
-    misses: Vec<Miss>,
-}
-
-impl Solution {
-    fn miss(&self) -> f32 {
-        self.misses.iter().map(Miss::share).sum()
-    }
-}
-
-struct Miss {
-    measure: Measure,
-    wanted: f32,
-    nearest: f32,
-}
-
-impl Miss {
-    fn share(&self) -> f32 {
-        (self.nearest / self.wanted - 1.0).abs()
-    }
 }

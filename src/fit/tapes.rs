@@ -14,10 +14,10 @@ use std::ops::RangeInclusive;
 /// Heights on the trunk count from 0 at the hip joints to 1 at the shoulder joints.
 const LOWEST: f32 = -0.2;
 const STEP: f32 = 0.025;
-const SEAT: [f32; 2] = [LOWEST, 0.2];
-const BREAST: [f32; 2] = [0.6, 0.775];
-/// The waist keeps this many slices away from the chest and the hips.
-const WAIST_MARGIN: usize = 2;
+const SEAT: [f32; 2] = [LOWEST, 0.05];
+/// It keeps away from the other two, or a belly would be measured at its edge, and be taken for the chest.
+const WAIST: [f32; 2] = [0.3, 0.475];
+const BREAST: [f32; 2] = [0.675, 0.775];
 
 /// Where a measure is taken.
 #[derive(Clone, Debug)]
@@ -87,7 +87,7 @@ impl Landmarks {
     }
 
     fn girths(&self, places: &[Vec3], crotch: Option<Mark>) -> Option<[(Measure, Taken); 3]> {
-        let [pelvis, shoulders] = self.levels.each_ref().map(|level| level.height(places));
+        let [pelvis, shoulders] = self.levels.heights(places);
         let length = Some(shoulders - pelvis).filter(|length| length.is_normal() && *length > 0.0)?;
         let slice_at = |height: f32| ((height - LOWEST) / STEP).round() as usize;
         let rings = rings(
@@ -106,11 +106,11 @@ impl Landmarks {
                 .max_by(|&a, &b| (sign * rings[a].girth).total_cmp(&(sign * rings[b].girth)))?;
             let tape = Tape::Round(rings[best].marks.iter().map(|one| one.0).collect());
             let rivals = slices.map(|slice| rings[slice].clone()).collect();
-            Some((best, Taken { metres: rings[best].girth, tape, gauge: Gauge::default(), rivals }))
+            Some(Taken { metres: rings[best].girth, tape, gauge: Gauge::default(), rivals })
         };
-        let (low, hips) = best(slice_at(crotch.clamp(SEAT[0], SEAT[1]))..=slice_at(SEAT[1]), 1.0)?;
-        let (high, chest) = best(slice_at(BREAST[0])..=slice_at(BREAST[1]), 1.0)?;
-        let (_, waist) = best(low + WAIST_MARGIN..=high - WAIST_MARGIN, -1.0)?;
+        let hips = best(slice_at(crotch.clamp(SEAT[0], SEAT[1]))..=slice_at(SEAT[1]), 1.0)?;
+        let chest = best(slice_at(BREAST[0])..=slice_at(BREAST[1]), 1.0)?;
+        let waist = best(slice_at(WAIST[0])..=slice_at(WAIST[1]), -1.0)?;
         Some([(Measure::Chest, chest), (Measure::Waist, waist), (Measure::Hips, hips)])
     }
 

@@ -9,7 +9,6 @@ mod suggestions;
 mod tones;
 mod usual_rules;
 
-pub(crate) use crate::model::named_as_expressions as moods;
 #[cfg(feature = "editor")]
 pub(crate) use paint::Color;
 pub(crate) use paint::Paint;

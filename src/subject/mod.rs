@@ -200,11 +200,11 @@ impl Sources {
         for &(build, factor) in &self.build {
             *shape = model.with_build(shape, build, factor)?;
         }
-        if self.measures.is_empty() {
-            return Ok(Vec::new());
+        let mut warnings = Vec::new();
+        if !self.measures.is_empty() {
+            (*shape, warnings) = model.with_measures(shape, &self.measures)?;
         }
-        let (fitted, warnings) = model.with_measures(shape, &self.measures)?;
-        *shape = fitted;
+        crate::fit::check_heights(model, shape)?;
         Ok(warnings)
     }
 }

@@ -57,6 +57,9 @@ pub(crate) fn shape_text(
     let fresh = serde_json::to_string_pretty(&Home::of(file)?.shape(shape, model)?)
         .map_err(std::io::Error::other)?
         + "\n";
+    // JSON has no infinite number, so such a shape would be written with `null` in its place.
+    shape.check()?;
+    CharacterShape::from_json(&fresh).map_err(|error| error.at("it could not be read back"))?;
     Ok(in_layout_of(earlier, fresh, |text| {
         let mut shape = CharacterShape::from_json(text).ok()?;
         shape.sliders.sort_by(|a, b| a.name.cmp(&b.name));

@@ -1,7 +1,7 @@
 //! A varied crowd as shape files.
 
 use crate::crowd::{Bearing, Traits};
-use crate::fit::{Build, Control, Lever, build_control};
+use crate::fit::{Build, Control, Lever, build_control, check_heights};
 use crate::look::Stylist;
 use crate::random::Random;
 use crate::shape::Resolver;
@@ -14,6 +14,7 @@ pub(crate) fn varied_shapes<'a>(
     variety: &Variety,
 ) -> Result<impl Iterator<Item = (CharacterShape, [u8; 3])> + use<'a>> {
     let amount = variety.amount()?;
+    check_heights(model, shape)?;
     let mut seeds = Random::new(variety.seed);
     let resolver = Resolver::new(model);
     let traits = Traits::new(&Stylist::new(model).into(), resolver.respelled(shape.clone()));

@@ -66,7 +66,7 @@ fn girths_are_those_of_a_cylinder_an_ellipse_and_a_tape_over_a_hollow() {
 }
 
 #[test]
-fn the_waist_is_the_least_between_the_greatest_and_lengths_are_the_skeletons() {
+fn the_waist_is_a_least_girth_the_others_are_greatest_and_lengths_are_the_skeletons() {
     let radius = |y: f32| {
         if y < 1.03 {
             0.17
@@ -179,11 +179,91 @@ fn synthesised_sliders_stand_in_and_what_is_out_of_reach_is_said() {
 }
 
 #[test]
+fn a_larger_waist_is_a_belly_and_the_other_girths_follow_it_by_less() {
+    for model in [FIGURE.clone(), FIGURE.bake(&unshaped(), &[]).unwrap()] {
+        let before = model.measures(&unshaped()).unwrap();
+        let waist = before[&Measure::Waist] + 0.35;
+        let (shape, warnings) = model.with_measures(&unshaped(), &[(Measure::Waist, waist)]).unwrap();
+        assert_eq!(warnings, []);
+        let after = model.measures(&shape).unwrap();
+        let gain = |measure| after[&measure] - before[&measure];
+        assert!(
+            [Measure::Chest, Measure::Hips].map(gain).iter().all(|gain| (0.09..0.24).contains(gain)),
+            "{after:?}"
+        );
+        // The joints follow the flesh a little.
+        assert!(
+            [Measure::Height, Measure::Shoulders, Measure::Arm]
+                .map(gain)
+                .iter()
+                .all(|gain| gain.abs() < 0.02),
+            "{after:?}"
+        );
+
+        let front_and_back = |shape: &CharacterShape| {
+            let all =
+                model.adapted_to(shape).unwrap().0.posed_vertices(shape, Playback::default(), 0.0).unwrap();
+            let depths =
+                all.iter().filter(|at| at.x.abs() < 0.05 && (0.88..0.96).contains(&at.y)).map(|at| at.z);
+            depths.fold(Vec2::ZERO, |most, z| most.max(Vec2::new(z, -z)))
+        };
+        let growth = front_and_back(&shape) - front_and_back(&unshaped());
+        assert!(growth.x > 0.07 && growth.x > 2.0 * growth.y, "{growth}");
+        let baked = model.bake(&shape, &[]).unwrap();
+        assert_measures(&baked, &unshaped(), &[(Measure::Waist, waist)], 0.01);
+    }
+}
+
+#[test]
+fn nothing_can_be_reached_beyond_the_nearest() {
+    let reached = |measure: Measure, metres: f32| {
+        let (shape, _) = FIGURE.with_measures(&unshaped(), &[(measure, metres)]).unwrap();
+        FIGURE.measures(&shape).unwrap()[&measure]
+    };
+    let [large, larger, huge] = [1.6, 2.4, 9.0].map(|metres| reached(Measure::Waist, metres));
+    assert!((large - 1.6).abs() < 0.007 && huge > 0.99 * larger.max(large), "{large}, {larger}, {huge}");
+    let [small, tiny] = [0.4, 0.01].map(|metres| reached(Measure::Chest, metres));
+    assert!(tiny < 1.01 * small, "{small}, {tiny}");
+}
+
+#[test]
+fn lengths_take_units_and_a_giant_or_a_model_in_centimetres_takes_its_own_figures() {
+    let folder = Folder::new();
+    let written = |line: &str| {
+        folder.run(&format!("shape {line} -o out.json"));
+        let text = folder.read("out.json");
+        std::fs::remove_file(folder.0.path().join("out.json")).unwrap();
+        text
+    };
+    assert_eq!(
+        written("--measure height=180cm --heights 1550mm,6ft --joint neck=1,2in"),
+        written("--measure height=1.8 --heights 1.55,1.8288 --joint neck=1,0.0508")
+    );
+
+    let heights = shape_of(json!({"variety": {"heights": [155, 195]}}));
+    assert_says(Crowd::varied(&FIGURE, &heights, 2, &Default::default()).err().unwrap(), &["centimetres"]);
+    let giant = FIGURE.bake(&FIGURE.with_build(&unshaped(), Build::Height, 100.0).unwrap(), &[]).unwrap();
+    assert!(Crowd::varied(&giant, &heights, 2, &Default::default()).is_ok());
+    for wanted in
+        [[(Measure::Height, 180.0), (Measure::Waist, 95.0)], [(Measure::Height, 1.8), (Measure::Waist, 0.95)]]
+    {
+        let (shape, warnings) = giant.with_measures(&unshaped(), &wanted).unwrap();
+        assert_eq!(warnings, []);
+        assert_measures(&giant, &shape, &wanted, 0.004 * wanted[1].1);
+    }
+}
+
+#[test]
 fn a_measure_that_makes_no_sense_is_an_error() {
     let folder = Folder::new();
     for (line, words) in [
         ("info --measure waist=-1", &["waist", "positive"][..]),
         ("info arm.glb --measure waist=1", &["only a humanoid", "waist"]),
+        ("info --measure height=180", &["centimetres", "180cm"]),
+        ("info --measure waist=95", &["centimetres", "95cm"]),
+        ("info --measure height=180kg", &["not a length"]),
+        ("shape --heights 155,195 -o a.json", &["heights", "centimetres"]),
+        ("shape --build head=3e38 -o a.json", &["head", "factor"]),
         ("info --measure waste=1", &["\"waste\"", "waist, hips"]),
         ("info arm.glb --build legs=2", &["only a humanoid", "legs"]),
         ("info quad.glb --build height=2", &["no skeleton"]),

@@ -161,3 +161,17 @@ fn a_long_necked_animal_gets_the_names_of_its_parts_beside_its_old_ones() {
     assert_eq!(moved("front_leg_girth"), [12, 13, 14, 15]);
     assert_eq!(moved("torso_2_girth"), [neck - 1, neck, head]);
 }
+
+#[test]
+fn the_belly_swells_forward_alone_and_no_crowd_varies_the_sliders_of_the_trunk() {
+    let model = synthesized(&FIGURE.bake(&unshaped(), &[]).unwrap());
+    let moves = moves(&model, "belly_size");
+    let (at, most) = moves.iter().max_by(|a, b| a.1.length().total_cmp(&b.1.length())).unwrap();
+    assert!(most.z > 0.1 && at.x.abs() < 0.05 && (0.85..0.95).contains(&at.y), "{most} at {at}");
+    let mut elsewhere = moves.iter().filter(|(at, _)| at.x.abs() > 0.3 || !(0.7..1.15).contains(&at.y));
+    assert!(elsewhere.all(|(_, moved)| moved.length() < 1e-6));
+
+    let crowd = shapewright::Crowd::varied(&model, &unshaped(), 20, &Default::default()).unwrap();
+    let sliders: Vec<_> = crowd.ids().flat_map(|id| crowd.shape(id).unwrap().sliders.clone()).collect();
+    assert!(sliders.len() > 100 && sliders.iter().all(|slider| !slider.name.ends_with("_size")));
+}
