@@ -21,8 +21,7 @@ pub(crate) fn transferred(model: &Model, transfer: Transfer) -> Result<Model> {
     }
 }
 
-/// Gives the targets that shape the body to those of the character's parts that have none of them. A part that has
-/// some was fitted by its author.
+/// Gives the targets that shape the body to those of the character's parts that have no targets of their own.
 fn with_body_targets(model: &Model) -> Result<Model> {
     let is_carried = |part: &Part| part.bones.iter().any(|bone| model.joint_over(bone.node).is_some());
     let is_own = |part: &Part| model.file().worn.iter().all(|(_, nodes)| !nodes.contains(&part.node));
@@ -30,14 +29,17 @@ fn with_body_targets(model: &Model) -> Result<Model> {
         .wardrobe()
         .filter(|part| model.nodes()[part.node].copies.is_empty() && is_carried(part) && is_own(part))
         .collect();
-    if parts.len() < 2 {
+    let synthesized = synthesized_targets(model);
+    let is_bare = |part: &&Part| part.group.target_names.iter().all(|name| synthesized.contains(name));
+    let bare: Vec<&Part> = parts.iter().filter(is_bare).collect();
+    if bare.is_empty() {
         return Ok(model.clone());
     }
-    let Some((lead, wanted)) = body_targets(model, &parts) else { return Ok(model.clone()) };
-    let (body, bare): (Vec<&Part>, Vec<&Part>) = parts
-        .iter()
-        .partition(|part| part.group.target_names.iter().any(|name| wanted.contains(name.as_str())));
-    if bare.is_empty() {
+    let Some((lead, wanted)) = body_targets(model, &parts, &synthesized) else { return Ok(model.clone()) };
+    let is_fitted = |part: &&Part| part.group.target_names.iter().any(|name| wanted.contains(name.as_str()));
+    let body: Vec<&Part> = parts.iter().filter(is_fitted).collect();
+    // An author who has fitted most of the parts has left the others out on purpose, as shoes often are.
+    if body.len() - 1 > 2 * bare.len() {
         return Ok(model.clone());
     }
     let mut marked = model.to_contents();
@@ -52,9 +54,12 @@ fn with_body_targets(model: &Model) -> Result<Model> {
 
 /// The part whose targets move the most flesh below the head, and the names of those targets. Copying any other would
 /// do harm: eyeballs would follow a blink, and a target that is on by default would move a garment off the body.
-fn body_targets<'a>(model: &Model, parts: &[Part<'a>]) -> Option<(usize, FxHashSet<&'a str>)> {
+fn body_targets<'a>(
+    model: &Model,
+    parts: &[Part<'a>],
+    synthesized: &FxHashSet<String>,
+) -> Option<(usize, FxHashSet<&'a str>)> {
     let (is_expression, defaults) = (expression_channels(model), model.default_weights());
-    let synthesized = synthesized_targets(model);
     let head = model.body().ok().map(|body| body.node(Role::Head));
     let is_head = model.hierarchy().at_or_below(|node| Some(node) == head);
     let of_part = |part: &Part<'a>| {
