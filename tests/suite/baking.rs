@@ -28,7 +28,7 @@ pub fn assert_alike(
 }
 
 fn stout() -> CharacterShape {
-    unshaped().with_slider("weight", 0.8).with_slider("jaw", -0.6).with_slider("beard", 1.0)
+    literal().with_slider("weight", 0.8).with_slider("jaw", -0.6).with_slider("beard", 1.0)
 }
 
 #[test]
@@ -38,6 +38,10 @@ fn baked_sliders_equal_live_ones_in_any_pose_and_in_pixels() {
     for clip in 0..4 {
         assert_alike((&model, &unshaped()), (&FIGURE, &stout()), Playback::clip(clip), 0.9, 1e-5);
     }
+    // Planted limbs are written as keys, to within a milliradian.
+    let planted = unshaped().with_slider("weight", 0.8);
+    let with_keys = baked(&FIGURE, &planted, &["blink", "smile", "gaze"]);
+    assert_alike((&with_keys, &unshaped()), (&FIGURE, &planted), walk, 0.9, 2e-3);
     let mut scene = Scene::default();
     // The shadow map is fitted to bounds, which leave room for live sliders.
     (scene.detail_tolerance, scene.shadows) = (0.0, false);
@@ -73,8 +77,7 @@ fn rest_transforms_tracks_and_a_bind_pose_of_its_own_follow_the_proportions() {
     );
     file.clip(2, "scale", "LINEAR", &[[0.0], [2.0]], &[[1.0; 3], [3.0; 3]]);
     file.json["nodes"][2]["rotation"] = json!([0.6, 0, 0, 0.8]);
-    let (live, shape) =
-        (file.model(), unshaped().with_slider("wide", 0.5).with_proportion("elbow", 2.0, 0.5));
+    let (live, shape) = (file.model(), literal().with_slider("wide", 0.5).with_proportion("elbow", 2.0, 0.5));
     let model = baked(&live, &shape, &[]);
     for playback in [Playback::default(), Playback::clip(0), Playback::clip(1), Playback::clip(2)] {
         assert_alike((&model, &unshaped()), (&live, &shape), playback, 0.7, 1e-5);
@@ -93,13 +96,13 @@ fn rest_transforms_tracks_and_a_bind_pose_of_its_own_follow_the_proportions() {
 fn a_kept_target_moves_the_baked_mesh_as_it_moved_the_live_one() {
     let (live, shape) = (
         arm().model(),
-        unshaped().with_slider("wide", -0.5).with_slider("bump", 0.25).with_proportion("elbow", 2.0, 0.0),
+        literal().with_slider("wide", -0.5).with_slider("bump", 0.25).with_proportion("elbow", 2.0, 0.0),
     );
     let model = baked(&live, &shape, &["wi?e", "bump"]);
     assert_eq!(model.sliders().iter().map(|slider| slider.default).collect::<Vec<_>>(), [-0.5, 0.25]);
     let moved = |shape: CharacterShape| shape.with_slider("wide", 1.0).with_slider("bump", 1.0);
     assert_alike((&model, &unshaped()), (&live, &shape), Playback::clip(0), 0.5, 1e-5);
-    assert_alike((&model, &moved(unshaped())), (&live, &moved(shape.clone())), Playback::clip(0), 0.5, 1e-5);
+    assert_alike((&model, &moved(literal())), (&live, &moved(shape.clone())), Playback::clip(0), 0.5, 1e-5);
     assert_says(&live.bake(&shape, &["bunp"]).unwrap().warnings()[0], &["bunp", "bump"]);
 }
 

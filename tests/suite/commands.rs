@@ -27,7 +27,7 @@ fn info_gives_the_documented_keys_and_warns_on_standard_error() {
         "joints": ["shoulder", "elbow", "wrist"], "clips": ["clip_0"], "parts": ["skin"], "hidden": [],
         "clip_details": [{"name": "clip_0", "duration": 1.0, "speed": 0.0}], "humanoid": null,
         "measures": {"height": 2.0},
-        "capsule": {"half_height": 1.0, "radius": 0.0}, "warnings": [warning],
+        "capsule": {"half_height": 1.0, "radius": 0.0}, "licenses": [], "warnings": [warning],
     });
     assert_eq!(info, expected);
     assert_eq!(text(&output.stderr), format!("warning: {warning}\n"));
@@ -40,7 +40,8 @@ fn flags_override_a_shape_file_which_may_name_the_model() {
     let expected = [vec3(0.5, 0.0, 0.0), vec3(0.0, 3.0, 0.0), vec3(-3.0, 1.0, 1.0)];
     for model in ["shapes/a.json", "--shape shapes/a.json", "arm.glb --shape shapes/a.json"] {
         assert_same_points(
-            &folder.pose(&format!("{model} --slider wide=-1 --joint elbow=2,0.5 --clip 0 --time 1")),
+            &folder
+                .pose(&format!("{model} {LITERAL} --slider wide=-1 --joint elbow=2,0.5 --clip 0 --time 1")),
             &expected,
             1e-5,
         );
@@ -303,9 +304,10 @@ fn a_full_disk_ends_in_a_message_and_a_closed_pipe_in_none() {
 fn the_schema_has_exactly_a_shapes_keys_and_completions_have_the_flags() {
     let (folder, mut shape) = (Folder::new(), unshaped());
     (shape.target, shape.schema) = (Some("a".into()), Some("b".into()));
-    (shape.ground, shape.refit, shape.pair, shape.synthesize, shape.transfer, shape.bake) =
-        (true, true, true, true, true, true);
-    (shape.plant, shape.in_place, shape.stretch) = (true, true, true);
+    (shape.ground, shape.plant, shape.stretch, shape.refit, shape.transfer) =
+        (false, false, false, false, false);
+    (shape.pair, shape.synthesize, shape.transfer_all, shape.in_place, shape.bake) =
+        (true, true, true, true, true);
     shape.skinning = Some(shapewright::Skinning::Linear);
     shape.animations.push(shapewright::Animation::new("c"));
     shape.humanoid.insert("jaw".to_owned(), None);

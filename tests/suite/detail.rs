@@ -241,7 +241,7 @@ fn a_far_crowd_keeps_what_morphs_unfold_and_loses_no_more_than_they_fold_away() 
     let tolerances = [0.0, 0.25, 0.7];
     let plain = coverages(&unshaped(), 0, tolerances);
     for sliders in [&["pigtails", "bun"][..], &["baldness"], &["weight"]] {
-        let shape = sliders.iter().fold(unshaped(), |shape, slider| shape.with_slider(slider, 1.0));
+        let shape = sliders.iter().fold(literal(), |shape, slider| shape.with_slider(slider, 1.0));
         let morphed = coverages(&shape, 0, tolerances);
         let [full, mesh, stand_in] = [0, 1, 2].map(|detail| morphed[detail] / plain[detail]);
         assert!(

@@ -59,7 +59,8 @@ fn ground_keeps_the_soles_on_the_floor_at_rest_and_through_a_walk() {
             .fold(f32::MAX, f32::min)
     };
     for (scale, length) in [(1.0, 0.08), (0.75, 0.0), (1.2, -0.04)] {
-        let mut shape = unshaped();
+        let mut shape = literal();
+        shape.plant = false;
         for side in ["l", "r"] {
             shape = shape.with_proportion(&format!("thigh_{side}"), scale, length).with_proportion(
                 &format!("shin_{side}"),
@@ -82,8 +83,8 @@ fn ground_keeps_the_soles_on_the_floor_at_rest_and_through_a_walk() {
 
 #[test]
 fn refit_moves_a_joint_with_the_flesh_around_it() {
-    let (model, plain) = (tube().model(), unshaped().with_slider("tall", 1.0));
-    let refitted = with(|shape| shape.refit = true).with_slider("tall", 1.0);
+    let (model, plain) = (tube().model(), literal().with_slider("tall", 1.0));
+    let refitted = unshaped().with_slider("tall", 1.0);
     assert_alike((&model, &refitted), (&model, &plain), Playback::default(), 0.0, 1e-5);
     // The tube is now 3 tall, so a quarter turn about an elbow at 1.5 puts its tip at (-1.5, 1.5).
     let tip =
@@ -229,7 +230,7 @@ fn a_garment_follows_the_bodys_sliders_and_clips_and_a_prop_stays_rigid() {
     };
     attach(&[[0.0, 0.225, 0.06], [0.0, 0.8, 0.06]], json!([2, 2, 2]));
     attach(&[[0.11, 1.0, 0.0], [1.0, 2.0, 0.0]], json!([1, 1, 1]));
-    let model = file.model().adapted_to(&with(|shape| shape.transfer = true)).unwrap().0;
+    let model = file.model().adapted_to(&with(|shape| shape.transfer_all = true)).unwrap().0;
     let worn = |shape: &CharacterShape, playback| {
         model.posed_vertices(shape, playback, 0.0).unwrap().split_off(9 * 21)
     };

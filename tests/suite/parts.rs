@@ -112,8 +112,10 @@ fn every_garment_follows_sliders_and_clips_alike_on_the_gpu_and_baked() {
     ];
     let mut renderer = renderer(&FIGURE);
     for show in outfits {
-        let shape =
-            shape_of(json!({"show": show})).with_slider("weight", 1.0).with_slider("hair_volume", 1.0);
+        // Planting is sampled into keys by a bake, and so is less exact than this test.
+        let shape = shape_of(json!({"show": show, "plant": false}))
+            .with_slider("weight", 1.0)
+            .with_slider("hair_volume", 1.0);
         let run = Playback::clip(2);
         let expected = FIGURE.posed_vertices(&shape, run, 0.3).unwrap();
         assert_same_points(

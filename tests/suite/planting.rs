@@ -51,7 +51,7 @@ pub fn assert_walks(walker: &Crowd, speed: f32, [hip, knee, ankle, toes]: [&str;
 }
 
 fn legs(thigh: f32, shin: f32, foot: f32) -> CharacterShape {
-    let mut shape = CharacterShape::from_json(r#"{"plant": true}"#).unwrap();
+    let mut shape = unshaped();
     for side in ["l", "r"] {
         shape.set_proportion(&format!("thigh_{side}"), 1.0, thigh);
         shape.set_proportion(&format!("shin_{side}"), 1.0, shin);
@@ -74,7 +74,7 @@ fn planted_feet_hold_under_a_shape_live_and_baked() {
 }
 
 #[test]
-fn the_gpu_plants_as_the_twin_does_and_only_those_who_ask() {
+fn the_gpu_plants_as_the_twin_does_and_not_those_who_turn_it_off() {
     let mut grounded = legs(-0.1, -0.1, 1.0);
     (grounded.plant, grounded.ground) = (false, true);
     let fading = Playback::clip(0).cross_fade(Playback::clip(2), 0.0, 1.0);
@@ -97,7 +97,7 @@ fn the_gpu_plants_as_the_twin_does_and_only_those_who_ask() {
     let posed = |shape, playback| FIGURE.posed_vertices(shape, playback, 0.45).unwrap();
     assert_eq!(posed(&cast[3].0, Playback::default()), posed(&grounded, Playback::default()));
     assert_ne!(posed(&cast[3].0, Playback::clip(0)), posed(&grounded, Playback::clip(0)));
-    assert_says(format!("{:?}", arm().model().shape_warnings(&cast[0].0)), &["plant", "humanoid"]);
+    assert_says(text(&Folder::new().run("info arm.glb --plant").stderr), &["--plant", "humanoid"]);
 }
 
 #[test]

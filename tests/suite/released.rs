@@ -16,6 +16,10 @@ fn shape_file_1_gives_the_character_that_was_baked_from_it() {
     folder.write("lever.fbx", std::fs::read(file("../lever.fbx")).unwrap());
     let baked = Model::open(file("baked-1-no-weight.glb")).unwrap();
     let expected = baked.posed_vertices(&unshaped(), Playback::default(), 0.0).unwrap();
+    // This is the changelog's step for a stored shape's old vertices.
+    folder.run(
+        "shape released/shape.json --no-stretch --no-plant --no-refit --no-transfer -o released/shape.json",
+    );
     // The synthesised `weight` has been corrected since, and the other sliders have not.
     assert_same_points(&folder.pose("released/shape.json --slider weight=0"), &expected, 1e-5);
     assert!(folder.pose("released/shape.json") != folder.pose("released/shape.json --slider weight=0"));

@@ -43,7 +43,7 @@ fn least_radius(vertices: &[Vec3]) -> f32 {
 #[test]
 fn a_shortened_bone_takes_its_flesh_with_it_evenly() {
     let model = tube().model();
-    let short = unshaped().with_proportion("shoulder", 1.0, -0.4);
+    let short = literal().with_proportion("shoulder", 1.0, -0.4);
     let heights = |shape| {
         posed(&model, shape, Playback::default(), 0.0)
             .iter()
