@@ -2,6 +2,7 @@
 
 use crate::Warning;
 use crate::model::Contents;
+use rustc_hash::FxHashSet;
 
 /// `hidden` has an entry for each node. Nobody means a wholly invisible model, so that is shown.
 pub(super) fn hide(contents: &mut Contents, hidden: &[bool]) {
@@ -23,12 +24,27 @@ pub(super) fn hide(contents: &mut Contents, hidden: &[bool]) {
     }
 }
 
-/// glTF has no way to say that only one level is meant at a time.
-pub(super) fn warn_of_levels(contents: &mut Contents) {
-    let has =
-        |ending: &str| contents.nodes.iter().any(|node| node.mesh.is_some() && node.name.ends_with(ending));
-    if has("_LOD0") && has("_LOD1") {
-        let repair = "it has levels of detail, which are all drawn at once; hide \"*_LOD?\" and show \"*_LOD0\" to see one";
+/// Files for game engines name their levels of detail `NAME_LOD0`, `NAME_LOD1` and on, and mean one at a time.
+pub(super) fn hide_coarse_lods(contents: &mut Contents) {
+    let split = |name: &str| {
+        let (stem, level) = name.rsplit_once("_LOD").or(name.rsplit_once("_lod"))?;
+        Some((stem.to_owned(), level.parse::<u8>().ok()?))
+    };
+    let meshes = contents.nodes.iter().filter(|node| node.shown_mesh().is_some() && !node.is_stowed);
+    let finest: FxHashSet<String> =
+        meshes.filter_map(|node| split(&node.name)).filter(|lod| lod.1 == 0).map(|lod| lod.0).collect();
+    let mut names = Vec::new();
+    for node in contents.nodes.iter_mut().filter(|node| node.shown_mesh().is_some()) {
+        if split(&node.name).is_some_and(|(stem, level)| level > 0 && finest.contains(&stem)) {
+            node.is_stowed = true;
+            names.push(node.name.as_str());
+        }
+    }
+    if !names.is_empty() {
+        let repair = format!(
+            "its coarser levels of detail are left out until a shape shows them: {}",
+            crate::names::some_of(&names)
+        );
         contents.warnings.push(Warning::repaired("the scene", repair));
     }
 }

@@ -193,3 +193,17 @@ fn a_panorama_is_never_written_over() {
         assert_eq!(std::fs::read(folder.0.path().join(name)).unwrap(), panorama);
     }
 }
+
+#[test]
+fn a_file_with_all_its_levels_shows_the_finest() {
+    let mut file = quad_file(json!({}));
+    for name in ["body_LOD1", "hat_LOD1"] {
+        file.copy_at([0.0; 3], json!({}));
+        file.json["nodes"].as_array_mut().unwrap().last_mut().unwrap()["name"] = name.into();
+    }
+    file.json["nodes"][0]["name"] = "body_LOD0".into();
+    let folder = Folder::new();
+    folder.write("levels.glb", file.glb());
+    assert_eq!(folder.info("levels.glb")["parts"], json!(["body_LOD0", "hat_LOD1"]));
+    assert_eq!(folder.info("levels.glb --hide *_LOD? --show body_LOD1")["parts"], json!(["body_LOD1"]));
+}

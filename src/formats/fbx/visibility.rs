@@ -2,7 +2,7 @@
 
 use super::maker::Maker;
 use crate::Result;
-use crate::formats::hidden::hide;
+use crate::formats::hidden::{hide, hide_coarse_lods};
 use crate::model::Contents;
 use crate::rig::Hierarchy;
 
@@ -33,5 +33,6 @@ pub(super) fn read(scene: &ufbx::Scene, contents: &mut Contents) -> Result<()> {
             !node.visible || (inherits && hierarchy.parents[index].is_some_and(|parent| hidden[parent]));
     }
     hide(contents, &hidden);
+    hide_coarse_lods(contents);
     Ok(())
 }

@@ -41,7 +41,7 @@ pub(crate) fn read(bytes: &[u8], folder: Option<&Path>) -> Result<Model> {
     constraints::read(&document.source, &mut contents)?;
     humanoid::read(&document.source, &mut contents);
     contents.licenses = License::all_in(&document.source);
-    super::hidden::warn_of_levels(&mut contents);
+    super::hidden::hide_coarse_lods(&mut contents);
     let Document { source, uncarried, side_files, .. } = document;
     Model::new(Contents { source: Some(source.into()), uncarried, side_files: side_files.take(), ..contents })
 }
