@@ -21,6 +21,8 @@ const GREY_SATURATION: f32 = 0.1;
 const ALIKE_HUES: f32 = 0.94;
 /// A hue with less than this fraction of a surface is not looked after.
 const LEAST_AREA: f32 = 0.02;
+/// The most that the gain is raised by to make up for highlights that are cut off at white.
+const MOST_BOOST: f32 = 4.0;
 /// The largest half float.
 const MOST_GAIN: f32 = 65_000.0;
 
@@ -92,6 +94,26 @@ impl Tone {
     }
 }
 
+impl Tone {
+    /// What a channel's gain must be multiplied by for its average to be `wanted`, although no texel can pass 1.
+    fn boost(&self, wanted: f32) -> f32 {
+        let mean = self.stops.iter().map(|stop| stop.x).sum::<f32>() / self.area;
+        let stops = || {
+            self.stops
+                .iter()
+                .filter(|stop| stop.y > 0.0)
+                .map(|stop| (wanted * stop.x / stop.y / mean, stop.y))
+        };
+        if stops().all(|(level, _)| level.is_nan() || level <= 1.0) {
+            return 1.0;
+        }
+        let average = |boost: f32| {
+            stops().map(|(level, area)| (boost * level).min(1.0) * area).sum::<f32>() / self.area
+        };
+        (0..8).fold(1.0, |boost: f32, _| (boost * wanted / average(boost)).clamp(1.0, MOST_BOOST))
+    }
+}
+
 impl Paint {
     /// What makes `color` the average of a surface with this tone and base colour.
     pub(super) fn new(color: Color, tone: &Tone, base_color: Vec3) -> Self {
@@ -99,8 +121,9 @@ impl Paint {
         let change =
             (chromaticity(wanted) - chromaticity(base_color * tone.average(0.0))).abs().element_sum();
         let least = if change.is_nan() { 1.0 } else { (2.0 * change * change).clamp(LEAST_GREYING, 1.0) };
+        let boosted = wanted * wanted.map(|channel| tone.boost(channel));
         let with = |greying: f32| Self {
-            gain: (wanted / tone.average(greying)).max(Vec3::ZERO).min(Vec3::splat(MOST_GAIN)),
+            gain: (boosted / tone.average(greying)).max(Vec3::ZERO).min(Vec3::splat(MOST_GAIN)),
             greying,
         };
         let tries =
@@ -116,7 +139,7 @@ impl Paint {
         let mut bins = tone.hues.iter().filter(|bin| bin.w > LEAST_AREA * tone.area);
         bins.any(|bin| {
             let before = bin.truncate() / bin.w;
-            let Some(after) = hue_of(self.gain * self.greyed(before)) else { return false };
+            let Some(after) = hue_of(self.applied_to(before)) else { return false };
             let is_like = |hue: Vec2| hue.dot(after) > ALIKE_HUES;
             !hue_of(wanted)
                 .is_some_and(|hue| is_like(hue) || hue_of(base_color * before).is_some_and(is_like))

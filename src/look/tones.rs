@@ -24,6 +24,7 @@ pub(super) fn tone(model: &Model, swatches: &[usize]) -> Tone {
         sum.area += own.area;
         sum.sums = [0, 1, 2].map(|index| sum.sums[index] + own.sums[index]);
         sum.hues = std::array::from_fn(|bin| sum.hues[bin] + own.hues[bin]);
+        sum.stops = std::array::from_fn(|bin| sum.stops[bin] + own.stops[bin]);
     }
     sum
 }
@@ -57,6 +58,9 @@ fn measure_material(model: &Model, index: usize) {
             tone.sums[1] += weight * (grey(texel) * color + texel * grey(color));
             tone.sums[2] += weight * grey(texel) * grey(color);
             tone.hues[hue_bin(texel * color)] += weight * (texel * color).extend(1.0);
+            let luminance = grey(texel * color).x;
+            tone.stops[(-luminance.log2() as usize).min(tone.stops.len() - 1)] +=
+                weight * Vec2::new(luminance, 1.0);
         }
         swatch.tone.get_or_init(|| tone);
     }

@@ -1,7 +1,7 @@
 //! The surfaces that can each take a colour of their own.
 
 use super::contents::Contents;
-use glam::{Vec3, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 use std::sync::OnceLock;
 
 /// The faces of one part that have one material.
@@ -21,6 +21,8 @@ pub(crate) struct Tone {
     pub sums: [Vec3; 3],
     /// The first of those again, with its area in `w`: for the greys, and then for each sixth of the colour wheel.
     pub hues: [Vec4; 7],
+    /// The luminance times the area, and the area, for each stop from white down.
+    pub stops: [Vec2; 8],
 }
 
 /// The materials that are a humanoid's bare skin.

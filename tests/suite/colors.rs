@@ -249,10 +249,29 @@ fn a_missing_texture_leaves_a_matt_grey() {
         file.push("textures", json!({"source": 0}));
         folder.write(name, file.glb());
     }
+    let mut cut_short = quad_file(json!({"pbrMetallicRoughness": new}));
+    cut_short.texture(1, &[[9; 4]], json!({}));
+    let view = cut_short.json["images"][0]["bufferView"].as_u64().unwrap() as usize;
+    cut_short.json["bufferViews"][view]["byteLength"] = 45.into();
+    folder.write("cut.glb", cut_short.glb());
     let grey = json!({"pbrMetallicRoughness": {"baseColorFactor": [0.5, 0.5, 0.5, 1], "metallicFactor": 0, "roughnessFactor": 0.8}});
     let expected = pixel(&draw_alone(&quad_file(grey).model(), &flat_scene()), 0.2, 0.2);
-    for name in ["a.obj", "new.glb", "old.glb"] {
+    for name in ["a.obj", "new.glb", "old.glb", "cut.glb"] {
         let picture = draw_alone(&Model::open(folder.0.path().join(name)).unwrap(), &flat_scene());
         assert_color(&picture, [0.2, 0.2], [expected[0], expected[1], expected[2]]);
+    }
+}
+
+#[test]
+fn a_pale_colour_on_a_texture_of_high_contrast_is_as_bright_as_asked() {
+    let mut file = quad_file(json!({}));
+    let texture = file.texture(2, &[[180, 180, 180, 255], [100, 100, 100, 255]], json!({"magFilter": 9728}));
+    file.json["materials"][0] = unlit("cloth", json!({"baseColorTexture": {"index": texture}}));
+    for picture in live_and_baked(&file.model(), &unshaped().with_color("cloth", "#e6e6e6")) {
+        let [bright, dark] = [-0.25, 0.25].map(|x| pixel(&picture, x, 0.0)[1]);
+        assert!(
+            srgb(linear(bright).midpoint(linear(dark))).abs_diff(0xe6) <= 3 && dark < bright,
+            "{bright}, {dark}"
+        );
     }
 }

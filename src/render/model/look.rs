@@ -167,9 +167,8 @@ impl GpuMaterial {
     }
 
     /// Its `first_vertex`, `number` and `swatch` are left to be set.
-    pub(super) fn new(model: &Model, index: usize, live_channels: &[usize]) -> Self {
-        let mut own =
-            Self { swatch_pairs: model.swatch_pairs() as u32, ..Self::of(&model.materials()[index]) };
+    pub(super) fn new(model: &Model, material: &Material, index: usize, live_channels: &[usize]) -> Self {
+        let mut own = Self { swatch_pairs: model.swatch_pairs() as u32, ..Self::of(material) };
         let changes = model.expressions().flat_map(|(channel, expression)| {
             let live_channel = live_channels.partition_point(|&live| live < channel) as u32;
             let of_this = expression.changes.iter().filter(|change| change.material == index);

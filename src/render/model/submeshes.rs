@@ -29,7 +29,7 @@ pub(super) fn upload(
     let mut all = Vec::new();
     let mut first_vertex = 0;
     for mut source in submeshes {
-        let material = model.materials()[source.material].clone();
+        let mut material = model.materials()[source.material].clone();
         let maps = Map::ALL.map(|map| {
             let texture = material.texture(map)?;
             Some((images.view(model, texture, map)?, textures::sampler(context, texture.sampler)))
@@ -39,7 +39,12 @@ pub(super) fn upload(
             Some(material.mappings().iter().position(|mapping| *mapping == texture.mapping).unwrap_or(0)
                 as u32)
         });
-        let mut parameters = GpuMaterial::new(model, source.material, live_channels);
+        for (map, bound) in Map::ALL.into_iter().zip(&maps) {
+            if bound.is_none() && material.texture(map).is_some() {
+                material.do_without(map);
+            }
+        }
+        let mut parameters = GpuMaterial::new(model, &material, source.material, live_channels);
         parameters.first_vertex = first_vertex;
         parameters.number = all.len() as u32;
         parameters.swatch = source.parts[0].swatch;
