@@ -26,12 +26,18 @@ pub(crate) use built::from_mesh;
 pub(crate) use built_in::BuiltIn;
 pub(crate) use glb::to_glb;
 pub(crate) use shape_file::{asks_for_transfer, check_shape_keys};
+#[cfg(all(feature = "editor", any(feature = "web", test)))]
+pub(crate) use shape_text::salvaged;
 pub(crate) use side_files::{check_local, read_file, size_of_file};
 use std::path::Path;
 pub(crate) use target::Target;
 pub(crate) use typed_json::{check_keys, parse_object, parse_typed, read_text};
 #[cfg(feature = "editor")]
-pub(crate) use {obj::write_obj, shape_text::updated, typed_json::read_json};
+pub(crate) use {
+    obj::write_obj,
+    shape_text::{under_comments_of, updated},
+    typed_json::read_json,
+};
 
 pub(crate) fn open(path: &Path) -> Result<Model> {
     if let Some(built_in) = BuiltIn::named(path)? {

@@ -20,7 +20,7 @@ pub(crate) use cast::{Cast, InLine};
 pub(crate) use layers::Reenabled;
 use layers::{on_top_of, overridden};
 pub(crate) use outline::{floor, outline, outline_at_rest, soles};
-pub(crate) use saving::{scene_text, shape_text};
+pub(crate) use saving::{check_storable, scene_text, shape_text};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 pub(crate) use varied::varied_shapes;
