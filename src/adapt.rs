@@ -4,16 +4,25 @@ use crate::error::invalid;
 use crate::humanoid::{Corrections, Role};
 use crate::model::{Adaptations, Animation, BoneMap};
 use crate::names::Directory;
-use crate::{Model, Result, Warning, edit, formats, motion};
+use crate::{Error, Model, Result, Warning, edit, formats, motion};
 use std::path::Path;
 
 /// The model after each of these that it has not been through.
 pub(crate) fn adapted(model: &Model, wanted: &Adaptations) -> Result<Model> {
     let done = &model.file().adaptations;
-    let new: Vec<&Animation> = not_yet_added(&wanted.animations, &done.animations);
-    let mut sources =
-        new.iter().map(|animation| open_clips(&animation.path())).collect::<Result<Vec<_>>>()?;
     let mut model = model.clone();
+    let (mut new, mut sources) = (Vec::new(), Vec::new());
+    for animation in not_yet_added(&wanted.animations, &done.animations) {
+        match open_clips(&animation.path()) {
+            Err(error) if animation.may_be_missing && is_absence(&error) => {
+                model = without_clips(model, animation)?
+            }
+            source => {
+                sources.push(source?);
+                new.push(animation);
+            }
+        }
+    }
     if !wanted.humanoid.is_empty() && (wanted.humanoid != done.humanoid || !new.is_empty()) {
         correct(&mut model, &mut sources, &new, &wanted.humanoid)?;
     }
@@ -54,6 +63,36 @@ fn with_licenses_of(model: Model, other: &Model) -> Result<Model> {
     let mut contents = model.to_contents();
     contents.licenses.extend(new.into_iter().cloned());
     Model::rebuilt(contents)
+}
+
+fn is_absence(error: &Error) -> bool {
+    match error {
+        Error::File { error, .. } => is_absence(error),
+        Error::Io(error) => error.kind() == std::io::ErrorKind::NotFound,
+        _ => false,
+    }
+}
+
+fn without_clips(model: Model, animation: &Animation) -> Result<Model> {
+    let warning = Warning::MissingClips { file: animation.path() };
+    if model.warnings().contains(&warning) {
+        return Ok(model);
+    }
+    let mut contents = model.to_contents();
+    contents.warnings.push(warning);
+    Model::rebuilt(contents)
+}
+
+/// Refuses a model that lacks clips which its shape lists. Written out, it would pass for the whole character.
+#[cfg(feature = "editor")]
+pub(crate) fn require_all_clips(model: &Model) -> Result<()> {
+    let missing = model.warnings().iter().find_map(|warning| match warning {
+        Warning::MissingClips { file } => Some(file),
+        _ => None,
+    });
+    missing.map_or(Ok(()), |file| {
+        Err(invalid!("it is missing, so its clips cannot be written; put it back, or take it out of the shape's animations").in_file(file))
+    })
 }
 
 /// A file that is listed twice is added twice.

@@ -60,6 +60,13 @@ pub enum Warning {
         /// What is wrong and what was done.
         problem: String,
     },
+    /// A shape file lists a file of clips that is not there.
+    #[error("{} is missing, so its clips are left out", printable(&file.to_string_lossy()))]
+    #[non_exhaustive]
+    MissingClips {
+        /// Where it was looked for.
+        file: std::path::PathBuf,
+    },
     /// Something in the source that a written file cannot hold.
     #[error("{} is not carried over", printable(.0))]
     NotCarried(String),

@@ -70,12 +70,12 @@ impl CharacterShape {
         self.target.iter().chain(added).try_for_each(|path| check_local(path))
     }
 
-    /// Says what the paths of its clips and its worn files start from.
+    /// Makes it a shape that was read from a file in this folder, which the paths of its clips and worn files start from.
     pub(crate) fn set_folder(&mut self, folder: &Path) {
-        let of_clips = self.animations.iter_mut().map(|animation| &mut animation.folder);
-        of_clips
-            .chain(self.wear.iter_mut().map(|wear| &mut wear.folder))
-            .for_each(|own| *own = folder.to_owned());
+        for animation in &mut self.animations {
+            (animation.folder, animation.may_be_missing) = (folder.to_owned(), true);
+        }
+        self.wear.iter_mut().for_each(|wear| wear.folder = folder.to_owned());
     }
 }
 

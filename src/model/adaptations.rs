@@ -50,6 +50,8 @@ pub struct Animation {
     pub in_place: bool,
     /// That of the shape file.
     pub(crate) folder: PathBuf,
+    /// Whether a shape file lists it. That shape still opens when this file has gone.
+    pub(crate) may_be_missing: bool,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -16,6 +16,7 @@ pub(crate) struct BakedFiles {
 impl BakedFiles {
     /// Images may also come from the folders in `include_from`.
     pub fn of(mut baked: Model, include_from: &[PathBuf]) -> Result<Self> {
+        crate::adapt::require_all_clips(&baked)?;
         include_from.iter().try_for_each(|folder| baked.include_from(folder))?;
         let full = to_glb(&baked)?;
         let coarser = baked.lods().iter().map(|lod| Ok(to_glb(lod)?.bytes));

@@ -36,6 +36,7 @@ mod parts;
 mod planting;
 mod released;
 mod retargeting;
+mod saving;
 mod scene_files;
 mod scene_pictures;
 mod sculpting;
