@@ -62,11 +62,27 @@ pub(crate) fn run(editor: Editor, adapter: Option<String>) -> Result<()> {
     // The default menu's Cmd+Q ends the program unasked. Without it, the keys reach our own Quit.
     #[cfg(target_os = "macos")]
     winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
+    // winit reports dropped files on X11 but not on Wayland, so XWayland is preferred.
+    #[cfg(target_os = "linux")]
+    if can_use_x11() {
+        winit::platform::x11::EventLoopBuilderExtX11::with_x11(&mut builder);
+    }
     // winit's own message names its source file, and not the remedy.
     let event_loop = builder.build().map_err(|_| anyhow!(NO_WINDOW))?;
     let mut app = App { editor, adapter, shown: None, next_frame: None, outcome: Ok(()) };
     event_loop.run_app(&mut app)?;
     app.outcome
+}
+
+/// winit allows only one attempt at an event loop, so this looks first for all that its X11 backend needs.
+#[cfg(target_os = "linux")]
+fn can_use_x11() -> bool {
+    x11rb::connect(None).is_ok()
+        && x11_dl::xlib::Xlib::open().is_ok()
+        && x11_dl::xlib_xcb::Xlib_xcb::open().is_ok()
+        && x11_dl::xcursor::Xcursor::open().is_ok()
+        && x11_dl::xinput2::XInput2::open().is_ok()
+        && xkbcommon_dl::x11::xkbcommon_x11_option().is_some()
 }
 
 impl App {

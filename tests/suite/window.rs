@@ -69,6 +69,51 @@ impl Display {
         rows.take(640).skip(40).flat_map(|row| &row[380..]).copied().collect()
     }
 
+    /// Drops a file on the viewer as a file manager does, by the XDND protocol.
+    fn drop_file(&self, file: &std::path::Path) {
+        use x11rb::connection::Connection;
+        use x11rb::protocol::Event;
+        use x11rb::protocol::xproto::*;
+        use x11rb::wrapper::ConnectionExt as _;
+        let (server, screen) = x11rb::connect(Some(&self.name)).unwrap();
+        let atom = |name: &str| server.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom;
+        let root = server.setup().roots[screen].root;
+        let takes_drops = |window: &u32| {
+            let property = server.get_property(false, *window, atom("XdndAware"), AtomEnum::ANY, 0, 1);
+            property.unwrap().reply().unwrap().value_len > 0
+        };
+        let viewer =
+            server.query_tree(root).unwrap().reply().unwrap().children.into_iter().find(takes_drops).unwrap();
+        let source = server.generate_id().unwrap();
+        server
+            .create_window(0, source, root, 0, 0, 1, 1, 0, WindowClass::INPUT_ONLY, 0, &Default::default())
+            .unwrap();
+        server.set_selection_owner(source, atom("XdndSelection"), 0u32).unwrap();
+        let tell = |kind: &str, words: [u32; 5]| {
+            let message = ClientMessageEvent::new(32, viewer, atom(kind), words);
+            server.send_event(false, viewer, EventMask::NO_EVENT, message).unwrap().check().unwrap();
+        };
+        tell("XdndEnter", [source, 5 << 24, atom("text/uri-list"), 0, 0]);
+        tell("XdndPosition", [source, 0, (700 << 16) | 300, 0, atom("XdndActionCopy")]);
+        let SelectionRequestEvent { time, requestor, selection, target, property, .. } = loop {
+            if let Event::SelectionRequest(request) = server.wait_for_event().unwrap() {
+                break request;
+            }
+        };
+        let list = format!("file://{}\r\n", file.display());
+        server.change_property8(PropMode::REPLACE, requestor, property, target, list.as_bytes()).unwrap();
+        let response_type = SELECTION_NOTIFY_EVENT;
+        let answer =
+            SelectionNotifyEvent { response_type, sequence: 0, time, requestor, selection, target, property };
+        server.send_event(false, requestor, EventMask::NO_EVENT, answer).unwrap();
+        tell("XdndDrop", [source, 0, 0, 0, 0]);
+        // The viewer's last message needs the source window to be there still.
+        let finished = atom("XdndFinished");
+        while !matches!(server.wait_for_event().unwrap(), Event::ClientMessage(message) if message.type_ == finished)
+        {
+        }
+    }
+
     fn shirt(&self) -> usize {
         self.picture().iter().filter(|&&[blue, green, red, _]| is_shirt([red, green, blue])).count()
     }
@@ -199,4 +244,27 @@ fn a_drag_on_the_body_shapes_it_and_a_quick_click_moves_a_slider() {
     display.act("mousemove 260 250 click --delay 0 1 key ctrl+s");
     display
         .settle("the click", || saved().iter().any(|slider| slider.name == "weight" && slider.value > 0.5));
+}
+
+#[test]
+fn on_a_wayland_desktop_the_window_takes_a_dropped_folder_through_x11() {
+    let display = Display::start();
+    let file = |name: &str| display.folder.path().join(name);
+    std::fs::create_dir(file("pack")).unwrap();
+    std::fs::write(file("pack/red.mtl"), "newmtl red\nKd 0.8 0 0\nKs 0 0 0\n").unwrap();
+    let triangle = "v -1 0 0\nv 1 0 0\nv 0 2 0\nf 1 2 3\n";
+    std::fs::write(file("pack/red.obj"), format!("mtllib red.mtl\nusemtl red\n{triangle}")).unwrap();
+    std::fs::write(file("pack/package.json"), r#"{"name": "red"}"#).unwrap();
+    std::fs::write(file("plain.obj"), triangle).unwrap();
+    let mut command = display.shapewright(&["plain.obj"]);
+    let mut viewer = Running(
+        command.env("DISPLAY", &display.name).env("WAYLAND_DISPLAY", file("wayland-0")).spawn().unwrap(),
+    );
+    while display.picture().iter().all(|pixel| pixel[..3] == [0; 3]) {
+        assert!(viewer.0.try_wait().unwrap().is_none(), "the viewer exited");
+        std::thread::sleep(Duration::from_millis(200));
+    }
+    assert_eq!(display.shirt(), 0);
+    display.drop_file(&file("pack"));
+    display.settle("the red triangle", || display.shirt() > 5000);
 }
