@@ -1,6 +1,9 @@
 // The whole editor, filling a page.
 
+import { download } from "./files.js";
+import { Memory } from "./memory.js";
 import { NoWebGpu, mount } from "./shapewright.js";
+import { rememberedSlot } from "./tab.js";
 
 const MEMORY = "shapewright";
 
@@ -27,8 +30,15 @@ function showActivity(activity: string | null): void {
 }
 
 element("#reload").onclick = (): void => location.reload();
-element("#afresh").onclick = (): void => {
-  indexedDB.deleteDatabase(MEMORY);
+element("#download").onclick = async (): Promise<void> => {
+  const slot = rememberedSlot(MEMORY);
+  const text = slot === null ? undefined : await (await Memory.open(MEMORY)).textOf(slot);
+  if (text === undefined) cover("stopped", "This tab has no work kept.");
+  else download("kept.json", text);
+};
+element("#afresh").onclick = async (): Promise<void> => {
+  const slot = rememberedSlot(MEMORY);
+  if (slot !== null) await (await Memory.open(MEMORY)).discard(slot);
   location.reload();
 };
 

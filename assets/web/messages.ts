@@ -19,7 +19,7 @@ export type Call =
   | { kind: "set_shown"; part: string; shown: boolean }
   | { kind: "play"; clip: string | null }
   | { kind: "set_shape"; text: string }
-  | { kind: "bake"; keep: string[]; levels: number };
+  | { kind: "bake"; keep: string[]; levels: number; include_from: string[] };
 
 /** What the panels ask of the page. */
 export interface Wishes {
@@ -33,7 +33,16 @@ export interface News {
   activity: string | null;
   has_picture: boolean;
   errands: ({ kind: "choose" } | { kind: "download"; path: string })[];
+  /** What the user wants done with work that could not be restored. */
+  verdict: "download" | "discard" | null;
   wishes: Wishes;
+}
+
+/** Kept work that could not be restored whole. It stays kept until it is discarded. */
+export interface Unrestored {
+  problem: string;
+  /** That of its shape or scene file. */
+  text: string;
 }
 
 export interface NamedFile {
@@ -48,6 +57,8 @@ export interface Start {
   panels: boolean;
   /** The name of the database that keeps unsaved work. */
   memory: string | undefined;
+  /** The part of it that this tab last used. */
+  slot: string | null;
   address: string | undefined;
 }
 
@@ -55,7 +66,9 @@ export type Request =
   | Start
   | Call
   | { kind: "load" | "dropped" | "chosen"; files: NamedFile[] }
-  | { kind: "link"; shape: string };
+  | { kind: "link"; shape: string }
+  | { kind: "unrestored" }
+  | { kind: "discard_unrestored" };
 
 export type ToWorker = { input: Input } | { id: number; request: Request };
 
@@ -64,6 +77,7 @@ export type FromWorker =
   | { kind: "refusal"; id: number; problem: string }
   | { kind: "progress"; received: number; total: number }
   | { kind: "state"; activity: string | null; wishes: Wishes }
+  | { kind: "slot"; slot: string }
   | { kind: "choose" }
   | { kind: "download"; name: string; bytes: Uint8Array<ArrayBuffer> }
   | { kind: "stopped"; reason: string };

@@ -2,14 +2,15 @@
 
 import { choose, download, dropped, named } from "./files.js";
 import { followKeys, followPointer, followSize } from "./listening.js";
-import type { FromWorker, Input, NamedFile, Request, Wishes } from "./messages.js";
+import type { FromWorker, Input, NamedFile, Request, Unrestored, Wishes } from "./messages.js";
+import { rememberSlot, takeSlot } from "./tab.js";
 
-export type { NamedFile };
+export type { NamedFile, Unrestored };
 
 export interface Options {
   /** Whether the whole editor shows, with its menus and panels. By default it is the character alone. */
   panels?: boolean;
-  /** A name under which the browser keeps unsaved work, and gives it back on the next visit. */
+  /** A name under which the browser keeps unsaved work, and gives it back on the next visit. Each tab has its own. */
   memory?: string;
   /** Whether the page's address may carry a shape of the figure, as `#shape=`, and the File menu offers such links. */
   links?: boolean;
@@ -54,24 +55,28 @@ export interface Clip {
 export interface BakeOptions {
   /** Patterns for the sliders that stay live. */
   keep?: string[];
-  /** How many levels of detail are written. */
+  /** How many levels of detail are written, the full one included. */
   levels?: number;
+  /** Folders of the loaded files that images may come from, besides the model's own and its texture folders. */
+  includeFrom?: string[];
 }
 
 export interface Baked {
   glb: Uint8Array<ArrayBuffer>;
+  /** Each coarser level of detail, as a file of its own. */
+  lods: Uint8Array<ArrayBuffer>[];
   warnings: string[];
 }
 
 /** Calls are carried out in the order that they are made. One that fails rejects with a message, and changes nothing. */
 export interface Shapewright {
-  /** Opens a model, a shape or a scene with the files that it names, or adds a file of motion. Gives the warnings. */
+  /** Opens a model, a shape or a scene with the files that it names, in place of whatever is open. Files of motion are added. Gives the warnings. */
   load(files: Iterable<File | NamedFile>): Promise<string[]>;
   sliders(): Promise<Slider[]>;
   setSlider(name: string, value: number): Promise<void>;
   /** Those of the materials on show. */
   colors(): Promise<MaterialColor[]>;
-  /** For a material or a part. `null` gives it back its own. */
+  /** For a material or a part, as `#2a6f97`, `red` or `rgb(42, 111, 151)`. `null` gives it back its own. */
   setColor(name: string, color: string | null): Promise<void>;
   wardrobe(): Promise<Choice[]>;
   /** Showing one part of a choice hides the others. */
@@ -84,6 +89,9 @@ export interface Shapewright {
   /** Puts the text of a shape file on the open model, whatever its target. Gives the warnings. */
   setShape(text: string): Promise<string[]>;
   bake(options?: BakeOptions): Promise<Baked>;
+  /** The kept work that could not be restored whole. */
+  unrestored(): Promise<Unrestored[]>;
+  discardUnrestored(): Promise<void>;
   /** Frees all that it holds. A canvas can be mounted only once. */
   destroy(): void;
 }
@@ -169,7 +177,9 @@ export async function mount(canvas: HTMLCanvasElement, options: Options = {}): P
     const { copied } = wishes;
     if (copied !== null) navigator.clipboard.writeText(copied).catch(() => prompt("Copy this:", copied));
   };
+  let slot = memory === undefined ? null : takeSlot(memory);
   const line: Line = new Line(async (message) => {
+    if (message.kind === "slot") slot = message.slot;
     if (message.kind === "progress") options.onProgress?.(message.received, message.total);
     if (message.kind === "stopped") options.onStop?.(message.reason);
     if (message.kind === "download") download(message.name, message.bytes);
@@ -179,6 +189,11 @@ export async function mount(canvas: HTMLCanvasElement, options: Options = {}): P
       grant(message.wishes);
     }
   });
+  if (memory !== undefined) {
+    const leave = (): void => rememberSlot(memory, slot);
+    addEventListener("pagehide", leave, { signal: line.signal });
+    line.signal.addEventListener("abort", leave);
+  }
   followSize(canvas, line.send, line.signal);
   followPointer(canvas, line.send, line.signal);
   if (panels) {
@@ -187,7 +202,7 @@ export async function mount(canvas: HTMLCanvasElement, options: Options = {}): P
   }
   const address = links ? location.href.split("#")[0] : undefined;
   try {
-    await line.ask({ kind: "start", canvas: offscreen, panels, memory, address }, [offscreen]);
+    await line.ask({ kind: "start", canvas: offscreen, panels, memory, slot, address }, [offscreen]);
   } catch (error) {
     line.end("the editor did not start");
     throw error;
@@ -211,7 +226,9 @@ export async function mount(canvas: HTMLCanvasElement, options: Options = {}): P
     play: (clip) => line.ask({ kind: "play", clip }),
     shape: () => line.ask({ kind: "shape" }),
     setShape: (text) => withWarnings({ kind: "set_shape", text }),
-    bake: ({ keep = [], levels = 1 } = {}) => line.ask({ kind: "bake", keep, levels }),
+    bake: ({ keep = [], levels = 1, includeFrom = [] } = {}) => line.ask({ kind: "bake", keep, levels, include_from: includeFrom }),
+    unrestored: () => line.ask({ kind: "unrestored" }),
+    discardUnrestored: () => line.ask({ kind: "discard_unrestored" }),
     destroy: () => line.end("the editor was destroyed"),
   };
 }

@@ -6,6 +6,7 @@ import type { FromWorker, Input, NamedFile, News, Request, Start, ToWorker } fro
 
 /** How long work may go unkept, in milliseconds. */
 const KEEPING_DELAY = 250;
+const UNRESTORED_NAME = "unrestored.json";
 
 let page: Page | undefined;
 let memory: Memory | undefined;
@@ -75,7 +76,7 @@ function glance(page: Page): void {
 }
 
 function passOnNews(page: Page): void {
-  const { activity, has_picture, errands, wishes } = JSON.parse(page.news()) as News;
+  const { activity, has_picture, errands, verdict, wishes } = JSON.parse(page.news()) as News;
   const state = JSON.stringify([activity, wishes]);
   if (state !== lastState) tell({ kind: "state", activity, wishes });
   lastState = state;
@@ -88,6 +89,7 @@ function passOnNews(page: Page): void {
       tell({ kind: "download", name, bytes: page.read(errand.path) as Uint8Array<ArrayBuffer> });
     }
   }
+  if (verdict !== null) followVerdict(page, verdict).catch((error) => page.show_problem(wordsOf(error)));
   if (has_picture) onPicture?.();
   if (memory && !isKeepingDue) {
     isKeepingDue = true;
@@ -121,39 +123,63 @@ async function download(): Promise<Response> {
   return new Response(unpacked, { headers: { "Content-Type": "application/wasm" } });
 }
 
-/** Waits for all that an edit or a load has started, and throws if any of it failed. */
-async function settle(page: Page): Promise<void> {
+/** Waits until every edit is decided, and all that a load has started is over. */
+async function finish(page: Page): Promise<void> {
   while (page.settle()) {
     passOnNews(page);
     await new Promise((resolve) => setTimeout(resolve));
   }
+  passOnNews(page);
   wake();
+}
+
+/** The same, and throws if any of it failed. */
+async function settle(page: Page): Promise<void> {
+  await finish(page);
   const problem = page.take_problem();
   if (problem !== undefined) throw new Error(problem);
 }
 
-async function recall(page: Page, name: string): Promise<Memory | undefined> {
-  let opened: Memory | undefined;
+async function showUnrestored(page: Page, kept: Memory): Promise<void> {
+  page.show_unrestored((await kept.unrestored())[0]?.problem);
+  wake();
+}
+
+async function discardUnrestored(page: Page, most: number): Promise<void> {
+  if (!memory) return;
+  for (const { slot } of (await memory.unrestored()).slice(0, most)) await memory.discard(slot);
+  // What was restored of it may now be kept nowhere.
+  memory.startFrom(undefined);
+  await showUnrestored(page, memory);
+}
+
+async function followVerdict(page: Page, verdict: "download" | "discard"): Promise<void> {
+  if (verdict === "discard") return discardUnrestored(page, 1);
+  const text = (await memory?.unrestored())?.[0]?.text;
+  if (text !== undefined) tell({ kind: "download", name: UNRESTORED_NAME, bytes: new TextEncoder().encode(text) });
+}
+
+async function recall(page: Page, name: string, own: string | null): Promise<Memory | undefined> {
   try {
-    opened = await Memory.open(name);
-    const work = await opened.recall((path, bytes) => page.shelve(path, bytes));
-    if (work !== undefined) {
-      page.reopen(work);
-      await settle(page);
-      page.restore(work);
-    }
+    const opened = await Memory.open(name);
+    opened.onSlot = (slot): void => tell({ kind: "slot", slot });
+    const work = await opened.recall(own, (path, bytes) => page.shelve(path, bytes));
+    if (work !== undefined) await opened.conclude(page.restore(work));
+    opened.startFrom(page.work());
+    if (await opened.tidy()) page.show_notice("More unsaved work is kept; open another tab to see it");
+    await showUnrestored(page, opened);
+    return opened;
   } catch (error) {
-    const what = opened ? "The last work could not be opened" : "Work will not survive a reload here";
-    page.show_problem(`${what}: ${wordsOf(error)}`);
+    if (error instanceof WebAssembly.RuntimeError) throw error;
+    page.show_problem(`Work will not survive a reload here: ${wordsOf(error)}`);
+    return undefined;
   }
-  opened?.startFrom(page.work());
-  return opened;
 }
 
 async function start(wanted: Start): Promise<void> {
   await instantiate({ module_or_path: download() });
   const opened = await Page.open(wanted.canvas, wanted.panels, wanted.address);
-  if (wanted.memory !== undefined) memory = await recall(opened, wanted.memory);
+  if (wanted.memory !== undefined) memory = await recall(opened, wanted.memory, wanted.slot);
   page = opened;
   earlyInput.splice(0).forEach(take);
   // A canvas that is hidden or empty gets no picture, and must not hold up the page that waits for this.
@@ -165,12 +191,14 @@ async function start(wanted: Start): Promise<void> {
   });
 }
 
+/** Returns the paths that they got. */
 async function shelve(page: Page, files: NamedFile[]): Promise<string[]> {
-  for (const { name, bytes } of files) {
-    page.shelve(name, new Uint8Array(await new Blob([bytes]).arrayBuffer()));
-  }
+  const contents = await Promise.all(files.map(({ bytes }) => new Blob([bytes]).arrayBuffer()));
+  // Which files are in use is known only then.
+  await finish(page);
+  files.forEach(({ name }, index) => page.receive(name, new Uint8Array(contents[index] ?? [])));
   memory?.forgetFiles();
-  return files.map((file) => file.name);
+  return page.shelve_received();
 }
 
 /** The user's own files, whose failures are for the panels to show. */
@@ -190,19 +218,23 @@ async function answer(request: Request): Promise<unknown> {
   if (!page) throw new Error("the editor has stopped");
   if (request.kind === "dropped" || request.kind === "chosen") return receive(page, request.kind, request.files);
   if (request.kind === "link") {
-    page.follow_link(request.shape);
+    page.follow_link(await shelve(page, [{ name: "link.json", bytes: new Blob([request.shape]) }]));
     return wake();
   }
-  page.take_problem();
+  if (request.kind === "unrestored") return ((await memory?.unrestored()) ?? []).map(({ problem, text }) => ({ problem, text }));
+  if (request.kind === "discard_unrestored") return discardUnrestored(page, Infinity);
   if (request.kind === "load") {
     page.load(await shelve(page, request.files));
     return settle(page);
   }
+  await finish(page);
+  page.take_problem();
   const value: unknown = JSON.parse(page.call(JSON.stringify(request)));
   await settle(page);
   if (request.kind !== "bake") return value;
-  const { path, warnings } = value as { path: string; warnings: string[] };
-  return { glb: page.read(path), warnings };
+  const { paths, warnings } = value as { paths: string[]; warnings: string[] };
+  const [glb, ...lods] = paths.map((path) => page?.read(path));
+  return { glb, lods, warnings };
 }
 
 function take(input: Input): void {

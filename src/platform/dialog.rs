@@ -14,6 +14,9 @@ pub(crate) struct Dialog {
 
 pub(crate) enum Choice {
     File(PathBuf),
+    /// A page lets the user choose a file together with those that it needs.
+    #[cfg(target_family = "wasm")]
+    Files(Vec<PathBuf>),
     Cancelled,
     /// The system has none to show.
     NoDialog,

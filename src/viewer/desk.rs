@@ -23,17 +23,33 @@ pub(crate) struct Desk {
     pub problem: Option<String>,
     /// What the last thing did.
     pub notice: Option<String>,
+    /// What the last bake dropped and took in.
+    pub report: Vec<String>,
     pub wants_to_quit: bool,
     pub recent: Vec<PathBuf>,
     pub shows_inches: bool,
     /// That of the page which the editor is in, if links to it can carry a shape.
     pub address: Option<String>,
+    /// Why work that the page kept could not be restored whole.
+    #[cfg(feature = "web")]
+    pub unrestored: Option<String>,
+    /// What the user wants done with that work, until the page has been told.
+    #[cfg(feature = "web")]
+    pub verdict: Option<Verdict>,
     settings_path: Option<PathBuf>,
     pub jobs: Jobs,
     pub reel: Arc<Reel>,
     /// `None` is that of the picture.
     pub video_size: Option<[u32; 2]>,
     pub watch: Arc<Watch>,
+}
+
+#[cfg(feature = "web")]
+#[derive(serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Verdict {
+    Download,
+    Discard,
 }
 
 #[derive(Default, serde::Serialize, serde::Deserialize)]
@@ -98,7 +114,7 @@ impl Desk {
     /// The same in words, unless it is only waiting for the user.
     #[cfg(feature = "web")]
     pub fn work_under_way(&self) -> Option<String> {
-        self.activity().filter(|activity| **activity != Activity::Asking).map(Activity::to_string)
+        self.jobs.activities().find(|activity| **activity != Activity::Asking).map(Activity::to_string)
     }
 
     /// Quitting waits for files that are being written.

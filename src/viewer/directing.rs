@@ -1,12 +1,16 @@
 //! Following edits to a scene, and playing it.
 
+use super::document::{Document, Person};
 use super::editor::Editor;
 use super::jobs::{Activity, Outcome};
+use super::stage::Progress;
 use super::staged::Staging;
+use crate::files::is_same_file;
 use crate::filming::{Crew, Film, VideoFormat};
-use crate::shot::{Character, Description, Edit, Group, Key, Piece, Stock, camera_at, outline};
+use crate::shot::{Ambience, Character, Description, Edit, Group, Key, Piece, camera_at, outline};
 use crate::sight::Orbit;
-use crate::{Animation, CharacterShape, Model, Result, Scene, Shot};
+use crate::subject::Cast;
+use crate::{Animation, CharacterShape, Result, Scene, Shot};
 use anyhow::Context;
 use glam::Vec3;
 use std::path::PathBuf;
@@ -21,18 +25,26 @@ pub(super) fn rounded(number: f32) -> f32 {
     (100.0 * number).round() / 100.0
 }
 
+fn edit_of(index: usize, person: &Person) -> Edit {
+    let CharacterShape { sliders, proportions, stretch, ground, .. } = person.shape.clone();
+    let shape = CharacterShape { sliders, proportions, stretch, ground, ..CharacterShape::default() };
+    Edit { index, shape: shape.with_look_of(&person.shape) }
+}
+
 impl Editor {
-    pub(super) fn settle_scene(&mut self, is_dragging: bool) {
-        self.store_edited_people();
-        if let Err(error) = self.follow_scene() {
+    /// Moves everyone, and the camera, to where the clock has them.
+    pub(super) fn play_scene(&mut self) {
+        let Some(staged) = &mut self.staged else { return };
+        let clock = &mut self.transport.clock;
+        if *clock < 0.0 || (*clock > staged.shown.seconds() && self.transport.playing) {
+            *clock = 0.0;
+        }
+        if staged.sought.replace(*clock) != Some(*clock)
+            && let Err(error) = staged.director.seek(*clock, &mut self.crowds)
+        {
             self.desk.problem = Some(error.to_string());
             self.transport.playing = false;
         }
-        if !is_dragging {
-            self.history.record(&self.document);
-            self.restage_scene(false);
-        }
-        let Some(staged) = &self.staged else { return };
         if std::mem::take(&mut self.wants_framing) {
             let [width, height] = self.picture_size.map(|side| side as f32);
             self.orbit = Orbit::framing(
@@ -54,7 +66,10 @@ impl Editor {
     }
 
     /// The panels edit people as they do in any crowd, and a scene keeps them in their groups.
-    fn store_edited_people(&mut self) {
+    pub(super) fn store_edited_people(&mut self) {
+        if self.staged.is_none() {
+            return;
+        }
         self.document.shape = CharacterShape::default();
         for (index, person) in std::mem::take(&mut self.document.people) {
             let (group, place) = self.place_of(index);
@@ -62,83 +77,72 @@ impl Editor {
             else {
                 continue;
             };
-            let CharacterShape { sliders, proportions, stretch, ground, .. } = person.shape.clone();
-            let shape = CharacterShape { sliders, proportions, stretch, ground, ..CharacterShape::default() }
-                .with_look_of(&person.shape);
             group.people.retain(|edit| edit.index != place);
-            group.people.push(Edit { index: place, shape });
+            group.people.push(edit_of(place, &person));
             group.people.sort_by_key(|edit| edit.index);
             self.picked = Some((index, person));
         }
     }
 
-    /// Shows whatever needs no staging: the time, the camera, the light and people's own shapes.
-    fn follow_scene(&mut self) -> Result<()> {
+    /// Shows whatever needs no staging: the camera, the light and people's own shapes.
+    pub(super) fn show_scene(&mut self) -> Result<Progress> {
         let (Some(scene), Some(staged)) = (self.document.cast.scene(), &mut self.staged) else {
-            return Ok(());
+            return Ok(Progress::Shown);
         };
+        if !staged.is_stale && *scene == staged.shown {
+            return Ok(Progress::Shown);
+        }
+        if staged.is_stale || !scene.can_follow(&staged.shown) {
+            return Ok(Progress::NeedsPreparing);
+        }
+        scene.check()?;
+        let light = (scene.light != staged.shown.light).then(|| scene.lit(&staged.director)).transpose()?;
         let mut has_edits = false;
-        if *scene != staged.asked && scene.can_follow(&staged.shown) {
-            staged.asked = scene.clone();
-            scene.check()?;
-            for (index, (own, old)) in scene.groups.iter().zip(&staged.shown.groups).enumerate() {
-                for edit in own.people.iter().filter(|edit| !old.people.contains(edit)) {
-                    staged.director.edit(index, edit.index, &edit.shape, &mut self.crowds[index])?;
-                    staged.sought = None;
-                    has_edits = true;
-                }
-            }
-            let is_relit = scene.light != staged.shown.light;
-            staged.shown = scene.clone();
-            if is_relit {
-                staged.light = scene.lit(&staged.director)?;
+        for (index, (own, old)) in scene.groups.iter().zip(&staged.shown.groups).enumerate() {
+            for edit in own.people.iter().filter(|edit| own.has(edit) && !old.people.contains(edit)) {
+                (staged.sought, has_edits) = (None, true);
+                let outcome = staged.director.edit(index, edit.index, &edit.shape, &mut self.crowds[index]);
+                staged.is_stale = outcome.is_err();
+                outcome?;
             }
         }
-        let clock = &mut self.transport.clock;
-        if *clock < 0.0 || (*clock > scene.seconds() && self.transport.playing) {
-            *clock = 0.0;
-        }
-        if staged.sought.replace(*clock) != Some(*clock) {
-            staged.director.seek(*clock, &mut self.crowds)?;
+        staged.shown = scene.clone();
+        if let Some(light) = light {
+            staged.light = light;
+            if let Ambience::File(panorama) = scene.ambience()
+                && !self.files.added.contains(&panorama)
+            {
+                self.files.added.push(panorama);
+                self.desk.watch(&self.files);
+            }
         }
         if let Some((index, _)) = self.picked.as_ref().filter(|_| has_edits) {
             self.pick(*index);
         }
-        Ok(())
-    }
-
-    /// Stages the scene again if it needs that, or in any case from its files.
-    pub(super) fn restage_scene(&mut self, reads_files: bool) {
-        let (Some(scene), Some(staged)) = (self.document.cast.scene(), &mut self.staged) else { return };
-        if !reads_files
-            && (*scene == staged.asked
-                || self.desk.jobs.activities().any(|activity| *activity == Activity::Preparing))
-        {
-            return;
-        }
-        staged.asked = scene.clone();
-        let stock = if reads_files { Stock::default() } else { staged.stock.clone() };
-        let (scene, uploaded, gpu) = (scene.clone(), self.stages.uploaded(), self.desk.gpu.clone());
-        self.desk.spawn(Activity::Preparing, move || {
-            Ok(Outcome::Staged(Box::new(Staging::new(scene, stock, &uploaded, gpu.as_ref())?)))
-        });
+        Ok(Progress::Shown)
     }
 
     pub(super) fn take_staging(&mut self, Staging { staged, crowds, stages }: Staging) {
-        // Something else may have been opened meanwhile.
-        if self.staged.is_none() {
-            return;
-        }
         self.files.plain = stages.models().cloned().collect();
         if self.files.added != staged.director.inputs {
             self.files.added.clone_from(&staged.director.inputs);
             self.desk.watch(&self.files);
         }
         (self.staged, self.crowds, self.stages) = (Some(staged), crowds, stages);
-        (self.picked, self.joint, self.glow, self.desk.problem) = (None, None, None, None);
+        (self.picked, self.joint, self.glow) = (None, None, None);
     }
 
-    /// A group of the character that is open, to start a scene with.
+    /// Whether a new scene of the character would hold all of the work.
+    pub(super) fn fits_in_scene(&self) -> bool {
+        let Document { cast, people, .. } = &self.document;
+        match cast {
+            Cast::One | Cast::Varied { .. } => people.values().all(|person| person.instance.is_none()),
+            Cast::Scene(_) => false,
+            _ => people.is_empty(),
+        }
+    }
+
+    /// A group of the character or the crowd that is open, to start a scene with.
     pub(super) fn scene_of_character(&self) -> Description {
         let shape = CharacterShape {
             target: self.files.model_path().map(PathBuf::from),
@@ -146,10 +150,16 @@ impl Editor {
         };
         let is_plain_figure = shape == CharacterShape::default();
         let character = (!is_plain_figure).then(|| Character::Shape(Box::new(shape)));
-        Description {
-            groups: vec![Group { character, count: Some(NEW_COUNT), ..Group::default() }],
-            ..Description::default()
+        let mut group = Group { character, count: Some(NEW_COUNT), ..Group::default() };
+        if let Cast::Varied { count, variety } = &self.document.cast {
+            (group.count, group.seed, group.variation) =
+                (Some(*count as u64), Some(variety.seed), Some(variety.variation));
         }
+        if matches!(self.document.cast, Cast::One | Cast::Varied { .. }) {
+            group.people =
+                self.document.people.iter().map(|(index, person)| edit_of(*index, person)).collect();
+        }
+        Description { groups: vec![group], ..Description::default() }
     }
 
     /// It starts around the middle of the picture.
@@ -178,32 +188,12 @@ impl Editor {
     }
 
     pub(super) fn add_clips(&mut self, file: PathBuf) {
-        if let Some(group) = self.document.cast.scene_mut().and_then(|scene| scene.groups.get_mut(self.group))
-        {
-            group.animations.push(Animation::new(file));
+        let groups = self.document.cast.scene_mut().map_or(&mut [][..], |scene| &mut scene.groups);
+        match groups.iter_mut().take(self.group + 1).next_back() {
+            Some(group) if group.animations.iter().any(|known| is_same_file(&known.path(), &file)) => {}
+            Some(group) => group.animations.push(Animation::new(file)),
+            None => self.desk.problem = Some("Add a group first: motion goes to the chosen one".to_owned()),
         }
-    }
-
-    /// A shape or a rigged model is a group, motion alone goes to the chosen group, and the rest is a set.
-    pub(super) fn sort_dropped(&mut self, path: PathBuf) {
-        use super::requests::Purpose;
-        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        self.desk.spawn(Activity::Opening(name), move || {
-            let purpose = if crate::shot::is_scene_file(&path) {
-                Purpose::Open
-            } else if crate::files::is_shape_file(&path) {
-                Purpose::AddGroup
-            } else if crate::formats::has_extension(&path, "hdr") {
-                Purpose::Environment
-            } else {
-                match Model::open(&path)? {
-                    model if crate::subject::is_motion_alone(&model) => Purpose::AddMotion,
-                    model if model.has_joints() => Purpose::AddGroup,
-                    _ => Purpose::AddPiece,
-                }
-            };
-            Ok(Outcome::Chosen(purpose, path))
-        });
     }
 
     /// Where a ray from the camera meets the set, or else a level floor.
@@ -229,9 +219,14 @@ impl Editor {
 
     /// With no keys, the camera stays where it is now.
     pub(super) fn render_video(&mut self, path: PathBuf) -> anyhow::Result<()> {
-        let scene = self.document.cast.scene().context("only a scene can be made into a video here")?.clone();
+        let scene = self.document.cast.scene().context("only a scene can be made into a video here")?;
+        let scene = scene.without_absent_people();
         let format = VideoFormat::of(&path).context("a video's name ends in .mp4, .webm or .gif")?;
-        crate::files::check_output(&path, format.extension(), &self.files.added)?;
+        crate::files::check_output(
+            &path,
+            format.extension(),
+            &self.files_in_use().cloned().collect::<Vec<_>>(),
+        )?;
         let film = Film {
             format,
             size: self.desk.video_size.unwrap_or(self.picture_size),

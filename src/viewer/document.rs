@@ -1,5 +1,6 @@
 //! Everything that an edit can change, and the history of it.
 
+use crate::shot::Ambience;
 use crate::subject::Cast;
 use crate::{CharacterShape, ModelInstance, Variety};
 use std::collections::BTreeMap;
@@ -12,50 +13,98 @@ pub(crate) struct Document {
     pub cast: Cast,
     /// Kept while there is no crowd, for when there is one.
     pub variety: Variety,
-    /// The characters that were edited alone, by their place in the crowd.
+    /// The characters that were edited alone, by their place in the crowd. Those beyond its size wait for it to grow.
     pub people: BTreeMap<usize, Person>,
+    /// A scene has its own.
+    pub light: Light,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Light {
+    pub ambience: Ambience,
+    pub exposure: f32,
+}
+
+impl Default for Light {
+    fn default() -> Self {
+        Self { ambience: Ambience::Studio, exposure: 0.0 }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Person {
     pub shape: CharacterShape,
-    pub instance: ModelInstance,
+    /// `None` is where the crowd puts them.
+    pub instance: Option<ModelInstance>,
 }
 
 impl Document {
+    pub fn new(shape: CharacterShape, cast: Cast, variety: Variety) -> Self {
+        Self { shape, cast, variety, people: BTreeMap::new(), light: Light::default() }
+    }
+
     /// A person's own sliders, proportions, colours and parts, under the options that hold now.
     pub fn shape_of(&self, index: usize, person: &Person) -> CharacterShape {
         let CharacterShape { sliders, proportions, stretch, ground, .. } = person.shape.clone();
-        let made = self.cast.unvaried_shape(&self.shape, index).clone().with_options_of(&self.shape);
-        CharacterShape {
-            sliders,
-            proportions,
-            stretch: stretch || made.stretch,
-            ground: ground || made.ground,
-            ..made
+        let mut made = self.cast.unvaried_shape(&self.shape, index).clone().with_options_of(&self.shape);
+        // In a scene the options are the group's, which only the person's shape shows.
+        if self.cast.scene().is_some() {
+            (made.stretch, made.ground) = (stretch, ground);
         }
-        .with_look_of(&person.shape)
+        CharacterShape { sliders, proportions, ..made }.with_look_of(&person.shape)
     }
 }
 
+/// How a document follows from the one before it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Step {
+    Edit,
+    Undo,
+    Redo,
+}
+
 pub(crate) struct History {
-    /// The document as the last finished edit left it.
-    settled: Document,
+    committed: Document,
     past: Vec<Document>,
     future: Vec<Document>,
 }
 
 impl History {
     pub fn new(document: &Document) -> Self {
-        Self { settled: document.clone(), past: Vec::new(), future: Vec::new() }
+        Self { committed: document.clone(), past: Vec::new(), future: Vec::new() }
     }
 
-    /// Makes one step of whatever has changed. It is not called during a drag, which so becomes one step.
-    pub fn record(&mut self, document: &Document) {
-        if *document != self.settled {
-            self.past.push(std::mem::replace(&mut self.settled, document.clone()));
-            self.past.drain(..self.past.len().saturating_sub(MOST_STEPS));
-            self.future.clear();
+    /// The document as the last edit that passed its trial left it.
+    pub fn committed(&self) -> &Document {
+        &self.committed
+    }
+
+    /// What an undo or a redo would go to.
+    pub fn after(&self, step: Step) -> Option<&Document> {
+        match step {
+            Step::Edit => None,
+            Step::Undo => self.past.last(),
+            Step::Redo => self.future.last(),
+        }
+    }
+
+    pub fn commit(&mut self, document: Document, step: Step) {
+        let before = std::mem::replace(&mut self.committed, document);
+        match step {
+            Step::Edit if before == self.committed => {}
+            Step::Edit => {
+                self.past.push(before);
+                self.past.drain(..self.past.len().saturating_sub(MOST_STEPS));
+                self.future.clear();
+            }
+            Step::Undo => {
+                self.past.pop();
+                self.future.push(before);
+            }
+            Step::Redo => {
+                self.future.pop();
+                self.past.push(before);
+            }
         }
     }
 
@@ -65,17 +114,5 @@ impl History {
 
     pub fn can_redo(&self) -> bool {
         !self.future.is_empty()
-    }
-
-    pub fn undo(&mut self, document: &mut Document) {
-        self.record(document);
-        self.future.extend(self.past.pop().map(|before| std::mem::replace(&mut self.settled, before)));
-        document.clone_from(&self.settled);
-    }
-
-    pub fn redo(&mut self, document: &mut Document) {
-        self.record(document);
-        self.past.extend(self.future.pop().map(|after| std::mem::replace(&mut self.settled, after)));
-        document.clone_from(&self.settled);
     }
 }

@@ -6,13 +6,18 @@ use super::opened::{Files, Opened};
 use super::stage::{Alterations, Stages};
 use super::staged::Staged;
 use super::transport::Transport;
+use super::undecided::Trials;
 use crate::crowd::{Layering, clip_like};
 use crate::render::{Glow, Inspection};
+use crate::shot::Ambience;
 use crate::sight::Orbit;
 use crate::subject::{Cast, floor, outline, soles};
-use crate::{CharacterId, Crowd, Environment, FrameStats, GpuCrowd, Hit, Result, Scene, Studio, Warning};
+use crate::{
+    Animation, CharacterId, Crowd, Environment, FrameStats, GpuCrowd, Hit, Model, Result, Scene, Studio,
+    Warning,
+};
 use glam::Vec3;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// So many can be made again in every frame of a drag.
 const MOST_PREVIEWED: usize = 200;
@@ -22,13 +27,19 @@ type Playing = (Option<usize>, Option<Layering>);
 pub(crate) struct Editor {
     pub files: Files,
     pub stages: Stages,
+    /// The draft that panels and commands change.
     pub document: Document,
     pub history: History,
+    pub(super) trials: Trials,
+    /// Added motion that is not on show yet.
+    pub(super) motion_to_play: Option<Animation>,
     pub desk: Desk,
     pub transport: Transport,
     pub scene: Scene,
     /// What that scene is lit by, unless it is the studio or plain.
     pub environment: Option<Environment>,
+    /// What a character's `environment` was made from.
+    ambience: Ambience,
     /// `None` unless the cast is a scene.
     pub staged: Option<Staged>,
     /// The group of the scene that the panel shows.
@@ -75,6 +86,9 @@ impl Editor {
             transport: Transport::new(if is_crowd { None } else { Transport::first_clip(stages.lead()) }),
             scene: Scene::default(),
             environment: None,
+            ambience: Ambience::Studio,
+            trials: Trials::default(),
+            motion_to_play: None,
             group: 0,
             follows_keys: document.cast.scene().is_some_and(|scene| !scene.camera.is_empty()),
             staged,
@@ -105,17 +119,23 @@ impl Editor {
     }
 
     /// Starts over with another model, keeping the window's own settings.
-    pub fn replace(&mut self, opened: Opened) {
+    pub fn replace(&mut self, mut opened: Opened) {
+        let keeps_light = self.staged.is_none() && opened.staged.is_none();
+        if keeps_light {
+            opened.document.light = self.history.committed().light.clone();
+        }
+        self.desk.jobs.abandon_models();
+        self.desk.report.clear();
         let fresh = Self::new(opened, std::mem::take(&mut self.desk));
         let Scene { shadows, msaa, detail_tolerance, .. } = self.scene;
-        let had_scene = self.staged.is_some();
         *self = Self {
-            scene: if had_scene {
-                Scene { shadows, msaa, detail_tolerance, ..Scene::default() }
-            } else {
+            scene: if keeps_light {
                 self.scene
+            } else {
+                Scene { shadows, msaa, detail_tolerance, ..Scene::default() }
             },
-            environment: self.environment.take().filter(|_| !had_scene),
+            environment: self.environment.take().filter(|_| keeps_light),
+            ambience: if keeps_light { self.ambience.clone() } else { Ambience::Studio },
             studio: self.studio.take(),
             has_wireframe: self.has_wireframe,
             is_mirrored: self.is_mirrored,
@@ -125,7 +145,7 @@ impl Editor {
     }
 
     /// Shows the same work on models that were made again.
-    pub fn restage(&mut self, mut stages: Stages) {
+    pub fn restage(&mut self, mut stages: Stages, plain: Vec<Model>) {
         stages.edited = self.stages.edited;
         self.transport.keep_by_name(self.stages.lead(), stages.lead());
         let old = &self.stages.edited().model;
@@ -137,7 +157,9 @@ impl Editor {
         self.shown = None;
         self.glow = None;
         self.stages = stages;
-        let added = self.document.shape.files();
+        self.files.plain = plain;
+        self.play_added();
+        let added = self.stages.files();
         if added != self.files.added {
             self.files.added = added;
             self.desk.watch(&self.files);
@@ -162,9 +184,14 @@ impl Editor {
         )
     }
 
+    /// All that the committed work was read from, with the shape or scene file first.
+    pub fn files_in_use(&self) -> impl Iterator<Item = &PathBuf> {
+        let panorama = if let Ambience::File(path) = &self.ambience { Some(path) } else { None };
+        self.files.shape_path.iter().chain(self.files.of_models()).chain(panorama)
+    }
+
     pub fn is_unsaved(&self) -> bool {
-        self.document.shape != self.files.saved_shape
-            || self.document.cast.scene() != self.files.saved_scene.as_ref()
+        self.files.differ_from(&self.document)
     }
 
     pub fn has_work_to_lose(&self) -> bool {
@@ -269,8 +296,7 @@ impl Editor {
 
     pub fn pick(&mut self, index: usize) {
         let person = |(crowd, id): (usize, CharacterId)| {
-            let crowd = &self.crowds[crowd];
-            Some(Person { shape: crowd.shape(id).ok()?, instance: crowd.instance(id).ok()? })
+            Some(Person { shape: self.crowds[crowd].shape(id).ok()?, instance: None })
         };
         let found = if self.document.cast == Cast::One { None } else { self.find(index).and_then(person) };
         self.picked = found.map(|person| (index, person));
@@ -298,26 +324,17 @@ impl Editor {
     pub fn set_crowd_size(&mut self, count: usize) {
         let document = &mut self.document;
         let before = document.cast.angles(self.stages.models());
+        if !matches!(document.cast, Cast::One | Cast::Varied { .. }) {
+            document.people.clear();
+        }
         document.cast =
             if count == 1 { Cast::One } else { Cast::Varied { count, variety: document.variety.clone() } };
-        document.people.clear();
         if (self.orbit.yaw, self.orbit.pitch) == before {
             (self.orbit.yaw, self.orbit.pitch) = document.cast.angles([self.stages.lead()]);
         }
     }
 
-    /// Brings the history, the crowds, the ground and the camera up to date with what the panels changed.
-    pub fn settle(&mut self, is_dragging: bool) {
-        if self.staged.is_some() {
-            return self.settle_scene(is_dragging);
-        }
-        if let Err(error) = self.update_crowds(is_dragging) {
-            self.desk.problem = Some(error.to_string());
-            self.revert();
-        }
-        if !is_dragging {
-            self.history.record(&self.document);
-        }
+    pub(super) fn follow_camera(&mut self) {
         if std::mem::take(&mut self.wants_framing) {
             let [width, height] = self.picture_size;
             let duration = self.transport.duration(self.stages.lead());
@@ -331,12 +348,20 @@ impl Editor {
         self.scene.time = self.transport.clock;
     }
 
-    /// Goes back to the last document that could be shown.
-    fn revert(&mut self) {
-        if let Some((document, playing)) = self.shown.clone() {
-            self.document = document;
+    /// Shows the document on the models that there are, which may lack what it adds to them.
+    pub(super) fn show_character(&mut self, is_dragging: bool) -> Result<()> {
+        let light = &self.document.light;
+        if light.ambience != self.ambience {
+            self.environment = light.ambience.apply(&mut self.scene)?;
+            self.ambience = light.ambience.clone();
+        }
+        self.scene.exposure = light.exposure;
+        let outcome = self.update_crowds(is_dragging);
+        // The crowds may be half changed, and what was asked to play may be the cause.
+        if let Some((_, playing)) = self.shown.take_if(|_| outcome.is_err()) {
             (self.transport.clip, self.transport.layer) = playing;
         }
+        outcome
     }
 
     /// While a drag reshapes a crowd, only the nearest follow it. Says whether it was such a drag.
@@ -370,7 +395,9 @@ impl Editor {
         let is_reshaped = catches_up
             || before.is_none_or(|(before, played)| before.shape != document.shape || *played != playing);
         let has_lost_people = before.is_some_and(|(before, _)| {
-            before.people.keys().any(|index| !document.people.contains_key(index))
+            before.people.iter().any(|(index, old)| {
+                document.people.get(index).is_none_or(|own| own.instance.is_none() && old.instance.is_some())
+            })
         });
         let is_rebuilt = before.is_none() || (document.cast != Cast::One && (is_reshaped || has_lost_people));
         if is_rebuilt {
@@ -397,7 +424,9 @@ impl Editor {
             }
         }
         let edited = document.people.iter().filter(|(index, person)| {
-            is_rebuilt || before.is_none_or(|(before, _)| before.people.get(index) != Some(person))
+            let is_new =
+                is_rebuilt || before.is_none_or(|(before, _)| before.people.get(index) != Some(person));
+            is_new && document.cast != Cast::One
         });
         let edited: Vec<(usize, Person)> = edited.map(|(index, person)| (*index, person.clone())).collect();
         if is_rebuilt && let Some((index, _)) = self.picked {
@@ -406,7 +435,7 @@ impl Editor {
         for (index, person) in edited {
             if let Some((crowd, id)) = self.find(index) {
                 self.crowds[crowd].set_shape(id, &self.document.shape_of(index, &person))?;
-                self.crowds[crowd].set_instance(id, person.instance)?;
+                person.instance.map_or(Ok(()), |instance| self.crowds[crowd].set_instance(id, instance))?;
             }
         }
         if is_reshaped && is_dragging && !is_rebuilt {
@@ -436,7 +465,7 @@ impl Editor {
     }
 
     fn gather_warnings(&self) -> Vec<Warning> {
-        let mut warnings = Vec::new();
+        let mut warnings = self.files.notes.clone();
         for stage in &self.stages.all {
             warnings.extend_from_slice(stage.model.warnings());
             warnings

@@ -2,13 +2,12 @@
 
 use super::document::Document;
 use super::opened::Opened;
-use super::requests::Purpose;
+use super::requests::{Command, Intent, Question, Sorted};
 use super::stage::Stages;
 use super::staged::Staging;
 use crate::Model;
 use anyhow::{Result, anyhow};
 use std::collections::VecDeque;
-use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
 
@@ -31,6 +30,13 @@ pub(crate) enum Activity {
     Filming(u32),
 }
 
+impl Activity {
+    /// Whether it ends with new models for the open work.
+    pub fn makes_models(&self) -> bool {
+        matches!(self, Self::Preparing | Self::Reloading)
+    }
+}
+
 /// How far a video has got.
 #[derive(Default)]
 pub(crate) struct Reel {
@@ -40,18 +46,20 @@ pub(crate) struct Reel {
 
 pub(crate) enum Outcome {
     /// With what was asked for, and the document as it was then.
-    Opened(Box<Opened>, Option<PathBuf>, Box<Document>),
-    /// With the models as their files now have them, if those were read again.
-    Restaged(Box<Stages>, Option<Vec<Model>>),
-    /// With the clips of this file.
-    Added(Box<Stages>, crate::Animation),
+    Opened(Box<Opened>, Command, Box<Document>),
+    /// With the plain models that they were made from.
+    Restaged(Box<Stages>, Vec<Model>),
     Staged(Box<Staging>),
-    Chosen(Purpose, PathBuf),
-    NoDialog(Purpose, String),
+    Sorted(Sorted, Intent),
+    /// What a dialog's answer calls for.
+    Chosen(Command),
+    Asked(Question),
+    /// With what was written, and what there is to say of it.
+    Baked(String, Vec<String>),
     Done(Option<String>),
 }
 
-/// Their outcomes are taken in the order that they began.
+/// Their outcomes are taken in the order that they began, except that dialogs and edits neither wait nor hold others up.
 #[derive(Default)]
 pub(crate) struct Jobs(VecDeque<(Activity, Receiver<Result<Outcome>>)>);
 
@@ -74,14 +82,21 @@ impl Jobs {
         self.0.iter().map(|(activity, _)| activity)
     }
 
-    pub fn take_outcome(&mut self) -> Option<Result<Outcome>> {
-        let (activity, receiver) = self.0.front()?;
-        let outcome = match receiver.try_recv() {
-            Ok(outcome) => outcome,
-            Err(TryRecvError::Empty) => return None,
-            Err(TryRecvError::Disconnected) => Err(anyhow!("{activity} stopped unexpectedly")),
-        };
-        self.0.pop_front();
-        Some(outcome)
+    /// For when other work takes the place of what they were for.
+    pub fn abandon_models(&mut self) {
+        self.0.retain(|(activity, _)| !activity.makes_models());
+    }
+
+    pub fn take_outcome(&mut self) -> Option<(Activity, Result<Outcome>)> {
+        let is_ordered = |activity: &Activity| *activity != Activity::Asking && !activity.makes_models();
+        let first = self.activities().position(is_ordered);
+        let mut due =
+            self.0.iter().enumerate().filter(|(place, job)| Some(*place) == first || !is_ordered(&job.0));
+        let (place, outcome) = due.find_map(|(place, (activity, receiver))| match receiver.try_recv() {
+            Ok(outcome) => Some((place, outcome)),
+            Err(TryRecvError::Empty) => None,
+            Err(TryRecvError::Disconnected) => Some((place, Err(anyhow!("{activity} stopped unexpectedly")))),
+        })?;
+        Some((self.0.remove(place)?.0, outcome))
     }
 }

@@ -1,20 +1,26 @@
 //! The editor and its panels, for a window or a page to show. It draws only while something changes.
 
+mod baking;
 mod commands;
 mod desk;
 mod directing;
 mod document;
 mod dressing;
+mod dropping;
 mod editor;
 mod haste;
 mod jobs;
+#[cfg(any(feature = "web", test))]
+mod kept;
 mod link;
 mod motion;
 mod opened;
+mod opening;
 mod overlay;
 mod pacing;
 mod panels;
 mod presets;
+mod rebase;
 mod requests;
 mod screen;
 mod sculpting;
@@ -23,15 +29,19 @@ mod stage;
 mod staged;
 mod stopwatch;
 mod tailoring;
+#[cfg(test)]
+mod tests;
 mod theme;
 mod transport;
+mod trial;
+mod undecided;
 mod viewport;
 mod watch;
 
 pub(crate) use desk::Desk;
-#[cfg(feature = "web")]
-pub(crate) use document::Person;
 pub(crate) use editor::Editor;
 pub(crate) use opened::Opened;
 pub(crate) use requests::Command;
 pub(crate) use screen::{Frame, Screen};
+#[cfg(feature = "web")]
+pub(crate) use {desk::Verdict, kept::Work, requests::Intent};

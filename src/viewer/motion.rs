@@ -1,61 +1,39 @@
 //! Adding clips from a file, and correcting the humanoid map.
 
 use super::editor::Editor;
-use super::jobs::{Activity, Outcome};
-use super::requests::Purpose;
-use super::stage::{Alterations, Stages};
-use crate::files::{is_same_file, is_shape_file};
+use crate::Animation;
+use crate::files::is_same_file;
 use crate::humanoid::Role;
-use crate::subject::is_motion_alone;
-use crate::{Animation, Model};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 impl Editor {
-    /// A file of motion alone is added, and any other is opened.
-    pub(super) fn take_dropped(&mut self, path: PathBuf) {
-        self.add_motion(path, |path| {
-            !is_shape_file(path) && Model::open(path).is_ok_and(|model| is_motion_alone(&model))
-        });
-    }
-
-    /// The document changes only once the clips are known to fit. A file that is not meant as motion is opened.
-    pub(super) fn add_motion(&mut self, path: PathBuf, is_meant: fn(&Path) -> bool) {
-        let mut document = self.document.clone();
-        let listed = &mut document.shape.animations;
+    /// Its first clip plays once it is on show.
+    pub(super) fn add_motion(&mut self, path: PathBuf) {
+        let listed = &mut self.document.shape.animations;
         let known = listed.iter().find(|known| is_same_file(&known.path(), &path)).cloned();
-        let animation = known.unwrap_or_else(|| Animation::new(&path));
-        if !listed.contains(&animation) {
-            listed.push(animation.clone());
+        if known.is_none() {
+            listed.push(Animation::new(&path));
         }
-        let plain = self.files.plain.clone();
-        let gpu = self.desk.gpu.clone();
-        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        self.desk.spawn(Activity::Opening(name), move || {
-            if !is_meant(&path) {
-                return Ok(Outcome::Chosen(Purpose::Open, path));
-            }
-            let stages = Stages::new(&plain, Alterations::of(&document, plain.len()), gpu.as_ref())?;
-            Ok(Outcome::Added(Box::new(stages), animation))
-        });
+        self.motion_to_play = Some(known.clone().unwrap_or_else(|| Animation::new(path)));
+        // A file that was missing when the shape was opened has now come.
+        if !self.play_added() && known.is_some() && !self.has_undecided_edits() {
+            self.reload_models();
+        }
     }
 
-    pub(super) fn play_added(&mut self, stages: Stages, animation: Animation) {
-        // Another character may have been opened meanwhile.
-        if !stages.plain.is(&self.files.plain[0]) {
-            return;
-        }
-        let file = stages.lead().file();
-        let added =
-            file.adaptations.animations.iter().zip(&file.added_clips).find(|(own, _)| **own == animation);
-        let first = added.map(|(_, clips)| clips.first);
-        if !self.document.shape.animations.contains(&animation) {
-            self.document.shape.animations.push(animation);
-        }
-        self.restage(stages);
-        self.transport.clip = first;
+    /// Says whether the motion that was added last is on show.
+    pub(super) fn play_added(&mut self) -> bool {
+        let file = self.stages.lead().file();
+        let mut added = file.adaptations.animations.iter().zip(&file.added_clips);
+        let Some((_, clips)) = added.find(|(own, _)| Some(*own) == self.motion_to_play.as_ref()) else {
+            return false;
+        };
+        self.transport.clip = Some(clips.first);
         self.transport.clock = 0.0;
         self.transport.playing = true;
         self.wants_framing = true;
+        self.motion_to_play = None;
+        true
     }
 
     /// The lead's joint for a role, with any correction that is not on show yet.

@@ -7,7 +7,7 @@ use super::staged::{Staged, Staging};
 use crate::formats::BuiltIn;
 use crate::shot::{Description, Stock};
 use crate::subject::{Cast, Sources, Subject};
-use crate::{CharacterShape, Crowd, Gpu, Model, Result, Variety};
+use crate::{CharacterShape, Crowd, Gpu, Model, Result, Variety, Warning};
 use std::path::PathBuf;
 
 pub(crate) struct Opened {
@@ -25,11 +25,13 @@ pub(crate) struct Files {
     pub plain: Vec<Model>,
     /// Or that of the scene.
     pub shape_path: Option<PathBuf>,
-    /// Those of added clips, and those that are worn.
+    /// Those of added clips and those that are worn, or all that a scene names, with their side files.
     pub added: Vec<PathBuf>,
     pub saved_shape: CharacterShape,
     pub saved_scene: Option<Description>,
     pub presets: Vec<(String, CharacterShape)>,
+    /// About the files that came with these, and were left out.
+    pub notes: Vec<Warning>,
 }
 
 impl Files {
@@ -44,6 +46,10 @@ impl Files {
         self.model_paths.iter().flatten().chain(&self.added).chain(side_files)
     }
 
+    pub fn differ_from(&self, document: &Document) -> bool {
+        document.shape != self.saved_shape || document.cast.scene() != self.saved_scene.as_ref()
+    }
+
     /// How to read each model again.
     pub fn sources(&self) -> Vec<Sources> {
         let source = |model: &Option<PathBuf>| Sources { model: model.clone(), ..Sources::default() };
@@ -53,17 +59,31 @@ impl Files {
 
 impl Opened {
     pub fn new(subject: Subject, cast: Cast, variety: Variety, gpu: Option<&Gpu>) -> Result<Self> {
+        let models = subject.actors().map(|actor| (actor.path.clone(), actor.plain.clone())).collect();
+        Self::of_models(models, subject.shape_path, Document::new(subject.shape, cast, variety), gpu)
+    }
+
+    /// Each model comes with its path, and the lead is first.
+    pub(super) fn of_models(
+        models: Vec<(Option<PathBuf>, Model)>,
+        shape_path: Option<PathBuf>,
+        document: Document,
+        gpu: Option<&Gpu>,
+    ) -> Result<Self> {
+        let (model_paths, plain): (Vec<_>, Vec<_>) = models.into_iter().unzip();
+        let stages = Stages::new(&plain, Alterations::of(&document, plain.len()), gpu)?;
+        // The open work must not be given up for a shape that cannot be shown.
+        Cast::One.crowds(&[(stages.lead(), None)], &document.shape)?;
         let files = Files {
-            model_paths: subject.actors().map(|actor| actor.path.clone()).collect(),
-            plain: subject.actors().map(|actor| actor.plain.clone()).collect(),
-            presets: presets(subject.lead.path.as_deref()),
-            shape_path: subject.shape_path,
-            added: subject.shape.files(),
-            saved_shape: subject.shape.clone(),
+            presets: presets(model_paths[0].as_deref()),
+            model_paths,
+            plain,
+            shape_path,
+            added: stages.files(),
+            saved_shape: document.shape.clone(),
             saved_scene: None,
+            notes: Vec::new(),
         };
-        let document = Document { shape: subject.shape, cast, variety, people: Default::default() };
-        let stages = Stages::new(&files.plain, Alterations::of(&document, files.plain.len()), gpu)?;
         Ok(Self { files, stages, document, staged: None })
     }
 
@@ -79,13 +99,10 @@ impl Opened {
             saved_shape: CharacterShape::default(),
             saved_scene: Some(scene.clone()),
             presets: Vec::new(),
+            notes: Vec::new(),
         };
-        let document = Document {
-            shape: CharacterShape::default(),
-            cast: Cast::Scene(Box::new(scene)),
-            variety: Variety::default(),
-            people: Default::default(),
-        };
+        let document =
+            Document::new(CharacterShape::default(), Cast::Scene(Box::new(scene)), Variety::default());
         Ok(Self { files, stages, document, staged: Some((staged, crowds)) })
     }
 }

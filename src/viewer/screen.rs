@@ -89,6 +89,8 @@ impl Screen {
 
         let context = egui::Context::default();
         theme::apply(&context);
+        // A press and its release get a frame each, so on a slow device no click would be quick enough.
+        context.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
         let mut painter = egui_wgpu::Renderer::new(
             &gpu.device,
             configuration.format,

@@ -6,7 +6,8 @@ use crate::edit::with_flex_clip;
 use crate::model::Adaptations;
 use crate::render::Inspection;
 use crate::subject::Cast;
-use crate::{Crowd, Gpu, GpuCrowd, GpuModel, Model, RendererOptions, Result, Shot, Slider};
+use crate::{Animation, Crowd, Gpu, GpuCrowd, GpuModel, Model, RendererOptions, Result, Shot, Slider, Wear};
+use std::path::PathBuf;
 
 /// The part of a document that changes the models themselves.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,6 +31,13 @@ impl Alterations {
     }
 }
 
+/// How far showing a document got.
+pub(super) enum Progress {
+    Shown,
+    /// Its models, or its scene, must be made again first.
+    NeedsPreparing,
+}
+
 pub(crate) struct Stage {
     pub model: Model,
     pub sliders: Vec<Slider>,
@@ -45,8 +53,6 @@ pub(crate) struct Stage {
 /// A stage for each model. Only a lineup or a scene has more than the lead.
 pub(crate) struct Stages {
     pub alterations: Alterations,
-    /// What the lead was made from.
-    pub plain: Model,
     pub all: Vec<Stage>,
     /// That of the character whom the panels edit.
     pub edited: usize,
@@ -69,7 +75,7 @@ impl Stages {
             })
         };
         let all = plain.iter().enumerate().map(stage).collect::<Result<_>>()?;
-        let mut stages = Self { alterations, plain: plain[0].clone(), all, edited: 0 };
+        let mut stages = Self { alterations, all, edited: 0 };
         if let Some(gpu) = gpu {
             stages.upload(gpu)?;
         }
@@ -88,9 +94,17 @@ impl Stages {
         };
         let all: Vec<Stage> = shot.crowds.iter().enumerate().map(stage).collect();
         let alterations = Alterations { adaptations: vec![Adaptations::default(); all.len()] };
-        let mut stages = Self { alterations, plain: all[0].model.clone(), all, edited: 0 };
+        let mut stages = Self { alterations, all, edited: 0 };
         gpu.map_or(Ok(()), |gpu| stages.upload_beside(gpu, earlier.to_vec()))?;
         Ok(stages)
+    }
+
+    /// Those that the models were adapted with, even the missing ones, and every side file.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let named = self.alterations.adaptations.iter().flat_map(|own| {
+            own.animations.iter().map(Animation::path).chain(own.wear.iter().map(Wear::path))
+        });
+        named.chain(self.models().flat_map(|model| model.file().side_files.clone())).collect()
     }
 
     pub fn uploaded(&self) -> Vec<(Model, GpuModel)> {

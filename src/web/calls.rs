@@ -2,8 +2,9 @@
 
 use crate::error::{find, invalid, require};
 use crate::look::Color;
-use crate::viewer::{Command, Editor};
-use crate::{BakeOptions, CharacterShape, Result, Warning, platform};
+use crate::subject::lod_path;
+use crate::viewer::Editor;
+use crate::{BakeOptions, Result, Warning, platform};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
@@ -25,13 +26,7 @@ pub(super) enum Call {
     Shape,
     SetShape { text: String },
     Warnings,
-    Bake { keep: Vec<String>, levels: usize },
-}
-
-pub(super) fn load(editor: &mut Editor, file: PathBuf) {
-    editor.files.saved_shape = editor.document.shape.clone();
-    editor.files.saved_scene = editor.document.cast.scene().cloned();
-    editor.run_regardless(Command::Drop(file));
+    Bake { keep: Vec<String>, levels: usize, include_from: Vec<PathBuf> },
 }
 
 fn in_words(warnings: &[Warning]) -> Value {
@@ -46,12 +41,10 @@ pub(super) fn answer(editor: &mut Editor, call: Call) -> Result<Value> {
         Call::Colors => return Ok(colors(editor)),
         Call::Wardrobe => return Ok(wardrobe(editor)),
         Call::Clips => return Ok(clips(editor)),
-        Call::Shape => return Ok(editor.text_for(Path::new("/shape.json"))?.into()),
+        Call::Shape => return Ok(editor.text_for(&platform::working_folder().join("shape.json"))?.into()),
         Call::Warnings => return Ok(in_words(&editor.warnings)),
-        Call::Bake { keep, levels } => {
-            let (bytes, warnings) = editor.baking(BakeOptions { keep, levels })()?;
-            platform::shelve(Path::new(BAKED), bytes);
-            return Ok(json!({ "path": BAKED, "warnings": in_words(&warnings) }));
+        Call::Bake { keep, levels, include_from } => {
+            return bake(editor, BakeOptions { keep, levels }, &include_from);
         }
         Call::SetSlider { name, value } => set_slider(editor, &name, value)?,
         Call::SetColor { name, color } => set_color(editor, &name, color)?,
@@ -61,12 +54,17 @@ pub(super) fn answer(editor: &mut Editor, call: Call) -> Result<Value> {
             editor.transport.choose(clip);
             editor.transport.playing = true;
         }
-        Call::SetShape { text } => {
-            let shape = CharacterShape::from_json(&text)?;
-            editor.document.shape = crate::shape::Resolver::new(editor.stages.lead()).respelled(shape);
-        }
+        Call::SetShape { text } => editor.set_shape_text(&text, &platform::working_folder())?,
     }
     Ok(Value::Null)
+}
+
+fn bake(editor: &Editor, options: BakeOptions, include_from: &[PathBuf]) -> Result<Value> {
+    let include_from = include_from.iter().map(|folder| platform::working_folder().join(folder)).collect();
+    let files = editor.baking(options, include_from)()?;
+    let paths: Vec<PathBuf> = (0..files.glbs.len()).map(|level| lod_path(Path::new(BAKED), level)).collect();
+    paths.iter().zip(files.glbs).for_each(|(path, glb)| platform::shelve(path, glb));
+    Ok(json!({ "paths": paths, "warnings": in_words(&files.warnings) }))
 }
 
 fn sliders(editor: &Editor) -> Value {
@@ -102,7 +100,8 @@ fn set_color(editor: &mut Editor, name: &str, color: Option<String>) -> Result<(
         ));
     }
     let parse = |text: String| {
-        Color::parse(&text).ok_or_else(|| invalid!("{text:?} is not a colour such as #2a6f97"))
+        Color::parse(&text)
+            .ok_or_else(|| invalid!("{text:?} is not a colour such as #2a6f97, red or rgb(42, 111, 151)"))
     };
     editor.set_color(name, color.map(parse).transpose()?);
     Ok(())

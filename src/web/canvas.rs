@@ -64,10 +64,8 @@ impl Canvas {
         self.waiting.events.extend(input.event(&mut self.modifiers));
     }
 
-    pub fn drop_file(&mut self, path: Option<PathBuf>) {
-        if let Some(path) = path {
-            self.waiting.dropped_files.push(Arc::new(Shelved(path)));
-        }
+    pub fn drop_files(&mut self, paths: Vec<PathBuf>) {
+        paths.into_iter().for_each(|path| self.waiting.dropped_files.push(Arc::new(Shelved(path))));
     }
 }
 

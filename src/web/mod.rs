@@ -3,17 +3,18 @@
 mod calls;
 mod canvas;
 mod input;
-mod kept;
-mod leading;
 
 use crate::subject::{Cast, Sources};
-use crate::viewer::{Desk, Editor, Frame, Opened, Screen};
+use crate::viewer::{Command, Desk, Editor, Frame, Intent, Opened, Screen, Verdict, Work};
 use crate::{Gpu, platform};
 use canvas::Canvas;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 use wasm_bindgen::prelude::*;
+
+/// What the paths of kept work start from.
+const KEPT_FILE: &str = "/.kept/work.json";
 
 /// ufbx and meshoptimizer bring C's allocator, and two allocators would each claim the same memory.
 #[global_allocator]
@@ -38,6 +39,10 @@ fn thrown(error: impl Into<anyhow::Error>) -> JsError {
     JsError::new(&format!("{:#}", error.into()))
 }
 
+fn paths_of(texts: Vec<String>) -> Vec<PathBuf> {
+    texts.into_iter().map(PathBuf::from).collect()
+}
+
 fn milliseconds(delay: Duration) -> f64 {
     if delay == Duration::MAX { f64::INFINITY } else { 1000.0 * delay.as_secs_f64() }
 }
@@ -48,6 +53,7 @@ struct News<'a> {
     activity: Option<String>,
     has_picture: bool,
     errands: Vec<platform::Errand>,
+    verdict: Option<Verdict>,
     wishes: &'a canvas::Wishes,
 }
 
@@ -56,6 +62,8 @@ pub struct Page {
     editor: Editor,
     screen: Screen,
     canvas: Canvas,
+    /// Files that came together, until the last of them is here.
+    received: Vec<(PathBuf, Vec<u8>)>,
 }
 
 #[wasm_bindgen]
@@ -80,7 +88,7 @@ impl Page {
         screen.has_panels = has_panels;
         // Those keys enlarge the whole page.
         screen.context.options_mut(|options| options.zoom_with_keyboard = false);
-        Ok(Self { editor, screen, canvas })
+        Ok(Self { editor, screen, canvas, received: Vec::new() })
     }
 
     /// Takes one `Input` of `messages.ts`.
@@ -101,11 +109,15 @@ impl Page {
 
     /// The `News` of `messages.ts`.
     pub fn news(&mut self) -> Result<String, JsError> {
+        if let Some(file) = self.editor.files_in_use().next() {
+            platform::work_beside(file);
+        }
         let wishes = &self.canvas.wishes;
         let news = News {
             activity: self.editor.desk.work_under_way(),
             has_picture: self.editor.frame_ms > 0.0,
             errands: platform::take_errands(),
+            verdict: self.editor.desk.verdict.take(),
             wishes,
         };
         let text = serde_json::to_string(&news).map_err(thrown);
@@ -115,6 +127,15 @@ impl Page {
 
     pub fn show_problem(&mut self, problem: String) {
         self.editor.desk.problem = Some(problem);
+    }
+
+    pub fn show_notice(&mut self, notice: String) {
+        self.editor.desk.notice = Some(notice);
+    }
+
+    /// Offers kept work that could not be restored whole, by its problem.
+    pub fn show_unrestored(&mut self, problem: Option<String>) {
+        self.editor.desk.unrestored = problem;
     }
 
     /// Follows up on edits and finished work without drawing. Says whether more is under way.
@@ -132,32 +153,42 @@ impl Page {
         platform::shelve(Path::new(path), bytes);
     }
 
+    pub fn receive(&mut self, name: String, bytes: Vec<u8>) {
+        self.received.push((name.into(), bytes));
+    }
+
+    /// Returns the paths that those files get.
+    pub fn shelve_received(&mut self) -> Vec<String> {
+        let in_use: Vec<PathBuf> = self.editor.files_in_use().cloned().collect();
+        let paths = platform::take_in(std::mem::take(&mut self.received), &in_use);
+        paths.iter().map(|path| path.to_string_lossy().into_owned()).collect()
+    }
+
     pub fn read(&self, path: &str) -> Result<Vec<u8>, JsError> {
         platform::read(Path::new(path)).map_err(thrown)
     }
 
     /// Answers the errand of choosing, with none if the user cancelled.
     pub fn chosen(&self, paths: Vec<String>) {
-        platform::chosen(leading::file(&paths));
+        platform::chosen(paths_of(paths));
     }
 
     pub fn dropped(&mut self, paths: Vec<String>) {
-        self.canvas.drop_file(leading::file(&paths));
+        self.canvas.drop_files(paths_of(paths));
     }
 
-    /// Opens these files as a drop would, but without a question about unsaved work.
+    /// Opens these files in place of the work, without a question about it.
     pub fn load(&mut self, paths: Vec<String>) -> Result<(), JsError> {
-        let file: PathBuf =
-            leading::file(&paths).ok_or_else(|| JsError::new("there are no files to load"))?;
-        calls::load(&mut self.editor, file);
+        if paths.is_empty() {
+            return Err(JsError::new("there are no files to load"));
+        }
+        self.editor.run(Command::Take(paths_of(paths), Intent::Load));
         Ok(())
     }
 
-    /// Opens the shape that a link carries, asking first about unsaved work.
-    pub fn follow_link(&mut self, shape: String) {
-        let path = Path::new("link.json");
-        platform::shelve(path, shape.into_bytes());
-        self.editor.run(crate::viewer::Command::Open(Some(path.to_owned())));
+    /// Opens the shape file that a link carried, asking first about unsaved work.
+    pub fn follow_link(&mut self, paths: Vec<String>) {
+        self.editor.run(Command::Open(paths_of(paths).pop()));
     }
 
     /// Takes a `Call` of `messages.ts`, and returns its answer.
@@ -166,20 +197,16 @@ impl Page {
         answer.map(|answer| answer.to_string()).map_err(thrown)
     }
 
-    /// The work as it stands, in the form that `reopen` and `restore` take.
+    /// The committed work, in the form that `restore` takes.
     pub fn work(&self) -> Result<String, JsError> {
-        serde_json::to_string(&kept::Work::of(&self.editor).map_err(thrown)?).map_err(thrown)
+        serde_json::to_string(&Work::of(&self.editor, Path::new(KEPT_FILE)).map_err(thrown)?).map_err(thrown)
     }
 
-    /// Starts opening the files of some work, which must be on the shelf.
-    pub fn reopen(&mut self, work: &str) -> Result<(), JsError> {
-        serde_json::from_str::<kept::Work>(work).map_err(thrown)?.reopen(&mut self.editor);
-        Ok(())
-    }
-
-    /// Puts back the rest of it, once those are open.
-    pub fn restore(&mut self, work: &str) -> Result<(), JsError> {
-        serde_json::from_str::<kept::Work>(work).map_err(thrown)?.restore(&mut self.editor);
-        Ok(())
+    /// Opens as much of some work as it can, from files that are on the shelf. Says what was amiss, if anything.
+    pub fn restore(&mut self, work: &str) -> Option<String> {
+        let work = serde_json::from_str::<Work>(work).map_err(|error| crate::error::invalid!("{error}"));
+        let faults = work.and_then(|work| work.restore(&mut self.editor, Path::new(KEPT_FILE)));
+        let faults = faults.unwrap_or_else(|error| vec![error.to_string()]);
+        (!faults.is_empty()).then(|| faults.join("\n"))
     }
 }

@@ -36,3 +36,14 @@ fn instance_records_1_place_their_characters() {
     let second = [vec3(5.0, 0.0, 2.0), vec3(5.0, 2.0, 2.0), vec3(5.0, 4.0, 0.0)];
     assert_same_points(&posed, &[[Vec3::X, vec3(1.0, 1.0, 0.0), 2.0 * Vec3::Y], second].concat(), 1e-6);
 }
+
+#[test]
+fn scene_file_1_has_its_set_its_people_and_its_light() {
+    let text = std::fs::read_to_string(file("scene-1.json")).unwrap();
+    let shot = shapewright::Shot::from_json(&text, file("..")).unwrap();
+    assert_eq!((shot.people().len(), shot.crowds().len(), shot.duration()), (3, 2, 4.0));
+    assert_eq!((shot.scene().exposure, shot.scene().camera.eye), (0.5, vec3(0.0, 6.0, 40.0)));
+    let crowd = &shot.crowds()[0];
+    let edited = crowd.shape(crowd.ids().nth(2).unwrap()).unwrap();
+    assert_eq!((edited.proportions[0].scale, edited.colors[0].color.as_str()), (1.5, "#2a6f97"));
+}

@@ -7,89 +7,15 @@ import { mkdtempSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import type { Page } from "playwright-core";
 import { PNG } from "pngjs";
 import { PROGRAM, ROOT, SITE, close, pixels, share, until, visit, warmth } from "./browser.js";
 import type { Shapewright } from "./shapewright.js";
+import { LINK_ITEM, PICTURE, SCREENSHOT_ITEM, chooseFromMenu, downloaded, dragSlider, drop, kept } from "./using.js";
+import { mountAlone, openEditor, savedShape, still, titled } from "./using.js";
 
 declare const editor: Shapewright;
 
-const PICTURE = { x: 380, y: 80, width: 500, height: 320 };
-/** Places in the panels, which are drawn and so cannot be found by name. */
-const FILE_MENU = [26, 14] as const;
-const LINK_ITEM = [90, 246] as const;
-const SCREENSHOT_ITEM = [60, 335] as const;
-const SLIDER = [200, 250] as const;
-
 after(close);
-
-async function openEditor(page: Page, address = "/index.html"): Promise<void> {
-  await page.goto(address);
-  await page.locator("#loading").waitFor({ state: "hidden" });
-  assert.ok(await page.locator("#stopped").isHidden(), await page.locator("#stopped .detail").innerText());
-}
-
-async function titled(page: Page, title: string): Promise<void> {
-  await until(`the title is ${title}`, async () => (await page.title()) === `${title} - Shapewright`);
-}
-
-async function downloaded(page: Page, ask: () => Promise<void>): Promise<Buffer> {
-  const [download] = await Promise.all([page.waitForEvent("download"), ask()]);
-  return readFileSync(await download.path());
-}
-
-async function savedShape(page: Page): Promise<{ target: string; sliders: { name: string; value: number }[] }> {
-  return JSON.parse((await downloaded(page, () => page.keyboard.press("Control+s"))).toString());
-}
-
-async function drop(page: Page, files: Record<string, Buffer>): Promise<void> {
-  const listed = Object.entries(files).map(([name, bytes]) => ({ name, bytes: [...bytes] }));
-  const dataTransfer = await page.evaluateHandle((listed) => {
-    const transfer = new DataTransfer();
-    listed.forEach(({ name, bytes }) => transfer.items.add(new File([new Uint8Array(bytes)], name)));
-    return transfer;
-  }, listed);
-  await page.dispatchEvent("canvas", "drop", { dataTransfer });
-}
-
-async function dragSlider(page: Page): Promise<void> {
-  await page.mouse.move(...SLIDER);
-  await page.mouse.down();
-  await page.mouse.move(SLIDER[0] + 70, SLIDER[1], { steps: 2 });
-  await page.mouse.up();
-}
-
-async function chooseFromMenu(page: Page, item: readonly [number, number]): Promise<void> {
-  const menu = { x: 10, y: 30, width: 200, height: 280 };
-  const before = await pixels(page, menu);
-  await page.mouse.click(...FILE_MENU);
-  await until("the menu opens", async () => !before.equals(await pixels(page, menu)));
-  await page.mouse.click(...item);
-}
-
-/** A picture that has stopped changing. */
-async function still(page: Page): Promise<Buffer> {
-  let last: Buffer = Buffer.alloc(0);
-  await until("the picture is still", async () => {
-    const before = last;
-    last = await pixels(page, PICTURE);
-    return last.equals(before) && warmth(last) > 0.005;
-  });
-  return last;
-}
-
-/** Waits for the browser to hold work with this in its text. */
-async function kept(page: Page, part: string): Promise<void> {
-  const work = (): Promise<string> =>
-    new Promise((resolve) => {
-      const opening = indexedDB.open("shapewright");
-      opening.onsuccess = (): void => {
-        const reading = opening.result.transaction("work").objectStore("work").get("work");
-        reading.onsuccess = (): void => resolve(reading.result ?? "");
-      };
-    });
-  await until("the work is kept", async () => (await page.evaluate(work)).includes(part));
-}
 
 async function assertValid(glb: Buffer): Promise<void> {
   const { issues } = await validator.validateBytes(new Uint8Array(glb));
@@ -110,18 +36,9 @@ function positionsIn(glb: Buffer): number[] {
   return numbers;
 }
 
-async function mountAlone(page: Page): Promise<void> {
-  await page.route("/own.html", (route) => route.fulfill({ contentType: "text/html", body: '<link rel="icon" href="data:,"><canvas></canvas>' }));
-  await page.goto("/own.html");
-  await page.evaluate(async (module) => {
-    const { mount } = await import(module);
-    Object.assign(globalThis, { editor: await mount(document.querySelector("canvas")) });
-  }, "/shapewright.js");
-}
-
 test("the first visit downloads under 8 MB", () =>
   visit(async (page) => {
-    const paths = new Set(["/editor.wasm.gzip", "/editor.js", "/worker.js", "/memory.js"]);
+    const paths = new Set(["/editor.wasm.gzip", "/editor.js", "/worker.js", "/memory.js", "/tab.js"]);
     page.on("request", (request) => paths.add(new URL(request.url()).pathname));
     await openEditor(page);
     const bytes = [...paths].reduce((sum, path) => sum + statSync(join(SITE, path)).size, 0);

@@ -1,12 +1,22 @@
 //! Files in memory, as one folder.
+//!
+//! A file that the open work uses is never replaced by one that comes in under its name. The new files go into
+//! another *version* of the whole folder, so that both are there until the user has chosen between them.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::io;
 use std::path::{Component, Path, PathBuf};
+use std::rc::Rc;
+
+/// The first version is the root, and each other is a folder in it that is called this and a number.
+const VERSION: &str = "version-";
+
+type Files = BTreeMap<PathBuf, Rc<Vec<u8>>>;
 
 thread_local! {
-    static FILES: RefCell<BTreeMap<PathBuf, Vec<u8>>> = RefCell::default();
+    static FILES: RefCell<Files> = RefCell::default();
+    static WORKING_VERSION: RefCell<PathBuf> = RefCell::default();
 }
 
 fn tidy(path: &Path) -> PathBuf {
@@ -21,22 +31,90 @@ fn tidy(path: &Path) -> PathBuf {
     tidied
 }
 
-/// Files that are chosen one by one come without their folders, so a loose file answers to any path that ends in it.
+/// A tidy path's version, and its path within that.
+fn split(path: &Path) -> (&Path, &Path) {
+    let within_root = path.strip_prefix("/").unwrap_or(path);
+    let is_version = |name: &&Path| {
+        name.to_str()
+            .and_then(|name| name.strip_prefix(VERSION))
+            .is_some_and(|number| number.parse::<u32>().is_ok())
+    };
+    let version = within_root.iter().next().map(Path::new).filter(is_version).unwrap_or(Path::new(""));
+    (version, within_root.strip_prefix(version).unwrap_or(within_root))
+}
+
+/// The page is not told where files were, so a path that leads nowhere means a loose file of that name, or else the
+/// only one of that name in the dropped folder that the path is in.
+fn find<'a>(files: &'a Files, path: &Path) -> Option<(&'a PathBuf, &'a Rc<Vec<u8>>)> {
+    let path = tidy(path);
+    let (version, within) = split(&path);
+    let name = path.file_name()?;
+    let only = || {
+        let folder = within.parent()?.iter().next().unwrap_or_default();
+        let mut namesakes = files.iter().filter(|(other, _)| {
+            other.file_name() == Some(name) && split(other).0 == version && split(other).1.starts_with(folder)
+        });
+        namesakes.next().filter(|_| namesakes.next().is_none())
+    };
+    let loose = |version: &Path| files.get_key_value(&tidy(&version.join(name)));
+    files.get_key_value(&path).or_else(|| loose(version)).or_else(only).or_else(|| loose(Path::new("")))
+}
+
 fn with_file<T>(path: &Path, look: impl FnOnce(&PathBuf, &Vec<u8>) -> T) -> io::Result<T> {
-    FILES.with_borrow(|files| {
-        let loose = || files.get_key_value(&tidy(path.file_name()?.as_ref()));
-        match files.get_key_value(&tidy(path)).or_else(loose) {
-            Some((path, bytes)) => Ok(look(path, bytes)),
-            None => Err(io::Error::new(
-                io::ErrorKind::NotFound,
-                "there is no such file; open or drop it with the others",
-            )),
-        }
-    })
+    let missing =
+        || io::Error::new(io::ErrorKind::NotFound, "there is no such file; open or drop it with the others");
+    FILES.with_borrow(|files| find(files, path).map(|(path, bytes)| look(path, bytes)).ok_or_else(missing))
 }
 
 pub(crate) fn shelve(path: &Path, bytes: Vec<u8>) {
-    FILES.with_borrow_mut(|files| files.insert(tidy(path), bytes));
+    FILES.with_borrow_mut(|files| files.insert(tidy(path), Rc::new(bytes)));
+}
+
+/// The version that the open work is in.
+pub(crate) fn working_folder() -> PathBuf {
+    WORKING_VERSION.with_borrow(Clone::clone)
+}
+
+/// Takes this file's version to be the working one.
+pub(crate) fn work_beside(file: &Path) {
+    WORKING_VERSION.set(split(&tidy(file)).0.to_owned());
+}
+
+/// Shelves files that came together without changing any that is in use, and returns their paths.
+pub(crate) fn take_in(incoming: Vec<(PathBuf, Vec<u8>)>, in_use: &[PathBuf]) -> Vec<PathBuf> {
+    let in_use: Vec<PathBuf> = in_use.iter().filter_map(|path| canonical(path).ok()).collect();
+    let working = working_folder();
+    let path_in = |version: &Path, name: &Path| version.join(tidy(name).strip_prefix("/").unwrap_or(name));
+    let replaces_one_in_use = incoming.iter().any(|(name, bytes)| {
+        let path = tidy(&path_in(&working, name));
+        in_use.contains(&path) && with_file(&path, |_, present| present != bytes).unwrap_or(false)
+    });
+    let version = if replaces_one_in_use { spare_copy_of(&working, &in_use) } else { working };
+    let shelved = |(name, bytes): (PathBuf, Vec<u8>)| {
+        let path = path_in(&version, &name);
+        shelve(&path, bytes);
+        path
+    };
+    incoming.into_iter().map(shelved).collect()
+}
+
+/// Makes the first version that has no file in use a copy of `working`, and returns it.
+fn spare_copy_of(working: &Path, in_use: &[PathBuf]) -> PathBuf {
+    let mut versions =
+        [PathBuf::new()].into_iter().chain((2u32..).map(|number| format!("{VERSION}{number}").into()));
+    let is_spare =
+        |version: &PathBuf| version != working && in_use.iter().all(|path| split(path).0 != version);
+    let spare = versions.find(is_spare).unwrap_or_default();
+    FILES.with_borrow_mut(|files| {
+        files.retain(|path, _| split(path).0 != spare);
+        let copies: Files = files
+            .iter()
+            .filter(|(path, _)| split(path).0 == working)
+            .map(|(path, bytes)| (tidy(&spare.join(split(path).1)), Rc::clone(bytes)))
+            .collect();
+        files.extend(copies);
+    });
+    spare
 }
 
 pub(crate) fn file_size(path: &Path) -> io::Result<Option<u64>> {

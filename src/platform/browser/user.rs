@@ -1,6 +1,6 @@
 //! What the editor asks of the page around it: a file to read, or a download.
 
-use super::shelf::shelve;
+use super::shelf::{shelve, working_folder};
 use crate::platform::dialog::{Choice, Dialog};
 use anyhow::{Result, bail};
 use futures_channel::oneshot;
@@ -42,16 +42,22 @@ pub(crate) fn ask(wanted: Dialog) -> impl Future<Output = Choice> + Send {
     let (sender, receiver) = oneshot::channel();
     CHOOSER.set(Some(sender));
     match wanted.name {
-        Some(name) => chosen(Some(name.into())),
+        Some(name) if wanted.folder == Path::new("/") => chosen(vec![working_folder().join(name)]),
+        Some(name) => chosen(vec![wanted.folder.join(name)]),
         None => ERRANDS.with_borrow_mut(|errands| errands.push(Errand::Choose)),
     }
     async { receiver.await.unwrap_or(Choice::Cancelled) }
 }
 
-pub(crate) fn chosen(path: Option<PathBuf>) {
+pub(crate) fn chosen(mut paths: Vec<PathBuf>) {
+    let choice = if paths.len() > 1 {
+        Choice::Files(paths)
+    } else {
+        paths.pop().map_or(Choice::Cancelled, Choice::File)
+    };
     if let Some(chooser) = CHOOSER.take() {
         // Nobody is left to tell if the editor has gone.
-        let _ = chooser.send(path.map_or(Choice::Cancelled, Choice::File));
+        let _ = chooser.send(choice);
     }
 }
 

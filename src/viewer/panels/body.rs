@@ -84,10 +84,7 @@ fn build(ui: &mut Ui, editor: &mut Editor) {
         };
         let row = Row::new(&name, 0.4..=2.5, 1.0).logarithmic();
         if let Some(factor) = row.show(ui, control.lever.value(editor.shape())) {
-            let shape = editor.shape_mut();
-            control.lever.set(shape, factor);
-            shape.ground = true;
-            editor.document.shape.plant |= build == Build::Legs && crate::shape::plantable(&model).is_some();
+            control.lever.set(editor.shape_mut(), factor);
         }
     }
 }

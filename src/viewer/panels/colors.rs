@@ -81,7 +81,7 @@ fn picker(ui: &mut Ui, editor: &mut Editor, name: &str, typed: &mut String) {
         chosen = Some(Color([picked.r(), picked.g(), picked.b()]));
     }
     ui.horizontal(|ui| {
-        let field = ui.add(TextEdit::singleline(typed).desired_width(72.0).font(egui::TextStyle::Monospace));
+        let field = ui.add(TextEdit::singleline(typed).desired_width(130.0).font(egui::TextStyle::Monospace));
         super::named(&field, "Hex colour");
         if field.lost_focus() {
             chosen = Color::parse(typed).filter(|&color| color != before).or(chosen);
@@ -89,7 +89,7 @@ fn picker(ui: &mut Ui, editor: &mut Editor, name: &str, typed: &mut String) {
         if !field.has_focus() {
             *typed = chosen.unwrap_or(before).to_string();
         } else if Color::parse(typed).is_none() {
-            ui.label(RichText::new("such as #2a6f97").weak());
+            ui.label(RichText::new("such as #2a6f97 or red").weak());
         }
         let is_own = editor.shape().colors.iter().any(|one| one.name == name);
         if ui.add_enabled(is_own, Button::new("As the model has it")).clicked() {

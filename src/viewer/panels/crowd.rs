@@ -4,7 +4,7 @@ use super::row::Row;
 use crate::viewer::Editor;
 use crate::viewer::requests::Command;
 use crate::{Measure, ModelInstance};
-use egui::{DragValue, Ui};
+use egui::{Button, DragValue, Ui};
 use glam::{Quat, Vec3};
 
 const LARGEST: f32 = 100_000.0;
@@ -30,7 +30,9 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor) {
     if size.is_some() || editor.document.variety != before {
         editor.set_crowd_size(size.map_or(count, |size| size.round() as usize));
     }
-    let Some(before) = editor.person().map(|person| person.instance) else {
+    let Some(before) =
+        editor.picked.as_ref().and(editor.focus()).and_then(|(crowd, id)| crowd.instance(id).ok())
+    else {
         ui.weak(
             "Everyone varies around the shape that you edit. Click someone in a crowd to edit them alone.",
         );
@@ -51,7 +53,14 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor) {
     if changed != before
         && let Some(person) = editor.person_mut()
     {
-        person.instance = changed;
+        person.instance = Some(changed);
+    }
+    if let Some((index, _)) = editor.picked
+        && ui
+            .add_enabled(editor.document.people.contains_key(&index), Button::new("Drop their own edits"))
+            .clicked()
+    {
+        editor.document.people.remove(&index);
     }
 }
 

@@ -62,7 +62,6 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, sketch: &mut Option<Sketch>
         Row::new("count", 1.0..=100_000.0, 1.0).logarithmic().decimals(0).show(ui, count as f32)
     {
         group.count = Some(wanted.round() as u64);
-        group.people.retain(|edit| edit.index < wanted.round() as usize);
     }
     group.variation =
         Row::new("variation", 0.0..=1.0, 0.5).show(ui, group.variation.unwrap_or(0.5)).or(group.variation);

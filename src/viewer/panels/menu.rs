@@ -4,7 +4,7 @@ use crate::platform::IS_APPLICATION;
 use crate::viewer::Editor;
 use crate::viewer::jobs::Activity;
 use crate::viewer::overlay::Overlay;
-use crate::viewer::requests::{Command, Purpose};
+use crate::viewer::requests::{Command, Intent, Purpose};
 use egui::{Button, Key, KeyboardShortcut, Modifiers, RichText, Ui};
 use std::sync::atomic::Ordering;
 
@@ -68,13 +68,8 @@ fn view_items() -> [Item; 4] {
     ]
 }
 
-/// `on_drop` says what becomes of a model that is dropped on the window.
-pub(super) fn show(
-    ui: &mut Ui,
-    editor: &mut Editor,
-    overlay: &mut Overlay,
-    on_drop: fn(std::path::PathBuf) -> Command,
-) {
+/// `intent` is that of files which are dropped on the window.
+pub(super) fn show(ui: &mut Ui, editor: &mut Editor, overlay: &mut Overlay, intent: Intent) {
     let mut chosen = pressed(ui, editor);
     egui::MenuBar::new().ui(ui, |ui| {
         ui.menu_button("File", |ui| {
@@ -128,16 +123,9 @@ pub(super) fn show(
             }
         });
     });
-    let dropped = ui.input(|input| input.raw.dropped_files.last().map(|file| file.path().to_owned()));
-    let command = |path: std::path::PathBuf| {
-        let is_motion = ["bvh", "vrma"].iter().any(|ending| crate::formats::has_extension(&path, ending));
-        if is_motion || editor.staged.is_some() || crate::files::is_shape_file(&path) {
-            Command::Drop(path)
-        } else {
-            on_drop(path)
-        }
-    };
-    match dropped.map(command).map(Action::Run).or(chosen) {
+    let dropped: Vec<_> =
+        ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
+    match (!dropped.is_empty()).then(|| Action::Run(Command::Take(dropped, intent))).or(chosen) {
         Some(Action::Run(command)) => editor.run(command),
         Some(Action::CopyLink) => {
             ui.ctx().copy_text(editor.link().unwrap_or_default());

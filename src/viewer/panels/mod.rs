@@ -10,6 +10,7 @@ mod joints;
 mod lock;
 mod look;
 mod menu;
+mod messages;
 mod motion;
 mod options;
 mod questions;
@@ -22,7 +23,7 @@ mod timeline;
 mod worn;
 
 use super::overlay::Overlay;
-use super::requests::Command;
+use super::requests::{Intent, Purpose};
 use super::sculpting::Sculpting;
 use super::tailoring::Tailoring;
 use super::{Editor, viewport};
@@ -70,14 +71,14 @@ impl Panels {
         if self.tab != Tab::Crowd || !self.had_scene {
             self.sketch = None;
         }
-        let dropped: fn(_) -> _ = match self.tab {
-            Tab::Motion => Command::AddMotion,
-            Tab::Look => |path| Command::Wear(path, None),
-            _ => Command::Drop,
+        let intent = match self.tab {
+            Tab::Motion if !self.had_scene => Intent::As(Purpose::AddMotion),
+            Tab::Look if !self.had_scene => Intent::As(Purpose::Wear(None)),
+            _ => Intent::Any,
         };
         Panel::top("menu")
             .frame(frame.inner_margin(Margin::symmetric(8, 3)))
-            .show(ui, |ui| menu::show(ui, editor, &mut self.overlay, dropped));
+            .show(ui, |ui| menu::show(ui, editor, &mut self.overlay, intent));
         if is_narrow(ui) {
             let height = ui.available_height();
             Panel::bottom("controls below")
@@ -206,7 +207,7 @@ impl Panels {
             });
         }
         ui.separator();
-        messages(ui, editor);
+        messages::show(ui, editor);
         let is_scene = editor.staged.is_some();
         match self.tab {
             Tab::Crowd if is_scene => scrolled(ui, |ui| scene::show(ui, editor, &mut self.sketch)),
@@ -239,34 +240,6 @@ fn follow_up(ui: &Ui, editor: &mut Editor, picture: egui::Rect) {
 /// Whether there is too little room for the controls beside the picture, as on a phone.
 fn is_narrow(ui: &Ui) -> bool {
     ui.ctx().content_rect().width() < 680.0
-}
-
-fn messages(ui: &mut Ui, editor: &mut Editor) {
-    if let Some(problem) = editor.desk.problem.clone() {
-        ui.colored_label(ui.visuals().error_fg_color, problem);
-        if ui.small_button("Dismiss").clicked() {
-            editor.desk.problem = None;
-        }
-        ui.separator();
-    }
-    if !editor.warnings.is_empty() {
-        let heading =
-            RichText::new(format!("Warnings ({})", editor.warnings.len())).color(ui.visuals().warn_fg_color);
-        egui::CollapsingHeader::new(heading).id_salt("warnings").show(ui, |ui| {
-            ScrollArea::vertical().max_height(140.0).show(ui, |ui| {
-                editor.warnings.iter().for_each(|warning| drop(ui.small(warning.to_string())))
-            });
-        });
-    }
-    if let Some((index, _)) = editor.picked {
-        ui.horizontal(|ui| {
-            ui.colored_label(super::theme::ACCENT, format!("Editing character {} alone", index + 1));
-            if ui.button("Back to everyone").clicked() {
-                editor.unpick();
-            }
-        });
-        ui.separator();
-    }
 }
 
 fn scrolled(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {

@@ -34,7 +34,7 @@ fn files(ui: &mut Ui, editor: &mut Editor) {
         }
         let shape = &mut editor.document.shape;
         ui.checkbox(&mut shape.in_place, "All in place").on_hover_text("Takes the travel out of every clip");
-        ui.checkbox(&mut shape.plant, "Plant feet")
+        ui.add_enabled(shape.ground, egui::Checkbox::new(&mut shape.plant, "Plant feet"))
             .on_hover_text("Planted feet hold when the legs are reshaped");
     });
     editor.document.shape.animations.retain_mut(|animation| {

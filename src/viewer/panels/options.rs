@@ -13,9 +13,9 @@ pub(super) fn show(ui: &mut egui::Ui, editor: &mut Editor) {
     }
     super::heading(ui, "Picture");
     if editor.staged.is_none() {
-        let scene = &mut editor.scene;
-        scene.exposure =
-            Row::new("exposure", -3.0..=3.0, 0.0).show(ui, scene.exposure).unwrap_or(scene.exposure);
+        let light = &mut editor.document.light;
+        light.exposure =
+            Row::new("exposure", -3.0..=3.0, 0.0).show(ui, light.exposure).unwrap_or(light.exposure);
         ambience(ui, editor);
     }
     let scene = &mut editor.scene;

@@ -16,6 +16,11 @@ pub(super) fn show(context: &egui::Context, editor: &mut Editor) {
             let is_answered = match &mut question {
                 Question::Unsaved(command) => unsaved(ui, editor, command),
                 Question::Path(purpose, text) => path(ui, editor, purpose, text),
+                Question::Confirm { heading, files, button, command } => {
+                    ui.heading(*heading);
+                    super::messages::lines(ui, "files", &*files);
+                    confirm(ui, editor, button, command)
+                }
                 Question::Keep(kept, levels) => keep(ui, editor, kept, levels),
             };
             if is_answered.is_none() {
@@ -38,6 +43,14 @@ fn buttons<const N: usize>(ui: &mut Ui, names: [&str; N]) -> Option<[bool; N]> {
         if ui.button("Cancel").clicked() { None } else { Some(pressed) }
     })
     .inner
+}
+
+fn confirm(ui: &mut Ui, editor: &mut Editor, button: &str, command: &Command) -> Option<bool> {
+    let [is_pressed] = buttons(ui, [button])?;
+    if is_pressed {
+        editor.run(command.clone());
+    }
+    Some(is_pressed)
 }
 
 fn unsaved(ui: &mut Ui, editor: &mut Editor, command: &Command) -> Option<bool> {
@@ -113,6 +126,7 @@ fn keep(ui: &mut Ui, editor: &mut Editor, kept: &mut BTreeSet<String>, levels: &
     ui.horizontal(|ui| {
         let label = ui.label("Levels of detail");
         ui.add(egui::DragValue::new(levels).range(1..=16).speed(0.05)).labelled_by(label.id);
+        ui.weak("Each is a file of its own.");
     });
     let [is_pressed] = buttons(ui, ["Bake to…"])?;
     if is_pressed {

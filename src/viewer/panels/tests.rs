@@ -569,7 +569,7 @@ fn someone_in_a_crowd_is_turned_by_a_heading_and_everyone_gets_a_range_of_height
     bench.0.state_mut().1.pick(1);
     bench.settle();
     bench.enter("heading value", "90");
-    let instance = bench.editor().person().unwrap().instance;
+    let instance = bench.editor().person().unwrap().instance.unwrap();
     assert!(instance.tangent.cross(instance.normal).abs_diff_eq(glam::Vec3::X, 1e-5));
 }
 
@@ -664,4 +664,58 @@ fn a_drag_in_a_large_crowd_reaches_everyone_when_it_ends() {
     assert_eq!(frowning(editor), 200);
     editor.settle(false);
     assert_eq!(frowning(editor), 500);
+}
+
+/// A bumpy sheet, with enough triangles to simplify.
+fn sheet() -> String {
+    const SIDE: usize = 16;
+    let vertex = |index: usize| {
+        let [x, y] = [index % SIDE, index / SIDE].map(|place| place as f32 / SIDE as f32);
+        format!("v {x} {y} {}\nvt {x} {y}\n", 0.1 * (5.0 * x).sin() * (4.0 * y).cos())
+    };
+    let face = |index: usize| {
+        let corners = [1, 2, SIDE + 2, SIDE + 1].map(|step| format!("{0}/{0}", index + step));
+        format!("f {}\n", corners.join(" "))
+    };
+    let faces = (0..SIDE * (SIDE - 1)).filter(|index| index % SIDE != SIDE - 1).map(face);
+    (0..SIDE * SIDE).map(vertex).chain(faces).collect()
+}
+
+#[test]
+fn a_bake_asks_before_it_takes_in_an_outside_image_or_replaces_a_level() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    ["download", "private"].into_iter().for_each(|name| std::fs::create_dir(path(name)).unwrap());
+    image::RgbImage::new(2, 2).save(path("private/photo.png")).unwrap();
+    std::fs::write(path("download/a.mtl"), "newmtl a\nmap_Kd ../private/photo.png\n").unwrap();
+    std::fs::write(path("download/a.obj"), format!("mtllib a.mtl\nusemtl a\n{}", sheet())).unwrap();
+    std::fs::write(path("out_LOD1.glb"), "Mine.").unwrap();
+    let mut bench = Bench::open(Some(&path("download/a.obj")));
+    for answer in ["Cancel", "Take them in"] {
+        assert!(!path("out.glb").exists() && std::fs::read(path("out_LOD1.glb")).unwrap() == b"Mine.");
+        let options = crate::BakeOptions { levels: 2, ..Default::default() };
+        bench.0.state_mut().1.answer(Purpose::Bake(options), path("out.glb"));
+        bench.settle();
+        bench.click("Replace");
+        bench.0.get_by_label_contains("photo.png");
+        bench.click(answer);
+    }
+    let [full, coarse] = ["out.glb", "out_LOD1.glb"].map(|name| std::fs::read(path(name)).unwrap().len());
+    assert!(coarse < full && Model::open(path("out_LOD1.glb")).is_ok());
+    assert!(
+        bench.editor().desk.report.iter().any(|line| line.contains("takes in") && line.contains("photo.png"))
+    );
+}
+
+#[test]
+fn an_authors_licence_terms_are_shown() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("doll.gltf");
+    let meta = r#"{"specVersion": "1.0", "name": "Doll", "commercialUsage": "corporation"}"#;
+    let text =
+        format!(r#"{{"asset": {{"version": "2.0", "extras": {{"vrmMeta": [{meta}]}}}}, "nodes": [{{}}]}}"#);
+    std::fs::write(&path, text).unwrap();
+    let mut bench = Bench::open(Some(&path));
+    bench.click("Licence terms of Doll");
+    bench.0.get_by_label("Commercial use: corporation");
 }

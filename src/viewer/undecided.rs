@@ -1,0 +1,19 @@
+//! The edits whose trial is not over, and what waits for them.
+
+use super::document::{Document, Step};
+use super::requests::Command;
+use std::collections::VecDeque;
+
+#[derive(Default)]
+pub(super) struct Trials {
+    /// The finished edits, oldest first. Each includes those before it.
+    pub waiting: VecDeque<(Document, Step)>,
+    /// The commands that must see those decided.
+    pub deferred: VecDeque<Command>,
+    /// What the models were last being made for in the background.
+    pub preparing: Option<Document>,
+    /// A committed document whose models can no longer be made, which is not tried again.
+    pub hopeless: Option<Document>,
+    /// Why the last edit was dropped.
+    pub refusal: Option<String>,
+}
