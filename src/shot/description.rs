@@ -1,5 +1,6 @@
 //! What a scene file says.
 
+use super::ground_point::GroundPoint;
 use super::path_or_value::PathOrValue;
 use super::plane::{crossing_sides, polygon_area};
 use crate::error::{invalid, require};
@@ -64,9 +65,9 @@ pub(crate) struct Group {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scale: Option<f32>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub area: Option<Vec<[f32; 2]>>,
+    pub area: Option<Vec<GroundPoint>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub path: Option<Vec<[f32; 2]>>,
+    pub path: Option<Vec<GroundPoint>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub width: Option<f32>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -79,7 +80,7 @@ pub(crate) struct Group {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub layer: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub face: Option<[f32; 2]>,
+    pub face: Option<GroundPoint>,
     /// The most who stand in one ring.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub together: Option<u32>,
@@ -202,8 +203,8 @@ fn check_size(key: &str, size: Option<f32>) -> Result<()> {
 }
 
 /// Without a point that repeats the one before it.
-pub(super) fn corners(points: &[[f32; 2]]) -> Vec<Vec2> {
-    let mut corners: Vec<Vec2> = points.iter().map(|&point| point.into()).collect();
+pub(super) fn corners(points: &[GroundPoint]) -> Vec<Vec2> {
+    let mut corners: Vec<Vec2> = points.iter().map(|point| point.place).collect();
     corners.dedup();
     corners
 }
@@ -268,6 +269,18 @@ impl Description {
 }
 
 impl Group {
+    /// The corners of its area, or the points of its path.
+    pub fn outline(&self) -> impl Iterator<Item = &GroundPoint> {
+        self.area.iter().chain(&self.path).flatten()
+    }
+
+    /// Its `floor`, or else the mean of the heights that its points have.
+    pub fn storey(&self) -> Option<f32> {
+        let heights: Vec<f32> = self.outline().filter_map(|point| point.height).collect();
+        self.floor
+            .or_else(|| (!heights.is_empty()).then(|| heights.iter().sum::<f32>() / heights.len() as f32))
+    }
+
     /// Its errors start with their key.
     fn check(&self) -> Result<()> {
         let ways =
@@ -295,13 +308,13 @@ impl Group {
         check_numbers("width", &self.width)?;
         check_size("scale", self.scale)?;
         check_numbers("floor", &self.floor)?;
-        check_numbers("face", self.face.iter().flatten())?;
+        check_numbers("face", self.face.iter().flat_map(GroundPoint::numbers))?;
         if let Some(Places::Listed(places)) = &self.places {
             check_numbers("places", places.iter().flatten())?;
         }
         for (key, points) in [("area", &self.area), ("path", &self.path)] {
             under(key, limits::POINTS.check(points.as_ref().map_or(0, Vec::len)))?;
-            check_numbers(key, points.iter().flatten().flatten())?;
+            check_numbers(key, points.iter().flatten().flat_map(GroundPoint::numbers))?;
         }
         require!(
             self.path.as_ref().is_none_or(|path| corners(path).len() >= 2),

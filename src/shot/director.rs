@@ -97,7 +97,7 @@ impl Director {
             if floor.as_ref().is_some_and(|floor| floor.is_bare) {
                 let repair = format!(
                     "the set has no floor under most of it, so there it is at a height of {}",
-                    group.floor.unwrap_or(0.0)
+                    group.storey().unwrap_or(0.0)
                 );
                 warnings.push(Warning::repaired(format!("groups[{index}]"), repair));
             }
@@ -110,7 +110,7 @@ impl Director {
                     continue;
                 }
                 if let Some(point) = group.face {
-                    start.facing = (Vec2::from(point) - start.place.xz()).normalize_or(start.facing);
+                    start.facing = (point.place - start.place.xz()).normalize_or(start.facing);
                 }
                 bystanders.push(Other {
                     place: start.place.xz(),
@@ -264,7 +264,7 @@ fn floor_request(group: &Group, troupe: &Troupe) -> FloorRequest {
     };
     let walks = troupe.members.iter().any(|member| member.pace.is_some());
     let stature = Stature { height, step: height * if walks { STEP } else { TIER } };
-    FloorRequest { region, radius, stature, hint: group.floor }
+    FloorRequest { region, radius, stature, hint: group.storey() }
 }
 
 /// Its errors start with their key.

@@ -6,6 +6,7 @@ mod description;
 mod director;
 mod floor;
 mod grid;
+mod ground_point;
 mod neighbours;
 mod path_or_value;
 mod placing;
@@ -35,6 +36,7 @@ pub(crate) use stock::Stock;
 pub(crate) use {
     ambience::USUAL_SUN,
     description::{Character, Edit, Group, Key, Piece, Places as GivenPlaces},
+    ground_point::GroundPoint,
     reading::is_scene_file,
 };
 
@@ -163,8 +165,11 @@ pub(crate) fn outline(scene: &Description, crowds: &[Crowd]) -> Vec<Vec3> {
     let bounds = shown.iter().flat_map(Crowd::world_bounds);
     let extent =
         Extent::of(bounds.flat_map(|(_, bound)| [bound.center - bound.radius, bound.center + bound.radius]));
-    let drawn = scene.groups.iter().flat_map(|group| group.area.iter().chain(&group.path).flatten());
-    drawn.map(|&[x, z]| Vec3::new(x, extent.center().y, z)).chain(extent.corners()).collect()
+    let drawn = scene.groups.iter().flat_map(description::Group::outline);
+    drawn
+        .map(|point| Vec3::new(point.place.x, extent.center().y, point.place.y))
+        .chain(extent.corners())
+        .collect()
 }
 
 fn build_set(scene: &Description, stock: &mut Stock) -> Result<Vec<Crowd>> {

@@ -169,7 +169,7 @@ impl Editor {
             .unwrap_or(self.orbit.target);
         let Some(scene) = self.document.cast.scene_mut() else { return };
         let area = [[-6.0, -6.0], [6.0, -6.0], [6.0, 6.0], [-6.0, 6.0]]
-            .map(|[x, z]| [middle.x.round() + x, middle.z.round() + z]);
+            .map(|[x, z]| [middle.x.round() + x, middle.z.round() + z].into());
         let character = file.map(|file| Character::File(crate::platform::absolute(&file).unwrap_or(file)));
         scene.groups.push(Group {
             character,

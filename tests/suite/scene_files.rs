@@ -129,3 +129,19 @@ fn the_schema_has_only_keys_that_are_read() {
         assert_says(complaint("other"), &["unknown"]);
     }
 }
+
+#[test]
+fn a_point_may_have_a_height_which_chooses_the_storey() {
+    let folder = Folder::new();
+    let storey = |y: u8| format!("v -30 {y} 0\nv -30 {y} 40\nv 30 {y} 40\nv 30 {y} 0\nf -4 -3 -2 -1\n");
+    folder.write("house.obj", storey(0) + &storey(6));
+    for height in [0.0, 6.0] {
+        let group = json!({"character": "arm.glb", "count": 3, "width": 2, "path": [[-10, height, 20], [10, height, 20]]});
+        let scene =
+            json!({"set": [{"model": "house.obj"}], "groups": [group], "light": {"environment": "off"}});
+        for person in Shot::from_json(&scene.to_string(), folder.0.path()).unwrap().people() {
+            let Vec3 { y, z, .. } = person.position;
+            assert!((y - height).abs() < 1e-3 && (z - 20.0).abs() <= 1.0, "{}", person.position);
+        }
+    }
+}

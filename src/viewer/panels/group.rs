@@ -3,7 +3,7 @@
 use super::row::Row;
 use crate::Model;
 use crate::crowd::clip_like;
-use crate::shot::Group;
+use crate::shot::{GroundPoint, Group};
 use crate::viewer::Editor;
 use crate::viewer::directing::rounded;
 use crate::viewer::requests::{Command, Purpose};
@@ -29,7 +29,8 @@ impl Sketch {
     }
 
     fn apply(&self, group: &mut Group, count: usize) {
-        let points: Vec<[f32; 2]> = self.points.iter().map(|point| [point.x, point.z].map(rounded)).collect();
+        let points: Vec<GroundPoint> =
+            self.points.iter().map(|point| [point.x, point.z].map(rounded).into()).collect();
         let floor = (self.points.iter().map(|point| point.y).sum::<f32>() / points.len() as f32).abs();
         let anywhere = Group {
             area: None,

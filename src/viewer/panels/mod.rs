@@ -29,6 +29,7 @@ use super::tailoring::Tailoring;
 use super::{Editor, viewport};
 use crate::Hit;
 use crate::render::Inspection;
+use crate::shot::GroundPoint;
 use crate::subject::Cast;
 use egui::{CentralPanel, Frame, Margin, Panel, RichText, ScrollArea, Ui};
 
@@ -146,13 +147,13 @@ impl Panels {
         else {
             return;
         };
-        let on_floor = |&[x, z]: &[f32; 2]| glam::Vec3::new(x, group.floor.unwrap_or(0.0), z);
+        let on_floor = |&GroundPoint { place, height }| {
+            glam::Vec3::new(place.x, height.or(group.floor).unwrap_or(0.0), place.y)
+        };
         let (points, is_closed) = match &self.sketch {
             Some(sketch) => (sketch.points.clone(), sketch.tool == group::Tool::Area),
             None if editor.follows_keys => return,
-            None => {
-                (group.area.iter().chain(&group.path).flatten().map(on_floor).collect(), group.area.is_some())
-            }
+            None => (group.outline().map(on_floor).collect(), group.area.is_some()),
         };
         super::overlay::paint_outline(&ui.painter_at(rect), rect, editor, &points, is_closed);
     }

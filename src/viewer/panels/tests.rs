@@ -597,7 +597,7 @@ fn a_scene_is_made_edited_and_saved_and_gives_the_same_people_and_camera() {
         .for_each(|[x, z]| bench.click_at(glam::vec3(x, 0.0, z)));
     bench.click("Done");
     let path_of = |bench: &Bench| bench.editor().staged.as_ref().unwrap().shown.groups[0].path.clone();
-    assert!(glam::Vec2::from(path_of(&bench).unwrap()[1]).distance(glam::Vec2::Y) < 0.05);
+    assert!(path_of(&bench).unwrap()[1].place.distance(glam::Vec2::Y) < 0.05);
     bench.press(Modifiers::COMMAND, Key::Z);
     assert_eq!(path_of(&bench), None);
     bench.press(Modifiers::COMMAND, Key::Y);

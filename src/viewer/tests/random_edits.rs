@@ -46,8 +46,8 @@ fn edit_scene(session: &mut Session, random: &mut Random) {
     let point = |random: &mut Random| [(); 2].map(|()| (12.0 * random.spread()).round());
     match random.below(9) {
         0 => session.group().count = Some(any(random, &[1, 3, 9, 2_000_000])),
-        1 => session.group().area = Some((0..4).map(|_| point(random)).collect()),
-        2 => session.group().area = Some(SMALL_AREA.into()),
+        1 => session.group().area = Some((0..4).map(|_| point(random).into()).collect()),
+        2 => session.group().area = Some(SMALL_AREA.map(Into::into).into()),
         3 => session.editor.add_piece(file),
         4 => session.editor.run(Command::AddMotion(file)),
         5 => session.group().clips = vec![any(random, &["tip", "tilt", "polka"]).to_owned()],

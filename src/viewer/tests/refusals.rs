@@ -29,10 +29,11 @@ fn a_scene_that_cannot_be_staged_is_never_saved() {
     let path = session.path("scene.json");
     let broken = session.path("no-bin.gltf");
     let edits: [(&str, &dyn Fn(&mut Session)); 3] = [
-        ("too small", &|session| session.group().area = Some(SMALL_AREA.into())),
+        ("too small", &|session| session.group().area = Some(SMALL_AREA.map(Into::into).into())),
         ("lost.bin", &|session| session.editor.add_group(Some(broken.clone()))),
         ("crosses itself", &|session| {
-            session.group().area = Some(vec![[0.0, 0.0], [9.0, 9.0], [9.0, 0.0], [0.0, 9.0]])
+            session.group().area =
+                Some([[0.0, 0.0], [9.0, 9.0], [9.0, 0.0], [0.0, 9.0]].map(Into::into).into())
         }),
     ];
     for (cause, edit) in edits {
@@ -69,7 +70,7 @@ fn edits_made_during_a_trial_outlive_its_refusal() {
     assert_eq!((shape.wear.len(), shape.proportions.len()), (0, 1));
 
     session.run(Command::NewScene);
-    session.group().area = Some(SMALL_AREA.into());
+    session.group().area = Some(SMALL_AREA.map(Into::into).into());
     session.editor.settle(false);
     session.group().seed = Some(9);
     session.editor.settle(false);
@@ -178,7 +179,7 @@ fn saving_a_scene_keeps_every_comment_and_what_is_unchanged() {
   ],
   "groups": [
     // Walkers.
-    { "character": "lever.fbx", "count": 2, "path": [[-50, 0], /* far */ [50, 0]] },
+    { "character": "lever.fbx", "count": 2, "path": [[-50, 0, 8], /* far */ [50, 0, 8]] },
     // Alone.
     { "character": "lever.fbx", "places": [[0, 0, 2, 180]], "clips": [ /* "wave", */ ] },
   ],
