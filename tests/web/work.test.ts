@@ -148,7 +148,7 @@ test("an area that is too small and a group without its .bin are not saved with 
     assert.equal(await saved(page), text);
     await kept(page, '"is_unsaved":false');
     await mountWhole(page);
-    await titled(page, "lever.json");
+    await titled(page, "scene.json");
     assert.equal(await saved(page), text);
   }));
 
