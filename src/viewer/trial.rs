@@ -103,6 +103,8 @@ impl Editor {
         if self.alterations() != self.stages.alterations {
             return Ok(Progress::NeedsPreparing);
         }
+        // Opening a shape checks this even where there is no crowd.
+        crate::fit::check_heights(self.stages.lead(), &self.document.shape)?;
         self.show_character(is_dragging).map(|()| Progress::Shown)
     }
 

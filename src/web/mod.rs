@@ -207,6 +207,6 @@ impl Page {
         let work = serde_json::from_str::<Work>(work).map_err(|error| crate::error::invalid!("{error}"));
         let faults = work.and_then(|work| work.restore(&mut self.editor, Path::new(KEPT_FILE)));
         let faults = faults.unwrap_or_else(|error| vec![error.to_string()]);
-        (!faults.is_empty()).then(|| faults.join("\n"))
+        (!faults.is_empty()).then(|| faults.join("\n").replace("/.kept/../", ""))
     }
 }

@@ -24,7 +24,11 @@ fn any<T: Clone>(random: &mut Random, all: &[T]) -> T {
 fn edit_character(session: &mut Session, random: &mut Random) {
     let file = session.path(any(random, &GOOD_AND_BAD));
     let editor = &mut session.editor;
-    match random.below(9) {
+    match random.below(10) {
+        8 => {
+            editor.document.shape.variety.heights =
+                any(random, &[None, Some([1.5, 1.9]), Some([155.0, 195.0])])
+        }
         0 => editor.set_proportion("bone", any(random, &[0.5, 2.0, 0.0, f32::NAN]), random.spread()),
         1 => editor.shape_mut().set_slider("weight", any(random, &[-0.5, 1.0, f32::INFINITY])),
         2 => editor.shape_mut().set_color("*", any(random, &["#2a6f97", "#ffffff"])),
