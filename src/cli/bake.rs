@@ -70,14 +70,19 @@ impl Bake {
     pub fn run(mut self) -> Result<()> {
         self.model.is_final = self.crowd.is_none() && self.keep.is_empty();
         limits::CHARACTERS.check(self.crowd.unwrap_or(0))?;
-        let subject = self.model.open_unbaked()?;
+        let mut subject = self.model.open_unbaked()?;
+        // Borrowed clips drive sliders, which a crowd would then leave alone, so its people are made without them.
+        let model = subject.lead.model.clone();
+        if self.crowd.is_some() {
+            subject.borrow_clips()?;
+        }
         let options = BakeOptions { keep: self.keep, levels: self.lods.into() };
         let mut writer = Writer::new(&subject, &self.images);
         let Some(count) = self.crowd else {
             self.variety.warn_unused();
             return writer.write_alone(&options, &self.output, &self.model);
         };
-        let people = varied_shapes(&subject.lead.model, &subject.shape, &self.variety.variety())?;
+        let people = varied_shapes(&model, &subject.shape, &self.variety.variety())?;
         let run = Run::within(&self.output, "character")?;
         run.check(count, &["json", "glb"], &subject)?;
         (0..count).try_for_each(|index| writer.check_lods(&run.path(index, "glb"), options.levels))?;

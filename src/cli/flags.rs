@@ -2,14 +2,14 @@
 
 use super::output::{warn, warn_unused, while_busy};
 use super::values::{self, Switch};
-use crate::crowd::{Layering, clip_like, read_instances};
+use crate::crowd::{Layering, clip_like, everyday_clip_like, read_instances, with_borrowed_clips};
 use crate::edit::{FLEX, with_flex_clip};
-use crate::shape::plantable;
+use crate::shape::{Resolver, plantable};
 use crate::shot::{Character, Description, Group, is_scene_file};
 use crate::subject::{Cast, InLine, Reenabled, Sources, Subject};
 use crate::{
     Animation, Build, CharacterShape, Crowd, Gpu, JointProportion, Measure, Model, ShapeColor, ShapeSlider,
-    Skinning, Variety, VarietyRules, Warning, Wear, limits,
+    Skinning, Variety, VarietyRules, Warning, Wear, limits, motion,
 };
 use anyhow::{Result, ensure};
 use clap::Args;
@@ -283,18 +283,26 @@ impl CastFlags {
         limits::CHARACTERS.check(self.crowd.unwrap_or(0))?;
         let Subject { lead, shape, .. } = flags.sources().open(&[])?.0;
         let Variety { seed, variation, .. } = self.variety.variety();
-        let clip = self.clips(&[&lead.model], lead.is_lent)?[0].or_else(|| clip_like(&lead.model, "walk"));
-        let speeds = lead.model.clip_speeds(&shape)?;
+        let model = &self.with_named_clips(&lead.model);
+        let speeds = motion::walking_speeds(model, &Resolver::new(model).resolve(&shape)?);
+        let clip = self.clips(&[model], lead.is_lent)?[0].or_else(|| everyday_clip_like(model, "walk"));
         let clip = clip.or_else(|| speeds.iter().position(|&speed| speed > 0.0));
-        if clip.is_none_or(|clip| speeds[clip] == 0.0) {
-            warn_unused("--roam", "without a clip that has a speed");
+        // The group of a humanoid with no gait borrows our walk, once it names that.
+        let borrowed = Some("walk").filter(|_| model.body().is_ok());
+        if clip.map_or(borrowed.is_none(), |clip| speeds[clip] == 0.0) {
+            warn_unused("--roam", "without a walk or a run, so everyone stays on their spot");
         }
         let group = Group {
             character: Some(Character::Shape(Box::new(CharacterShape { target: lead.path, ..shape }))),
             count: self.crowd,
             seed: Some(seed),
             variation: Some(variation),
-            clips: clip.map(|clip| lead.model.clips()[clip].name().to_owned()).into_iter().collect(),
+            clips: clip
+                .map(|clip| model.clips()[clip].name())
+                .or(borrowed)
+                .map(str::to_owned)
+                .into_iter()
+                .collect(),
             layer: self.layer.clone(),
             ..Group::default()
         };
@@ -321,9 +329,21 @@ impl CastFlags {
                 actor.model = with_flex_clip(&actor.model)?;
             }
         }
+        if cast != Cast::One {
+            for actor in [&mut subject.lead].into_iter().chain(&mut subject.guests) {
+                actor.model = self.with_named_clips(&actor.model);
+            }
+        }
         let clips = self
             .clips(&subject.actors().map(|actor| &actor.model).collect::<Vec<_>>(), subject.lead.is_lent)?;
         Ok((subject, cast, clips))
+    }
+
+    /// A humanoid borrows our clips if it lacks one that the flags name.
+    fn with_named_clips(&self, model: &Model) -> Model {
+        let layer = self.layering(model).map(|layering| layering.clip);
+        let lacks_one = self.clip.iter().chain(&layer).any(|name| clip_like(model, name).is_none());
+        if lacks_one { with_borrowed_clips(model) } else { model.clone() }
     }
 
     /// Different models rarely call a clip the same, so among several a similar name will do.

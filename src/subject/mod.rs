@@ -9,6 +9,7 @@ mod target;
 mod varied;
 
 use crate::adapt::adapted;
+use crate::crowd::has_clips_for_a_crowd;
 use crate::error::invalid;
 use crate::files::is_shape_file;
 use crate::formats::Target;
@@ -71,6 +72,18 @@ impl Subject {
     /// The lead first.
     pub fn actors(&self) -> impl Iterator<Item = &Actor> {
         [&self.lead].into_iter().chain(&self.guests)
+    }
+
+    /// Adds the figure's clips to the shape of a humanoid that has none for a crowd.
+    pub fn borrow_clips(&mut self) -> Result<()> {
+        let model = &self.lead.model;
+        if model.has_flesh() && model.body().is_ok() && !has_clips_for_a_crowd(model) {
+            self.shape.animations.push(Animation::new(Target::Figure.to_string()));
+            self.lead.model = adapted(model, &self.shape.adaptations())?;
+            // Nobody asked for the figure's face, so there is no news in a model's lacking it.
+            self.warnings.extend_from_slice(self.lead.model.warnings());
+        }
+        Ok(())
     }
 
     /// A crowd for each actor, who plays the clip in the same place.

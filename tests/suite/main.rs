@@ -7,6 +7,8 @@ mod cache;
 mod captures;
 mod colors;
 mod commands;
+mod constraints;
+mod crowd_clips;
 mod crowds;
 mod defaults;
 mod deformation;
