@@ -212,11 +212,11 @@ impl Tailor {
         controls: &[Control],
     ) -> Result<CharacterShape> {
         let Some(goal) = weight_goal(has, girths) else { return self.approached(start, girths, controls) };
-        let mut shape = self.approached(start, &[goal], self.slider_called(WEIGHT))?;
+        let mut shape = self.approached(start, &[goal], &self.sliders_called(WEIGHT))?;
         let mut least = start.clone();
         if let Some(goal) = belly_goal(&self.measures(&shape)?, girths) {
-            let belly = self.slider_called(BELLY);
-            shape = self.approached(&shape, &[goal], belly)?;
+            let belly = self.sliders_called(BELLY);
+            shape = self.approached(&shape, &[goal], &belly)?;
             belly.iter().for_each(|Control { lever, .. }| lever.set(&mut least, lever.value(&shape)));
         }
         // A belly adds to the girth of the hips, which is no reason to make the thighs thinner.
@@ -229,15 +229,15 @@ impl Tailor {
         self.approached(&shape, girths, &controls)
     }
 
-    /// The first slider that has one of these names, or none.
-    fn slider_called(&self, names: &str) -> &[Control] {
+    /// Those that have one of these names, the model's own and the synthesised alike.
+    fn sliders_called(&self, names: &str) -> Vec<Control> {
         let is_called = |control: &&Control| {
             let Lever::Sliders(sliders) = &control.lever else { return false };
             let mut words = words(&sliders[0].name);
             words.retain(|word| !["overall", "body", "size"].contains(&word.as_str()));
             words.len() == 1 && says(&words, names)
         };
-        self.sliders().iter().find(is_called).map_or(&[], std::slice::from_ref)
+        self.sliders().iter().filter(is_called).cloned().collect()
     }
 
     /// For each control, what a change of 1 adds to each measure.

@@ -11,7 +11,7 @@ fn synthesized(model: &Model) -> Model {
 
 /// How a slider at 1 moves each vertex, with where that was.
 fn moves(model: &Model, slider: &str) -> Vec<(Vec3, Vec3)> {
-    let shape = unshaped().with_slider(slider, 1.0);
+    let shape = literal().with_slider(slider, 1.0);
     assert_eq!(model.shape_warnings(&shape), []);
     let [before, after] =
         [unshaped(), shape].map(|shape| model.posed_vertices(&shape, Playback::default(), 0.0).unwrap());
