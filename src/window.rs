@@ -64,9 +64,9 @@ pub(crate) fn run(editor: Editor, adapter: Option<String>) -> Result<()> {
     winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
     // winit reports dropped files on X11 but not on Wayland, so XWayland is preferred.
     #[cfg(target_os = "linux")]
-    if can_use_x11() {
+    let _probe = x11_on_wayland().inspect(|_| {
         winit::platform::x11::EventLoopBuilderExtX11::with_x11(&mut builder);
-    }
+    });
     // winit's own message names its source file, and not the remedy.
     let event_loop = builder.build().map_err(|_| anyhow!(NO_WINDOW))?;
     let mut app = App { editor, adapter, shown: None, next_frame: None, outcome: Ok(()) };
@@ -74,15 +74,19 @@ pub(crate) fn run(editor: Editor, adapter: Option<String>) -> Result<()> {
     app.outcome
 }
 
-/// winit allows only one attempt at an event loop, so this looks first for all that its X11 backend needs.
+/// A connection to the X server of a Wayland session, if there is all that winit's X11 backend needs.
+///
+/// winit allows only one attempt at an event loop, so this looks first. The connection must stay open, since a server
+/// may reset when its last client leaves.
 #[cfg(target_os = "linux")]
-fn can_use_x11() -> bool {
-    x11rb::connect(None).is_ok()
+fn x11_on_wayland() -> Option<x11rb::rust_connection::RustConnection> {
+    let is_wanted = ["WAYLAND_DISPLAY", "WAYLAND_SOCKET"].iter().any(|name| std::env::var_os(name).is_some())
         && x11_dl::xlib::Xlib::open().is_ok()
         && x11_dl::xlib_xcb::Xlib_xcb::open().is_ok()
         && x11_dl::xcursor::Xcursor::open().is_ok()
         && x11_dl::xinput2::XInput2::open().is_ok()
-        && xkbcommon_dl::x11::xkbcommon_x11_option().is_some()
+        && xkbcommon_dl::x11::xkbcommon_x11_option().is_some();
+    is_wanted.then(|| x11rb::connect(None).ok()).flatten().map(|(connection, _)| connection)
 }
 
 impl App {
