@@ -2,6 +2,7 @@
 
 use super::document::Document;
 use crate::adapt::adapted;
+use crate::crowd::{has_clips_for_a_crowd, with_borrowed_clips};
 use crate::edit::with_flex_clip;
 use crate::model::Adaptations;
 use crate::render::Inspection;
@@ -62,6 +63,9 @@ impl Stages {
     pub fn new(plain: &[Model], alterations: Alterations, gpu: Option<&Gpu>) -> Result<Self> {
         let stage = |(index, plain): (usize, &Model)| {
             let mut model = alterations.model(plain, index)?;
+            if !has_clips_for_a_crowd(&model) {
+                model = with_borrowed_clips(&model);
+            }
             if model.has_joints() {
                 model = with_flex_clip(&model)?;
             }

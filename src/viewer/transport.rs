@@ -3,6 +3,7 @@
 use crate::crowd::usual_clip;
 use crate::crowd::{Layering, clip_like};
 use crate::edit::FLEX;
+use crate::rig::ClipSource;
 use crate::{Model, Playback};
 
 const FADE_SECONDS: f32 = 0.3;
@@ -27,7 +28,12 @@ impl Transport {
     pub fn first_clip(model: &Model) -> Option<usize> {
         let added = model.file().added_clips.first().map(|added| added.first);
         let first = model.clips().first().filter(|clip| clip.name() != FLEX).map(|_| 0);
-        added.or_else(|| clip_like(model, "walk")).or_else(|| clip_like(model, "idle")).or(first)
+        let is_own = |clip: &usize| model.clips()[*clip].source == ClipSource::Own;
+        added
+            .or_else(|| clip_like(model, "walk"))
+            .or_else(|| clip_like(model, "idle"))
+            .or(first)
+            .filter(is_own)
     }
 
     /// With none chosen, it is the one that most of a crowd play.
