@@ -86,8 +86,14 @@ impl Dresser {
 
     /// Whether any colour is varied, or else set.
     pub fn has_colors(&self) -> bool {
-        !self.usual.colors.is_empty()
-            || self.stylist.rules().all_palettes().chain(self.own.all_palettes()).next().is_some()
+        let is_used = |palette: &&Palette| !palette.names.iter().all(|name| self.keeps(name));
+        let mut palettes = self.stylist.rules().all_palettes().filter(is_used).chain(self.own.all_palettes());
+        !self.usual.colors.is_empty() || palettes.next().is_some()
+    }
+
+    /// Whether the model's palettes leave what has this name alone.
+    fn keeps(&self, name: &str) -> bool {
+        self.keeps_skin && self.stylist.is_skin(name)
     }
 
     /// `shape` is the usual one with its body varied. The result says all, and has no rules of its own.
@@ -141,7 +147,7 @@ impl Dresser {
             {
                 let color = &colors[random.below(colors.len())];
                 if is_own || random.unit() < strays {
-                    let is_kept = |name: &str| !is_own && self.keeps_skin && self.stylist.is_skin(name);
+                    let is_kept = |name: &str| !is_own && self.keeps(name);
                     for name in
                         names.iter().filter(|name| self.stylist.is_on_show(name, &outfit) && !is_kept(name))
                     {

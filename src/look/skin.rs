@@ -8,7 +8,7 @@ use super::tones::{Sample, sampled};
 use super::usual_rules::is_named_as_worn;
 use crate::Model;
 use crate::humanoid::{Role, Side};
-use crate::model::BareSkin;
+use crate::model::{BareSkin, Map};
 use crate::names::{says, words};
 use glam::Vec3;
 
@@ -32,6 +32,13 @@ fn find(model: &Model) -> BareSkin {
     let named: Vec<usize> = (0..names.len()).filter(|&material| says(&names[material], SKIN)).collect();
     let mut skin = BareSkin { materials: named.clone(), is_incomplete: false };
     let Ok(body) = model.body() else { return skin };
+    // Game artists also call a whole character's one texture its skin.
+    let is_textured = |material: &&usize| model.materials()[**material].texture(Map::BaseColor).is_some();
+    let is_shown = |material: &&usize| model.swatches().iter().any(|swatch| swatch.material == **material);
+    skin.is_incomplete = named.iter().filter(is_textured).filter(is_shown).any(|&material| {
+        let all = colors(model, material);
+        !is_mostly(all.iter(), mean(&all))
+    });
     let below = |roles: &[Role]| {
         model.hierarchy().at_or_below(|node| roles.iter().any(|&role| body.get(role) == Some(node)))
     };
@@ -57,9 +64,7 @@ fn find(model: &Model) -> BareSkin {
     let Some(reference) = named.first().copied().or(face).filter(|_| !suspects.is_empty()) else {
         return skin;
     };
-    let own = colors(model, reference);
-    let tone = own.iter().map(|(sample, color)| sample.weight * *color).sum::<Vec3>()
-        / own.iter().map(|(sample, _)| sample.weight).sum::<f32>();
+    let tone = mean(&colors(model, reference));
 
     for material in suspects {
         let all = colors(model, material);
@@ -67,9 +72,7 @@ fn find(model: &Model) -> BareSkin {
             let within = all.iter().filter(|(sample, _)| {
                 region.is_none_or(|region| sample.node.is_some_and(|node| regions[region][node]))
             });
-            let area: f32 = within.clone().map(|(sample, _)| sample.weight).sum();
-            within.filter(|(_, color)| are_alike(*color, tone)).map(|(sample, _)| sample.weight).sum::<f32>()
-                > MOSTLY * area
+            is_mostly(within, tone)
         };
         if is_skin_in(None) {
             skin.materials.push(material);
@@ -118,6 +121,17 @@ fn colors(model: &Model, material: usize) -> Vec<(Sample, Vec3)> {
     let base = model.materials()[material].base_color.truncate();
     let samples = sampled(model, material).flat_map(|(_, samples)| samples);
     samples.map(|sample| (sample, base * sample.texel * sample.vertex_color)).collect()
+}
+
+fn mean(colors: &[(Sample, Vec3)]) -> Vec3 {
+    let area: f32 = colors.iter().map(|(sample, _)| sample.weight).sum();
+    colors.iter().map(|(sample, color)| sample.weight * *color).sum::<Vec3>() / area
+}
+
+fn is_mostly<'a>(colors: impl Iterator<Item = &'a (Sample, Vec3)>, tone: Vec3) -> bool {
+    let margin =
+        |(sample, color): &(Sample, Vec3)| sample.weight * (f32::from(are_alike(*color, tone)) - MOSTLY);
+    colors.map(margin).sum::<f32>() > 0.0
 }
 
 fn are_alike(a: Vec3, b: Vec3) -> bool {

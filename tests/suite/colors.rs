@@ -275,3 +275,21 @@ fn a_pale_colour_on_a_texture_of_high_contrast_is_as_bright_as_asked() {
         );
     }
 }
+
+#[test]
+fn a_crowd_does_not_give_a_skin_tone_to_a_texture_that_has_the_clothes_too() {
+    for (cloth, is_varied) in [([210, 160, 130, 255], true), ([30, 60, 160, 255], false)] {
+        let mut file = Person::default().file();
+        let positions = file.primitive()["attributes"]["POSITION"].as_u64().unwrap() as usize;
+        let count = file.json["accessors"][positions]["count"].as_u64().unwrap();
+        let uvs: Vec<_> = (0..count).map(|vertex| [(vertex / 3 % 2) as f32 / 2.0 + 0.25, 0.5]).collect();
+        file.set_attribute("TEXCOORD_0", &uvs);
+        let texture = file.texture(2, &[[200, 150, 120, 255], cloth], json!({}));
+        let material = file.push("materials", unlit("skin", json!({"baseColorTexture": {"index": texture}})));
+        file.primitive()["material"] = material.into();
+        let crowd = Crowd::varied(&file.model(), &unshaped(), 5, &Default::default()).unwrap();
+        assert!(crowd.ids().all(|id| crowd.shape(id).unwrap().colors.is_empty() != is_varied));
+        let is_tinted = crowd.ids().any(|id| crowd.instance(id).unwrap().color[1] < 240);
+        assert_eq!(is_tinted, !is_varied);
+    }
+}
