@@ -157,7 +157,8 @@ impl Editor {
         self.trials.deferred.retain(|command| !matches!(command, Command::Undo | Command::Redo));
         self.desk.after_saving = None;
         self.desk.notice = Some("The change was not made".to_owned());
-        self.trials.refusal.clone_from(&self.desk.problem);
+        // The next edit clears the message, unless it was begun before there was one to read.
+        self.trials.refusal = self.desk.problem.clone().filter(|_| self.document == *self.latest_finished());
         self.motion_to_play = None;
         if let Some((index, _)) = self.picked.as_ref().filter(|_| self.staged.is_some()) {
             self.pick(*index);

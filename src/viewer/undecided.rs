@@ -14,6 +14,6 @@ pub(super) struct Trials {
     pub preparing: Option<Document>,
     /// A committed document whose models can no longer be made, which is not tried again.
     pub hopeless: Option<Document>,
-    /// Why the last edit was dropped.
+    /// The message about a dropped edit, if the next edit should clear it.
     pub refusal: Option<String>,
 }
