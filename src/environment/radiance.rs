@@ -137,7 +137,7 @@ mod tests {
 
     #[test]
     fn a_damaged_file_gives_an_error_or_finite_light() {
-        let whole = file("FORMAT=32-bit_rle_rgbe\nEXPOSURE=1e-30\n\n+Y 2 +X 3", &[1, 2, 3, 4, 5, 255]);
+        let whole = file("FORMAT=32-bit_rle_rgbe\nEXPOSURE=1e-30\n\n+Y 2 +X 3", &[0, 12, 13, 14, 15, 255]);
         let mut random = Random::new(1);
         let mut opened = 0;
         for _ in 0..20_000 {
