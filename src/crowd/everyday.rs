@@ -72,7 +72,7 @@ pub(crate) fn usual_clip(model: &Model) -> Option<usize> {
 /// The clip with this name or number, or else the one with the shortest name that has this in it, as
 /// `Walking_A` has `walk`.
 pub(crate) fn clip_like(model: &Model, name: &str) -> Option<usize> {
-    model.find_clip(name).ok().or_else(|| shortest_with(model, name, 0..model.clips().len()))
+    model.find_clip(name).ok().or_else(|| shortest_with(model, name.trim(), 0..model.clips().len()))
 }
 
 /// The same for a word of ours, such as `idle`, which no clip answers to that is only a pose by that name.

@@ -10,6 +10,11 @@ use jsonc_parser::common::Ranged;
 /// The keys whose strings are paths.
 const PATH_KEYS: [&str; 7] = ["target", "file", "model", "character", "animations", "places", "environment"];
 
+/// The keys of whole numbers, which programs often write as `3.0`.
+const INTEGER_KEYS: [&str; 5] = ["count", "seed", "together", "index", "version"];
+/// The key of a submesh's custom data, which is kept in double precision.
+const DOUBLES_KEY: &str = "DATA";
+
 pub(super) fn strict_json(text: &str, root: &Value) -> Result<String> {
     let mut writer = Writer { text, read: 0, out: String::new() };
     writer.value(root, "")?;
@@ -49,7 +54,7 @@ impl Writer<'_> {
             Value::StringLit(string) => self.string(&self.as_meant(string, key)),
             Value::NumberLit(number) => {
                 let line = || 1 + self.text[..number.start()].matches('\n').count();
-                let strict = strict_number(number).ok_or_else(|| {
+                let strict = strict_number(number, key).ok_or_else(|| {
                     invalid!("line {}: {key:?} has {}, which is out of range", line(), number.value)
                 })?;
                 self.out.push_str(&strict);
@@ -80,7 +85,7 @@ impl Writer<'_> {
 }
 
 /// `None` for one that no `f32` holds, which could be read but never saved.
-fn strict_number(number: &NumberLit) -> Option<String> {
+fn strict_number(number: &NumberLit, key: &str) -> Option<String> {
     let typed = number.value.trim_start_matches('+');
     let (sign, digits) = typed.strip_prefix('-').map_or(("", typed), |digits| ("-", digits));
     let whole = match digits.strip_prefix("0x").or(digits.strip_prefix("0X")) {
@@ -90,5 +95,8 @@ fn strict_number(number: &NumberLit) -> Option<String> {
     if let Ok(whole) = whole {
         return Some(format!("{sign}{whole}"));
     }
-    typed.parse::<f64>().ok().filter(|&value| (value as f32).is_finite()).map(|value| format!("{value:?}"))
+    let is_held =
+        |&value: &f64| if key == DOUBLES_KEY { value.is_finite() } else { (value as f32).is_finite() };
+    let value = typed.parse::<f64>().ok().filter(is_held)?;
+    Some(if INTEGER_KEYS.contains(&key) { value.to_string() } else { format!("{value:?}") })
 }

@@ -58,13 +58,11 @@ pub(crate) fn check_keys(text: &str, object: &Object, known: &[&str]) -> Result<
     for property in &object.properties {
         let key = property.name.as_str();
         let line = || 1 + text[..property.range.start].matches('\n').count();
-        let closest = || nearest(key, known.iter().copied()).unwrap_or_default();
-        require!(
-            known.contains(&key),
-            "line {}: unknown key {key:?}; the nearest is {:?}",
-            line(),
-            closest()
-        );
+        let hint = || match nearest(key, known.iter().copied()) {
+            Some(closest) => format!("the nearest is {closest:?}"),
+            None => format!("the keys here are {}", known.join(", ")),
+        };
+        require!(known.contains(&key), "line {}: unknown key {key:?}; {}", line(), hint());
     }
     Ok(())
 }

@@ -36,6 +36,10 @@ fn numbers_in_any_spelling_are_read_and_those_that_cannot_be_saved_are_refused()
         CharacterShape::from_json("{proportions: [{joint: 'head', scale: +0x2, length: -.5}, {scale: 2.}]}");
     let found: Vec<_> = shape.unwrap().proportions.iter().map(|one| (one.scale, one.length)).collect();
     assert_eq!(found, [(2.0, -0.5), (2.0, 0.0)]);
+    let scene = Shot::from_json(r#"{"groups": [{"count": 2.0, "clips": [" walk "]}]}"#, ".");
+    assert_eq!(scene.unwrap().people().len(), 2);
+    assert_says(refusal(json!({"groups": [{"count": 2.5}]})), &["groups[0].count", "2.5"]);
+    assert_says(refusal(json!({"groups": [], "remarks": 1})), &["remarks", "groups, set, camera"]);
     for number in ["1e39", "Infinity", "NaN"] {
         let text = format!(r#"{{"sliders": [{{"name": "a", "value": {number}}}]}}"#);
         assert_says(CharacterShape::from_json(&text).unwrap_err(), &["value", number]);
