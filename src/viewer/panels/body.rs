@@ -2,12 +2,12 @@
 
 use super::row::Row;
 use crate::fit::build_control;
+use crate::length::INCH;
 use crate::viewer::Editor;
 use crate::viewer::tailoring::Tailoring;
 use crate::{Build, Measure};
 use egui::{Align, Layout, Ui};
 
-const INCH: f32 = 0.0254;
 /// A measure's rail goes between these shares of the model's own.
 const REACH: [f32; 2] = [0.55, 1.7];
 
@@ -44,7 +44,7 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, state: &mut State) {
             if pin.changed() {
                 change = Some((measure, is_held.then_some(metres)));
             }
-            let row = Row::new(&name, REACH[0] * usual..=REACH[1] * usual, usual).decimals(1);
+            let row = Row::new(&name, REACH[0] * usual..=REACH[1] * usual, usual).decimals(1).length(unit);
             if let Some(value) = row.show(ui, held.map_or(metres, |held| *held) / unit) {
                 change = Some((measure, Some(value * unit)));
             }

@@ -1,6 +1,6 @@
 //! How many characters there are, how they differ, and where the picked one stands.
 
-use super::row::Row;
+use super::row::{Row, number_field};
 use crate::viewer::Editor;
 use crate::viewer::requests::Command;
 use crate::{Measure, ModelInstance};
@@ -83,7 +83,7 @@ fn heights(ui: &mut Ui, editor: &mut Editor) {
             let mut shown = range[end] / unit;
             let bounds = [[0.001, range[1]], [range[0], 1e6]][end].map(|metres| metres / unit);
             let field = ui.add(
-                DragValue::new(&mut shown)
+                number_field(&mut shown, Some(unit))
                     .range(bounds[0]..=bounds[1])
                     .clamp_existing_to_range(false)
                     .max_decimals(1)
@@ -99,13 +99,13 @@ fn heights(ui: &mut Ui, editor: &mut Editor) {
     });
 }
 
-pub(super) fn vector(ui: &mut Ui, name: &str, vector: &mut Vec3, speed: f32) {
+pub(super) fn vector(ui: &mut Ui, name: &str, vector: &mut Vec3, speed: f32, unit: Option<f32>) {
     ui.horizontal(|ui| {
         ui.add_sized([60.0, 21.0], egui::Label::new(name));
         for (axis, number) in ["x", "y", "z"].into_iter().zip(vector.as_mut()) {
             let field = ui.add_sized(
                 [60.0, 21.0],
-                DragValue::new(number).speed(speed).fixed_decimals(2).update_while_editing(false),
+                number_field(number, unit).speed(speed).fixed_decimals(2).update_while_editing(false),
             );
             super::named(&field, &format!("{name} {axis}"));
         }
@@ -114,15 +114,15 @@ pub(super) fn vector(ui: &mut Ui, name: &str, vector: &mut Vec3, speed: f32) {
 
 fn instance(ui: &mut Ui, before: ModelInstance, step: f32) -> ModelInstance {
     let mut instance = before;
-    vector(ui, "position", &mut instance.position, step);
+    vector(ui, "position", &mut instance.position, step, Some(1.0));
     // In degrees from +Z toward +X.
     let heading = (-before.tangent.z).atan2(before.tangent.x).to_degrees();
     let wanted = Row::new("heading", -180.0..=180.0, 0.0).decimals(0).show(ui, heading);
     instance.scale =
         Row::new("scale", 0.1..=10.0, 1.0).logarithmic().show(ui, instance.scale).unwrap_or(instance.scale);
     ui.collapsing("ModelInstance", |ui| {
-        vector(ui, "tangent", &mut instance.tangent, 0.01);
-        vector(ui, "normal", &mut instance.normal, 0.01);
+        vector(ui, "tangent", &mut instance.tangent, 0.01, None);
+        vector(ui, "normal", &mut instance.normal, 0.01, None);
         ui.horizontal(|ui| {
             ui.add_sized([60.0, 21.0], egui::Label::new("color"));
             ui.color_edit_button_srgba_unmultiplied(&mut instance.color);

@@ -68,6 +68,7 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, sketch: &mut Option<Sketch>
         Row::new("variation", 0.0..=1.0, 0.5).show(ui, group.variation.unwrap_or(0.5)).or(group.variation);
     if group.path.is_some() {
         group.width = Row::new("width", 0.5..=50.0, 2.0)
+            .length(1.0)
             .logarithmic()
             .decimals(1)
             .show(ui, group.width.unwrap_or(2.0))

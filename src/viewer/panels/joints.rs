@@ -49,7 +49,8 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, state: &mut State) {
     ui.add(egui::Label::new(RichText::new(&name).strong()).truncate());
     let new_scale = Row::new("scale", 0.25..=4.0, 1.0).logarithmic().show(ui, scale);
     let decimals = (2.0 - longest.log10().floor()).clamp(0.0, 6.0) as usize;
-    let new_length = Row::new("length", -*longest..=*longest, 0.0).decimals(decimals).show(ui, length);
+    let new_length =
+        Row::new("length", -*longest..=*longest, 0.0).decimals(decimals).length(1.0).show(ui, length);
     if new_scale.or(new_length).is_some() {
         editor.set_proportion(&name, new_scale.unwrap_or(scale), new_length.unwrap_or(length));
     }

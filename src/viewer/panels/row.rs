@@ -1,10 +1,19 @@
 //! One line of a panel: a name, a slider and a number that can be typed.
 
+use crate::length::parse_length;
 use crate::viewer::theme::ACCENT;
 use egui::{Align, DragValue, Label, Layout, Rect, Sense, Slider, Ui, vec2};
 use std::ops::RangeInclusive;
 
 const NUMBER_WIDTH: f32 = 56.0;
+
+/// With a `unit` in metres it is a length, which may be typed in any other unit.
+pub(super) fn number_field(value: &mut f32, unit: Option<f32>) -> DragValue<'_> {
+    let field = DragValue::new(value);
+    let Some(unit) = unit else { return field };
+    // The field shows a negative number with a typographer's minus.
+    field.custom_parser(move |text| Some(f64::from(parse_length(&text.replace('−', "-"), unit).ok()? / unit)))
+}
 
 pub(super) struct Row<'a> {
     name: &'a str,
@@ -15,11 +24,13 @@ pub(super) struct Row<'a> {
     usual: f32,
     decimals: usize,
     logarithmic: bool,
+    /// For a length, the metres in one of its numbers.
+    unit: Option<f32>,
 }
 
 impl<'a> Row<'a> {
     pub fn new(name: &'a str, range: RangeInclusive<f32>, usual: f32) -> Self {
-        Self { name, label: name.to_owned(), range, usual, decimals: 2, logarithmic: false }
+        Self { name, label: name.to_owned(), range, usual, decimals: 2, logarithmic: false, unit: None }
     }
 
     /// Leaves out a word that the heading above it already says.
@@ -32,6 +43,11 @@ impl<'a> Row<'a> {
 
     pub fn decimals(self, decimals: usize) -> Self {
         Self { decimals, ..self }
+    }
+
+    /// Makes it a length, counted in `unit` metres, that may be typed in any other unit.
+    pub fn length(self, unit: f32) -> Self {
+        Self { unit: Some(unit), ..self }
     }
 
     pub fn logarithmic(self) -> Self {
@@ -68,7 +84,7 @@ impl<'a> Row<'a> {
                 .rect;
             self.mark_change(ui, track, value);
             let speed = if self.logarithmic { before } else { self.range.end() - self.range.start() } / 200.0;
-            let number = DragValue::new(&mut value)
+            let number = number_field(&mut value, self.unit)
                 .range(self.range.clone())
                 .clamp_existing_to_range(false)
                 .speed(speed);

@@ -66,7 +66,7 @@ fn set(ui: &mut Ui, editor: &mut Editor) {
     for (index, piece) in scene.set.iter_mut().enumerate() {
         CollapsingHeader::new(name_of(&piece.model)).id_salt(index).show(ui, |ui| {
             let mut position = Vec3::from(piece.position);
-            super::crowd::vector(ui, "position", &mut position, 0.05);
+            super::crowd::vector(ui, "position", &mut position, 0.05, Some(1.0));
             piece.position = position.into();
             piece.heading = Row::new("heading", -180.0..=180.0, 0.0)
                 .decimals(0)

@@ -545,7 +545,7 @@ fn measures_that_were_set_hold_and_a_build_stands_on_the_floor() {
     let mut bench = Bench::open(None);
     bench.0.state_mut().0.tab = Tab::Body;
     bench.settle();
-    bench.enter("waist value", "95");
+    bench.enter("waist value", "950 mm");
     bench.click("inches");
     bench.enter("height value", "72");
     let measures = |bench: &Bench| bench.editor().stages.lead().measures(bench.editor().shape()).unwrap();

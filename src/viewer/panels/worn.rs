@@ -50,12 +50,13 @@ fn row(ui: &mut Ui, wear: &mut Wear, joints: &[&str]) -> bool {
         })
     });
     egui::Grid::new("grip").min_col_width(60.0).show(ui, |ui| {
-        for (name, numbers, speed, decimals) in
-            [("position", &mut wear.position, 0.002, 3), ("rotation", &mut wear.rotation, 1.0, 0)]
-        {
+        for (name, numbers, speed, decimals, unit) in [
+            ("position", &mut wear.position, 0.002, 3, Some(1.0)),
+            ("rotation", &mut wear.rotation, 1.0, 0, None),
+        ] {
             ui.weak(name);
             for (axis, number) in ["x", "y", "z"].into_iter().zip(numbers) {
-                let field = DragValue::new(number)
+                let field = super::row::number_field(number, unit)
                     .speed(speed)
                     .range(-1e4..=1e4)
                     .max_decimals(decimals)
