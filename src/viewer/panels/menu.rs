@@ -125,7 +125,7 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, overlay: &mut Overlay, inte
     });
     let dropped: Vec<_> =
         ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
-    match (!dropped.is_empty()).then(|| Action::Run(Command::Take(dropped, intent))).or(chosen) {
+    match (!dropped.is_empty()).then_some(Action::Run(Command::Take(dropped, intent))).or(chosen) {
         Some(Action::Run(command)) => editor.run(command),
         Some(Action::CopyLink) => {
             ui.ctx().copy_text(editor.link().unwrap_or_default());

@@ -28,7 +28,8 @@ fn a_scene_that_cannot_be_staged_is_never_saved() {
     let before = session.editor.document.clone();
     let path = session.path("scene.json");
     let broken = session.path("no-bin.gltf");
-    let edits: [(&str, &dyn Fn(&mut Session)); 3] = [
+    type Edit<'a> = &'a dyn Fn(&mut Session);
+    let edits: [(&str, Edit); 3] = [
         ("too small", &|session| session.group().area = Some(SMALL_AREA.map(Into::into).into())),
         ("lost.bin", &|session| session.editor.add_group(Some(broken.clone()))),
         ("crosses itself", &|session| {
