@@ -89,6 +89,10 @@ fn fragment(in: Varying, @builtin(front_facing) front: bool) -> @location(0) vec
     // Alpha to coverage turns it into samples. A whole number of them leaves a driver nothing to dither.
     return vec4f(light, round(inside * f32(SAMPLES)) / f32(SAMPLES));
 #else
+#if TRANSMITTANCE
+    return vec4f(light, 0);
+#else
     return vec4f(light * alpha, alpha);
+#endif
 #endif
 }

@@ -55,7 +55,8 @@ pub(crate) fn key(rig: &Rig, look: &Look, style: &Style, faces: FaceKind, coat: 
     let by_instance = [ModelInstance::FORMAT, Member::FORMAT]
         .map(|format| (format.array_stride, format.step_mode, format.attributes.to_vec()));
     let alpha_to_coverage_enabled = variants::uses_alpha_to_coverage(look, style, coat);
-    let blend = blend_state(style, blends, alpha_to_coverage_enabled);
+    let blend = blend_state(style, blends, alpha_to_coverage_enabled)
+        .filter(|_| !variants::writes_transmittance(look, style, coat));
     let mut key = RenderKey {
         shader: variants::shader(rig, look, style, faces, coat),
         groups: vec![bindings::VIEW, look.group(), bindings::CROWD],

@@ -35,6 +35,12 @@ pub(super) fn uses_alpha_to_coverage(look: &Look, style: &Style, coat: Coat) -> 
         && has_alpha
 }
 
+/// Whether the shader itself writes a solid surface's transmittance of 0, which is quicker than blending it in.
+pub(super) fn writes_transmittance(look: &Look, style: &Style, coat: Coat) -> bool {
+    let is_solid = coat != Coat::Blended && !uses_alpha_to_coverage(look, style, coat);
+    style.stores_transmittance && is_solid && matches!(style.shading, Shading::Lit { .. })
+}
+
 pub(super) fn shader(rig: &Rig, look: &Look, style: &Style, faces: FaceKind, coat: Coat) -> Shader {
     let inputs = inputs(look, style);
     let material = &look.material;
@@ -62,6 +68,7 @@ pub(super) fn shader(rig: &Rig, look: &Look, style: &Style, faces: FaceKind, coa
                 (Flag::FACETED, look.faceted && is_surface),
                 (Flag::MASK, is_masked),
                 (Flag::COVERAGE, uses_alpha_to_coverage(look, style, coat)),
+                (Flag::TRANSMITTANCE, writes_transmittance(look, style, coat)),
                 (Flag::BLEND, material.alpha == Alpha::Blend && coat == Coat::Blended),
                 (Flag::CORE, look.has_core() && coat != Coat::Blended),
                 (Flag::FRINGE, look.has_core() && coat == Coat::Blended),
