@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import type { Page } from "playwright-core";
-import { ROOT, close, pixels, share, until, visit } from "./browser.js";
+import { ROOT, type Region, close, pixels, share, until, visit, warmth } from "./browser.js";
 import type { Shapewright } from "./shapewright.js";
 import { downloaded, drop, kept, keptWork, mountAlone, mountWhole, ownPage, titled } from "./using.js";
 
@@ -22,6 +22,8 @@ const COUNT_OF_1 = [152, 233] as const;
 const COUNT_OF_3 = [169, 233] as const;
 const DOWNLOAD_IT = [55, 157] as const;
 const MESSAGES = { x: 0, y: 100, width: 360, height: 40 };
+const CHOSEN_GROUP = { x: 16, y: 159, width: 40, height: 3 };
+const HINT_TO_DRAW = { x: 10, y: 306, width: 120, height: 16 };
 const QUESTION = { x: 380, y: 200, width: 280, height: 20 };
 const SAVE_FIRST = [252, 270] as const;
 const DISCARD_FIRST = [310, 270] as const;
@@ -75,6 +77,11 @@ async function showsProblem(page: Page): Promise<void> {
     const isRed = (red: number, green: number, blue: number): boolean => red > green + 50 && blue > 100;
     return share(rgba, (index) => isRed(rgba.readUInt8(index), rgba.readUInt8(index + 1), rgba.readUInt8(index + 2))) > 0.005;
   });
+}
+
+/** A click reaches only what has been drawn, so this waits for the accent colour in a part of the panel. */
+async function showsAccent(page: Page, region: Region, least: number): Promise<void> {
+  await until(`the panel has its accent at ${region.x}, ${region.y}`, async () => warmth(await pixels(page, region)) > least);
 }
 
 async function showsQuestion(page: Page, isShown = true): Promise<void> {
@@ -136,7 +143,9 @@ test("an area that is too small and a group without its .bin are not saved with 
     await page.mouse.click(...MAKE_A_SCENE);
     await titled(page, "• Scene");
     await page.keyboard.press("Space");
+    await showsAccent(page, CHOSEN_GROUP, 0.9);
     await page.mouse.click(...DRAW_AN_AREA);
+    await showsAccent(page, HINT_TO_DRAW, 0.05);
     for (const [x, y] of [[620, 300], [632, 300], [632, 308]] as const) await page.mouse.click(x, y);
     await page.keyboard.press("Enter");
     await showsProblem(page);
@@ -221,6 +230,7 @@ test("people keep their own edits when their group's count is dragged down and u
     await load(page, { "yard.json": fixture("released/scene-1.json"), "lever.fbx": LEVER, "tiles.obj": fixture("tiles.obj") });
     await page.keyboard.press("Space");
     const { groups } = JSON.parse(await saved(page));
+    await showsAccent(page, CHOSEN_GROUP, 0.9);
     await slide(page, COUNT_OF_1);
     await kept(page, '"absent_people":[[0');
     await slide(page, COUNT_OF_3);
@@ -243,7 +253,7 @@ test("kept work that cannot be restored whole opens as far as it can, downloads,
     await page.evaluate(() => editor.play(null));
     assert.match(await shapeText(page), /#123456/);
     assert.ok((await keptWork(page)).includes(work));
-    await page.screenshot({ path: "unrestored.png" });
+    await page.screenshot();
     const original = await downloaded(page, () => page.mouse.click(...DOWNLOAD_IT));
     assert.deepEqual(JSON.parse(original.toString()), { ...shape, target: "lever.fbx", wear: [{ file: "broken.glb" }] });
     assert.match((await page.evaluate(() => editor.unrestored()))[0]?.problem ?? "", /broken\.glb/);
