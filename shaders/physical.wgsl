@@ -48,6 +48,11 @@ fn shade(in: Varying, surface: Surface, color: vec3f) -> vec4f {
     occlusion *= mix(1.0, open, material.occlusion_strength);
 #endif
     let transmission = transmission_of(in);
+    // No depth is below 0. Mesa's software driver shades uncovered pixels under MSAA, but jumps over what follows a
+    // branch where none is covered. Nothing below takes a derivative.
+    if in.clip.z < -1.0 {
+        return vec4f();
+    }
     var diffuse = color * (1.0 - metallic);
     let reflectance = mix(material.reflectance, color, metallic);
     let n_v = clamp(dot(surface.normal, surface.to_eye), 1e-3, 1.0);
