@@ -38,9 +38,7 @@ fn a_cut_out_edge_is_smooth_under_msaa() {
         assert_eq!([-0.45, 0.45].map(|x| hue(pixel(&picture, x, 0.0))), ['k', 'w']);
         picture.rgba.chunks(4).filter(|pixel| (30..230).contains(&pixel[0])).count()
     };
-    // OpenGL can only cut whole pixels.
-    let wanted = if GPU.adapter.get_info().backend == wgpu::Backend::Gl { 0..1 } else { 16..usize::MAX };
-    assert!(greys(false) == 0 && wanted.contains(&greys(true)), "{}", greys(true));
+    assert!(greys(false) == 0 && greys(true) >= 16, "{}", greys(true));
 }
 
 #[test]
