@@ -66,6 +66,7 @@ mod stamp;
 
 mod error;
 
+#[cfg(feature = "editor")]
 mod length;
 mod limits;
 mod warning;
