@@ -24,6 +24,8 @@ mod view;
 pub use crowd::GpuCrowd;
 #[cfg(feature = "editor")]
 pub(crate) use debug_view::{DebugView, Highlight};
+#[cfg(feature = "cli")]
+pub(crate) use device::FrameTimes;
 #[cfg(feature = "editor")]
 pub(crate) use device::{DEVICE_LOST, begin_pass, block_on, device_error, poll, wait, with_error_scopes};
 pub use device::{DepthDirection, Gpu};

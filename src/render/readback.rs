@@ -2,7 +2,7 @@
 
 use super::crowd::{Batching, GpuCrowd};
 use super::cull::{CullView, Frustum};
-use super::device::{Buffer, DepthDirection, Recorder, begin_pass, bindings, with_error_scopes};
+use super::device::{Buffer, DepthDirection, Recorder, bindings, with_error_scopes};
 use super::model::{Attachments, DrawStyle, GpuModel, READBACK_FORMAT, RenderPhase, Shading};
 use super::stats::FrameStats;
 use super::view::CrowdDrawState;
@@ -113,7 +113,7 @@ fn draw(gpu: &mut GpuCrowd, crowd: &Crowd, time: f32, window: GpuReadbackWindow)
     let target = context.attachment("vertices", window.size.into(), READBACK_FORMAT, 1)?;
     for batch in 0..gpu.plan.batches.len() {
         gpu.pose(&mut recorder, batch, stats);
-        let mut pass = begin_pass(recorder.encoder, "vertices", Some(&target), None, batch == 0);
+        let mut pass = recorder.begin_render("vertices", Some(&target), None, batch == 0);
         pass.set_bind_group(0, &bindings, &[]);
         state.set_on(&mut pass);
         for (index, submesh) in model.shared.submeshes.iter().enumerate() {

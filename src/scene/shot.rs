@@ -225,6 +225,12 @@ impl Shot {
         &self.warnings
     }
 
+    /// Whether its pictures use LODs by default, as all do but those of one character.
+    #[cfg(feature = "cli")]
+    pub(crate) fn needs_lods(&self) -> bool {
+        !self.description.is_character_preview() || self.crowds[0].len() > 1
+    }
+
     /// Points that span its people wherever they may go, or the set if it has none.
     pub(crate) fn framing_points(&self) -> Vec<Vec3> {
         let people = &self.crowds[..self.characters.len()];

@@ -138,8 +138,7 @@ impl Render {
         };
 
         let gpu = self.flags.device.gpu()?;
-        let has_many = !shot.description.is_character_preview() || shot.crowds[0].len() > 1;
-        let detail_levels = self.flags.lod.map_or(has_many, |lod| lod == Switch::On);
+        let detail_levels = self.flags.lod.map_or(shot.needs_lods(), |lod| lod == Switch::On);
         let mut renderer =
             while_busy("Preparing the model", || ShotRenderer::new(&gpu, &shot, detail_levels))?;
         warn(&renderer.warnings);

@@ -8,7 +8,7 @@ pub(crate) use encoder::{VideoFormat, VideoSettings};
 
 /// Renders pictures of a shot, whose crowds it has uploaded to a device.
 pub(crate) struct ShotRenderer {
-    studio: Studio,
+    pub studio: Studio,
     gpu_crowds: Vec<GpuCrowd>,
     pub warnings: Vec<Warning>,
 }
@@ -42,10 +42,17 @@ impl ShotRenderer {
     }
 
     pub fn picture(&mut self, shot: &Shot, scene: &Scene, size: [u32; 2]) -> Result<Picture> {
-        self.studio.picture(
-            &mut self.gpu_crowds.iter_mut().zip(&shot.crowds).collect::<Vec<_>>(),
-            scene,
-            size,
-        )
+        self.studio.picture(&mut Vec::from_iter(self.gpu_crowds.iter_mut().zip(&shot.crowds)), scene, size)
+    }
+
+    /// Draws what `picture` does, and reads nothing back.
+    #[cfg(feature = "cli")]
+    pub fn submit(
+        &mut self,
+        shot: &Shot,
+        scene: &Scene,
+        target: &wgpu::TextureView,
+    ) -> Result<crate::FrameStats> {
+        self.studio.submit(target, &mut Vec::from_iter(self.gpu_crowds.iter_mut().zip(&shot.crowds)), scene)
     }
 }

@@ -66,7 +66,8 @@ impl Gpu {
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("shapewright"),
             required_limits,
-            required_features: adapter.features() & wgpu::Features::POLYGON_MODE_LINE,
+            required_features: adapter.features()
+                & (wgpu::Features::POLYGON_MODE_LINE | wgpu::Features::TIMESTAMP_QUERY),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };

@@ -8,6 +8,7 @@ mod data_texture;
 mod depth;
 mod gpu;
 mod kernel;
+mod pass_timer;
 mod pipeline_cache;
 mod recorder;
 mod shaders;
@@ -23,8 +24,12 @@ pub(crate) use gpu::with_error_scopes;
 #[cfg(feature = "editor")]
 pub(crate) use gpu::{DEVICE_LOST, block_on, device_error, poll, wait};
 pub(super) use kernel::{ComputeKey, Kernel, WORKGROUP};
+#[cfg(feature = "cli")]
+pub(crate) use pass_timer::FrameTimes;
+pub(super) use pass_timer::PassTimer;
 pub(super) use pipeline_cache::{PipelineCache, RenderKey};
 pub(super) use recorder::Recorder;
+#[cfg(feature = "editor")]
 pub(crate) use recorder::begin_pass;
 #[cfg(test)]
 pub(super) use shaders::FILES;

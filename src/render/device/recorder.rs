@@ -1,6 +1,7 @@
 //! Recording a frame's commands, split into submissions that are short enough for the system's GPU watchdog.
 
 use super::context::Context;
+use super::pass_timer::PassTimer;
 
 /// Systems reset a device that spends about two seconds on one submission. This much work, counted in
 /// triangles, pixels or invocations, takes a weak GPU a small part of that.
@@ -12,13 +13,14 @@ pub(crate) struct Recorder<'a> {
     pub budget: u64,
     pub submissions: usize,
     pub context: &'a Context,
+    pub timer: Option<&'a mut PassTimer>,
     work: u64,
 }
 
 impl<'a> Recorder<'a> {
     /// Records into a caller's encoder, which only the caller may submit.
     pub fn borrowed(context: &'a Context, encoder: &'a mut wgpu::CommandEncoder) -> Self {
-        Self { encoder, budget: u64::MAX, submissions: 0, context, work: 0 }
+        Self { encoder, budget: u64::MAX, submissions: 0, context, timer: None, work: 0 }
     }
 
     pub fn submitting(context: &'a Context, encoder: &'a mut wgpu::CommandEncoder) -> Self {
@@ -33,14 +35,41 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    pub fn begin_compute(&mut self, label: &str) -> wgpu::ComputePass<'_> {
-        self.encoder
-            .begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes: None })
+    pub fn begin_compute(&mut self, label: &'static str) -> wgpu::ComputePass<'_> {
+        let queries = self.timer.as_mut().and_then(|timer| timer.next_pass(label));
+        let timestamp_writes = queries.map(|(query_set, [start, end])| wgpu::ComputePassTimestampWrites {
+            query_set,
+            beginning_of_pass_write_index: start,
+            end_of_pass_write_index: end,
+        });
+        self.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes })
+    }
+
+    /// Begins a render pass that either clears its targets to zero or keeps what they hold.
+    pub fn begin_render(
+        &mut self,
+        label: &'static str,
+        color: Option<&wgpu::TextureView>,
+        depth: Option<&wgpu::TextureView>,
+        clear: bool,
+    ) -> wgpu::RenderPass<'_> {
+        let queries = self.timer.as_mut().and_then(|timer| timer.next_pass(label));
+        let timestamps = queries.map(|(query_set, [start, end])| wgpu::RenderPassTimestampWrites {
+            query_set,
+            beginning_of_pass_write_index: start,
+            end_of_pass_write_index: end,
+        });
+        begin_pass(self.encoder, label, color, depth, clear, timestamps)
     }
 
     pub fn submit(&mut self) {
         let next = self.context.device.create_command_encoder(&Default::default());
-        self.context.queue.submit([std::mem::replace(self.encoder, next).finish()]);
+        let commands = std::mem::replace(self.encoder, next).finish();
+        let submit = || _ = self.context.queue.submit([commands]);
+        match &mut self.timer {
+            Some(timer) => timer.time_submission(submit),
+            None => submit(),
+        }
         self.submissions += 1;
         self.work = 0;
     }
@@ -53,6 +82,7 @@ pub(crate) fn begin_pass<'a>(
     color: Option<&wgpu::TextureView>,
     depth: Option<&wgpu::TextureView>,
     clear: bool,
+    timestamp_writes: Option<wgpu::RenderPassTimestampWrites>,
 ) -> wgpu::RenderPass<'a> {
     fn operations<T>(clear: bool, value: T) -> wgpu::Operations<T> {
         wgpu::Operations {
@@ -77,6 +107,7 @@ pub(crate) fn begin_pass<'a>(
             depth_ops: Some(operations(clear, 0.0)),
             stencil_ops: None,
         }),
+        timestamp_writes,
         ..Default::default()
     })
 }

@@ -8,7 +8,7 @@ mod targets;
 
 use super::crowd::{Batching, GpuCrowd};
 use super::cull::{Frustum, Occluders};
-use super::device::{Context, DepthDirection, Flag, Recorder, textures, with_error_scopes};
+use super::device::{Context, DepthDirection, Flag, PassTimer, Recorder, textures, with_error_scopes};
 use super::model::Attachments;
 use super::shadow::{CASCADES, SHADOW_MAP_SIDE, ShadowVolume, cascaded};
 use super::stats::FrameStats;
@@ -52,6 +52,7 @@ pub struct Studio {
     fitted: Option<(ShadowFitKey, Option<ShadowVolume>)>,
     /// This says what the last frame occlusion-culled.
     culled: OcclusionCulled,
+    timer: Option<PassTimer>,
 }
 
 /// This is everything that the shadow map's fit depends on.
@@ -85,6 +86,7 @@ impl Studio {
             shadow_map: None,
             fitted: None,
             culled: OcclusionCulled::default(),
+            timer: None,
             context,
         })
     }
@@ -163,11 +165,21 @@ impl Studio {
     ) -> Result<FrameStats> {
         let context = self.context.clone();
         let mut encoder = context.device.create_command_encoder(&Default::default());
+        let mut timer = self.timer.take();
         let mut recorder = Recorder::submitting(&context, &mut encoder);
+        recorder.timer = timer.as_mut();
         adjust(&mut recorder);
         let stats = self.record(&mut recorder, target, crowds, scene, waits)?;
         recorder.submit();
-        Ok(FrameStats { submissions: recorder.submissions, ..stats })
+        let submissions = recorder.submissions;
+        self.timer = timer;
+        Ok(FrameStats { submissions, ..stats })
+    }
+
+    /// Returns the times of what was submitted since the last call. The first call starts the timing.
+    #[cfg(feature = "cli")]
+    pub(crate) fn take_times(&mut self) -> Result<super::FrameTimes> {
+        self.timer.get_or_insert_with(|| PassTimer::new(&self.context)).take(&self.context)
     }
 
     fn record(
@@ -231,7 +243,7 @@ impl Studio {
             }
         }
         if let (Some(ground), GroundShading::ShadowCatcher) = (&pipelines.ground, ground_shading) {
-            passes.screen(&targets.ground, ground, |pass| {
+            passes.screen("ground", &targets.ground, ground, |pass| {
                 self.eye.set_on(pass);
                 pass.set_bind_group(1, &self.backdrop.bindings, &[]);
             });
@@ -249,7 +261,7 @@ impl Studio {
         if let (Some(contact), GroundShading::Contact, Some((_, depths))) =
             (&pipelines.ground, ground_shading, &targets.contact)
         {
-            passes.screen(&targets.ground, contact, |pass| {
+            passes.screen("ground", &targets.ground, contact, |pass| {
                 pass.set_bind_group(0, depths, &[]);
                 pass.set_bind_group(1, &self.backdrop.bindings, &[]);
             });
@@ -258,7 +270,7 @@ impl Studio {
             passes.characters(&self.overlay_view, lit, false);
         }
         targets.resolve(passes.recorder.encoder);
-        passes.screen(target, &pipelines.resolve, |pass| {
+        passes.screen("resolve", target, &pipelines.resolve, |pass| {
             pass.set_bind_group(0, &targets.bindings, &[]);
             pass.set_bind_group(1, &self.backdrop.bindings, &[]);
         });

@@ -2,7 +2,7 @@
 
 use crate::render::crowd::GpuCrowd;
 use crate::render::cull::Occluders;
-use crate::render::device::{Kernel, Recorder, begin_pass};
+use crate::render::device::{Kernel, Recorder};
 use crate::render::impostor::ImpostorPass;
 use crate::render::model::impostor_kernel_key;
 use crate::render::stats::FrameStats;
@@ -73,7 +73,12 @@ impl Passes<'_, '_, '_, '_> {
 
     fn impostors_and_blended(&mut self, view: &View, targets: PassTargets, is_culled: bool) {
         for impostors in view.draws.impostors() {
-            let mut pass = begin_pass(self.recorder.encoder, "impostors", targets.0, Some(targets.1), false);
+            let mut pass = self.recorder.begin_render(
+                if targets.0.is_some() { "impostors" } else { "shadow impostors" },
+                targets.0,
+                Some(targets.1),
+                false,
+            );
             view.set_on(&mut pass);
             impostors.record(&mut pass, is_culled);
             drop(pass);
@@ -115,6 +120,7 @@ impl Passes<'_, '_, '_, '_> {
         mut clears: bool,
     ) {
         let budget = self.recorder.budget;
+        let label = if color.is_some() { "meshes" } else { "shadow meshes" };
         let draws: Vec<Draw> = draws.into_iter().flat_map(|draw| split_draw(draw, budget)).collect();
         // Mesa 22's scissor cuts through the samples of a band's last row, and a CPU has no watchdog to appease.
         let stays_whole = self.recorder.context.is_software && depth.texture().sample_count() > 1;
@@ -135,7 +141,7 @@ impl Passes<'_, '_, '_, '_> {
                     goes_on
                 };
                 let (now, later) = rest.split_at(rest.iter().take_while(fits).count());
-                let mut pass = begin_pass(self.recorder.encoder, "characters", color, Some(depth), clears);
+                let mut pass = self.recorder.begin_render(label, color, Some(depth), clears);
                 band.set_on(&mut pass);
                 view.set_on(&mut pass);
                 view.draws.record(&mut pass, now);
@@ -151,12 +157,13 @@ impl Passes<'_, '_, '_, '_> {
     /// Draws one full-screen triangle.
     pub fn screen(
         &mut self,
+        label: &'static str,
         target: &wgpu::TextureView,
         pipeline: &wgpu::RenderPipeline,
         bind: impl Fn(&mut wgpu::RenderPass),
     ) {
         for band in bands(target, self.recorder.budget) {
-            let mut pass = begin_pass(self.recorder.encoder, "screen", Some(target), None, band.top == 0);
+            let mut pass = self.recorder.begin_render(label, Some(target), None, band.top == 0);
             band.set_on(&mut pass);
             pass.set_pipeline(pipeline);
             bind(&mut pass);
