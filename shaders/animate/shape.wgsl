@@ -9,7 +9,7 @@ struct Jobs {
     count: u32,
     header_length: u32,
     slots: u32,
-    // The directory starts at this index of `words`, and lists each job's cache entry and record.
+    // The directory starts at this index of `words`, and lists each job's cache entry, record and morph box.
     directory: u32,
     words: array<u32>,
 }
@@ -20,6 +20,19 @@ struct Jobs {
 @group(0) @binding(3) var<storage> default_weights: array<f32>;
 @group(0) @binding(4) var<storage> live_channels: array<u32>;
 @group(0) @binding(5) var cache: texture_storage_2d<rgba32uint, write>;
+// Each shape has how far its offsets reach in each negative direction, and in each positive one. Occlusion culling needs it.
+@group(0) @binding(6) var<storage, read_write> morph_boxes: array<atomic<u32>>;
+
+// The bits of floats that are not negative have the order of their values.
+fn widen_box(morph_box: u32, offset: vec3f) {
+    for (var axis = 0u; axis < 3u; axis++) {
+        let word = 6u * morph_box + select(axis, 3u + axis, offset[axis] > 0.0);
+        let reach = bitcast<u32>(abs(offset[axis]));
+        if reach > atomicLoad(&morph_boxes[word]) {
+            atomicMax(&morph_boxes[word], reach);
+        }
+    }
+}
 
 fn number(record: u32, key: u32, otherwise: f32) -> f32 {
     let block = record + 2u * (key / 32u);
@@ -58,8 +71,8 @@ fn shape(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) grou
     if job >= jobs.count {
         return;
     }
-    let entry = jobs.words[jobs.directory + 2u * job];
-    let record = jobs.words[jobs.directory + 2u * job + 1u];
+    let entry = jobs.words[jobs.directory + 3u * job];
+    let record = jobs.words[jobs.directory + 3u * job + 1u];
     if slot >= jobs.slots {
         let row = slot - jobs.slots;
         let pairs = vec4f(header_pair(record, 2u * row), header_pair(record, 2u * row + 1u));
@@ -74,6 +87,7 @@ fn shape(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) grou
             sum = add_delta(sum, delta_at(deltas, index), weight);
         }
     }
+    widen_box(jobs.words[jobs.directory + 3u * job + 2u], sum.position);
     let address = entry + SLOT_LENGTH * slot;
     textureStore(cache, data_coords(address), vec4u(bitcast<vec3u>(sum.position), pack_offset(sum.normal)));
     if SLOT_LENGTH > 1u {

@@ -1,4 +1,4 @@
-// One character in the list of those that are posed or drawn.
+// One character in a list of those that are posed or drawn as meshes.
 
 // This is `DrawItem` in Rust too.
 struct DrawItem {
@@ -7,5 +7,14 @@ struct DrawItem {
     entry: u32,
     // The bones' texels lie upward from this address, and the live channels' weights downward.
     palette: u32,
-    lod: u32,
+    // The low byte is its LOD, and the rest is its row of recolours.
+    lod_and_row: u32,
+}
+
+fn lod_of(item: DrawItem) -> u32 {
+    return item.lod_and_row & 0xffu;
+}
+
+fn recolor_row_of(item: DrawItem) -> u32 {
+    return item.lod_and_row >> 8u;
 }

@@ -6,6 +6,12 @@ struct Placement {
     world_from_model: mat4x4f,
     // Normals are transformed by this.
     cofactor: mat3x3f,
+    // The rest say how far a mesh can reach past its bones' boxes. This is for a live channel's weight of 1.
+    max_live_delta: f32,
+    // These are in the model's units, in heights of the screen, and in pixels.
+    outline_width: f32,
+    screen_outline_width: f32,
+    line_width: f32,
 }
 
 struct Instance {
@@ -16,6 +22,12 @@ struct Instance {
     @location(4) scale_and_intensity: vec2f,
     // This is the `DrawItem`, from the second instance buffer.
     @location(5) item: vec4u,
+}
+
+// Unpacks a `ModelInstance`, except for its colour.
+fn instance_of(record: array<vec4u, 3>, item: vec4u) -> Instance {
+    let words = array(bitcast<vec4f>(record[0]), bitcast<vec4f>(record[1]), bitcast<vec4f>(record[2]));
+    return Instance(words[0].xyz, vec3f(words[0].w, words[1].xy), vec3f(words[1].zw, words[2].x), vec4f(), words[2].zw, item);
 }
 
 fn item_of(instance: Instance) -> DrawItem {

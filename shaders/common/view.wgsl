@@ -36,6 +36,8 @@ struct ViewUniforms {
     // This is a colour, and the fraction of it that each unit of distance adds.
     haze: vec4f,
     irradiance: array<vec4f, 9>,
+    // A shadow caster may stand this far out of its own surface, at a distance of 1.
+    shadow_lift: f32,
 }
 
 @group(0) @binding(0) var<uniform> view: ViewUniforms;

@@ -1,4 +1,4 @@
-// Copies `ModelInstance` records into drawing order, so that a moving camera uploads only the order.
+// Copies `ModelInstance` records into the order of blended draws, so that a moving camera uploads only that order.
 #include common/invocation
 #include common/draw_item
 

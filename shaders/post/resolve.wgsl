@@ -4,10 +4,13 @@
 #include common/attachment
 #include common/math
 #include post/fullscreen
+#if DEFERRED
+#include post/deferred_lighting
+#endif
 
-@group(0) @binding(0) var scene: Attachment;
-@group(0) @binding(1) var ground: texture_2d<f32>;
-@group(0) @binding(2) var ground_sampler: sampler;
+@group(2) @binding(0) var scene: Attachment;
+@group(2) @binding(1) var ground: texture_2d<f32>;
+@group(2) @binding(2) var ground_sampler: sampler;
 @group(1) @binding(1) var panorama: texture_2d<f32>;
 
 const SHADOW_COLOR = vec3f(0.012, 0.014, 0.03);
@@ -59,15 +62,18 @@ fn scene_texel(pixel: vec2i, sample_or_level: i32) -> vec4f {
 
 // Much of a picture is often empty, and is spared the tone mapping.
 fn resolved(pixel: vec2i) -> vec4f {
-    let first = scene_texel(pixel, 0);
 #if MSAA
-    let rest = array(scene_texel(pixel, 1), scene_texel(pixel, 2), scene_texel(pixel, 3));
-    if first.a + rest[0].a + rest[1].a + rest[2].a == 0.0 {
+    var texels = mat4x4f(scene_texel(pixel, 0), scene_texel(pixel, 1), scene_texel(pixel, 2), scene_texel(pixel, 3));
+#if DEFERRED
+    texels = over_deferred(pixel, texels);
+#endif
+    if texels[0].a + texels[1].a + texels[2].a + texels[3].a == 0.0 {
         return vec4f();
     }
     // Each sample is tone-mapped before they are averaged, or bright edges would stay jagged.
-    return (exposed(first) + exposed(rest[0]) + exposed(rest[1]) + exposed(rest[2])) / 4.0;
+    return (exposed(texels[0]) + exposed(texels[1]) + exposed(texels[2]) + exposed(texels[3])) / 4.0;
 #else
+    let first = scene_texel(pixel, 0);
     if first.a == 0.0 {
         return vec4f();
     }

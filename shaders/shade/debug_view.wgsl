@@ -55,7 +55,7 @@ fn vertex(vertex: Vertex, instance: Instance) -> DebugVarying {
     out.value = morph_displacement(vertex);
 #endif
 #if LODS
-    out.value = 1.0 - f32(item_of(instance).lod) / f32(max(LOD_COUNT, 2u) - 1u);
+    out.value = 1.0 - f32(lod_of(item_of(instance))) / f32(max(LOD_COUNT, 2u) - 1u);
 #endif
 #if HIGHLIGHT
     let is_picked = heat[CHANNELS] == f32(item_of(instance).character);

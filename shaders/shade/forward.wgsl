@@ -75,10 +75,7 @@ fn fragment(in: Varying, @builtin(front_facing) front: bool) -> @location(0) vec
     light /= hidden;
     alpha *= hidden;
 #endif
-    let haze = view.haze.w * view.near / max(in.clip.z, 1e-20);
-    light = mix(light, view.haze.rgb, haze / (1.0 + haze));
-    // Half floats end a little past this.
-    light = clamp(light * view.exposure, vec3f(), vec3f(60000));
+    light = as_seen(light, in.clip.z);
 #if TONE_MAPPING
     light = tone_map(light);
 #endif

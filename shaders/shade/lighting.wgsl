@@ -1,6 +1,6 @@
 // The light that reaches a surface: one key light, and either image-based lighting or a flat ambient.
 #include shade/soft_shadows
-#include shade/surface
+#include shade/surface_point
 
 @group(0) @binding(4) var environment_map: texture_cube<f32>;
 @group(0) @binding(5) var environment_sampler: sampler;
@@ -31,4 +31,12 @@ fn unshadowed(surface: Surface, pixel: vec2f) -> f32 {
 #else
     return 1.0;
 #endif
+}
+
+// Applies haze and exposure to the light from a point at this depth.
+fn as_seen(light: vec3f, depth: f32) -> vec3f {
+    let haze = view.haze.w * view.near / max(depth, 1e-20);
+    let hazy = mix(light, view.haze.rgb, haze / (1.0 + haze));
+    // Half floats end a little past this.
+    return clamp(hazy * view.exposure, vec3f(), vec3f(60000));
 }

@@ -131,7 +131,7 @@ fn varying_at(vertex: Vertex, instance: Instance, deformed: Deformed, clip_from_
 #else
     let material_slot = material.material_slot;
 #endif
-    let recolor = recolor_at(item_of(instance).character * material.material_slot_pairs, material_slot);
+    let recolor = recolor_at(recolor_row_of(item_of(instance)) * material.material_slot_pairs, material_slot);
 #if RECOLORED_PIXELS
     out.recolor = recolor;
     out.color = vec4f(desaturated(out.color.rgb, recolor), out.color.a);

@@ -1,6 +1,7 @@
 // Toon shading by VRM's MToon, and its inverted-hull outlines.
 // Its lighting follows the `VRMC_materials_mtoon` 1.0 specification, but limits strong light and smooths hard steps.
 #include shade/lighting
+#include shade/surface
 
 @group(1) @binding(7) var shade_map: texture_2d<f32>;
 @group(1) @binding(8) var shade_sampler: sampler;

@@ -55,7 +55,7 @@ fn receiver_at(position: vec3f, normal: vec3f, pixel: vec2f) -> Receiver {
         tile = vec3f(vec2f(vec2u(index & 1u, index >> 1u)), 0.5);
     }
     let width = view.shadow_size.x / (part.z * tile.z);
-    let lifted = position + normal * (1.5 * width / map_side());
+    let lifted = position + normal * (1.5 * width / map_side() + view.shadow_lift * distance(position, view.eye));
     let clip = (view.shadow_from_world * vec4f(lifted, 1)).xyz;
     let within = (clip.xy - part.xy) * part.z;
     let angle = 6.2831853 * gradient_noise(pixel);

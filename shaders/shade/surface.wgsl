@@ -1,15 +1,7 @@
 // A pixel's position and shading normal.
 #include common/view
 #include shade/material
-
-struct Surface {
-    position: vec3f,
-    // This is the normal before the normal map.
-    smooth_normal: vec3f,
-    normal: vec3f,
-    to_eye: vec3f,
-    occlusion: f32,
-}
+#include shade/surface_point
 
 fn surface_at(in: Varying, front: bool) -> Surface {
 #if CARRIES_POSITION

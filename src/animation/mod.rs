@@ -32,4 +32,4 @@ pub(crate) use resolved_shape::{NodeProportion, NodeShift, ResolvedShape};
 pub(crate) use retarget::with_clips_from;
 pub(crate) use root_motion::{speeds, walking_speeds, without_drift, without_root_motion};
 pub(crate) use skinning::{BonePalette, dual_quat_blend};
-pub(crate) use vertex_probe::VertexProbe;
+pub(crate) use vertex_probe::{VertexProbe, rest_point_in_model};

@@ -1,6 +1,7 @@
 //! The editor in a window of the desktop.
 
 use crate::Gpu;
+use crate::app::documents::SceneSource;
 use crate::app::editor::{AppState, Command, Editor, Screen, SurfaceHost};
 use crate::render::block_on;
 use anyhow::{Result, anyhow};
@@ -52,6 +53,8 @@ impl SurfaceHost for DesktopWindow {
 
 struct App {
     editor: Editor,
+    /// This is opened in the background, once there is a window.
+    later: Option<SceneSource>,
     adapter: Option<String>,
     shown: Option<(Screen, DesktopWindow)>,
     /// When the window next wants drawing, if nothing else happens.
@@ -59,7 +62,7 @@ struct App {
     outcome: Result<()>,
 }
 
-pub(crate) fn run(editor: Editor, adapter: Option<String>) -> Result<()> {
+pub(crate) fn run(editor: Editor, later: Option<SceneSource>, adapter: Option<String>) -> Result<()> {
     let mut builder = EventLoop::builder();
     // The default menu's Cmd+Q ends the program unasked. Without it, the keys reach our own Quit.
     #[cfg(target_os = "macos")]
@@ -74,7 +77,7 @@ pub(crate) fn run(editor: Editor, adapter: Option<String>) -> Result<()> {
         let lacks_wayland = is_wayland_session() && !cfg!(feature = "wayland");
         anyhow!(if lacks_wayland { NO_WAYLAND } else { NO_WINDOW })
     })?;
-    let mut app = App { editor, adapter, shown: None, next_frame: None, outcome: Ok(()) };
+    let mut app = App { editor, later, adapter, shown: None, next_frame: None, outcome: Ok(()) };
     event_loop.run_app(&mut app)?;
     app.outcome
 }
@@ -119,6 +122,9 @@ impl App {
             .app
             .watcher
             .start(move || waker.upgrade().iter().for_each(|window| window.request_redraw()));
+        if let Some(source) = self.later.take() {
+            self.editor.open_source(source, self.editor.transport.clock);
+        }
         let input = egui_winit::State::new(
             screen.context.clone(),
             egui::ViewportId::ROOT,

@@ -8,6 +8,8 @@ pub(crate) mod limits;
 pub(crate) mod math;
 pub(crate) mod names;
 pub(crate) mod platform;
+pub(crate) mod point_grid;
+pub(crate) mod progress;
 pub(crate) mod random;
 pub(crate) mod sorted;
 pub(crate) mod srgb;

@@ -18,7 +18,9 @@ pub use shape::{CharacterShape, JointProportion, ResolvedSliders, ShapeColor, Sh
 
 #[cfg(feature = "editor")]
 pub(crate) use appearance::{Color, average_color, suggested_colors};
-pub(crate) use appearance::{ColorPalette, LookResolver, Recolor, ResolvedLook, SamplingRules};
+pub(crate) use appearance::{
+    ColorPalette, LookResolver, NamedColor, PatternMatches, Recolor, ResolvedLook, SamplingRules,
+};
 #[cfg(feature = "editor")]
 pub(crate) use import::require_all_clips;
 pub(crate) use import::{FILES, adapted};

@@ -5,11 +5,12 @@
 //! offset to a child moves that sphere; after that, the offset could point anywhere, and widens it. Root motion is kept
 //! apart, and widens the sphere only for characters who play that clip.
 
+use super::instance::ModelInstance;
 use crate::animation::{Pose, ResolvedShape, rest_vertices};
 use crate::asset::mesh::BoundingBox;
 use crate::asset::rig::{Bone, Property, Transform, largest_stretch};
 use crate::{Model, Playback};
-use glam::{Mat3A, Vec3, Vec4};
+use glam::{Affine3A, Mat3A, Vec3, Vec3A, Vec4};
 
 /// A translation of more than this fraction of the model's radius counts as root motion.
 const MIN_ROOT_MOTION: f32 = 0.5;
@@ -27,7 +28,7 @@ pub(crate) struct ShapeBounds {
     root_motion_scale: f32,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct BoundingSphere {
     pub center: Vec3,
     pub radius: f32,
@@ -36,6 +37,24 @@ pub(crate) struct BoundingSphere {
 }
 
 impl BoundingSphere {
+    /// Takes it from model space to world space, as `ModelInstance::placement` would. `stretch` is the largest factor by
+    /// which `world_from_model` lengthens a vector. `cull/select.wgsl` has the twin.
+    #[inline]
+    pub fn placed(&self, instance: &ModelInstance, world_from_model: &Affine3A, stretch: f32) -> Self {
+        let [side, up, position] = [instance.tangent, instance.normal, instance.position].map(Vec3A::from);
+        let rotated =
+            instance.scale * (self.center.x * side + self.center.y * up + self.center.z * side.cross(up));
+        let center = if instance.intensity.is_sign_negative() {
+            world_from_model.transform_point3a(rotated + position)
+        } else {
+            world_from_model.transform_point3a(rotated) + position
+        };
+        // The axes need be neither of unit length nor at right angles.
+        let [side, up, shear] = [side.length_squared(), up.length_squared(), side.dot(up).abs()];
+        let stretch = stretch * instance.scale * (side.max(up) + shear).max(side * up).sqrt();
+        Self { center: center.into(), radius: self.radius * stretch, max_scale: self.max_scale * stretch }
+    }
+
     /// Returns a sphere around this one moved by `offset`, give or take `slack`. Both are measured in `space`.
     fn step(self, space: NodeSpace, offset: Vec3, slack: f32) -> Self {
         let (shift, spread) = space.axes.map_or((Vec3::ZERO, offset.length()), |axes| (axes * offset, 0.0));
@@ -78,6 +97,8 @@ pub(crate) struct AnimatedBounds {
     morph_lengths: Vec<(usize, f32)>,
     /// The farthest that default morph weights and clips move a vertex.
     unshaped_displacement: f32,
+    /// The farthest that a vertex moves when each channel has any weight up to 1.
+    max_displacement: f32,
     /// For each clip, the farthest that its root motion goes.
     root_motions: Vec<f32>,
     /// Half the diagonal of the unshaped rest mesh: its size, without the room that clips need.
@@ -119,7 +140,7 @@ impl AnimatedBounds {
                 vertex_sphere: boxes[node].map(|aabb| (aabb.center(), aabb.size().length() / 2.0)),
             });
         }
-        let morph_lengths = longest_deltas(model, &spaces);
+        let (morph_lengths, max_displacement) = longest_deltas(model, &spaces);
         let mut weights: Vec<f32> = model.default_weights().into_iter().map(f32::abs).collect();
         for track in model.clips().iter().flat_map(|clip| clip.weight_tracks()) {
             for (column, channel) in model.channels(track.node).enumerate() {
@@ -135,9 +156,10 @@ impl AnimatedBounds {
         }
         Self {
             root_motions,
+            max_displacement,
             rest_radius,
             has_dual_quat_weights: model.has_dual_quat_weights(),
-            unshaped_displacement: max_displacement(&morph_lengths, (0..).zip(weights)),
+            unshaped_displacement: self::max_displacement(&morph_lengths, (0..).zip(weights)),
             nodes,
             morph_lengths,
         }
@@ -152,6 +174,22 @@ impl AnimatedBounds {
     }
 
     pub fn for_shape(&self, shape: &ResolvedShape) -> ShapeBounds {
+        self.for_skeleton(shape, self.morph_displacement(shape))
+    }
+
+    /// Returns bounds around all of these skeletons under any morph weights. LODs are chosen by the scale of `base`.
+    pub fn for_any_weights(&self, base: &ResolvedShape, others: &[ResolvedShape]) -> ShapeBounds {
+        let displacement = self.unshaped_displacement + self.max_displacement;
+        let mut all = self.for_skeleton(base, displacement);
+        for own in others.iter().map(|shape| self.for_skeleton(shape, displacement)) {
+            let reach = own.in_place.center.distance(all.in_place.center) + own.in_place.radius;
+            all.in_place.radius = all.in_place.radius.max(reach);
+            all.root_motion_scale = all.root_motion_scale.max(own.root_motion_scale);
+        }
+        all
+    }
+
+    fn for_skeleton(&self, shape: &ResolvedShape, morph_displacement: f32) -> ShapeBounds {
         let mut root_motion_scale = shape.foot_locking.as_ref().map_or(0.0, |plant| plant.stance.stride);
         let root = BoundingSphere { max_scale: 1.0, ..BoundingSphere::default() };
         let mut origins = vec![root; self.nodes.len()];
@@ -182,11 +220,8 @@ impl AnimatedBounds {
         // The margin covers rounding, and rotations too small for `motion_ranges` to count.
         let margin = if shape.foot_locking.is_some() { 1.0 + FOOT_LOCKING_MARGIN } else { 1.01 };
         let margin = margin + self.bulge_margin(shape);
-        let in_place = BoundingSphere {
-            center,
-            radius: margin * (radius + max_scale * self.morph_displacement(shape)),
-            max_scale,
-        };
+        let in_place =
+            BoundingSphere { center, radius: margin * (radius + max_scale * morph_displacement), max_scale };
         ShapeBounds { in_place, root_motion_scale: margin * root_motion_scale }
     }
 
@@ -300,7 +335,9 @@ fn bone_boxes(model: &Model) -> Vec<Option<BoundingBox>> {
     boxes
 }
 
-fn longest_deltas(model: &Model, spaces: &[NodeSpace]) -> Vec<(usize, f32)> {
+/// Returns each channel's node and longest delta, and the farthest that any weights from 0 to 1 move one vertex.
+fn longest_deltas(model: &Model, spaces: &[NodeSpace]) -> (Vec<(usize, f32)>, f32) {
+    let mut farthest = 0.0f32;
     let mut morph_lengths: Vec<_> =
         (0..spaces.len()).flat_map(|node| model.channels(node).map(move |_| (node, 0.0f32))).collect();
     morph_lengths.extend(model.expressions().map(|_| (0, 0.0)));
@@ -308,15 +345,20 @@ fn longest_deltas(model: &Model, spaces: &[NodeSpace]) -> Vec<(usize, f32)> {
         let stretch = |bone: &Bone| spaces[bone.node].stretch * largest_stretch(bone.node_from_mesh.matrix3);
         let stretches: Vec<f32> = part.bones.iter().map(stretch).collect();
         for mesh in &part.group.meshes {
+            let mut reaches = vec![[Vec3::ZERO; 2]; mesh.positions.len()];
             for (deltas, channel) in mesh.blend_shapes.iter().zip(model.channels(part.node)) {
                 for delta in deltas {
                     let influences = part.influences(mesh, delta.index as usize);
                     let stretch: f32 = influences.map(|one| one.weight * stretches[one.joint as usize]).sum();
                     morph_lengths[channel].1 =
                         morph_lengths[channel].1.max(stretch * delta.position.length());
+                    let [low, high] = &mut reaches[delta.index as usize];
+                    *low += stretch * delta.position.min(Vec3::ZERO);
+                    *high += stretch * delta.position.max(Vec3::ZERO);
                 }
             }
+            farthest = reaches.iter().map(|[low, high]| high.max(-low).length()).fold(farthest, f32::max);
         }
     }
-    morph_lengths
+    (morph_lengths, farthest)
 }

@@ -2,74 +2,83 @@
 
 mod added_clips;
 mod bounds;
+mod change_log;
+mod character;
 mod default_clips;
 mod instance;
 mod instance_file;
-mod instance_table;
+mod linear_body;
+mod look_rules;
 mod named_layer;
 mod outfit_sampler;
 mod playback_counts;
-mod pools;
+mod population;
 mod queries;
 mod scatter;
 mod sculpt;
-mod shape_recipe;
+mod shape_packer;
 mod shape_sampler;
+mod slots;
+mod table;
 mod variety;
+mod walkers;
 
-use crate::animation::{Pose, ResolvedShape};
+use crate::animation::ResolvedShape;
 use crate::asset::model::Outfit;
 use crate::base::error::require;
 use crate::base::generation::Generation;
 use crate::base::limits;
-use crate::character::{LookResolver, Recolor, ResolvedLook, ShapeResolver};
+use crate::character::{LookResolver, ResolvedLook, ShapeResolver};
 use crate::{CharacterShape, Error, Model, Playback, Result};
 pub(crate) use added_clips::{with_added_clips, with_borrowed_clips};
 use bounds::AnimatedBounds;
 pub(crate) use bounds::BoundingSphere;
+pub(crate) use change_log::ChangeLog;
+pub(crate) use character::{Body, Character};
+use character::{Features, Interner};
 pub(crate) use default_clips::{default_clip, find_clip_by_keyword, find_similar_clip, has_suitable_clips};
 use glam::Affine3A;
 pub use instance::ModelInstance;
 pub(crate) use instance_file::read_instances;
-pub(crate) use instance_table::InstanceTable;
-use instance_table::WorldBounds;
 pub(crate) use named_layer::{NamedLayer, require_similar_clip};
 use playback_counts::PlaybackCounts;
-use pools::OutfitPool;
-pub(crate) use pools::ShapePool;
 pub use queries::Hit;
 use rayon::prelude::*;
 pub use sculpt::{Sculpt, SculptOptions};
-use shape_recipe::ShapePacker;
-pub(crate) use shape_recipe::ShapeRecipe;
-use std::sync::Arc;
-pub use variety::Variety;
+use shape_packer::{PackedShape, ShapePacker};
 #[cfg(feature = "editor")]
-pub(crate) use {shape_sampler::ShapeSampler, variety::InstanceVariation};
+pub(crate) use shape_sampler::ShapeSampler;
+use std::borrow::Cow;
+use std::sync::Arc;
+use table::{GivenShape, Table};
+pub(crate) use table::{PackedPlayback, ShapeSource};
+#[cfg(feature = "editor")]
+pub(crate) use variety::InstanceVariation;
+pub use variety::Variety;
+pub(crate) use walkers::{WalkKey, WalkKeys, Walkers};
 
 /// Characters that share one [`Model`]. One character alone is a crowd of one.
 ///
 /// It needs no GPU. A [`GpuCrowd`](crate::GpuCrowd) uploads only what has changed since it last saw it.
 #[derive(Clone, Debug)]
 pub struct Crowd {
-    /// A removed character leaves an empty slot, so that no other character's record moves.
-    pub(crate) slots: Vec<Option<Character>>,
+    pub(crate) table: Table,
     free_slots: Vec<u32>,
-    pub(crate) instance_table: InstanceTable,
-    pub(crate) shapes: ShapePool,
-    pub(crate) outfits: OutfitPool,
-    /// Whether any character has ever been recoloured. Until then, the shaders leave recolouring out.
-    pub(crate) has_recolors: bool,
+    /// A scene sets these, and they take the place of the table's instances and playbacks until one of those is set.
+    pub(crate) walkers: Option<Walkers>,
+    pub(crate) features: Features,
     pub(crate) world_from_model: Affine3A,
     pub(crate) playback_counts: PlaybackCounts,
     /// Changes whenever anything in the crowd does.
     pub(crate) generation: Generation,
-    /// Changes likewise, except in `set_instances` and `set_world_from_model`, which spares a scan of the slots.
-    pub(crate) slots_generation: Generation,
-    pub(crate) resolver: ShapeResolver,
+    pub(crate) resolver: Arc<ShapeResolver>,
     pub(crate) look_resolver: Arc<LookResolver>,
-    pub(crate) bounds: AnimatedBounds,
+    pub(crate) bounds: Arc<AnimatedBounds>,
     packer: ShapePacker,
+    bodies: Interner<Body>,
+    outfits: Interner<Outfit>,
+    /// The shape that was last given, which the next character often has too.
+    latest: Option<Arc<GivenShape>>,
 }
 
 /// Names one character for as long as it is in its crowd.
@@ -79,52 +88,24 @@ pub struct CharacterId {
     created: Generation,
 }
 
-#[derive(Clone, Debug)]
-pub(crate) struct Character {
-    pub slot: u32,
-    pub playback: Playback,
-    /// Its index in `Crowd::shapes`.
-    pub shape: u32,
-    /// Its index in `Crowd::outfits`.
-    pub outfit: u32,
-    /// Its recolours, each with the index of its material slot.
-    pub recolors: Arc<[(u32, Recolor)]>,
-    /// Changes when its recolours do.
-    pub recolors_generation: Generation,
-    /// Changes when its shape, its outfit or its recolours are set.
-    pub appearance_generation: Generation,
-    /// Changes when its instance or its playback is set.
-    pub generation: Generation,
-    recipe: ShapeRecipe,
-    created: Generation,
-}
-
-/// A `CharacterShape` that has been resolved for a crowd's model, ready to add to the crowd.
-#[derive(Clone)]
-pub(crate) struct ResolvedCharacter {
-    pub body: ResolvedShape,
-    pub appearance: ResolvedLook,
-    recipe: ShapeRecipe,
-}
-
 impl Crowd {
     /// A crowd with nobody in it.
     pub fn new(model: &Model) -> Self {
         Self {
-            slots: Vec::new(),
+            table: Table::default(),
             free_slots: Vec::new(),
-            instance_table: InstanceTable::default(),
-            shapes: ShapePool::default(),
-            outfits: OutfitPool::default(),
-            has_recolors: false,
+            walkers: None,
+            features: Features::default(),
             world_from_model: Affine3A::IDENTITY,
             playback_counts: PlaybackCounts::new(model.clips().len()),
             generation: Generation::fresh(),
-            slots_generation: Generation::fresh(),
-            resolver: ShapeResolver::new(model),
+            resolver: Arc::new(ShapeResolver::new(model)),
             look_resolver: Arc::new(LookResolver::new(model)),
-            bounds: AnimatedBounds::new(model),
+            bounds: Arc::new(AnimatedBounds::new(model)),
             packer: ShapePacker::default(),
+            bodies: Interner::default(),
+            outfits: Interner::default(),
+            latest: None,
         }
     }
 
@@ -135,7 +116,7 @@ impl Crowd {
 
     /// How many characters it has.
     pub fn len(&self) -> usize {
-        self.slots.len() - self.free_slots.len()
+        self.slot_count() - self.free_slots.len()
     }
 
     /// Whether it has nobody.
@@ -145,7 +126,7 @@ impl Crowd {
 
     /// The ID of each of its characters.
     pub fn ids(&self) -> impl Iterator<Item = CharacterId> {
-        self.characters().map(|(slot, character)| CharacterId { slot, created: character.created })
+        self.slots().map(|slot| self.id_at(slot))
     }
 
     /// Adds a character. Names that the model lacks are ignored; [`Model::shape_warnings`] lists them.
@@ -155,78 +136,69 @@ impl Crowd {
         shape: &CharacterShape,
         playback: Playback,
     ) -> Result<CharacterId> {
-        let resolved = self.resolve_character(shape)?;
-        self.add_resolved(instance, resolved, playback)
+        let source = self.resolve(shape)?;
+        self.add_source(instance, source, playback)
     }
 
-    pub(crate) fn resolve_character(&mut self, shape: &CharacterShape) -> Result<ResolvedCharacter> {
-        let body = self.resolver.resolve(shape)?;
-        Ok(ResolvedCharacter {
-            body,
-            appearance: self.look_resolver.resolve(shape),
-            recipe: self.packer.pack(shape),
-        })
-    }
-
-    pub(crate) fn add_resolved(
+    pub(crate) fn add_source(
         &mut self,
         instance: ModelInstance,
-        ResolvedCharacter { body, appearance, recipe }: ResolvedCharacter,
+        source: ShapeSource,
         playback: Playback,
     ) -> Result<CharacterId> {
         limits::CHARACTERS.check(self.len() + 1)?;
         instance.check().map_err(|error| error.at("the instance"))?;
         playback.check(self.model())?;
-        let shape = self.shapes.acquire(&body, &self.bounds);
-        let outfit = self.outfits.acquire(appearance.outfit);
-        self.has_recolors |= !appearance.recolors.is_empty();
+        self.stop_walkers();
         self.playback_counts.add(&playback, 1);
-        let slot = self.free_slots.pop().unwrap_or_else(|| {
-            self.slots.push(None);
-            self.instance_table.push_slot();
-            self.slots.len() as u32 - 1
-        });
-        let created = Generation::fresh();
-        self.instance_table.instances[slot as usize] = instance;
-        self.slots[slot as usize] = Some(Character {
-            slot,
-            playback,
-            shape,
-            outfit,
-            recolors: appearance.recolors,
-            recolors_generation: created,
-            appearance_generation: created,
-            generation: created,
-            recipe,
-            created,
-        });
-        self.update_bounds(slot as usize);
-        Ok(CharacterId { slot, created })
+        let slot = self.free_slots.pop().unwrap_or(self.slot_count() as u32);
+        self.table.created.resize(self.slot_count().max(slot as usize + 1), Generation::NEVER);
+        self.table.created[slot as usize] = Generation::fresh();
+        self.table.instances.set(slot as usize, instance);
+        self.table.playbacks.set(slot as usize, playback.into());
+        self.set_source(slot, Some(source));
+        Ok(self.id_at(slot))
+    }
+
+    /// Fills an empty crowd from columns that are known to be valid.
+    fn fill(
+        &mut self,
+        instances: Vec<ModelInstance>,
+        playbacks: Vec<PackedPlayback>,
+        shapes: impl Iterator<Item = ShapeSource>,
+    ) {
+        self.table = Table {
+            created: vec![Generation::fresh(); instances.len()],
+            bounds: vec![None; instances.len()].into(),
+            instances: instances.into(),
+            playbacks: playbacks.into(),
+            shapes: Vec::from_iter(shapes.map(Some)).into(),
+        };
+        self.follow_playbacks();
     }
 
     /// Removes a character.
     pub fn remove(&mut self, id: CharacterId) -> Result<()> {
-        let Character { shape, outfit, playback, .. } = *self.get(id)?;
-        self.outfits.release(outfit);
-        self.shapes.release(shape);
-        self.playback_counts.add(&playback, -1);
-        self.slots[id.slot as usize] = None;
-        self.free_slots.push(id.slot);
-        self.update_bounds(id.slot as usize);
+        let slot = self.slot(id)?;
+        self.stop_walkers();
+        self.playback_counts.add(&self.playback_at(slot), -1);
+        self.free_slots.push(slot);
+        self.set_source(slot, None);
         Ok(())
     }
 
     /// Where a character stands, and its tint.
     pub fn instance(&self, id: CharacterId) -> Result<ModelInstance> {
-        Ok(self.instance_table.instances[self.get(id)?.slot as usize])
+        Ok(self.instance_at(self.slot(id)?))
     }
 
     /// Moves, turns, resizes or tints a character.
     pub fn set_instance(&mut self, id: CharacterId, instance: ModelInstance) -> Result<()> {
         instance.check().map_err(|error| error.at("the instance"))?;
-        self.get_mut(id)?.generation = Generation::fresh();
-        self.instance_table.instances[id.slot as usize] = instance;
-        self.mark_slots_changed();
+        let slot = self.slot(id)?;
+        self.stop_walkers();
+        self.table.instances.set(slot as usize, instance);
+        self.generation = Generation::fresh();
         Ok(())
     }
 
@@ -234,18 +206,16 @@ impl Crowd {
     pub fn set_instances(&mut self, instances: &[ModelInstance]) -> Result<()> {
         let (given, count) = (instances.len(), self.len());
         require!(given == count, "there are {given} instances for {count} characters");
-        let check = |(task, chunk): (usize, &[ModelInstance])| {
-            let mut suspect = chunk.iter().enumerate().filter(|(_, instance)| !instance.is_clearly_valid());
-            let at =
-                |index: usize| format!("instance {}", task * InstanceTable::MIN_RECORDS_PER_TASK + index);
-            suspect.find_map(|(index, instance)| Some(instance.check().err()?.at(at(index))))
+        check_instances(instances)?;
+        self.stop_walkers();
+        let instances = self.by_slot(instances, ModelInstance::default());
+        let set = |own: &mut [ModelInstance], given: &[ModelInstance]| {
+            // Bytes are compared, since an intensity of -0 means something other than 0.
+            let differs = bytemuck::cast_slice::<_, u8>(own) != bytemuck::cast_slice::<_, u8>(given);
+            own.copy_from_slice(given);
+            differs
         };
-        if let Some(error) =
-            instances.par_chunks(InstanceTable::MIN_RECORDS_PER_TASK).enumerate().find_map_first(check)
-        {
-            return Err(error);
-        }
-        if self.instance_table.set_all(instances, !self.free_slots.is_empty()) {
+        if self.table.instances.set_all(&instances, set) {
             self.generation = Generation::fresh();
         }
         Ok(())
@@ -253,58 +223,67 @@ impl Crowd {
 
     /// What a character plays.
     pub fn playback(&self, id: CharacterId) -> Result<Playback> {
-        Ok(self.get(id)?.playback)
+        Ok(self.playback_at(self.slot(id)?))
     }
 
     /// Changes what a character plays. [`Playback::cross_fade`] makes the change gradual.
     pub fn set_playback(&mut self, id: CharacterId, playback: Playback) -> Result<()> {
         playback.check(self.model())?;
-        let character = self.get_mut(id)?;
-        character.generation = Generation::fresh();
-        let old = std::mem::replace(&mut character.playback, playback);
-        self.playback_counts.add(&old, -1);
+        let slot = self.slot(id)?;
+        self.stop_walkers();
+        self.playback_counts.add(&self.playback_at(slot), -1);
         self.playback_counts.add(&playback, 1);
-        self.update_bounds(id.slot as usize);
+        self.table.playbacks.set(slot as usize, playback.into());
+        self.update_bounds(slot);
         Ok(())
+    }
+
+    /// Sets what every character plays, in the order of [`ids`](Self::ids). If one is invalid, none is changed.
+    pub fn set_playbacks(&mut self, playbacks: &[Playback]) -> Result<()> {
+        let (given, count) = (playbacks.len(), self.len());
+        require!(given == count, "there are {given} playbacks for {count} characters");
+        first_error("playback", playbacks, |playback| playback.check(self.model()))?;
+        self.stop_walkers();
+        let playbacks = self.by_slot(playbacks, Playback::default());
+        self.set_valid_playbacks(&playbacks, |playback| *playback);
+        Ok(())
+    }
+
+    /// Sets each slot's playback from its item. The playbacks must be valid.
+    pub(crate) fn set_valid_playbacks<T: Sync>(
+        &mut self,
+        items: &[T],
+        playback: impl Fn(&T) -> Playback + Sync,
+    ) {
+        let set = |own: &mut [PackedPlayback], given: &[T]| {
+            let mut differs = false;
+            for (own, given) in own.iter_mut().zip(given.iter().map(&playback)) {
+                if own.unpacked() != given {
+                    (*own, differs) = (given.into(), true);
+                }
+            }
+            differs
+        };
+        if self.table.playbacks.set_all(items, set) {
+            self.follow_playbacks();
+        }
     }
 
     /// The shape that a character was given, or that [`varied`](Self::varied) made for it.
     pub fn shape(&self, id: CharacterId) -> Result<CharacterShape> {
-        Ok(self.packer.unpack(&self.get(id)?.recipe))
+        match &self.table.shapes[self.slot(id)? as usize] {
+            Some(ShapeSource::Given(given)) => Ok(self.packer.unpack(&given.packed)),
+            Some(ShapeSource::Varied { population, seed }) => {
+                Ok(population.sampler.person(population.amount, *seed))
+            }
+            None => Err(Error::UnknownCharacter),
+        }
     }
 
     /// Gives a character another shape. If only its colours or parts differ, nothing is shaped again.
     pub fn set_shape(&mut self, id: CharacterId, shape: &CharacterShape) -> Result<()> {
-        self.set_resolved_shape(id, self.resolver.resolve(shape)?)?;
-        self.set_appearance(id, self.look_resolver.resolve(shape))?;
-        self.get_mut(id)?.recipe = self.packer.pack(shape);
-        Ok(())
-    }
-
-    fn set_appearance(
-        &mut self,
-        id: CharacterId,
-        ResolvedLook { outfit, recolors }: ResolvedLook,
-    ) -> Result<()> {
-        let old = self.get(id)?.outfit;
-        self.get_mut(id)?.outfit = self.outfits.acquire(outfit);
-        self.outfits.release(old);
-        self.has_recolors |= !recolors.is_empty();
-        let character = self.get_mut(id)?;
-        character.appearance_generation = Generation::fresh();
-        if character.recolors != recolors {
-            character.recolors = recolors;
-            character.recolors_generation = Generation::fresh();
-        }
-        Ok(())
-    }
-
-    pub(crate) fn set_resolved_shape(&mut self, id: CharacterId, shape: ResolvedShape) -> Result<()> {
-        let old = self.get(id)?.shape;
-        self.get_mut(id)?.shape = self.shapes.acquire(&shape, &self.bounds);
-        self.get_mut(id)?.appearance_generation = Generation::fresh();
-        self.shapes.release(old);
-        self.update_bounds(id.slot as usize);
+        let source = self.resolve(shape)?;
+        self.set_source(self.slot(id)?, Some(source));
         Ok(())
     }
 
@@ -316,63 +295,121 @@ impl Crowd {
         Ok(())
     }
 
-    pub(crate) fn characters(&self) -> impl Iterator<Item = (u32, &Character)> + Clone {
-        (0..).zip(&self.slots).filter_map(|(slot, character)| Some((slot, character.as_ref()?)))
+    pub(crate) fn resolve(&mut self, shape: &CharacterShape) -> Result<ShapeSource> {
+        shape.check()?;
+        let packed = self.packer.pack(shape);
+        match &self.latest {
+            Some(latest) if Arc::ptr_eq(&latest.packed, &packed) => {
+                Ok(ShapeSource::Given(Arc::clone(latest)))
+            }
+            _ => Ok(self.given(&self.resolver.resolve(shape)?, self.look_resolver.resolve(shape), packed)),
+        }
     }
 
-    /// Returns the transform from a character's model space to world space.
-    pub(crate) fn placement(&self, character: &Character) -> Affine3A {
-        self.instance_table.instances[character.slot as usize].placement(self.world_from_model)
+    pub(crate) fn given(
+        &mut self,
+        body: &ResolvedShape,
+        look: ResolvedLook,
+        packed: Arc<PackedShape>,
+    ) -> ShapeSource {
+        self.features.add(body);
+        self.features.has_recolors |= !look.recolors.is_empty();
+        let body = self.bodies.share(Arc::new(Body::new(body, &self.bounds)));
+        let look = ResolvedLook { outfit: self.outfits.share(look.outfit), ..look };
+        let given = Arc::new(GivenShape { character: Character { body, look }, packed });
+        ShapeSource::Given(Arc::clone(self.latest.insert(given)))
     }
 
-    /// Returns a character's bounding sphere in world space.
-    pub(crate) fn bound(&self, slot: u32) -> BoundingSphere {
-        self.bounds_in_world().each(slot as usize..slot as usize + 1).next().unwrap_or_default().1
+    /// With `None` the slot becomes empty.
+    pub(crate) fn set_source(&mut self, slot: u32, source: Option<ShapeSource>) {
+        self.table.shapes.set(slot as usize, source);
+        self.update_bounds(slot);
     }
 
-    pub(crate) fn bounds_in_world(&self) -> WorldBounds<'_> {
-        WorldBounds::new(&self.instance_table, self.world_from_model)
+    pub(crate) fn set_walkers(&mut self, walkers: Walkers) {
+        let state =
+            |own: &Walkers| (own.steps.each_ref().map(|step| step.generation), own.fraction, own.clock);
+        if self.walkers.as_ref().map(state) != Some(state(&walkers)) {
+            self.walkers = Some(walkers);
+            self.generation = Generation::fresh();
+        }
     }
 
-    pub(crate) fn world_bounds(&self) -> impl Iterator<Item = (u32, BoundingSphere)> + Clone {
-        self.bounds_in_world().each(0..self.slots.len())
+    /// Writes the walkers into the table as they are now, before one of them is changed.
+    fn stop_walkers(&mut self) {
+        if self.walkers.is_none() {
+            return;
+        }
+        let now = |slot| (self.instance_at(slot), PackedPlayback::from(self.playback_at(slot)));
+        let (instances, playbacks): (Vec<_>, Vec<_>) =
+            (0..self.slot_count() as u32).into_par_iter().map(now).unzip();
+        (self.table.instances, self.table.playbacks, self.walkers) =
+            (instances.into(), playbacks.into(), None);
+        self.follow_playbacks();
     }
 
-    pub(crate) fn pose(&self, character: &Character, time: f32) -> Pose {
-        Pose::new(self.model(), &self.shapes.get(character.shape).resolved, &character.playback, time)
+    /// Returns one value for each slot, from one for each character.
+    fn by_slot<'a, T: Copy>(&self, values: &'a [T], empty: T) -> Cow<'a, [T]> {
+        if self.free_slots.is_empty() {
+            return values.into();
+        }
+        let mut all = vec![empty; self.slot_count()];
+        self.slots().zip(values).for_each(|(slot, value)| all[slot as usize] = *value);
+        all.into()
     }
 
-    pub(crate) fn outfit(&self, character: &Character) -> &Outfit {
-        self.outfits.get(character.outfit)
-    }
-
-    /// Returns the model without the parts that no character wears, which is quicker to upload.
-    #[cfg(feature = "editor")]
-    pub(crate) fn worn_model(&self) -> Model {
-        let mut model = self.model().clone();
-        model.hide_where(|node, _| self.outfits.worn().all(|(_, outfit)| !outfit.shows[node]));
-        model
-    }
-
-    pub(crate) fn get(&self, id: CharacterId) -> Result<&Character> {
-        let found = self.slots.get(id.slot as usize).and_then(Option::as_ref);
-        found.filter(|character| character.created == id.created).ok_or(Error::UnknownCharacter)
-    }
-
-    fn get_mut(&mut self, id: CharacterId) -> Result<&mut Character> {
-        let found = self.slots.get_mut(id.slot as usize).and_then(Option::as_mut);
-        found.filter(|character| character.created == id.created).ok_or(Error::UnknownCharacter)
-    }
-
-    fn update_bounds(&mut self, slot: usize) {
-        let bound =
-            |one: &Character| self.bounds.for_playback(self.shapes.get(one.shape).bounds, &one.playback);
-        self.instance_table.bounds[slot] = self.slots[slot].as_ref().map(bound);
-        self.mark_slots_changed();
-    }
-
-    fn mark_slots_changed(&mut self) {
+    fn update_bounds(&mut self, slot: u32) {
+        let (slot, table) = (slot as usize, &mut self.table);
+        let bound = bound_of(&self.bounds, &table.shapes[slot], &table.playbacks[slot]);
+        if table.bounds.get(slot) != Some(&bound) {
+            table.bounds.set(slot, bound);
+        }
         self.generation = Generation::fresh();
-        self.slots_generation = self.generation;
     }
+
+    /// Brings all that depends on the playbacks up to date, after many have changed.
+    fn follow_playbacks(&mut self) {
+        let Table { shapes, playbacks, bounds, .. } = &mut self.table;
+        let all = shapes.par_iter().zip(&playbacks[..]).with_min_len(ChangeLog::MIN_SLOTS_PER_TASK);
+        let spheres: Vec<_> = all.map(|(shape, playback)| bound_of(&self.bounds, shape, playback)).collect();
+        bounds.set_all(&spheres, |own, given| {
+            let differs = own != given;
+            own.copy_from_slice(given);
+            differs
+        });
+        self.playback_counts = PlaybackCounts::new(self.playback_counts.players.len());
+        for (playback, _) in playbacks.iter().zip(&shapes[..]).filter(|(_, shape)| shape.is_some()) {
+            self.playback_counts.add(&playback.unpacked(), 1);
+        }
+        self.generation = Generation::fresh();
+    }
+}
+
+fn bound_of(
+    bounds: &AnimatedBounds,
+    shape: &Option<ShapeSource>,
+    playback: &PackedPlayback,
+) -> Option<BoundingSphere> {
+    Some(bounds.for_playback(shape.as_ref()?.bounds(), &playback.unpacked()))
+}
+
+fn check_instances(instances: &[ModelInstance]) -> Result<()> {
+    first_error(
+        "instance",
+        instances,
+        |instance| if instance.is_clearly_valid() { Ok(()) } else { instance.check() },
+    )
+}
+
+/// Checks the values in parallel. The error names the first that fails.
+fn first_error<T: Sync>(kind: &str, values: &[T], check: impl Fn(&T) -> Result<()> + Sync) -> Result<()> {
+    let in_task = |(task, chunk): (usize, &[T])| {
+        let index = chunk.iter().position(|value| check(value).is_err())?;
+        Some(
+            check(&chunk[index])
+                .err()?
+                .at(format!("{kind} {}", task * ChangeLog::MIN_SLOTS_PER_TASK + index)),
+        )
+    };
+    values.par_chunks(ChangeLog::MIN_SLOTS_PER_TASK).enumerate().find_map_first(in_task).map_or(Ok(()), Err)
 }

@@ -1,25 +1,41 @@
-//! The outfit sampler: applies the variety rules to a varied shape's sliders, and picks its parts and colours at
-//! random.
+//! The outfit sampler: applies the variety rules to a varied body's sliders, and picks its parts and colours at random.
 
-use crate::asset::model::{ConditionalRule, SliderRanges, named_as_expressions};
+use super::look_rules::{ColorId, Condition, PartSet, PatternId, RuleSet, Vocabulary, slider_ranges};
+use crate::asset::model::{Outfit, named_as_expressions};
 use crate::base::names::NameIndex;
 use crate::base::random::Random;
-use crate::character::{ColorPalette, LookResolver, SamplingRules, without_side};
-use crate::{CharacterShape, Slider};
+use crate::character::{LookResolver, NamedColor, ResolvedLook, SamplingRules, without_side};
+use crate::{CharacterShape, Slider, Wear};
 use std::sync::Arc;
 
 #[derive(Debug)]
 pub(super) struct OutfitSampler {
     resolver: Arc<LookResolver>,
-    /// The base shape's rules, which override the model's.
-    shape_rules: SamplingRules,
-    base: CharacterShape,
+    vocabulary: Vocabulary,
+    /// These are the model's rules, and then the base shape's, which override them.
+    rules: [RuleSet; 2],
     sliders: Vec<SliderRule>,
-    names: NameIndex<usize>,
     sets: Vec<PartSet>,
-    /// Whether the model's palettes leave skin alone, because the shape colours it or some of it would keep another
-    /// tone.
-    keeps_skin: bool,
+    /// Each node says whether it is in one of the sets.
+    is_in_set: Vec<bool>,
+    /// Each node says whether the base shape's `hide` rules it out.
+    is_banned: Vec<bool>,
+    /// These four come from the base shape. `show` lacks the patterns that the sets decide.
+    wear: Vec<Wear>,
+    hide: Vec<PatternId>,
+    show: Vec<PatternId>,
+    colors: Vec<ColorId>,
+    pub has_colors: bool,
+}
+
+/// This is one person's parts and colours, and their sliders once the rules have been applied.
+pub(super) struct LookSample {
+    /// This has each of the model's sliders.
+    pub values: Vec<f32>,
+    hide: Vec<PatternId>,
+    show: Vec<PatternId>,
+    colors: Vec<ColorId>,
+    outfit: Outfit,
 }
 
 #[derive(Debug)]
@@ -34,20 +50,6 @@ struct SliderRule {
     /// The index of the same slider for the other side of the body, if that one comes first.
     mirror: Option<usize>,
     range: Option<[f32; 2]>,
-}
-
-/// Alternative parts, of which each person wears one.
-#[derive(Debug)]
-struct PartSet {
-    /// Each option's name and nodes. The option of wearing nothing has neither.
-    options: Vec<(Option<String>, Vec<usize>)>,
-    from_shape: bool,
-}
-
-impl PartSet {
-    fn contains(&self, node: &usize) -> bool {
-        self.options.iter().any(|(_, nodes)| nodes.contains(node))
-    }
 }
 
 impl OutfitSampler {
@@ -83,46 +85,84 @@ impl OutfitSampler {
                 }
             }
         }
-        let sets = part_sets(&resolver, &shape_rules, base);
         let sets_skin = base.colors.iter().any(|color| resolver.is_skin(&color.name))
             || shape_rules
                 .all_palettes()
                 .flat_map(|palette| &palette.names)
                 .any(|name| resolver.is_skin(name));
         let keeps_skin = has_no_rules && (sets_skin || !resolver.can_color_skin());
-        Self { resolver, shape_rules, base: base.clone(), sliders, names, sets, keeps_skin }
+        // The model's palettes leave skin alone if the shape colours it, or if some of it would keep another tone.
+        let keeps_color = |name: &str| keeps_skin && resolver.is_skin(name);
+
+        let mut vocabulary = Vocabulary::default();
+        let sets = vocabulary.part_sets(&resolver, &shape_rules, base);
+        let rules = [
+            vocabulary.rule_set(&resolver, (resolver.rules(), false), &names, keeps_color),
+            vocabulary.rule_set(&resolver, (&shape_rules, true), &names, |_| false),
+        ];
+        let colors =
+            base.colors.iter().map(|own| vocabulary.color(&resolver, &own.name, &own.color)).collect();
+        let [hide, mut show] = [&base.hide, &base.show]
+            .map(|all| Vec::from_iter(all.iter().map(|name| vocabulary.pattern(&resolver, name))));
+        let nodes = 0..resolver.model().nodes().len();
+        let is_in_set: Vec<bool> =
+            nodes.clone().map(|node| sets.iter().any(|set| set.contains(&node))).collect();
+        show.retain(|&pattern| !vocabulary.parts(pattern).iter().all(|&node| is_in_set[node]));
+        let is_banned = |node: usize| {
+            hide.iter().any(|&pattern| vocabulary.parts(pattern).contains(&node))
+                && !sets.iter().any(|set| set.from_shape && set.contains(&node))
+        };
+        Self {
+            is_banned: nodes.map(is_banned).collect(),
+            has_colors: !vocabulary.colors.is_empty(),
+            wear: base.wear.clone(),
+            resolver,
+            vocabulary,
+            rules,
+            sliders,
+            sets,
+            is_in_set,
+            hide,
+            show,
+            colors,
+        }
     }
 
-    /// Whether a palette varies any colour, or the base shape sets one.
-    pub fn has_colors(&self) -> bool {
-        let is_used = |palette: &&ColorPalette| !palette.names.iter().all(|name| self.keeps_color(name));
-        let mut palettes =
-            self.resolver.rules().all_palettes().filter(is_used).chain(self.shape_rules.all_palettes());
-        !self.base.colors.is_empty() || palettes.next().is_some()
+    /// Returns each slider's value in the base shape, or under these changes.
+    pub fn values(&self, changes: &[(usize, f32)]) -> Vec<f32> {
+        let mut values: Vec<f32> = self.sliders.iter().map(|entry| entry.base).collect();
+        for &(index, value) in changes {
+            values[index] = self.sliders[index].slider.value_under(std::iter::once(value));
+        }
+        values
     }
 
-    /// Whether the model's palettes leave the part or material with this name alone.
-    fn keeps_color(&self, name: &str) -> bool {
-        self.keeps_skin && self.resolver.is_skin(name)
-    }
-
-    /// Completes `shape`, which is the base shape with its body varied. The result has no variety rules of its own.
-    pub fn sample(&self, shape: &mut CharacterShape, amount: f32, random: &mut Random) {
-        shape.variety = Default::default();
-        let before: Vec<f32> = self.sliders.iter().map(|entry| shape.value_of(&entry.slider)).collect();
-        let mut values = self.constrain_sliders(before.clone(), amount, random);
-
-        let mut banned = self.nodes_of(&self.base.hide);
-        banned.retain(|node| !self.sets.iter().any(|set| set.from_shape && set.contains(node)));
-        for (rule, from_shape) in self.conditional_rules() {
-            if self.slider_condition_holds(rule, &values) {
-                self.apply(rule, from_shape, &mut values, &mut banned, shape);
+    /// `changes` are those that the shape sampler has made to the base shape's sliders.
+    pub fn sample(&self, changes: &[(usize, f32)], amount: f32, random: &mut Random) -> LookSample {
+        let mut look = LookSample {
+            values: self.constrain_sliders(self.values(changes), amount, random),
+            hide: self.hide.clone(),
+            show: self.show.clone(),
+            colors: Vec::with_capacity(16),
+            outfit: Outfit::default(),
+        };
+        let mut is_banned = self.is_banned.clone();
+        for (condition, from_shape) in self.conditions() {
+            if condition.holds_for(&look.values) {
+                self.apply(condition, from_shape, &mut look, &mut is_banned);
             }
         }
         // With little variation, most people keep the default parts and colours.
         let change_chance = (4.0 * amount).min(1.0);
-        self.choose_parts(shape, &mut values, &mut banned, change_chance, random);
-        for ((entry, before), &value) in self.sliders.iter().zip(before).zip(&values) {
+        self.choose_parts(&mut look, &mut is_banned, change_chance, random);
+        look.outfit = self.outfit(&look);
+        self.choose_colors(&mut look, change_chance, random);
+        look
+    }
+
+    /// Writes a look into `shape`, which has the base shape's sliders with `changes`. It keeps no variety rules.
+    pub fn write(&self, look: &LookSample, changes: &[(usize, f32)], shape: &mut CharacterShape) {
+        for ((entry, before), &value) in self.sliders.iter().zip(self.values(changes)).zip(&look.values) {
             if value != before {
                 shape.set_slider(&entry.slider.name, value);
                 shape
@@ -130,47 +170,59 @@ impl OutfitSampler {
                     .retain(|set| set.name != entry.slider.name || entry.is_set || value != entry.base);
             }
         }
-        self.choose_colors(shape, &values, change_chance, random);
+        let name = |&pattern: &PatternId| self.vocabulary.patterns[pattern].text.clone();
+        shape.hide = look.hide.iter().map(name).collect();
+        shape.show = look.show.iter().map(name).collect();
+        shape.colors = look.colors.iter().map(|&color| self.vocabulary.shape_color(color)).collect();
+        shape.variety = Default::default();
     }
 
-    /// Returns the model's rules and then the base shape's, which override them. The flag marks the shape's.
-    fn rule_sets(&self) -> [(&SamplingRules, bool); 2] {
-        [(self.resolver.rules(), false), (&self.shape_rules, true)]
+    /// Returns what resolving the shape that `write` gives would.
+    pub fn resolve(&self, look: &LookSample) -> ResolvedLook {
+        let colors = look.colors.iter().filter_map(|&color| self.vocabulary.colors[color].resolved.as_ref());
+        let recolors = NamedColor::recolors(self.resolver.model(), &look.outfit, colors).into();
+        ResolvedLook { outfit: Arc::new(look.outfit.clone()), recolors }
     }
 
-    fn conditional_rules(&self) -> impl Iterator<Item = (&ConditionalRule, bool)> {
-        let sets = self.rule_sets().into_iter();
-        sets.flat_map(|(rules, from_shape)| rules.when.iter().map(move |(rule, _)| (rule, from_shape)))
+    fn outfit(&self, look: &LookSample) -> Outfit {
+        let [hide, show] =
+            [&look.hide, &look.show].map(|all| all.iter().map(|&pattern| self.vocabulary.parts(pattern)));
+        self.resolver.outfit_of(&self.wear, hide, show, &[])
     }
 
-    fn choose_colors(
-        &self,
-        shape: &mut CharacterShape,
-        values: &[f32],
-        change_chance: f32,
-        random: &mut Random,
-    ) {
-        let outfit = self.resolver.outfit(shape);
-        let shows = |pattern: &String| self.any_part(pattern, |&node| outfit.shows[node]);
-        let set_colors = std::mem::take(&mut shape.colors);
-        for (rules, from_shape) in self.rule_sets() {
-            if from_shape {
-                set_colors.iter().for_each(|entry| shape.set_color(&entry.name, &entry.color));
+    /// The flag marks the base shape's conditions.
+    fn conditions(&self) -> impl Iterator<Item = (&Condition, bool)> {
+        self.rules
+            .iter()
+            .flat_map(|rules| rules.conditions.iter().map(|condition| (condition, rules.from_shape)))
+    }
+
+    fn choose_colors(&self, look: &mut LookSample, change_chance: f32, random: &mut Random) {
+        let LookSample { values, colors, outfit, .. } = look;
+        let pattern_of = |color: ColorId| self.vocabulary.colors[color].pattern;
+        let mut set = |color: ColorId| {
+            colors.retain(|&other| pattern_of(other) != pattern_of(color));
+            colors.push(color);
+        };
+        let shows_any = |nodes: &[usize]| nodes.iter().any(|&node| outfit.shows[node]);
+        for rules in &self.rules {
+            if rules.from_shape {
+                self.colors.iter().copied().for_each(&mut set);
             }
             let scheme = rules.schemes.get(random.below(rules.schemes.len().max(1)));
-            let applies = |(rule, _): &&(ConditionalRule, _)| {
-                self.slider_condition_holds(rule, values) || rule.part.as_ref().is_some_and(shows)
+            let applies = |condition: &&Condition| {
+                condition.holds_for(values)
+                    || condition.part.is_some_and(|part| shows_any(self.vocabulary.parts(part)))
             };
-            let conditional = rules.when.iter().filter(applies).flat_map(|(_, palettes)| palettes);
-            for ColorPalette { names, colors } in
-                rules.palettes.iter().chain(scheme.into_iter().flatten()).chain(conditional)
-            {
-                let color = &colors[random.below(colors.len())];
-                if from_shape || random.unit() < change_chance {
-                    let shown = names.iter().filter(|name| self.resolver.is_visible(name, &outfit));
-                    for name in shown.filter(|name| from_shape || !self.keeps_color(name)) {
-                        shape.set_color(name, color);
-                    }
+            let conditional =
+                rules.conditions.iter().filter(applies).flat_map(|condition| &condition.palettes);
+            for palette in rules.palettes.iter().chain(scheme.into_iter().flatten()).chain(conditional) {
+                let choice = &palette.choices[random.below(palette.choices.len())];
+                if rules.from_shape || random.unit() < change_chance {
+                    let is_visible = |&color: &ColorId| {
+                        shows_any(&self.vocabulary.patterns[pattern_of(color)].colored_nodes)
+                    };
+                    choice.iter().copied().filter(is_visible).for_each(&mut set);
                 }
             }
         }
@@ -203,139 +255,84 @@ impl OutfitSampler {
         values
     }
 
-    fn slider_condition_holds(&self, rule: &ConditionalRule, values: &[f32]) -> bool {
-        let Some((name, [min, max])) = rule.slider.as_ref().zip(rule.between) else { return false };
-        self.names.find(name).is_some_and(|(_, found)| (min..=max).contains(&values[found[0]]))
-    }
-
-    fn apply(
-        &self,
-        rule: &ConditionalRule,
-        from_shape: bool,
-        values: &mut [f32],
-        banned: &mut Vec<usize>,
-        shape: &mut CharacterShape,
-    ) {
-        for (index, [min, max]) in slider_ranges(&self.names, &rule.sliders) {
+    fn apply(&self, condition: &Condition, from_shape: bool, look: &mut LookSample, is_banned: &mut [bool]) {
+        for &(index, [min, max]) in &condition.sliders {
             if from_shape || !self.sliders[index].is_set {
-                values[index] = values[index].clamp(min, max);
+                look.values[index] = look.values[index].clamp(min, max);
             }
         }
-        banned.extend(self.nodes_of(&rule.hide));
-        for pattern in &rule.hide {
-            self.hide(pattern, shape);
+        for &pattern in &condition.hide {
+            self.vocabulary.parts(pattern).iter().for_each(|&node| is_banned[node] = true);
+            self.hide(pattern, look);
         }
     }
 
-    /// Adds a pattern to the shape's `hide` list, unless its parts would be hidden anyway.
-    fn hide(&self, pattern: &String, shape: &mut CharacterShape) {
-        let model = self.resolver.model();
-        let is_worn = |node: &usize| model.file().worn.iter().any(|(_, nodes)| nodes.contains(node));
-        let would_show = self.any_part(pattern, |node| !model.nodes()[*node].is_optional || is_worn(node));
-        if would_show && !shape.hide.contains(pattern) {
-            shape.hide.push(pattern.clone());
+    /// Adds a pattern to the look's `hide` list, unless its parts would be hidden anyway.
+    fn hide(&self, pattern: PatternId, look: &mut LookSample) {
+        if self.vocabulary.patterns[pattern].shows_by_default && !look.hide.contains(&pattern) {
+            look.hide.push(pattern);
         }
     }
 
     fn choose_parts(
         &self,
-        shape: &mut CharacterShape,
-        values: &mut [f32],
-        banned: &mut Vec<usize>,
+        look: &mut LookSample,
+        is_banned: &mut [bool],
         change_chance: f32,
         random: &mut Random,
     ) {
+        type PartOption = (Option<PatternId>, Vec<usize>);
         let nodes = self.resolver.model().nodes();
-        let mut chosen: Vec<String> = Vec::new();
-        let mut pending: Vec<_> = self.conditional_rules().filter(|(rule, _)| rule.part.is_some()).collect();
-        let mut apply_part_rules = |worn: &[usize], shape: &mut CharacterShape, banned: &mut Vec<usize>| {
-            let is_met = |(rule, _): &mut (&ConditionalRule, bool)| {
-                rule.part.iter().any(|part| self.any_part(part, |node| worn.contains(node)))
-            };
-            for (rule, from_shape) in pending.extract_if(.., is_met) {
-                self.apply(rule, from_shape, values, banned, shape);
+        let mut chosen: Vec<PatternId> = Vec::with_capacity(self.sets.len());
+        let mut pending: Vec<_> =
+            self.conditions().filter_map(|own| Some((self.vocabulary.parts(own.0.part?), own))).collect();
+        let mut apply_part_rules = |is_worn: &[bool], look: &mut LookSample, is_banned: &mut [bool]| {
+            for (_, (condition, from_shape)) in
+                pending.extract_if(.., |(parts, _)| parts.iter().any(|&node| is_worn[node]))
+            {
+                self.apply(condition, from_shape, look, is_banned);
             }
         };
 
-        let is_in_set = |node: &usize| self.sets.iter().any(|set| set.contains(node));
-        shape.show.retain(|pattern| !self.resolver.matches(pattern).parts.iter().all(is_in_set));
-        let outfit = self.resolver.outfit(shape);
-        let mut worn: Vec<usize> =
-            (0..nodes.len()).filter(|node| outfit.shows[*node] && !is_in_set(node)).collect();
-        apply_part_rules(&worn, shape, banned);
+        let mut is_worn = self.outfit(look).shows;
+        is_worn.iter_mut().zip(&self.is_in_set).for_each(|(is_worn, is_in_set)| *is_worn &= !is_in_set);
+        apply_part_rules(&is_worn, look, is_banned);
+        let mut allowed: Vec<&PartOption> = Vec::with_capacity(16);
         for set in &self.sets {
-            let is_worn = |option: &&(_, Vec<usize>)| option.1.iter().any(|node| worn.contains(node));
-            let is_allowed = |option: &&(_, Vec<usize>)| !option.1.iter().any(|node| banned.contains(node));
-            let allowed: Vec<_> = set.options.iter().filter(is_allowed).collect();
+            allowed.clear();
+            allowed.extend(set.options.iter().filter(|option| !option.1.iter().any(|&node| is_banned[node])));
             let drawn = allowed.get(random.below(allowed.len().max(1))).copied();
-            let is_default =
-                |option: &&(_, Vec<usize>)| option.1.iter().all(|&node| !nodes[node].is_optional);
+            let is_default = |option: &&PartOption| option.1.iter().all(|&node| !nodes[node].is_optional);
             let default = allowed
                 .iter()
                 .copied()
                 .find(is_default)
                 .filter(|_| !set.from_shape && random.unit() >= change_chance);
             // A dress that was chosen as a top is the bottom too.
-            let taken = set.options.iter().find(is_worn).or(default).or(drawn);
+            let taken = set
+                .options
+                .iter()
+                .find(|option| option.1.iter().any(|&node| is_worn[node]))
+                .or(default)
+                .or(drawn);
+            let taken = taken.and_then(|taken| taken.0);
             for (name, option_nodes) in &set.options {
-                let Some(name) = name else { continue };
-                if taken.is_some_and(|taken| taken.0.as_ref() == Some(name)) {
-                    worn.extend(option_nodes);
-                    if !chosen.contains(name) {
-                        chosen.push(name.clone());
+                let Some(name) = *name else { continue };
+                if taken == Some(name) {
+                    option_nodes.iter().for_each(|&node| is_worn[node] = true);
+                    if !chosen.contains(&name) {
+                        chosen.push(name);
                     }
                 } else {
-                    banned.extend(option_nodes);
-                    if set.from_shape || taken.is_none_or(|taken| taken.0.is_none()) {
-                        self.hide(name, shape);
+                    option_nodes.iter().for_each(|&node| is_banned[node] = true);
+                    if set.from_shape || taken.is_none() {
+                        self.hide(name, look);
                     }
                 }
             }
-            apply_part_rules(&worn, shape, banned);
+            apply_part_rules(&is_worn, look, is_banned);
         }
-        shape.show.splice(..0, chosen);
+        chosen.append(&mut look.show);
+        look.show = chosen;
     }
-
-    fn any_part(&self, pattern: &str, test: impl Fn(&usize) -> bool) -> bool {
-        self.resolver.matches(pattern).parts.iter().any(test)
-    }
-
-    fn nodes_of(&self, patterns: &[String]) -> Vec<usize> {
-        patterns.iter().flat_map(|pattern| self.resolver.matches(pattern).parts.clone()).collect()
-    }
-}
-
-/// Returns the base shape's part sets, then those of the model's sets that the shape does not decide.
-fn part_sets(resolver: &LookResolver, shape_rules: &SamplingRules, base: &CharacterShape) -> Vec<PartSet> {
-    let set = |names: &Vec<Option<String>>, from_shape: bool| {
-        let option = |name: &Option<String>| (name.clone(), resolver.nodes_of(std::slice::from_ref(name)));
-        let is_there = |(name, nodes): &(Option<String>, Vec<usize>)| {
-            name.is_none() || nodes.iter().any(|&node| !resolver.model().nodes()[node].is_hidden)
-        };
-        PartSet { options: names.iter().map(option).filter(is_there).collect(), from_shape }
-    };
-    let shown = base.show.iter().flat_map(|pattern| resolver.matches(pattern).parts.clone());
-    let fixed: Vec<usize> =
-        shown.chain(shape_rules.choose.iter().flat_map(|names| resolver.nodes_of(names))).collect();
-    let (left, taken_over): (Vec<_>, Vec<_>) = resolver
-        .rules()
-        .choose
-        .iter()
-        .partition(|names| !resolver.nodes_of(names).iter().any(|node| fixed.contains(node)));
-    let mut sets: Vec<PartSet> = shape_rules.choose.iter().map(|names| set(names, true)).collect();
-    // Options that conflict with the shape's choices are dropped: showing a dress would take off its top.
-    let conflicts: Vec<usize> = taken_over.into_iter().flat_map(|names| resolver.nodes_of(names)).collect();
-    for names in left {
-        let mut set = set(names, false);
-        set.options.retain(|option| !option.1.iter().any(|node| conflicts.contains(node)));
-        sets.push(set);
-    }
-    sets
-}
-
-fn slider_ranges<'a>(
-    names: &'a NameIndex<usize>,
-    ranges: &'a SliderRanges,
-) -> impl Iterator<Item = (usize, [f32; 2])> + 'a {
-    ranges.iter().filter_map(|(name, &range)| Some((names.find(name)?.1[0], range)))
 }

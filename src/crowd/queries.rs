@@ -1,6 +1,6 @@
 //! CPU queries for games: joint transforms, and ray casts (picking) against posed characters.
 
-use super::{Character, CharacterId, Crowd};
+use super::{CharacterId, Crowd};
 use crate::Result;
 use crate::animation::cofactor;
 use crate::asset::mesh::{BoundingBox, JaggedArray, Ray};
@@ -51,9 +51,9 @@ impl Crowd {
 
     pub(crate) fn node_transforms(&self, id: CharacterId, time: f32) -> Result<Vec<Affine3A>> {
         require!(time.is_finite(), "the time must be finite");
-        let character = self.get(id)?;
-        let placement = self.placement(character);
-        Ok(self.pose(character, time).model_from_node.into_iter().map(|node| placement * node).collect())
+        let slot = self.slot(id)?;
+        let placement = self.placement(slot);
+        Ok(self.pose(slot, time).model_from_node.into_iter().map(|node| placement * node).collect())
     }
 
     /// The nearest triangle, from either side, that a ray meets among the characters as they are posed at
@@ -61,51 +61,39 @@ impl Crowd {
     pub fn cast_ray(&self, origin: Vec3, direction: Vec3, time: f32) -> Option<Hit> {
         let ray = Ray { origin, direction: direction.try_normalize()? };
         let mut candidates = Vec::new();
-        for ((slot, character), (_, bound)) in self.characters().zip(self.world_bounds()) {
+        for (slot, bound) in self.world_bounds() {
             let offset = bound.center - origin;
             let along = offset.dot(ray.direction);
             let radius = bound.radius;
             if along > -radius && offset.reject_from_normalized(ray.direction).length() <= radius {
-                candidates.push((
-                    along - radius,
-                    CharacterId { slot, created: character.created },
-                    character,
-                ));
+                candidates.push((along - radius, slot));
             }
         }
         candidates.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut nearest: Option<Hit> = None;
-        for (min_distance, id, character) in candidates {
+        for (min_distance, slot) in candidates {
             let max_distance = nearest.as_ref().map_or(f32::INFINITY, |hit| hit.distance);
             if min_distance > max_distance {
                 break;
             }
-            nearest = self.intersect(id, character, ray, max_distance, time).or(nearest);
+            nearest = self.intersect(slot, ray, max_distance, time).or(nearest);
         }
         nearest
     }
 
     /// Returns where the ray meets one character, if that is nearer than `max_distance`.
-    fn intersect(
-        &self,
-        id: CharacterId,
-        character: &Character,
-        ray: Ray,
-        mut max_distance: f32,
-        time: f32,
-    ) -> Option<Hit> {
+    fn intersect(&self, slot: u32, ray: Ray, mut max_distance: f32, time: f32) -> Option<Hit> {
         let model = self.model();
-        let pose = self.pose(character, time);
-        let placement = self.placement(character);
-        let shape = self.shapes.get(character.shape);
-        let corners =
-            self.bounds.box_for_pose(&shape.resolved, &pose, shape.bounds.in_place.max_scale).corners();
+        let (pose, placement, character) =
+            (self.pose(slot, time), self.placement(slot), self.character(slot));
+        let body = &character.body;
+        let corners = self.bounds.box_for_pose(&body.shape, &pose, body.bounds.in_place.max_scale).corners();
         if !ray.intersects_box(BoundingBox::of(corners.map(|corner| placement.transform_point3(corner)))) {
             return None;
         }
         let mut nearest = None;
         let mut first = 0;
-        let outfit = self.outfit(character);
+        let outfit = &*character.look.outfit;
         for part in model.parts_in(outfit) {
             let palette = pose.palette(model, &part);
             for mesh in part
@@ -136,7 +124,7 @@ impl Crowd {
                     let heaviest = part.heaviest_node(mesh, vertices[barycentric.max_position()]);
                     let joint = heaviest.and_then(|node| model.joint_over(node));
                     nearest = Some(Hit {
-                        character: id,
+                        character: self.id_at(slot),
                         distance,
                         position: ray.origin + distance * ray.direction,
                         normal: smooth.unwrap_or(-flat.dot(ray.direction).signum() * flat),

@@ -50,7 +50,7 @@ impl Default for SculptOptions {
 /// A hold on one point of a character, as it was shaped and posed when it was taken. [`Crowd::sculpt`] makes one.
 #[derive(Clone, Debug)]
 pub struct Sculpt {
-    resolver: ShapeResolver,
+    resolver: std::sync::Arc<ShapeResolver>,
     points: VertexSet,
     controls: Vec<Control>,
     start: CharacterShape,
@@ -77,9 +77,9 @@ impl Crowd {
     /// ```
     pub fn sculpt(&self, hit: &Hit, time: f32, options: &SculptOptions) -> Result<Sculpt> {
         require!(time.is_finite(), "the time must be finite");
-        let character = self.get(hit.character)?;
+        let slot = self.slot(hit.character)?;
         let (model, surface) = (self.model(), &hit.surface);
-        let outfit = self.outfit(character);
+        let outfit = &*self.character(slot).look.outfit;
         let points = VertexSet::new(model, model.parts_in(outfit), |node, mesh| {
             model.mesh_visibility(node, mesh).is_drawn(outfit)
         });
@@ -88,7 +88,7 @@ impl Crowd {
             surface.vertices.iter().all(|&point| point < count),
             "the character has changed its parts since it was hit"
         );
-        let model_from_world = self.placement(character).inverse();
+        let model_from_world = self.placement(slot).inverse();
         require!(model_from_world.is_finite(), "the character has no size");
         let view_direction = model_from_world.transform_vector3(surface.ray_direction).normalize_or(Vec3::Z);
         let (across, up) = view_direction.any_orthonormal_pair();
@@ -103,7 +103,7 @@ impl Crowd {
             start: self.resolver.with_model_spelling(self.shape(hit.character)?),
             resolver: self.resolver.clone(),
             controls: slider_controls(model, options),
-            playback: character.playback,
+            playback: self.playback_at(slot),
             gauges: axes.map(gauge),
             points,
             time,

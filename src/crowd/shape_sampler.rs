@@ -1,11 +1,12 @@
 //! The shape sampler, which varies a base shape at random: its sliders, proportions, height and tint.
 
-use super::outfit_sampler::OutfitSampler;
+use super::linear_body::LinearBody;
+use super::outfit_sampler::{LookSample, OutfitSampler};
 use crate::animation::{ResolvedShape, node_weight_sums, weighted_joints};
 use crate::asset::mesh::BoundingBox;
 use crate::asset::model::EXPRESSION_GROUP;
 use crate::base::random::Random;
-use crate::character::{HeightProbe, LookResolver, ShapeResolver, is_trunk_slider};
+use crate::character::{HeightProbe, LookResolver, ResolvedLook, ShapeResolver, is_trunk_slider};
 use crate::{CharacterShape, JointProportion, Model, Slider};
 use glam::Vec3;
 use std::sync::Arc;
@@ -13,6 +14,9 @@ use std::sync::Arc;
 /// About this many sliders vary in one person. Moving hundreds at once blurs a model's features.
 const MAX_SLIDERS: usize = 32;
 const FEATURE_CHANCE: f32 = 0.2;
+/// At a variation of 1, a joint's scale and its length change by at most these fractions.
+const MAX_RESCALING: f32 = 0.07;
+const MAX_LENGTHENING: f32 = 0.14;
 const MAX_JOINT_PAIRS: usize = 10;
 /// These separate the random streams from that of bodies, so that no variety rule changes a seed's bodies.
 const LOOK_STREAM: u64 = 0x6c6f_6f6b_735f_3031;
@@ -21,13 +25,28 @@ const HEIGHT_STREAM: u64 = 0x6865_6967_6874_7331;
 /// Samples varied shapes around a base shape.
 #[derive(Debug)]
 pub(crate) struct ShapeSampler {
-    base: CharacterShape,
-    /// The sliders that vary, each with the base shape's value as its `default`.
-    sliders: Vec<Slider>,
+    pub(super) base: CharacterShape,
+    /// The sliders that vary, each with its index among the model's, and the base shape's value as its `default`.
+    sliders: Vec<(usize, Slider)>,
+    linear_body: LinearBody,
     joint_pairs: Vec<JointPair>,
     outfit_sampler: OutfitSampler,
     /// The range of heights, and the means to measure each person's.
     heights: Option<([f32; 2], HeightProbe)>,
+}
+
+/// This is what was drawn for one person, by number.
+pub(super) struct Sample {
+    body: BodySample,
+    look: LookSample,
+}
+
+#[derive(Default)]
+struct BodySample {
+    /// Each slider that changes has its index among the model's.
+    sliders: Vec<(usize, f32)>,
+    /// Each pair of joints has its scale, and the fraction that is added to its length.
+    pairs: Vec<[f32; 2]>,
 }
 
 /// A joint and its mirror image, which change together.
@@ -39,30 +58,42 @@ struct JointPair {
 }
 
 impl ShapeSampler {
-    pub fn new(look_resolver: &Arc<LookResolver>, base: CharacterShape) -> Self {
+    pub fn new(resolver: &ShapeResolver, look_resolver: &Arc<LookResolver>, base: CharacterShape) -> Self {
         let model = look_resolver.model();
         let live = model.live_channels();
         let is_driven =
             |slider: &Slider| slider.channels.iter().any(|channel| live.binary_search(channel).is_ok());
-        let mut sliders = model.sliders();
+        let mut sliders = Vec::from_iter(model.sliders().into_iter().enumerate());
         let is_free = |slider: &Slider| {
             !is_driven(slider)
                 && !slider.is_covered
                 && !is_in_expression_group(slider)
                 && !is_trunk_slider(slider)
         };
-        sliders.retain(is_free);
+        sliders.retain(|(_, slider)| is_free(slider));
         let outfit_sampler = OutfitSampler::new(Arc::clone(look_resolver), &base, is_free);
-        for slider in &mut sliders {
+        for (_, slider) in &mut sliders {
             slider.default = base.value_of(slider);
         }
-        let heights = base.variety.heights.or(model.file().variety.heights).map(|range| {
-            (
-                range,
-                HeightProbe::new(model, &base, &ShapeResolver::new(model).resolve(&base).unwrap_or_default()),
-            )
-        });
-        Self { base, sliders, joint_pairs: joint_pairs(model), outfit_sampler, heights }
+        let body = resolver.resolve(&base).unwrap_or_default();
+        let heights = base
+            .variety
+            .heights
+            .or(model.file().variety.heights)
+            .map(|range| (range, HeightProbe::new(model, &base, &body)));
+        let joint_pairs = joint_pairs(model);
+        let pairs = joint_pairs.iter().map(|pair| (&pair.joints[..], pair.length));
+        let linear_body = LinearBody::new(resolver, (&base, &body), pairs);
+        Self { base, sliders, linear_body, joint_pairs, outfit_sampler, heights }
+    }
+
+    /// Whether a palette varies any colour, or the base shape sets one.
+    pub(super) fn has_colors(&self) -> bool {
+        self.outfit_sampler.has_colors
+    }
+
+    pub(super) fn has_heights(&self) -> bool {
+        self.heights.is_some()
     }
 
     /// Returns the scale that gives a body a random height within the range of heights, if there is a range.
@@ -72,29 +103,64 @@ impl ShapeSampler {
         Some(height / probe.of(model, body)).filter(|scale| scale.is_normal() && *scale > 0.0)
     }
 
-    /// Samples one person's shape. Also returns the body's random stream, for the caller to go on drawing from.
-    pub fn sample(&self, amount: f32, seed: u64) -> (CharacterShape, Random) {
+    /// Returns one person's shape.
+    pub fn person(&self, amount: f32, seed: u64) -> CharacterShape {
+        if amount == 0.0 { self.base.clone() } else { self.shape(&self.sample(amount, seed)) }
+    }
+
+    /// Samples one person. `amount` must not be 0.
+    pub(super) fn sample(&self, amount: f32, seed: u64) -> Sample {
+        let body = self.sample_body(amount, &mut Random::new(seed));
+        let look = self.outfit_sampler.sample(&body.sliders, amount, &mut Random::new(seed ^ LOOK_STREAM));
+        Sample { body, look }
+    }
+
+    /// Returns a person's random stream where their body leaves it, for the caller to go on drawing from.
+    pub fn stream_after_body(&self, amount: f32, seed: u64) -> Random {
         let mut random = Random::new(seed);
-        if amount == 0.0 {
-            return (self.base.clone(), random);
+        if amount > 0.0 {
+            self.sample_body(amount, &mut random);
         }
-        let mut shape = self.sample_body(amount, &mut random);
-        self.outfit_sampler.sample(&mut shape, amount, &mut Random::new(seed ^ LOOK_STREAM));
-        (shape, random)
+        random
+    }
+
+    pub(super) fn shape(&self, Sample { body, look }: &Sample) -> CharacterShape {
+        let mut shape = self.body_shape(body);
+        self.outfit_sampler.write(look, &body.sliders, &mut shape);
+        shape
+    }
+
+    pub(super) fn look(&self, sample: &Sample) -> ResolvedLook {
+        self.outfit_sampler.resolve(&sample.look)
+    }
+
+    /// Returns the weights and proportions of `shape`, before any of the options that fit the skeleton to them.
+    pub(super) fn unfitted_body(&self, sample: &Sample) -> ResolvedShape {
+        self.linear_body.at(&sample.look.values, &sample.body.pairs)
+    }
+
+    /// Returns the smallest body and the largest.
+    pub(super) fn extremes(&self, amount: f32) -> [CharacterShape; 2] {
+        [-amount, amount].map(|change| {
+            let pairs =
+                vec![[1.0 + MAX_RESCALING * change, MAX_LENGTHENING * change]; self.joint_pairs.len()];
+            self.body_shape(&BodySample { pairs, ..BodySample::default() })
+        })
     }
 
     /// Returns the base shape's body with random parts and colours.
     #[cfg(feature = "editor")]
     pub fn sample_look(&self, seed: u64) -> CharacterShape {
-        let mut shape = self.base.clone();
-        self.outfit_sampler.sample(&mut shape, 1.0, &mut Random::new(seed ^ LOOK_STREAM));
+        let (mut shape, look) =
+            (self.base.clone(), self.outfit_sampler.sample(&[], 1.0, &mut Random::new(seed ^ LOOK_STREAM)));
+        self.outfit_sampler.write(&look, &[], &mut shape);
         CharacterShape { sliders: self.base.sliders.clone(), ..shape }
     }
 
     /// Returns an instance's tint: white if the shape has colours of its own, nearly white if the model's palettes vary
     /// them, and otherwise `full_tint`.
     pub fn tint(&self, full_tint: [u8; 4], amount: f32, seed: u64) -> [u8; 4] {
-        if !self.outfit_sampler.has_colors() {
+        if !self.has_colors() {
             return full_tint;
         }
         let has_own_colors =
@@ -105,9 +171,28 @@ impl ShapeSampler {
         [red, green, blue, 255]
     }
 
-    fn sample_body(&self, amount: f32, random: &mut Random) -> CharacterShape {
+    fn body_shape(&self, body: &BodySample) -> CharacterShape {
         let mut shape = self.base.clone();
-        for slider in &self.sliders {
+        let mut sliders = self.sliders.iter();
+        for &(index, value) in &body.sliders {
+            if let Some((_, slider)) = sliders.find(|slider| slider.0 == index) {
+                shape.set_slider(&slider.name, value);
+            }
+        }
+        for (pair, &[scale, fraction]) in self.joint_pairs.iter().zip(&body.pairs) {
+            let proportion = |joint: &String| JointProportion {
+                joint: joint.clone(),
+                scale,
+                length: fraction * pair.length,
+            };
+            shape.proportions.extend(pair.joints.iter().map(proportion));
+        }
+        shape
+    }
+
+    fn sample_body(&self, amount: f32, random: &mut Random) -> BodySample {
+        let mut sliders = Vec::with_capacity(MAX_SLIDERS);
+        for (index, slider) in &self.sliders {
             if random.below(self.sliders.len()) < MAX_SLIDERS {
                 let amplitude = (1.5 * amount).min(1.0);
                 // A one-sided slider is usually a feature, such as a beard, that a person either has or lacks.
@@ -118,16 +203,12 @@ impl ShapeSampler {
                     }
                     _ => continue,
                 };
-                shape.set_slider(&slider.name, (slider.default + change).clamp(slider.min, slider.max));
+                sliders.push((*index, (slider.default + change).clamp(slider.min, slider.max)));
             }
         }
-        for pair in &self.joint_pairs {
-            let scale = 1.0 + 0.07 * amount * random.spread();
-            let length = 0.14 * amount * random.spread() * pair.length;
-            let proportion = |joint: &String| JointProportion { joint: joint.clone(), scale, length };
-            shape.proportions.extend(pair.joints.iter().map(proportion));
-        }
-        shape
+        let pair =
+            |_| [1.0 + MAX_RESCALING * amount * random.spread(), MAX_LENGTHENING * amount * random.spread()];
+        BodySample { sliders, pairs: self.joint_pairs.iter().map(pair).collect() }
     }
 }
 

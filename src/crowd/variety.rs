@@ -3,9 +3,9 @@
 use super::added_clips::{in_place, with_added_clips};
 use super::default_clips::{default_clip, everyday_clips};
 use super::instance::ModelInstance;
-use super::shape_recipe::ShapeRecipe;
-use super::shape_sampler::ShapeSampler;
-use super::{Crowd, ResolvedCharacter, scatter};
+use super::population::Population;
+use super::table::{PackedPlayback, ShapeSource};
+use super::{Crowd, scatter};
 use crate::animation::Pose;
 use crate::asset::mesh::BoundingBox;
 use crate::base::error::require;
@@ -16,8 +16,8 @@ use glam::{Quat, Vec2, Vec3};
 use rayon::prelude::*;
 use std::sync::Arc;
 
-/// This many people are made in parallel, and then added to the crowd in order.
-const BATCH_SIZE: usize = 1024;
+/// One thread makes this many people first. Otherwise each would decode the textures before their colours are cached.
+const FIRST_PEOPLE: usize = 64;
 
 /// How the characters of [`Crowd::varied`] differ.
 #[derive(Clone, Debug, PartialEq)]
@@ -57,6 +57,33 @@ impl Crowd {
     /// A humanoid with no clip that moves it borrows the figure's, and one whose clip has root motion plays an in-place
     /// copy of it. Those follow its own clips in [`Crowd::model`], and a renderer of `model` can draw them.
     pub fn varied(model: &Model, shape: &CharacterShape, count: usize, variety: &Variety) -> Result<Self> {
+        Self::varied_at(model, shape, count, variety, |amount| {
+            if amount == 0.0 {
+                scatter::staggered_rows(count)
+            } else {
+                scatter::poisson_disk(count, &mut Random::new(!variety.seed))
+            }
+        })
+    }
+
+    /// Makes the people of `varied` at the origin, for a caller that places them.
+    pub(crate) fn unplaced(
+        model: &Model,
+        shape: &CharacterShape,
+        count: usize,
+        variety: &Variety,
+    ) -> Result<Self> {
+        Self::varied_at(model, shape, count, variety, |_| vec![Vec2::ZERO; count])
+    }
+
+    /// `positions` gets the amount of variation, and returns places in units of the crowd's spacing.
+    fn varied_at(
+        model: &Model,
+        shape: &CharacterShape,
+        count: usize,
+        variety: &Variety,
+        positions: impl FnOnce(f32) -> Vec<Vec2>,
+    ) -> Result<Self> {
         limits::CHARACTERS.check(count)?;
         let amount = variety.amount()?;
         variety.clip.map_or(Ok(()), |clip| Playback::clip(clip).check(model))?;
@@ -74,19 +101,20 @@ impl Crowd {
             BoundingBox::of(Pose::new(model, &base_shape, &main_playback, 0.0).vertices(model, &outfit))
                 .size();
         let spacing = (0.7 * size.y).max(1.15 * size.x.max(size.z));
-        let positions = if amount == 0.0 {
-            scatter::staggered_rows(count)
-        } else {
-            scatter::poisson_disk(count, &mut Random::new(!variety.seed))
-        };
-        let sampler = Arc::new(ShapeSampler::new(&crowd.look_resolver, shape));
-        let sole_height = crowd.resolver.soles().height(model, &base_shape);
-        let person = |crowd: &Self, point: Vec2, seed: u64| {
-            let (person, mut random) = sampler.sample(amount, seed);
-            let body = crowd.resolver.resolve(&person)?;
+        let population = crowd.population(&shape, amount, count)?;
+        let (sampler, soles) = (&population.sampler, crowd.resolver.soles());
+        let sole_height = population.sole_height;
+        let person = |(slot, (point, &seed)): (usize, (Vec2, &u64))| {
+            let mut random = sampler.stream_after_body(amount, seed);
             let InstanceVariation { heading, tint, scale } = InstanceVariation::new(amount, &mut random);
-            let scale = sampler.scale_to_height(model, &body, seed).unwrap_or(scale);
-            let height = sole_height - scale * crowd.resolver.soles().height(model, &body);
+            let needs_body = sampler.has_heights() || !population.is_grounded;
+            let body = needs_body.then(|| population.character(slot as u32, seed).body);
+            let scale = body
+                .as_ref()
+                .and_then(|body| sampler.scale_to_height(model, &body.shape, seed))
+                .unwrap_or(scale);
+            let height =
+                sole_height - scale * body.map_or(sole_height, |body| soles.height(model, &body.shape));
             let position = Vec3::new(spacing * point.x, height, spacing * point.y);
             let tint = sampler.tint(tint, amount, seed);
             let instance = ModelInstance::new(position, heading * Vec3::X, Vec3::Y, tint, scale, 1.0);
@@ -97,26 +125,22 @@ impl Crowd {
                 let phase = random.unit() * (4.0 * amount).min(1.0) * model.clips()[clip].duration();
                 Playback::clip(clip).with_phase(phase).with_speed(1.0 + 0.2 * amount * random.spread())
             });
-            let recipe = ShapeRecipe::Varied { sampler: Arc::clone(&sampler), amount, seed };
-            Ok((
-                instance,
-                ResolvedCharacter { body, appearance: crowd.look_resolver.resolve(&person), recipe },
-                playback,
-            ))
+            (instance, PackedPlayback::from(playback))
         };
         let mut seeds = Random::new(variety.seed);
-        for positions in positions.chunks(BATCH_SIZE) {
-            let seeds: Vec<u64> = positions.iter().map(|_| seeds.bits()).collect();
-            // One thread makes the first batch. Otherwise each would decode the textures before their colours are cached.
-            let min_task_size = if crowd.is_empty() { BATCH_SIZE } else { 1 };
-            let tasks = positions.par_iter().zip(seeds).with_min_len(min_task_size);
-            let people: Vec<Result<_>> = tasks.map(|(&point, seed)| person(&crowd, point, seed)).collect();
-            for made in people {
-                let (instance, character, playback) = made?;
-                crowd.add_resolved(instance, character, playback)?;
-            }
-        }
+        let seeds: Vec<u64> = (0..count).map(|_| seeds.bits()).collect();
+        seeds.iter().take(FIRST_PEOPLE).for_each(|&seed| drop(population.outline(seed)));
+        let (instances, playbacks): (Vec<_>, _) =
+            positions(amount).into_par_iter().zip(&seeds).enumerate().map(person).unzip();
+        super::check_instances(&instances)?;
+        let source = |seed| ShapeSource::Varied { population: Arc::clone(&population), seed };
+        crowd.fill(instances, playbacks, seeds.into_iter().map(source));
         Ok(crowd)
+    }
+
+    fn population(&mut self, base: &CharacterShape, amount: f32, count: usize) -> Result<Arc<Population>> {
+        let tools = (&self.resolver, &self.look_resolver, &self.bounds);
+        Population::new(tools, base, amount, count, &mut self.features).map(Arc::new)
     }
 }
 
@@ -134,18 +158,19 @@ impl Crowd {
 
     /// Varies the people in these slots around another base shape, with the same seeds. They stay where they are.
     pub(crate) fn resample_shapes(&mut self, shape: &CharacterShape, slots: &[u32]) -> Result<()> {
-        let sampler = Arc::new(ShapeSampler::new(
-            &self.look_resolver,
-            self.resolver.with_model_spelling(shape.clone()),
-        ));
+        let shape = self.resolver.with_model_spelling(shape.clone());
+        let mut population = None;
         for &slot in slots {
-            let Some(character) = &self.slots[slot as usize] else { continue };
-            let ShapeRecipe::Varied { amount, seed, .. } = character.recipe else { continue };
-            let id = super::CharacterId { slot, created: character.created };
-            let (person, _) = sampler.sample(amount, seed);
-            self.set_resolved_shape(id, self.resolver.resolve(&person)?)?;
-            self.set_appearance(id, self.look_resolver.resolve(&person))?;
-            self.get_mut(id)?.recipe = ShapeRecipe::Varied { sampler: Arc::clone(&sampler), amount, seed };
+            let Some(ShapeSource::Varied { population: old, seed }) =
+                self.table.shapes[slot as usize].clone()
+            else {
+                continue;
+            };
+            let population = match &population {
+                Some(known) => known,
+                None => population.insert(self.population(&shape, old.amount, self.len())?),
+            };
+            self.set_source(slot, Some(ShapeSource::Varied { population: Arc::clone(population), seed }));
         }
         Ok(())
     }

@@ -10,7 +10,9 @@ mod simplify;
 
 pub(crate) use geometry::MergedGeometry;
 pub(crate) use impostor::{IMPOSTOR_LODS, Impostor, ImpostorProportions, SPLAT_COUNT, SplatAppearance};
-pub(crate) use pack::{FaceKind, FaceRanges, GpuDelta, Lod, PackedModel, PackedSubmesh, VertexLayout};
+pub(crate) use pack::{
+    FaceKind, FaceRanges, GpuDelta, Lod, PackedModel, PackedPart, PackedSubmesh, VertexLayout,
+};
 #[cfg(test)]
 pub(crate) use pack::{GpuArm, GpuBone, GpuConstraint, GpuLeg, GpuLink, GpuNode, GpuTrack};
 pub(crate) use simplify::with_lods;

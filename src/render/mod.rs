@@ -1,9 +1,8 @@
 //! Everything that touches wgpu. `docs/architecture.md` follows a frame through it.
 //!
-//! Its folders, lowest first, are `device`, `model`, `cull` (frustum and occlusion culling), `shadow`, `impostor`,
+//! Its folders, lowest first, are `device`, `model`, `cull`, `shadow`, `impostor`,
 //! `crowd`, `view` and `studio`.
 
-mod changed_slots;
 mod crowd;
 mod cull;
 #[cfg(feature = "editor")]

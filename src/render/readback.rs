@@ -5,7 +5,7 @@ use super::cull::{CullView, Frustum};
 use super::device::{Buffer, DepthDirection, Recorder, bindings, with_error_scopes};
 use super::model::{Attachments, DrawStyle, GpuModel, READBACK_FORMAT, RenderPhase, Shading};
 use super::stats::FrameStats;
-use super::view::CrowdDrawState;
+use super::view::{CrowdDrawState, CrowdPipelines};
 use crate::asset::model::Outfit;
 use crate::base::error::require;
 use crate::base::limits;
@@ -29,7 +29,7 @@ pub(super) struct GpuReadbackWindow {
 pub(super) fn posed_vertices(gpu: &mut GpuCrowd, crowd: &Crowd, time: f32) -> Result<Vec<Vec3>> {
     require!(time.is_finite(), "the time must be finite");
     let each: u32 = gpu.model.shared.submeshes.iter().map(|submesh| submesh.source.vertex_count).sum();
-    let total = u64::from(each) * crowd.slots.len() as u64;
+    let total = u64::from(each) * crowd.slot_count() as u64;
     limits::VERTICES.check(total)?;
     let device = gpu.model.shared.context.device.clone();
     let mut positions = Vec::with_capacity(total as usize);
@@ -48,12 +48,12 @@ pub(super) fn posed_vertices(gpu: &mut GpuCrowd, crowd: &Crowd, time: f32) -> Re
     }
     let mut masks = rustc_hash::FxHashMap::default();
     let mut all = Vec::with_capacity(positions.len());
-    for (positions, slot) in positions.chunks(each.max(1) as usize).zip(&crowd.slots) {
-        let Some(character) = slot else { continue };
+    for slot in crowd.slots() {
+        let positions = &positions[slot as usize * each as usize..][..each as usize];
         let kept = masks
-            .entry(character.outfit)
-            .or_insert_with(|| kept_vertices(&gpu.model, crowd.outfit(character)));
-        let origin = crowd.placement(character).translation.into();
+            .entry(crowd.character(slot).look.outfit)
+            .or_insert_with_key(|outfit| kept_vertices(&gpu.model, outfit));
+        let origin = crowd.placement(slot).translation.into();
         let substitute = kept.iter().position(|&is_kept| is_kept).map_or(origin, |first| positions[first]);
         let or_substitute = |(&position, &is_kept)| if is_kept { position } else { substitute };
         all.extend(positions.iter().zip(&*kept).map(or_substitute));
@@ -77,7 +77,7 @@ pub(super) fn kept_vertices(model: &GpuModel, outfit: &Outfit) -> Vec<bool> {
 fn draw(gpu: &mut GpuCrowd, crowd: &Crowd, time: f32, window: GpuReadbackWindow) -> Result<Vec<u8>> {
     let model = gpu.model.clone();
     let context = &model.shared.context;
-    let flags = gpu.flags(crowd)?;
+    let flags = gpu.flags(crowd, &[])?;
     let direction = DepthDirection::Reversed;
     let style = DrawStyle {
         shading: Shading::ReadBack,
@@ -88,6 +88,7 @@ fn draw(gpu: &mut GpuCrowd, crowd: &Crowd, time: f32, window: GpuReadbackWindow)
         steps: flags.steps,
         is_recolored: false,
         stores_transmittance: false,
+        defers: false,
     };
     let pipelines = model.shared.mesh_pipelines(&style, true)?.unwrap_or_default();
     let frustum = Frustum::new(Mat4::IDENTITY, Vec2::ONE, direction);
@@ -95,6 +96,7 @@ fn draw(gpu: &mut GpuCrowd, crowd: &Crowd, time: f32, window: GpuReadbackWindow)
         frustum,
         tolerance: 0.0,
         culling: false,
+        coarsening: 1.0,
         has_color: false,
         draws_impostors: false,
         caster_culler: None,
@@ -104,23 +106,21 @@ fn draw(gpu: &mut GpuCrowd, crowd: &Crowd, time: f32, window: GpuReadbackWindow)
     let mut recorder = Recorder::submitting(context, &mut encoder);
     let stats = &mut FrameStats::default();
     gpu.compile(flags, true)?;
-    gpu.replan(crowd, &[everyone_in_full], Batching::InBatches)?;
-    gpu.upload(&mut recorder, crowd, stats)?;
-    gpu.set_clock(time);
-    let state = CrowdDrawState::new(gpu, pipelines);
+    gpu.update(&mut recorder, crowd, (&[everyone_in_full], &[false]), Batching::InBatches, stats)?;
+    gpu.begin_frame(&mut recorder, crowd, time);
+    let state = CrowdDrawState::new(gpu, 0, CrowdPipelines { meshes: pipelines, impostors: None });
     let uniform = Buffer::filled(context, "window", wgpu::BufferUsages::UNIFORM, &[window])?;
     let bindings = bindings::READBACK.bind(context, [("window", uniform.whole())]);
     let target = context.attachment("vertices", window.size.into(), READBACK_FORMAT, 1)?;
-    for batch in 0..gpu.plan.batches.len() {
+    for batch in 0..gpu.reservation.batch_count() {
         gpu.pose(&mut recorder, batch, stats);
-        let mut pass = recorder.begin_render("vertices", Some(&target), None, batch == 0);
+        let mut pass = recorder.begin_render("vertices", Some(&target), None, [batch == 0; 2]);
         pass.set_bind_group(0, &bindings, &[]);
-        state.set_on(&mut pass);
         for (index, submesh) in model.shared.submeshes.iter().enumerate() {
-            state.set_submesh_on(&mut pass, (index, FaceKind::Points, RenderPhase::Opaque));
-            for range in &gpu.plan.batches[batch].ranges {
-                pass.draw(0..submesh.source.vertex_count, range.items.clone());
-            }
+            let slot = state.set_on(&mut pass, Some((index, FaceKind::Points, RenderPhase::Opaque)));
+            // Everyone is in view, so the list of those who are posed has the whole batch.
+            gpu.buffers.lists[1].set_on(&mut pass, slot, 0);
+            pass.draw(0..submesh.source.vertex_count, 0..gpu.reservation.batch_size(batch));
         }
     }
     recorder.submit();

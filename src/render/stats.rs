@@ -1,13 +1,15 @@
 //! Frame statistics.
 
 /// Counts of the work and the memory that one frame took.
+///
+/// Culling runs on the device, so `visible`, `drawn` and `triangles` are exact only in a [`Picture`](crate::Picture), which
+/// waits for it. Elsewhere they are estimates that err on the high side, and count the occluded too.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct FrameStats {
     /// Characters that passed frustum culling in the views that have colour.
     pub visible: usize,
-    /// Visible characters that also passed occlusion culling. That runs on the device, so only a
-    /// [`Picture`](crate::Picture), which waits for it, subtracts the occluded here and from `triangles`.
+    /// Visible characters that also passed occlusion culling.
     pub drawn: usize,
     /// Triangles drawn in the views that have colour.
     pub triangles: u64,
@@ -17,9 +19,9 @@ pub struct FrameStats {
     pub shaped: usize,
     /// How many batches the characters were posed in.
     pub batches: usize,
-    /// Bytes uploaded about characters and their shapes.
+    /// Bytes uploaded about characters, their shapes, and the room that is reserved for them.
     pub uploaded_bytes: u64,
-    /// Bytes uploaded about their colours, and about which characters wear each part.
+    /// Bytes uploaded about their colours, and about how they look from afar.
     pub look_bytes: u64,
     /// Vertex and index buffers that hold the models: a pair for each material.
     pub mesh_buffers: usize,

@@ -3,34 +3,42 @@
 use super::agent_type::AgentType;
 use super::description::{SceneDescription, at_key};
 use super::layout::{placed_instances, tangent_for};
+use super::simulation::Agent;
 use super::spawner::SpawnPoint;
-use crate::animation::{Legs, Pose, ResolvedShape};
+use crate::animation::{Legs, ResolvedShape, rest_point_in_model};
 use crate::base::error::require;
 use crate::base::random::Random;
-use crate::crowd::{NamedLayer, default_clip, find_clip_by_keyword, require_similar_clip};
-use crate::{CharacterId, Crowd, Layer, ModelInstance, Playback, Result, Variety};
-use glam::{Vec2, Vec3};
+use crate::crowd::{NamedLayer, WalkKey, default_clip, find_clip_by_keyword, require_similar_clip};
+use crate::{Crowd, Layer, ModelInstance, Playback, Result, Variety};
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use rayon::prelude::*;
 use std::sync::Arc;
 
 /// Mixed into a group's seed for the random stream that chooses clips and phases.
 const CLIP_STREAM: u64 = 0x636c_6970_735f_3031;
 
+/// A person's index in their group is their slot in its crowd.
+#[derive(Clone, Copy)]
 pub(super) struct Person {
-    pub id: CharacterId,
     pub start: SpawnPoint,
     pub radius: f32,
-    pub clip: Option<usize>,
+    clip: Option<u32>,
     /// Its speed over the ground, or `None` if it stands.
     pub ground_speed: Option<f32>,
     /// Its index among the crowd simulation's agents, if it walks.
-    pub agent_index: Option<usize>,
+    pub agent_index: Option<u32>,
     /// The distance that its clip's root motion covers in one second of the clip.
     clip_speed: f32,
     phase: f32,
     rate: f32,
     /// The height of its origin above the floor.
-    origin_height: f32,
-    instance: ModelInstance,
+    pub origin_height: f32,
+}
+
+impl Person {
+    pub fn clip(&self) -> Option<usize> {
+        self.clip.map(|clip| clip as usize)
+    }
 }
 
 pub(super) struct AgentGroup {
@@ -48,8 +56,8 @@ pub(super) struct AgentGroup {
 }
 
 fn leg_length(agent_type: &AgentType, joints: [usize; 3], body: &ResolvedShape) -> f32 {
-    let nodes = Pose::at_rest(&agent_type.model, body).model_from_node;
-    let [hip, knee, ankle] = joints.map(|joint| nodes[joint].translation);
+    let [hip, knee, ankle] =
+        joints.map(|joint| rest_point_in_model(&agent_type.model, body, joint, Vec3::ZERO));
     hip.distance(knee) + knee.distance(ankle)
 }
 
@@ -80,7 +88,7 @@ impl AgentGroup {
         let seed = group.seed_at(index);
         let variation = group.variation_for(count);
         let variety = Variety { seed, variation, clip: clips.first().copied() };
-        let crowd = at_key("count", Crowd::varied(model, &agent_type.shape, count, &variety))?;
+        let mut crowd = at_key("count", Crowd::unplaced(model, &agent_type.shape, count, &variety))?;
         let joints = model.body().ok().map(|body| Legs::new(model, body).both[0].joints);
         let base = crowd.resolver.resolve(&agent_type.shape)?;
         let mut agent_group = Self {
@@ -94,38 +102,40 @@ impl AgentGroup {
             agent_type: Arc::clone(&agent_type),
         };
         let mut random = Random::new(seed ^ CLIP_STREAM);
-        for (index, id) in crowd.ids().enumerate() {
+        let mut instances = crowd.table.instances.to_vec();
+        for (index, instance) in instances.iter_mut().enumerate() {
             let clip = clips.get(random.below(clips.len().max(1))).copied();
-            let mut instance = crowd.instance(id)?;
             let mut start = SpawnPoint::default();
             if let Some(given) = places.as_ref().map(|places| places[index]) {
                 let color = std::array::from_fn(|channel| {
                     (u16::from(given.color[channel]) * u16::from(instance.color[channel]) / 255) as u8
                 });
-                instance = ModelInstance { color, scale: instance.scale * given.scale, ..given };
+                *instance = ModelInstance { color, scale: instance.scale * given.scale, ..given };
                 start.place = given.position;
                 start.facing = Vec2::new(-given.tangent.z, given.tangent.x).normalize_or(Vec2::Y);
             }
             instance.scale *= agent_group.scale;
-            let mut person = Person {
-                id,
+            agent_group.people.push(Person {
                 start,
                 radius: agent_type.radius * instance.scale,
-                clip,
+                clip: clip.map(|clip| clip as u32),
                 ground_speed: None,
                 agent_index: None,
                 clip_speed: 0.0,
                 phase: random.unit() * clip.map_or(0.0, |clip| model.clips()[clip].duration()),
                 rate: 1.0 + 0.2 * variation * random.spread(),
                 origin_height: 0.0,
-                instance,
-            };
-            agent_group.fit(&mut person, &crowd)?;
-            if clip.as_ref().is_some_and(is_gait) && places.is_none() {
+            });
+        }
+        crowd.set_instances(&instances)?;
+        let mut people = std::mem::take(&mut agent_group.people);
+        people.par_iter_mut().enumerate().for_each(|(slot, person)| {
+            agent_group.fit(person, slot as u32, &crowd);
+            if person.clip().as_ref().is_some_and(is_gait) && places.is_none() {
                 person.ground_speed = Some(person.clip_speed);
             }
-            agent_group.people.push(person);
-        }
+        });
+        agent_group.people = people;
         Ok((agent_group, crowd))
     }
 
@@ -144,63 +154,67 @@ impl AgentGroup {
     }
 
     /// Sets a person's height above the floor and the speed of their clip, which both depend on their shape.
-    fn fit(&self, person: &mut Person, crowd: &Crowd) -> Result<()> {
-        let body = &crowd.shapes.get(crowd.get(person.id)?.shape).resolved;
-        let scale = person.instance.scale;
-        person.origin_height = -scale * crowd.resolver.soles().height(&self.agent_type.model, body);
-        let speed = person.clip.map_or(0.0, |clip| self.agent_type.speeds[clip]);
+    fn fit(&self, person: &mut Person, slot: u32, crowd: &Crowd) {
+        let scale = crowd.table.instances[slot as usize].scale;
+        person.origin_height = -scale * crowd.sole_height(slot);
+        let speed = person.clip().map_or(0.0, |clip| self.agent_type.speeds[clip]);
         let legs = self
             .leg
             .filter(|_| speed > 0.0)
-            .map(|(joints, base)| leg_length(&self.agent_type, joints, body) / base);
+            .map(|(joints, base)| leg_length(&self.agent_type, joints, &crowd.skeleton(slot)) / base);
         person.clip_speed = speed * scale * legs.filter(|ratio| ratio.is_normal()).unwrap_or(1.0);
-        Ok(())
     }
 
     /// Follows a change of one agent's shape. It keeps its route and its speed, and takes more or fewer steps.
-    pub fn refit(&mut self, index: usize, crowd: &mut Crowd) -> Result<()> {
-        let mut people = std::mem::take(&mut self.people);
-        let outcome = self.fit(&mut people[index], crowd);
-        self.people = people;
-        outcome?;
-        self.stand(&self.people[index], crowd)
+    pub fn refit(&mut self, slot: usize, crowd: &Crowd) {
+        let mut person = self.people[slot];
+        self.fit(&mut person, slot as u32, crowd);
+        self.people[slot] = person;
     }
 
-    /// Puts a person at their spawn point, playing their clip.
-    pub fn stand(&self, person: &Person, crowd: &mut Crowd) -> Result<()> {
-        crowd.set_instance(person.id, self.instance(person, person.start.place, person.start.facing))?;
-        let playing = person.clip.map_or(Playback::default(), |clip| {
-            Playback::clip(clip).with_phase(person.phase).with_speed(person.rate)
-        });
-        crowd.set_playback(person.id, self.layered(person, playing))
+    /// Puts everyone at their spawn point, playing their clip. Keys then move the walkers from there.
+    pub fn stand(&self, crowd: &mut Crowd) -> Result<()> {
+        let standing = |(person, instance): (&Person, &ModelInstance)| {
+            let side = self.side(person.start.facing);
+            ModelInstance {
+                position: person.start.place + person.origin_height * instance.normal,
+                tangent: side.reject_from(instance.normal).normalize_or(side),
+                ..*instance
+            }
+        };
+        crowd.set_instances(
+            &self.people.par_iter().zip(&crowd.table.instances[..]).map(standing).collect::<Vec<_>>(),
+        )?;
+        crowd.set_valid_playbacks(&self.people, |person| self.layered(person, self.playback(person)));
+        Ok(())
     }
 
-    pub fn instance(&self, person: &Person, place: Vec3, facing: Vec2) -> ModelInstance {
-        let side = tangent_for(self.agent_type.front.rotate(facing));
-        let normal = person.instance.normal;
-        ModelInstance {
-            position: place + person.origin_height * normal,
-            tangent: side.reject_from(normal).normalize_or(side),
-            ..person.instance
+    fn side(&self, facing: Vec2) -> Vec3 {
+        tangent_for(self.agent_type.front.rotate(facing))
+    }
+
+    /// A walker's playback is in the form that `Walkers` needs.
+    fn playback(&self, person: &Person) -> Playback {
+        let playing = |clip: usize| Playback::clip(clip).with_phase(person.phase).with_speed(person.rate);
+        let Some(clip) = person.clip() else { return Playback::default() };
+        if person.agent_index.is_none() {
+            return playing(clip);
         }
+        let gait = Playback::clip(clip).with_speed(0.0);
+        self.pause.map_or(gait, |pause| playing(pause).cross_fade(gait, 0.0, 0.0))
     }
 
     /// Distance matching: the clip's time follows from the distance walked, so feet do not slide at any speed.
-    pub fn walking(&self, person: &Person, walked: f32, idle_weight: f32, clock: f32) -> Playback {
-        let Some(index) = person.clip else { return Playback::default() };
-        let clip = &self.agent_type.model.clips()[index];
-        let time = (person.phase + walked / person.clip_speed).rem_euclid(clip.duration());
-        let walk = Playback::clip(index)
-            .with_phase(clip.start_time + if time.is_finite() { time } else { 0.0 })
-            .with_speed(0.0);
-        let pause =
-            self.pause.map(|pause| Playback::clip(pause).with_phase(person.phase).with_speed(person.rate));
-        let playing = match pause {
-            Some(pause) if idle_weight >= 1.0 => pause,
-            Some(pause) if idle_weight > 0.0 => walk.cross_fade(pause, clock - idle_weight, 1.0),
-            _ => walk,
-        };
-        self.layered(person, playing)
+    pub fn key(&self, person: &Person, agent: &Agent, floor_height: f32) -> WalkKey {
+        let start_time = person.clip().map_or(0.0, |clip| self.agent_type.model.clips()[clip].start_time);
+        let time = person.phase + agent.walked / person.clip_speed;
+        WalkKey {
+            position: Vec3::new(agent.place.x, floor_height + person.origin_height, agent.place.y),
+            gait_time: start_time + if time.is_finite() { time } else { 0.0 },
+            side: self.side(agent.facing).xz(),
+            idle_weight: agent.idle_weight,
+            is_walking: 1,
+        }
     }
 
     /// Adds the group's layer with this person's own phase and speed, so that a crowd does not wave in unison.

@@ -65,6 +65,8 @@ pub(crate) struct AssetCache {
     pub imported: Vec<Model>,
     /// Whether groups with a layout get all the built-in clips that a user might choose in the editor.
     pub adds_preview_clips: bool,
+    /// Loading a scene reports here.
+    pub progress: crate::base::progress::Progress,
     derived: Vec<DerivedModel>,
     agent_types: Vec<(Model, CharacterShape, Arc<AgentType>)>,
 }

@@ -41,9 +41,9 @@ pub(super) fn lay_out(
         let LoadedCharacter { model, shape, .. } = character;
         let place = |instances: Vec<ModelInstance>| -> Result<Crowd> {
             let (mut crowd, playback) = (Crowd::new(model), group.playback(model)?);
-            let resolved = crowd.resolve_character(shape)?;
+            let resolved = crowd.resolve(shape)?;
             for instance in instances {
-                crowd.add_resolved(instance, resolved.clone(), playback)?;
+                crowd.add_source(instance, resolved.clone(), playback)?;
             }
             Ok(crowd)
         };
@@ -122,19 +122,16 @@ fn lineup_instances(lineup: &[(&GroupDescription, &LoadedCharacter)]) -> Result<
 /// The height to put the ground at: the lowest point that the lowest character reaches in its clip.
 pub(super) fn ground_height(crowds: &[Crowd]) -> Option<f32> {
     let of_crowd = |crowd: &Crowd| {
-        let placed = crowd.characters().map(|(_, character)| (character, crowd.placement(character)));
-        let (character, placement) = placed.min_by(|a, b| a.1.translation.y.total_cmp(&b.1.translation.y))?;
+        let placed = crowd.slots().map(|slot| (slot, crowd.placement(slot)));
+        let (slot, placement) = placed.min_by(|a, b| a.1.translation.y.total_cmp(&b.1.translation.y))?;
+        let character = crowd.character(slot);
         // A sword that hangs low is no reason to lower the floor.
-        let mut outfit = crowd.outfit(character).clone();
+        let mut outfit = Outfit::clone(&character.look.outfit);
         for (_, nodes) in crowd.model().file().worn.iter().filter(|(wear, _)| wear.joint.is_some()) {
             outfit.shows[nodes.clone()].fill(false);
         }
-        let points = vertices_over_clip(
-            crowd.model(),
-            &crowd.shapes.get(character.shape).resolved,
-            &outfit,
-            &character.playback,
-        );
+        let points =
+            vertices_over_clip(crowd.model(), &character.body.shape, &outfit, &crowd.playback_at(slot));
         Some(BoundingBox::of(points.into_iter().map(|point| placement.transform_point3(point))).min.y)
     };
     crowds.iter().filter_map(of_crowd).reduce(f32::min)

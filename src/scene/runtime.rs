@@ -8,11 +8,15 @@ use super::simulation::{Agent, AgentParameters, CrowdSimulation, Neighbor};
 use super::spawner::{OccupancyGrid, SpawnPoint, Spawner};
 use super::unused_keys::unused_keys;
 use crate::base::error::{invalid, require};
+use crate::base::generation::Generation;
 use crate::base::limits;
 use crate::base::random::Random;
-use crate::{Crowd, ModelInstance, Result, Warning};
+use crate::crowd::{WalkKey, WalkKeys, Walkers};
+use crate::{Crowd, Result, Warning};
+use bytemuck::Zeroable;
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
+use std::sync::Arc;
 
 /// The highest step that walking agents climb, as a fraction of their height.
 const MAX_STEP_HEIGHT: f32 = 0.21;
@@ -41,37 +45,33 @@ pub struct Whereabouts {
     pub clip: Option<usize>,
 }
 
-/// An agent's state, interpolated between two steps of the simulation.
-struct AgentState {
-    place: Vec3,
-    facing: Vec2,
-    walked: f32,
-    idle_weight: f32,
-}
-
 pub(crate) struct SceneRuntime {
     /// `None` for a group with a layout, which is not simulated.
     agent_groups: Vec<Option<AgentGroup>>,
     simulation: CrowdSimulation,
     /// How far the current time is from one simulation step to the next, from 0 to 1.
     step_fraction: f32,
+    /// The crowds have the keys of this step and the next. With `None`, they must be given all again.
+    keyed_step: Option<usize>,
 }
 
 impl SceneRuntime {
-    /// Spawns the agents. `crowds` has each group's and then the set's, and `obstacles` the position and radius of
+    /// Spawns the agents, whom the first `seek` puts in their crowds. `crowds` has each group's and then the set's, and `obstacles` the position and radius of
     /// everyone whom a layout has placed.
     pub(super) fn new(
         scene: &SceneDescription,
         mut agent_groups: Vec<Option<AgentGroup>>,
-        crowds: &mut [Crowd],
+        crowds: &[Crowd],
         obstacles: &[(Vec3, f32)],
         warnings: &mut Vec<Warning>,
     ) -> Result<Self> {
-        let (crowds, set) = crowds.split_at_mut(scene.groups.len());
+        let (crowds, set) = crowds.split_at(scene.groups.len());
         let radii =
             agent_groups.iter().flatten().flat_map(|agents| &agents.people).map(|person| person.radius);
-        let mut occupancy =
-            OccupancyGrid::new(radii.chain(obstacles.iter().map(|obstacle| obstacle.1)).fold(0.0, f32::max));
+        let mut occupancy = OccupancyGrid::new(
+            radii.chain(obstacles.iter().map(|obstacle| obstacle.1)).fold(0.0, f32::max),
+            crowds.iter().map(Crowd::len).sum(),
+        );
         for agents in agent_groups.iter().flatten().filter(|agents| agents.is_placed) {
             agents.people.iter().for_each(|person| occupancy.add(person.start.place, person.radius));
         }
@@ -107,12 +107,12 @@ impl SceneRuntime {
                 warnings.push(Warning::repaired(format!("groups[{index}]"), repair));
             }
             let mut seeds = Random::new(!agent_group.seed);
-            for person in &mut agent_group.people {
+            for (slot, person) in agent_group.people.iter_mut().enumerate() {
                 let (start, radius) = (&mut person.start, person.radius);
                 if let (Some(speed), Some(floor)) = (person.ground_speed, &floor) {
                     let pauses = agent_group.pause.is_some();
                     let params = AgentParameters { group: index, radius, preferred_speed: speed, pauses };
-                    moving.push((params, Agent::new(*start, &params, floor, seeds.bits()), person.id));
+                    moving.push((params, Agent::new(*start, &params, floor, seeds.bits()), slot));
                     continue;
                 }
                 if let Some(point) = group.face {
@@ -122,23 +122,20 @@ impl SceneRuntime {
             }
             fields[index] = floor.filter(|_| agent_group.has_moving_agents());
             warnings.extend(unused_keys(index, group, agent_group));
-            for person in &agent_group.people {
-                agent_group.stand(person, &mut crowds[index])?;
-            }
         }
         // Those who start near each other are stepped one after another, and so find their neighbours in the cache.
         let tile = |(params, agent, _): &(AgentParameters, Agent, _)| {
             (params.group, (agent.place.y / (30.0 * params.radius)).floor() as i64, agent.place.x as i64)
         };
-        moving.sort_by_key(tile);
-        for (place, (params, _, id)) in moving.iter().enumerate() {
+        moving.sort_by_cached_key(tile);
+        for (place, (params, _, slot)) in moving.iter().enumerate() {
             if let Some(agents) = &mut agent_groups[params.group] {
-                agents.people[id.slot as usize].agent_index = Some(place);
+                agents.people[*slot].agent_index = Some(place as u32);
             }
         }
         let moving = moving.into_iter().map(|(params, agent, _)| (params, agent)).collect();
         let simulation = CrowdSimulation::new(fields, moving, static_obstacles);
-        Ok(Self { agent_groups, simulation, step_fraction: 0.0 })
+        Ok(Self { agent_groups, simulation, step_fraction: 0.0, keyed_step: None })
     }
 
     /// The height of the first simulated group's character, which tells the scene's unit.
@@ -147,8 +144,11 @@ impl SceneRuntime {
     }
 
     /// Follows a change of one person's shape.
-    pub(super) fn refit(&mut self, group: usize, index: usize, crowd: &mut Crowd) -> Result<()> {
-        self.agent_groups[group].as_mut().map_or(Ok(()), |agents| agents.refit(index, crowd))
+    pub(super) fn refit(&mut self, group: usize, index: usize, crowd: &Crowd) {
+        if let Some(agents) = &mut self.agent_groups[group] {
+            agents.refit(index, crowd);
+            self.keyed_step = None;
+        }
     }
 
     /// Moves the agents to where they are at a time. `crowds` must be those that `new` was given.
@@ -158,71 +158,69 @@ impl SceneRuntime {
         }
         limits::check_seconds(time.abs())?;
         self.step_fraction = self.simulation.seek(time);
+        let step = self.simulation.step;
+        let keyed_step = self.keyed_step.replace(step);
         for (group, (agents, crowd)) in self.agent_groups.iter().zip(crowds).enumerate() {
-            let (Some(agents), Some(_)) = (agents, &self.simulation.height_fields[group]) else { continue };
-            let posed = |(person, standing): (&Person, &ModelInstance)| {
-                let Some(state) = self.agent_state(group, person) else { return (*standing, None) };
-                let playback = agents.walking(person, state.walked, state.idle_weight, time);
-                (agents.instance(person, state.place, state.facing), Some(playback))
-            };
-            let people = agents.people.par_iter().zip(&crowd.instance_table.instances);
-            let (instances, playbacks): (Vec<_>, Vec<_>) = people.with_min_len(512).map(posed).unzip();
-            crowd.set_instances(&instances)?;
-            for (person, playback) in agents.people.iter().zip(playbacks) {
-                playback.map_or(Ok(()), |playback| crowd.set_playback(person.id, playback))?;
+            let Some(agents) = agents else { continue };
+            let old = crowd.walkers.as_ref().map(|walkers| walkers.steps.clone());
+            if keyed_step.is_none() {
+                agents.stand(crowd)?;
             }
+            let Some(floor) = &self.simulation.height_fields[group] else { continue };
+            let keys = |next: usize| self.keys(agents, floor, next);
+            let steps = match (old, keyed_step) {
+                (Some(same), Some(keyed)) if keyed == step => same,
+                (Some([_, now]), Some(keyed)) if keyed + 1 == step => [now, keys(1)],
+                _ => [keys(0), keys(1)],
+            };
+            crowd.set_walkers(Walkers { steps, fraction: self.step_fraction, clock: time });
         }
         Ok(())
     }
 
-    fn agent_state(&self, group: usize, person: &Person) -> Option<AgentState> {
-        let [from, to] = self.simulation.agent(person.agent_index?);
-        let lerp = |from: f32, to: f32| from + (to - from) * self.step_fraction;
-        let (point, facing) = (
-            from.place.lerp(to.place, self.step_fraction),
-            from.facing.lerp(to.facing, self.step_fraction).normalize_or(to.facing),
-        );
-        let floor = self.simulation.height_fields[group].as_ref()?;
-        // Averaging the height along the feet takes someone up a step gradually.
-        let height_at =
-            |offset: f32| floor.height(point + offset * person.radius * facing).unwrap_or(from.height);
-        let [heel, toe] = [height_at(-0.35), height_at(0.35)];
-        let height = if heel == toe {
-            heel
-        } else {
-            (heel + toe + (-3..=3).map(|tenth| height_at(tenth as f32 / 11.0)).sum::<f32>()) / 9.0
+    /// Returns a group's keys at the current step, or with a `next` of 1 at the one after it.
+    fn keys(&self, agents: &AgentGroup, floor: &HeightField, next: usize) -> Arc<WalkKeys> {
+        let key = |person: &Person| {
+            let Some(index) = person.agent_index else { return WalkKey::zeroed() };
+            let agent = self.simulation.agent(index as usize)[next];
+            agents.key(
+                person,
+                agent,
+                floor.height_underfoot(agent.place, person.radius * agent.facing, agent.height),
+            )
         };
-        Some(AgentState {
-            place: Vec3::new(point.x, height, point.y),
-            facing,
-            walked: lerp(from.walked, to.walked),
-            idle_weight: lerp(from.idle_weight, to.idle_weight),
-        })
+        let keys = agents.people.par_iter().with_min_len(512).map(key).collect();
+        Arc::new(WalkKeys { generation: Generation::fresh(), keys })
     }
 
     pub(super) fn people(&self, crowds: &[Crowd]) -> Vec<Whereabouts> {
-        let of_person = |group: usize, agent_group: &AgentGroup, person: &Person| {
-            let SpawnPoint { place, facing, .. } = person.start;
-            let standing = AgentState { place, facing, walked: 0.0, idle_weight: 0.0 };
-            let AgentState { place, facing, idle_weight, .. } =
-                self.agent_state(group, person).unwrap_or(standing);
-            let clip = if idle_weight > 0.5 { agent_group.pause } else { person.clip };
-            Whereabouts { group, position: place, heading: facing.x.atan2(facing.y).to_degrees(), clip }
+        let of_person = |group: usize, agents: &AgentGroup, (slot, person): (u32, &Person)| {
+            let SpawnPoint { place: mut position, mut facing, .. } = person.start;
+            let mut clip = person.clip();
+            if let Some((key, index)) =
+                crowds[group].walkers.as_ref().and_then(|all| all.key(slot)).zip(person.agent_index)
+            {
+                let [from, to] = self.simulation.agent(index as usize);
+                position = key.position - person.origin_height * Vec3::Y;
+                facing = from.facing.lerp(to.facing, self.step_fraction);
+                clip = if key.idle_weight > 0.5 { agents.pause } else { clip };
+            }
+            Whereabouts { group, position, heading: facing.x.atan2(facing.y).to_degrees(), clip }
         };
         let mut people = Vec::new();
         for (group, (agents, crowd)) in self.agent_groups.iter().zip(crowds).enumerate() {
             match agents {
                 Some(agents) => {
-                    people.extend(agents.people.iter().map(|person| of_person(group, agents, person)))
+                    people.extend((0..).zip(&agents.people).map(|person| of_person(group, agents, person)))
                 }
                 None => {
                     let front =
                         Quat::from_rotation_y(crate::animation::facing(crowd.model()).to_radians()) * Vec3::Z;
-                    people.extend(crowd.characters().map(|(_, character)| {
-                        let placement = crowd.placement(character);
+                    people.extend(crowd.slots().map(|slot| {
+                        let placement = crowd.placement(slot);
                         let facing = placement.transform_vector3(front);
                         let (position, clip) =
-                            (placement.translation.into(), character.playback.current.clip());
+                            (placement.translation.into(), crowd.playback_at(slot).current.clip());
                         Whereabouts { group, position, heading: facing.x.atan2(facing.z).to_degrees(), clip }
                     }))
                 }

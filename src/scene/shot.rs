@@ -10,6 +10,7 @@ use super::unused_keys::unused_person_keys;
 use crate::asset::mesh::BoundingBox;
 use crate::base::error::{invalid, require};
 use crate::base::limits;
+use crate::base::progress::Stage;
 use crate::{Camera, CharacterShape, Crowd, Environment, ModelInstance, Playback, Result, Scene, Warning};
 use glam::{Quat, Vec3};
 use std::path::Path;
@@ -64,9 +65,11 @@ impl Shot {
     /// Loads a scene and places its people. Every command and the editor make their crowds here.
     pub(crate) fn new(description: SceneDescription, assets: &mut AssetCache) -> Result<Self> {
         description.check()?;
+        assets.progress.set(Stage::Reading, 0, 1);
         let set = build_set(&description, assets)?;
         let load = |index| load_character(&description, index, assets);
         let characters = (0..description.groups.len()).map(load).collect::<Result<Vec<_>>>()?;
+        assets.progress.set(Stage::Placing, 0, 2);
         let has_agents = description.groups.iter().any(|group| group.layout.is_none());
         let (mut crowds, mut agent_groups, mut obstacles) = (Vec::new(), Vec::new(), Vec::new());
         for (index, laid_out) in lay_out(&description, &characters)?.into_iter().enumerate() {
@@ -77,7 +80,7 @@ impl Shot {
             let (agents, crowd) = match laid_out {
                 Some(crowd) => {
                     if has_agents {
-                        let (radius, instances) = (agent_type()?.radius, &crowd.instance_table.instances);
+                        let (radius, instances) = (agent_type()?.radius, &crowd.table.instances);
                         obstacles.extend(instances.iter().map(|one| (one.position, radius * one.scale)));
                     }
                     (None, crowd)
@@ -92,9 +95,10 @@ impl Shot {
             at_key(format!("groups[{index}]"), limits::CHARACTERS.check(people))?;
         }
         assets.evict_unused();
+        assets.progress.set(Stage::Placing, 1, 2);
         crowds.extend(set);
         let mut warnings = Vec::new();
-        let runtime = SceneRuntime::new(&description, agent_groups, &mut crowds, &obstacles, &mut warnings)?;
+        let runtime = SceneRuntime::new(&description, agent_groups, &crowds, &obstacles, &mut warnings)?;
         let mut shot = Self {
             crowds,
             characters,
@@ -110,7 +114,6 @@ impl Shot {
         shot.add_character_warnings();
         shot.apply_light(true)?;
         shot.place_ground();
-        shot.seek(0.0)?;
         let (yaw, pitch) = shot.default_angles();
         shot.scene.camera = Camera::framing(&shot.framing_points(), yaw, pitch, WIDESCREEN);
         Ok(shot)
@@ -127,13 +130,14 @@ impl Shot {
                 if let Some(instance) = edit.instance.filter(|_| group.layout.is_some()) {
                     crowd.set_instance(id, instance)?;
                 }
-                self.runtime.refit(index, edit.index, crowd)
+                self.runtime.refit(index, edit.index, crowd);
+                Ok(())
             };
             for (place, edit) in group.people.iter().enumerate().filter(|(_, edit)| is_wanted(index, edit)) {
                 at_key(format!("groups[{index}].people[{place}]"), apply(edit))?;
             }
         }
-        Ok(())
+        self.runtime.seek(self.scene.time, &mut self.crowds)
     }
 
     /// Adds what was repaired in each model, and the names in each shape that its model lacks.

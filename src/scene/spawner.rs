@@ -2,9 +2,9 @@
 
 use super::ground_geometry::heading_direction;
 use super::navigation::{HeightField, Region};
+use crate::base::point_grid::PointGrid;
 use crate::base::random::Random;
-use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
-use rustc_hash::FxHashMap;
+use glam::{Vec2, Vec3, Vec3Swizzles};
 
 /// A region counts as full when this many attempts in a row find no room.
 const MAX_ATTEMPTS: usize = 3000;
@@ -24,29 +24,19 @@ pub(super) struct SpawnPoint {
 }
 
 /// A spatial hash of the position and radius of everyone who has been placed so far.
-pub(super) struct OccupancyGrid {
-    cell: f32,
-    cells: FxHashMap<IVec2, Vec<(Vec3, f32)>>,
-}
+pub(super) struct OccupancyGrid(PointGrid<(Vec3, f32)>);
 
 impl OccupancyGrid {
-    pub fn new(largest_radius: f32) -> Self {
-        Self { cell: (2.0 * PREFERRED_SPACING * largest_radius).max(1e-6), cells: FxHashMap::default() }
-    }
-
-    fn cell_of(&self, place: Vec3) -> IVec2 {
-        (place.xz() / self.cell).floor().clamp(Vec2::splat(-1e9), Vec2::splat(1e9)).as_ivec2()
+    pub fn new(largest_radius: f32, count: usize) -> Self {
+        Self(PointGrid::new(2.0 * PREFERRED_SPACING * largest_radius, count))
     }
 
     pub fn add(&mut self, place: Vec3, radius: f32) {
-        self.cells.entry(self.cell_of(place)).or_default().push((place, radius));
+        self.0.add(place.xz(), (place, radius));
     }
 
     fn has_room(&self, place: Vec3, radius: f32, spacing: f32) -> bool {
-        let cell = self.cell_of(place) - 1;
-        let mut near =
-            (0..9).filter_map(|step| self.cells.get(&(cell + IVec2::new(step % 3, step / 3)))).flatten();
-        near.all(|(other, own)| {
+        self.0.near(place.xz()).all(|(other, own)| {
             other.xz().distance(place.xz()) >= spacing * (radius + own)
                 || (other.y - place.y).abs() > VERTICAL_CLEARANCE * radius
         })

@@ -146,10 +146,7 @@ impl Shot {
             }
             _ => {
                 let crowds = lay_out(&self.description, &self.characters)?.into_iter().flatten();
-                for (mut new, crowd) in crowds.zip(&mut self.crowds) {
-                    new.shapes.inherit(&crowd.shapes);
-                    *crowd = new;
-                }
+                crowds.zip(&mut self.crowds).for_each(|(new, crowd)| *crowd = new);
                 self.enable_editing_features();
                 return Ok(false);
             }
@@ -160,17 +157,14 @@ impl Shot {
     /// Compiles in the shader features that an edit may call for, so that the first such edit need not wait for them.
     pub(crate) fn enable_editing_features(&mut self) {
         for (group, crowd) in self.description.groups.iter().zip(&mut self.crowds) {
-            crowd.has_recolors = true;
-            crowd.shapes.has_stretch |= group.layout == Some(Layout::Single);
-            crowd.shapes.has_shifts |= group.layout == Some(Layout::Single);
+            crowd.features.has_recolors = true;
+            crowd.features.has_stretch |= group.layout == Some(Layout::Single);
+            crowd.features.has_shifts |= group.layout == Some(Layout::Single);
         }
     }
 }
 
 /// The height of the first character's soles at rest, which is far quicker to find than the lowest point of its clip.
 fn sole_height(crowd: &Crowd) -> f32 {
-    let height = |(_, character): (u32, &crate::crowd::Character)| {
-        crowd.resolver.soles().height(crowd.model(), &crowd.shapes.get(character.shape).resolved)
-    };
-    crowd.characters().next().map_or(0.0, height)
+    crowd.slots().next().map_or(0.0, |slot| crowd.sole_height(slot))
 }

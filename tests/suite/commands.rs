@@ -141,6 +141,29 @@ fn bench_prints_one_line_of_figures() {
 }
 
 #[test]
+fn bench_times_what_render_draws_of_a_scene() {
+    let folder = Folder::new();
+    folder.write(
+        "park.json",
+        r#"{"groups": [{"count": 12, "clips": ["walk"]}], "light": {"environment": "sky"},
+        "camera": [{"time": 0, "eye": [0, 3, 9], "target": [0, 1, 0]}]}"#,
+    );
+    let output = folder.run("bench park.json --time 1 --warmup 1 --frames 5 --size 96x54 --png timed.png");
+    let report: Value = serde_json::from_str(text(&output.stdout)).unwrap();
+    let [mean, max, cpu, step, open] =
+        ["frame_ms_mean", "frame_ms_max", "cpu_ms_mean", "step_ms_mean", "open_ms"]
+            .map(|key| report[key].as_f64().unwrap());
+    assert!(step <= cpu && cpu <= mean && mean <= max && open > 0.0, "{report}");
+    assert!(report["count"] == 12 && report["uploaded_bytes"].as_u64() > Some(0), "{report}");
+    let has_timestamps = GPU.device.features().contains(shapewright::wgpu::Features::TIMESTAMP_QUERY);
+    for pass in ["cull", "pose", "shadow meshes", "meshes", "resolve"] {
+        assert_eq!(report["passes_ms"][pass].is_f64(), has_timestamps, "{pass} in {report}");
+    }
+    folder.run("render park.json --time 1.1 --size 96x54 -o rendered.png");
+    assert!(folder.picture("timed.png") == folder.picture("rendered.png"));
+}
+
+#[test]
 fn failures_name_their_cause_and_leave_nothing_behind() {
     let folder = Folder::new();
     folder.write("cut.glb", &arm().glb()[..300]);

@@ -116,7 +116,7 @@ fn over_a_wall(height: f32) -> (Scene, Crowd) {
 }
 
 /// Places in the view of `over_a_wall`, too near for impostors: 300 across it, and a cluster at its side
-/// that is large enough to fill the first cull phase, which is never occluded.
+/// that has enough triangles for those behind it to be tested.
 fn receding() -> impl Iterator<Item = ModelInstance> {
     let across = (0..300).map(|index| {
         let distance = 12.0 + 0.03 * index as f32;
@@ -181,7 +181,8 @@ fn a_mesh_behind_a_wall_is_occluded_until_a_slider_or_a_clip_morphs_it_into_sigh
     scene.msaa = false;
     let crowds = &mut [(&mut on_device(&model), &crowd), (&mut on_device(wall.model()), &wall)];
     let skipped = count_occluded(&mut Studio::new(&GPU.device, &GPU.queue).unwrap(), crowds, scene);
-    assert!((100..=240).contains(&skipped), "{skipped}");
+    // Of the 820, the 60 who are lifted must be drawn.
+    assert!((100..=760).contains(&skipped), "{skipped}");
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod commands;
 mod constraints;
 mod crowd_clips;
 mod crowds;
+mod culling;
 mod defaults;
 mod deformation;
 mod detail;

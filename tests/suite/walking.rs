@@ -113,8 +113,10 @@ fn people_climb_steps_pass_under_roofs_and_keep_out_of_walls() {
         (group["count"], group["clips"]) = (json!(30), json!(["walk"]));
         let frames = sample_people(&mut staged(group.clone(), &set), 60);
         for Whereabouts { position, .. } in frames.iter().flatten() {
+            // The height is the mean from heel to toe, at the steps of the simulation before and after.
+            let reach = 0.12 + 1.5 / 15.0;
             assert!(
-                (height(position.x - 0.12) - 1e-4..height(position.x + 0.12) + 1e-4).contains(&position.y),
+                (height(position.x - reach) - 1e-4..height(position.x + reach) + 1e-4).contains(&position.y),
                 "{position}"
             );
             assert!((position.x + 5.0).abs() > 1.1 || position.z.abs() > 1.1, "{position}");

@@ -46,10 +46,13 @@ impl Pose {
         let options = RendererOptions { detail_levels: false, ..RendererOptions::for_device(&gpu.device) };
         let model = if let [only] = &crowds[..] { only.worn_model() } else { crowds[0].model().clone() };
         let mut renderer = Renderer::new(&gpu.device, &gpu.queue, &model, &options)?;
-        let outfits_of = |crowd: &Crowd| {
-            crowd.outfits.worn().map(|(index, outfit)| (index, renderer.faces(outfit))).collect()
-        };
-        let outfits: Vec<FxHashMap<u32, _>> = crowds.iter().map(outfits_of).collect();
+        let outfits_of =
+            |crowd: &Crowd| Vec::from_iter(crowd.slots().map(|slot| crowd.character(slot).look.outfit));
+        let outfits: Vec<_> = crowds.iter().map(outfits_of).collect();
+        let mut faces = FxHashMap::default();
+        for outfit in outfits.iter().flatten() {
+            faces.entry(outfit).or_insert_with(|| renderer.faces(outfit));
+        }
         let mut meshes = Vec::new();
         for (crowd, outfits) in crowds.iter().zip(&outfits) {
             let positions = renderer.posed_vertices(crowd, self.flags.time)?;
@@ -58,8 +61,8 @@ impl Pose {
                 "the posed vertices are too far away to be numbers"
             );
             let mut positions = positions.into_iter();
-            for (_, character) in crowd.characters() {
-                let (kept, faces) = &outfits[&character.outfit];
+            for outfit in outfits {
+                let (kept, faces) = &faces[outfit];
                 let own = kept.iter().zip(positions.by_ref()).filter(|(is_kept, _)| **is_kept);
                 meshes.push((own.map(|(_, position)| position).collect(), faces));
             }

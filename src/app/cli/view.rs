@@ -3,6 +3,7 @@
 use super::output::while_busy;
 use super::scene_flags::SceneFlags;
 use super::values::Switch;
+use crate::app::documents::SceneSource;
 use crate::app::editor::{AppState, Editor, OpenedDocument};
 use anyhow::Result;
 
@@ -10,6 +11,9 @@ const EXAMPLES: &str = "Examples:
   shapewright view hero.glb --shape tall.json
   shapewright view --crowd 1000 --roam
   shapewright view builtin:square";
+
+/// With this many people, the window opens first and shows how their loading goes.
+const MIN_OPENED_LATER: u64 = 10_000;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -22,14 +26,19 @@ impl View {
     pub fn run(mut self) -> Result<()> {
         self.flags.model.previews_on_figure = true;
         let source = self.flags.for_editor()?;
-        let mut editor = Editor::new(
-            while_busy("Placing people", || OpenedDocument::new(source, None))?,
-            AppState::of_user(),
-        );
-        editor.transport.clock = self.flags.time;
+        // A small scene opens before the window does, so that a fault in it ends the command with its message.
+        let count: u64 =
+            source.scene.groups.iter().filter_map(|group| group.count).fold(0, u64::saturating_add);
+        let (first, later) =
+            if count < MIN_OPENED_LATER { (source, None) } else { (SceneSource::default(), Some(source)) };
+        let opened = OpenedDocument {
+            clock: self.flags.time,
+            ..while_busy("Placing people", || OpenedDocument::new(first, None))?
+        };
+        let mut editor = Editor::new(opened, AppState::of_user());
         if self.flags.lod == Some(Switch::Off) {
             editor.scene.detail_tolerance = 0.0;
         }
-        crate::app::window::run(editor, self.flags.device.adapter)
+        crate::app::window::run(editor, later, self.flags.device.adapter)
     }
 }

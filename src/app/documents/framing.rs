@@ -3,7 +3,6 @@
 use crate::Crowd;
 use crate::animation::{Pose, ResolvedShape};
 use crate::asset::mesh::BoundingBox;
-use crate::crowd::Character;
 use glam::Vec3;
 
 /// Past about this many posed vertices, a sample of the characters stands for all of them.
@@ -12,11 +11,10 @@ const MAX_SAMPLED: usize = 32;
 
 /// Returns points that span the crowd as it is posed at these times. `is_framed` says which nodes' vertices count.
 pub(crate) fn framing_points(crowd: &Crowd, times: &[f32], is_framed: impl Fn(usize) -> bool) -> Vec<Vec3> {
-    let posed = |character: &Character| {
-        let poses = times.iter().map(|&time| crowd.pose(character, time));
-        poses
-            .flat_map(|pose| pose.vertices_carried_by(crowd.model(), crowd.outfit(character), &is_framed))
-            .collect()
+    let posed = |slot: u32| {
+        let outfit = crowd.character(slot).look.outfit;
+        let poses = times.iter().map(|&time| crowd.pose(slot, time));
+        poses.flat_map(|pose| pose.vertices_carried_by(crowd.model(), &outfit, &is_framed)).collect()
     };
     to_world(crowd, times.len(), posed)
 }
@@ -30,19 +28,19 @@ pub(crate) fn rest_framing_points(crowd: &Crowd, is_framed: impl Fn(usize) -> bo
 }
 
 /// Moves each character's points to world space. Over the budget, all use the bounding box of a sample's points.
-fn to_world(crowd: &Crowd, pose_count: usize, points: impl Fn(&Character) -> Vec<Vec3>) -> Vec<Vec3> {
+fn to_world(crowd: &Crowd, pose_count: usize, points: impl Fn(u32) -> Vec<Vec3>) -> Vec<Vec3> {
     let vertices: usize =
         crowd.model().parts().flat_map(|part| &part.group.meshes).map(|mesh| mesh.positions.len()).sum();
     let affordable = (VERTEX_BUDGET / (vertices * pose_count).max(1)).max(1);
-    let characters = crowd.characters().map(|(_, character)| character);
-    let in_world = |character: &Character, points: Vec<Vec3>| {
-        let placement = crowd.placement(character);
+    let slots = crowd.slots();
+    let in_world = |slot: u32, points: Vec<Vec3>| {
+        let placement = crowd.placement(slot);
         points.into_iter().map(move |point| placement.transform_point3(point))
     };
     if crowd.len() <= affordable {
-        return characters.flat_map(|character| in_world(character, points(character))).collect();
+        return slots.flat_map(|slot| in_world(slot, points(slot))).collect();
     }
-    let sample = characters.clone().step_by(crowd.len().div_ceil(affordable.min(MAX_SAMPLED)));
+    let sample = slots.clone().step_by(crowd.len().div_ceil(affordable.min(MAX_SAMPLED)));
     let corners = BoundingBox::of(sample.flat_map(points)).corners();
-    characters.flat_map(|character| in_world(character, corners.to_vec())).collect()
+    slots.flat_map(|slot| in_world(slot, corners.to_vec())).collect()
 }

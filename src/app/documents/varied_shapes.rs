@@ -17,12 +17,15 @@ pub(crate) fn varied_shapes<'a>(
     check_heights(model, shape)?;
     let mut seeds = Random::new(variety.seed);
     let resolver = ShapeResolver::new(model);
-    let sampler =
-        ShapeSampler::new(&LookResolver::new(model).into(), resolver.with_model_spelling(shape.clone()));
+    let sampler = ShapeSampler::new(
+        &resolver,
+        &LookResolver::new(model).into(),
+        resolver.with_model_spelling(shape.clone()),
+    );
     let height_control = build_control(model, Build::Height);
     Ok(std::iter::repeat_with(move || {
         let seed = seeds.bits();
-        let (mut shape, mut random) = sampler.sample(amount, seed);
+        let (mut shape, mut random) = (sampler.person(amount, seed), sampler.stream_after_body(amount, seed));
         let scale_in_range =
             resolver.resolve(&shape).ok().and_then(|body| sampler.scale_to_height(model, &body, seed));
         let variation = InstanceVariation::new(amount, &mut random);

@@ -36,7 +36,7 @@ impl ShotRenderer {
                     model
                 }
             };
-            renderer.gpu_crowds.push(GpuCrowd::new(&model)?);
+            renderer.gpu_crowds.push_mut(GpuCrowd::new(&model)?).preload(crowd, |_| {})?;
         }
         Ok(renderer)
     }

@@ -4,6 +4,7 @@ mod bake_recolors;
 mod bare_skin;
 mod color_stats;
 mod default_rules;
+mod named_color;
 mod recolor;
 mod resolver;
 #[cfg(feature = "editor")]
@@ -11,7 +12,8 @@ mod suggestions;
 
 pub(crate) use bake_recolors::bake_recolors;
 pub(crate) use default_rules::ColorPalette;
+pub(crate) use named_color::NamedColor;
 pub(crate) use recolor::Recolor;
-pub(crate) use resolver::{LookResolver, ResolvedLook, SamplingRules};
+pub(crate) use resolver::{LookResolver, PatternMatches, ResolvedLook, SamplingRules};
 #[cfg(feature = "editor")]
 pub(crate) use {color_stats::average_color, recolor::Color, suggestions::suggested_colors};

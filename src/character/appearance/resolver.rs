@@ -1,12 +1,12 @@
 //! Resolving the names in a shape into the parts that it shows and the recolour of each material slot.
 
 use super::bare_skin::{SKIN, bare_skin};
-use super::color_stats::color_stats;
 use super::default_rules::{self, ColorPalette};
+use super::named_color::NamedColor;
 use super::recolor::{Color, Recolor};
 use crate::asset::model::{ColorPalettes, ConditionalRule, Outfit, RuleNameKind, SliderRanges};
 use crate::base::names::{NameIndex, folded, matching, nearest};
-use crate::{CharacterShape, Model, ShapeColor, VarietyRules, Warning, Wear};
+use crate::{CharacterShape, Model, VarietyRules, Warning, Wear};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -156,12 +156,6 @@ impl LookResolver {
         set.iter().flatten().flat_map(|pattern| self.matches(pattern).parts.clone()).collect()
     }
 
-    /// Whether a colour by this name would be seen.
-    pub fn is_visible(&self, pattern: &str, outfit: &Outfit) -> bool {
-        let is_shown = |&slot: &usize| outfit.shows[self.model.material_slots()[slot].node];
-        self.matches(pattern).slot_groups.iter().flatten().any(is_shown)
-    }
-
     /// Whether a colour by this name reaches bare skin and nothing else.
     pub fn is_skin(&self, pattern: &str) -> bool {
         let (matches, skin) = (self.matches(pattern), bare_skin(&self.model));
@@ -179,74 +173,67 @@ impl LookResolver {
         if shape.colors.is_empty() {
             return ResolvedLook { outfit, ..self.default.clone() };
         }
-        let (model, slots) = (&self.model, self.model.material_slots());
-        let mut recolors: Vec<(u32, Recolor)> = Vec::new();
-        let recolor = |recolors: &mut Vec<(u32, Recolor)>, surface: &[usize], color: Color| {
-            let shown = surface.iter().filter(|&&slot| outfit.shows[slots[slot].node]);
-            if shown.clone().next().is_some() {
-                let base_color = model.materials()[slots[surface[0]].material].base_color;
-                let recolor = Recolor::new(color, &color_stats(model, surface), base_color.truncate());
-                recolors.extend(shown.map(|&slot| (slot as u32, recolor)));
-            }
-        };
-        let skin = &bare_skin(model).materials;
-        let mut skin_color = None;
-        for ShapeColor { name, color } in shape.colors.iter().rev() {
-            let Some(color) = Color::parse(color) else { continue };
-            self.matches(name).slot_groups.iter().for_each(|surface| recolor(&mut recolors, surface, color));
-            if skin.len() > 1 && skin_color.is_none() && self.is_skin(name) {
-                skin_color = Some(color);
-            }
-        }
-        // One person has one skin tone, so skin that has been given no colour takes that of the rest.
-        for (&material, color) in skin.iter().zip(skin_color.iter().cycle()) {
-            let has_material = |slot: &usize| slots[*slot].material == material;
-            if !recolors.iter().any(|entry| has_material(&(entry.0 as usize))) {
-                recolor(&mut recolors, &(0..slots.len()).filter(has_material).collect::<Vec<_>>(), *color);
-            }
-        }
-        recolors.sort_by_key(|entry| entry.0);
-        recolors.dedup_by_key(|entry| entry.0);
-        ResolvedLook { outfit, recolors: recolors.into() }
+        let colors: Vec<_> =
+            shape.colors.iter().filter_map(|own| self.named_color(&own.name, &own.color)).collect();
+        ResolvedLook { recolors: NamedColor::recolors(&self.model, &outfit, colors.iter()).into(), outfit }
+    }
+
+    /// Returns `None` if the text is no colour.
+    pub fn named_color(&self, name: &str, text: &str) -> Option<NamedColor> {
+        Some(NamedColor::new(
+            &self.model,
+            Color::parse(text)?,
+            &self.matches(name).slot_groups,
+            self.is_skin(name),
+        ))
     }
 
     pub fn outfit(&self, shape: &CharacterShape) -> Arc<Outfit> {
         if shape.hide.is_empty() && shape.show.is_empty() && shape.wear.is_empty() {
             return Arc::clone(&self.default.outfit);
         }
+        let [hide, show] =
+            [&shape.hide, &shape.show].map(|all| Vec::from_iter(all.iter().map(|name| self.matches(name))));
+        let own_sets: Vec<Vec<usize>> = shape.variety.choose.iter().map(|set| self.nodes_of(set)).collect();
+        let [hide, show] = [&hide, &show].map(|all| all.iter().map(|matches| &matches.parts[..]));
+        Arc::new(self.outfit_of(&shape.wear, hide, show, &own_sets))
+    }
+
+    /// Finds an outfit from the parts that each pattern matches. Of each of `own_sets`, as of the model's, one part shows.
+    pub fn outfit_of<'a>(
+        &self,
+        wear: &[Wear],
+        hide: impl Iterator<Item = &'a [usize]>,
+        show: impl DoubleEndedIterator<Item = &'a [usize]>,
+        own_sets: &[Vec<usize>],
+    ) -> Outfit {
         let nodes = self.model.nodes();
         let mut shows = self.default.outfit.shows.clone();
-        for node in shape.wear.iter().filter_map(|wear| self.worn_nodes(wear)).flatten() {
+        for node in wear.iter().filter_map(|wear| self.worn_nodes(wear)).flatten() {
             shows[node] = nodes[node].shown_mesh().is_some();
         }
-        for pattern in &shape.hide {
-            self.matches(pattern).parts.iter().for_each(|&node| shows[node] = false);
-        }
-        if shape.show.is_empty() {
-            return Arc::new(Outfit { shows });
-        }
-
-        let sets =
-            self.sets.get_or_init(|| self.rules().choose.iter().map(|set| self.nodes_of(set)).collect());
-        let own_sets: Vec<Vec<usize>> = shape.variety.choose.iter().map(|set| self.nodes_of(set)).collect();
+        hide.flatten().for_each(|&node| shows[node] = false);
         // Patterns are applied from the last, so that a part that loses to a later pattern displaces nothing.
-        let mut is_settled = vec![false; shows.len()];
-        for pattern in shape.show.iter().rev() {
-            let mut shown = self.matches(pattern).parts.clone();
-            shown.retain(|&node| !is_settled[node] && !nodes[node].is_hidden);
+        let (mut is_settled, mut shown) = (Vec::new(), Vec::new());
+        for parts in show.rev() {
+            let sets =
+                self.sets.get_or_init(|| self.rules().choose.iter().map(|set| self.nodes_of(set)).collect());
+            is_settled.resize(shows.len(), false);
+            shown.clear();
+            shown.extend(parts.iter().copied().filter(|&node| !is_settled[node] && !nodes[node].is_hidden));
             for &node in &shown {
                 shows[node] = true;
                 is_settled[node] = true;
             }
             let rivals =
-                sets.iter().chain(&own_sets).filter(|set| set.iter().any(|node| shown.contains(node)));
+                sets.iter().chain(own_sets).filter(|set| shown.iter().any(|node| set.contains(node)));
             for &rival in rivals.flatten() {
                 if !std::mem::replace(&mut is_settled[rival], true) {
                     shows[rival] = false;
                 }
             }
         }
-        Arc::new(Outfit { shows })
+        Outfit { shows }
     }
 
     /// The nodes that a worn file added. While it is being fitted with a new transform, its last fit is used.

@@ -99,11 +99,16 @@ impl ShapeResolver {
         Ok(resolved)
     }
 
-    /// Applies the options `refit`, `ground` and `plant` (foot locking).
-    fn fit_skeleton(&self, shape: &CharacterShape, resolved: &mut ResolvedShape) {
-        if shape.refit && !resolved.weights.is_empty() {
+    /// Applies the option `refit`.
+    pub fn refit(&self, shape: &CharacterShape, resolved: &mut ResolvedShape) {
+        if shape.refit && self.model.has_joints() && !resolved.weights.is_empty() {
             self.refit.get_or_init(|| Refit::new(&self.model)).refit(&self.model, resolved);
         }
+    }
+
+    /// Applies the options `refit`, `ground` and `plant` (foot locking).
+    fn fit_skeleton(&self, shape: &CharacterShape, resolved: &mut ResolvedShape) {
+        self.refit(shape, resolved);
         if shape.ground {
             self.soles().ground(&self.model, resolved);
         }
@@ -124,7 +129,7 @@ impl ShapeResolver {
         }
     }
 
-    fn node_changes(&self, shape: &CharacterShape) -> Vec<NodeProportion> {
+    pub fn node_changes(&self, shape: &CharacterShape) -> Vec<NodeProportion> {
         let mut nodes = Vec::new();
         let unstretched = crate::asset::model::StretchAxis::default();
         for proportion in &shape.proportions {

@@ -90,12 +90,14 @@ impl Impostor {
         })
     }
 
+    /// A shape that `is_grounded` keeps its soles where the unshaped model has them, whether or not it has been lifted yet.
     pub fn estimate_proportions(
         &self,
         model: &Model,
         shape: &crate::animation::ResolvedShape,
+        is_grounded: bool,
     ) -> ImpostorProportions {
-        self.estimator.estimate(model, shape)
+        self.estimator.estimate(model, shape, is_grounded)
     }
 
     pub fn splat_appearances(&self, outfit: &Outfit) -> [SplatAppearance; SPLAT_COUNT] {

@@ -65,7 +65,7 @@ impl ProportionEstimator {
         })
     }
 
-    pub fn estimate(&self, model: &Model, shape: &ResolvedShape) -> ImpostorProportions {
+    pub fn estimate(&self, model: &Model, shape: &ResolvedShape, is_grounded: bool) -> ImpostorProportions {
         let (rises, coverage) = self.effects.of_shape(&shape.weights);
         let shaped = |node: usize| {
             if shape.nodes.is_empty() && shape.shifts.is_empty() {
@@ -90,7 +90,7 @@ impl ProportionEstimator {
         ImpostorProportions {
             height,
             breadth: ratio(shaped(self.trunk).x_axis.length() / model.at_rest()[self.trunk].x_axis.length()),
-            lift: soles.z - height * soles.x,
+            lift: if is_grounded { soles.x } else { soles.z } - height * soles.x,
             girth: ratio(coverage / ratio(spans.y / spans.x)),
         }
     }

@@ -13,7 +13,7 @@ use crate::{Model, Result};
 pub(crate) use morphs::GpuDelta;
 use morphs::Morphs;
 use skeleton::Skeleton;
-pub(crate) use submeshes::{FaceKind, FaceRanges, PackedSubmesh};
+pub(crate) use submeshes::{FaceKind, FaceRanges, PackedPart, PackedSubmesh};
 use tracks::Tracks;
 pub(crate) use vertex_layout::VertexLayout;
 #[cfg(test)]

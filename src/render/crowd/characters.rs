@@ -1,13 +1,15 @@
-//! Each character's `ModelInstance` and playback state on the GPU. Only what has changed is uploaded.
+//! A crowd's table on the GPU: each slot's `ModelInstance`, playback and bounds, and the walkers' keys. Only what has
+//! changed is uploaded.
 
 use crate::animation::{Fade, Playhead};
 use crate::base::generation::Generation;
-use crate::crowd::{Character, InstanceTable};
-use crate::render::changed_slots::UploadedGenerations;
-use crate::render::device::{Buffer, Context, spans};
+use crate::crowd::{BoundingSphere, ChangeLog, WalkKey, Walkers};
+use crate::render::device::{Buffer, Context, NamedResource, upload_ranges};
 use crate::render::model::{EARLIER_FADES, PLAYS_ONCE, Rig};
-use crate::{Crowd, Layer, ModelInstance, Result};
+use crate::{Crowd, Layer, ModelInstance, Playback, Result};
 use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+use rayon::prelude::*;
 
 /// This is `Playhead` in `animate/playback.wgsl`.
 #[repr(C)]
@@ -50,39 +52,54 @@ pub(crate) struct GpuPlayback {
     pub has_layer: u32,
 }
 
+/// This is `Bound` in `cull/select.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct GpuBound {
+    pub center: Vec3,
+    pub radius: f32,
+    pub max_scale: f32,
+}
+
 pub(super) struct CharacterBuffers {
     /// This holds a `ModelInstance` for each slot.
-    pub records: Buffer,
-    pub playbacks: Buffer,
+    records: Buffer,
+    playbacks: Buffer,
+    bounds: Buffer,
     /// This stays empty until some character has had two fades at once.
-    pub earlier_fades: Buffer,
+    earlier_fades: Buffer,
     /// This stays empty until some character has had a layer.
-    pub layers: Buffer,
-    uploaded: UploadedGenerations,
-    block_generations: Vec<Generation>,
+    layers: Buffer,
+    /// These hold the walkers' earlier keys and their later ones. At each step the two change places.
+    keys: [(Buffer, Generation); 2],
+    /// These say what the buffers hold of the instances, the playbacks and the bounds.
+    uploaded: [ChangeLog; 3],
 }
 
 impl CharacterBuffers {
     pub fn new(context: &Context) -> Result<Self> {
         let storage = |label| Buffer::new(context, label, wgpu::BufferUsages::STORAGE, 0);
+        let keys = || storage("bytes of walkers").map(|buffer| (buffer, Generation::NEVER));
         Ok(Self {
             records: storage("bytes of instance records")?,
             playbacks: storage("bytes of characters")?,
+            bounds: storage("bytes of bounds")?,
             earlier_fades: storage("bytes of fades")?,
             layers: storage("bytes of layers")?,
+            keys: [keys()?, keys()?],
             uploaded: Default::default(),
-            block_generations: Vec::new(),
         })
     }
 
     /// Says whether a buffer was replaced.
     pub fn reserve(&mut self, context: &Context, crowd: &Crowd) -> Result<bool> {
-        let slots = crowd.slots.len();
+        let slots = crowd.slot_count();
         let fades = if crowd.playback_counts.interrupted > 0 { EARLIER_FADES * slots } else { 0 };
         let layers = if crowd.playback_counts.layered > 0 { slots } else { 0 };
         let uploaded = std::mem::take(&mut self.uploaded);
         let grew = self.playbacks.reserve::<GpuPlayback>(context, slots)?
             | self.records.reserve::<ModelInstance>(context, slots)?
+            | self.bounds.reserve::<GpuBound>(context, slots)?
             | self.earlier_fades.reserve::<GpuFade>(context, fades)?
             | self.layers.reserve::<GpuLayer>(context, layers)?;
         if !grew {
@@ -91,50 +108,97 @@ impl CharacterBuffers {
         Ok(grew)
     }
 
-    /// Returns the bytes uploaded.
-    pub fn update(&mut self, context: &Context, rig: &Rig, crowd: &Crowd) -> u64 {
-        self.update_blocks(context, &crowd.instance_table) + self.update_slots(context, rig, crowd)
+    /// Returns the bytes uploaded. It calls `flush` after each column.
+    pub fn update(
+        &mut self,
+        context: &Context,
+        rig: &Rig,
+        crowd: &Crowd,
+        flush: impl Fn() -> Result<()>,
+    ) -> Result<u64> {
+        let (table, mut bytes) = (&crowd.table, 0);
+        for slots in upload_ranges(self.uploaded[0].catch_up(&table.instances.log)) {
+            bytes += self.records.write(context, slots.start, &table.instances[slots]);
+        }
+        flush()?;
+        for slots in upload_ranges(self.uploaded[1].catch_up(&table.playbacks.log)) {
+            let playbacks =
+                || table.playbacks[slots.clone()].par_iter().with_min_len(4096).map(|own| own.unpacked());
+            bytes += self.playbacks.write(
+                context,
+                slots.start,
+                &playbacks().map(|own| record(rig, &own)).collect::<Vec<_>>(),
+            );
+            if crowd.playback_counts.layered > 0 {
+                bytes += self.layers.write(
+                    context,
+                    slots.start,
+                    &playbacks().map(|own| layer(rig, own.layer)).collect::<Vec<_>>(),
+                );
+            }
+            if crowd.playback_counts.interrupted > 0 {
+                let earlier = |own: Playback| -> [GpuFade; EARLIER_FADES] {
+                    std::array::from_fn(|age| fade(rig, own.fades[age + 1]))
+                };
+                bytes += self.earlier_fades.write(
+                    context,
+                    slots.start,
+                    &playbacks().map(earlier).collect::<Vec<_>>(),
+                );
+            }
+        }
+        flush()?;
+        for slots in upload_ranges(self.uploaded[2].catch_up(&table.bounds.log)) {
+            bytes += self.bounds.write(
+                context,
+                slots.start,
+                &Vec::from_iter(table.bounds[slots].iter().map(bound)),
+            );
+        }
+        Ok(bytes + crowd.walkers.as_ref().map_or(Ok(0), |walkers| self.update_keys(context, walkers))?)
     }
 
-    fn update_blocks(&mut self, context: &Context, places: &InstanceTable) -> u64 {
-        self.block_generations.resize(places.block_generations.len(), Generation::NEVER);
-        let known = std::mem::replace(&mut self.block_generations, places.block_generations.clone());
-        let moved = (0..known.len()).filter(|&block| known[block] != places.block_generations[block]);
-        let write = |blocks: std::ops::Range<usize>| {
-            let slots = InstanceTable::SLOTS_PER_BLOCK * blocks.start
-                ..places.instances.len().min(InstanceTable::SLOTS_PER_BLOCK * blocks.end);
-            self.records.write(context, slots.start, &places.instances[slots])
-        };
-        spans(moved).into_iter().map(write).sum()
-    }
-
-    fn update_slots(&mut self, context: &Context, rig: &Rig, crowd: &Crowd) -> u64 {
-        let changed = self.uploaded.changed_slots(crowd, |character| character.generation);
-        let fades =
-            |slot: usize| crowd.slots[slot].as_ref().map(|one| one.playback.fades).unwrap_or_default();
+    fn update_keys(&mut self, context: &Context, walkers: &Walkers) -> Result<u64> {
+        if self.keys[1].1 == walkers.steps[0].generation {
+            self.keys.swap(0, 1);
+        }
         let mut bytes = 0;
-        for span in spans(changed.iter().copied()) {
-            let record =
-                |slot: &Option<Character>| slot.as_ref().map_or(Zeroable::zeroed(), |one| record(rig, one));
-            let records: Vec<GpuPlayback> = crowd.slots[span.clone()].iter().map(record).collect();
-            bytes += self.playbacks.write(context, span.start, &records);
-            bytes += self.records.write(context, span.start, &crowd.instance_table.instances[span]);
+        for ((buffer, held), step) in
+            self.keys.iter_mut().zip(&walkers.steps).filter(|((_, held), step)| *held != step.generation)
+        {
+            buffer.reserve::<WalkKey>(context, step.keys.len())?;
+            bytes += buffer.write(context, 0, &step.keys);
+            *held = step.generation;
         }
-        let layer_of = |slot: usize| crowd.slots[slot].as_ref().and_then(|one| one.playback.layer);
-        for span in spans(changed.iter().copied().filter(|&slot| layer_of(slot).is_some())) {
-            let records: Vec<GpuLayer> = span.clone().map(|slot| layer(rig, layer_of(slot))).collect();
-            bytes += self.layers.write(context, span.start, &records);
-        }
-        for span in spans(changed.into_iter().filter(|&slot| fades(slot)[1].is_some())) {
-            let earlier = span.clone().flat_map(|slot| fades(slot).into_iter().skip(1));
-            let records: Vec<GpuFade> = earlier.map(|one| fade(rig, one)).collect();
-            bytes += self.earlier_fades.write(context, EARLIER_FADES * span.start, &records);
-        }
-        bytes
+        Ok(bytes)
+    }
+
+    pub fn resources(&self) -> impl Iterator<Item = NamedResource<'_>> {
+        let names =
+            ["records", "playbacks", "bounds", "earlier_fades", "layers", "earlier_keys", "later_keys"];
+        names.into_iter().zip(self.all().map(Buffer::whole))
+    }
+
+    pub fn all(&self) -> [&Buffer; 7] {
+        [
+            &self.records,
+            &self.playbacks,
+            &self.bounds,
+            &self.earlier_fades,
+            &self.layers,
+            &self.keys[0].0,
+            &self.keys[1].0,
+        ]
     }
 }
 
-fn record(rig: &Rig, Character { playback, .. }: &Character) -> GpuPlayback {
+fn bound(sphere: &Option<BoundingSphere>) -> GpuBound {
+    let BoundingSphere { center, radius, max_scale } =
+        sphere.unwrap_or(BoundingSphere { radius: -1.0, ..Default::default() });
+    GpuBound { center, radius, max_scale }
+}
+
+fn record(rig: &Rig, playback: &Playback) -> GpuPlayback {
     GpuPlayback {
         current: playhead(rig, playback.current),
         latest_fade: fade(rig, playback.fades[0]),

@@ -1,110 +1,127 @@
-//! The shape cache's allocator: which shapes are cached, and where. Addresses and lengths are in texels.
+//! The shape cache's allocator: which bodies are cached, and where. Addresses and lengths are in texels.
+//! When it is full, the bodies that have gone unwanted the longest make room.
 
-use crate::base::generation::Generation;
-use crate::crowd::ShapePool;
-use crate::render::cull::VisibleMesh;
+use crate::crowd::Body;
 use crate::render::model::ShapeLayout;
+use range_alloc::RangeAllocator;
 use rustc_hash::FxHashMap;
+use std::ops::Range;
+use std::sync::Arc;
 
-#[derive(Clone, Copy)]
 struct Entry {
-    generation: Generation,
-    lod: u8,
-    start: u32,
+    texels: Range<u32>,
+    placed: CachedShape,
+    last_wanted: u64,
 }
 
-pub(super) struct ShapeCache {
-    /// The key is the shape's index in its crowd. Most of a large crowd are impostors, which have no entry.
-    entries: FxHashMap<u32, Entry>,
-    /// Each LOD has a free list of the starts of entries.
-    free: Vec<Vec<u32>>,
-    pub end: u32,
-    budget: u32,
-}
-
-/// A job is a shape that must be computed, and the address that it is stored at.
+/// This says where a body is on the device. It serves its LOD and all coarser ones.
 #[derive(Clone, Copy)]
-pub(super) struct ShapeJob {
-    pub shape: u32,
+pub(super) struct CachedShape {
     pub lod: u8,
     pub address: u32,
+    /// This indexes the boxes around what morphs add to each shape's vertices.
+    pub morph_box: u32,
+}
+
+/// A job is a body that must be computed, and the place that it is stored at.
+pub(super) type ShapeJob = (Arc<Body>, CachedShape);
+
+pub(super) struct ShapeCache {
+    entries: FxHashMap<Arc<Body>, Entry>,
+    allocator: RangeAllocator<u32>,
+    free_boxes: Vec<u32>,
+    /// No entry has ever reached past this texel, or past the next morph box.
+    pub end: u32,
+    pub morph_boxes: u32,
+    /// This counts the calls of `admit`.
+    round: u64,
 }
 
 impl ShapeCache {
-    pub fn new(lods: usize, budget: u32) -> Self {
-        Self { entries: FxHashMap::default(), free: vec![Vec::new(); lods], end: 0, budget }
+    pub fn new(budget: u32) -> Self {
+        let allocator = RangeAllocator::new(0..budget);
+        Self {
+            entries: FxHashMap::default(),
+            allocator,
+            free_boxes: Vec::new(),
+            end: 0,
+            morph_boxes: 0,
+            round: 0,
+        }
     }
 
     pub fn clear(&mut self) {
-        self.entries.clear();
-        self.free.iter_mut().for_each(Vec::clear);
-        self.end = 0;
+        *self = Self::new(self.allocator.initial_range().end);
     }
 
-    /// An entry serves its own LOD and all coarser ones.
-    pub fn address(&self, layout: ShapeLayout, shape: u32, lod: u8) -> Option<u32> {
-        let entry = self.entries.get(&shape).filter(|entry| entry.lod <= lod)?;
-        Some(entry.start + layout.header_length(entry.lod))
+    pub fn get(&self, body: &Body, lod: u8) -> Option<CachedShape> {
+        self.entries.get(body).map(|entry| entry.placed).filter(|placed| placed.lod <= lod)
     }
 
-    /// Allocates entries for as many of the visible meshes' shapes as the budget allows, and returns the jobs to fill
-    /// them.
-    pub fn admit(
+    /// Finds room for as many of the `wanted` bodies as the budget allows, each at its LOD, and returns the jobs that
+    /// fill it. The `replaced` bodies are unlikely to be wanted again, so they go at once.
+    pub fn admit<'a>(
         &mut self,
         layout: ShapeLayout,
-        shapes: &ShapePool,
-        meshes: &[VisibleMesh],
+        wanted: impl Iterator<Item = (&'a Arc<Body>, u8)>,
+        replaced: &[Arc<Body>],
     ) -> Vec<ShapeJob> {
-        let is_gone = |&shape: &u32, entry: &mut Entry| {
-            shape as usize >= shapes.capacity() || shapes.get(shape).generation != entry.generation
-        };
-        for (_, entry) in self.entries.extract_if(is_gone) {
-            self.free[usize::from(entry.lod)].push(entry.start);
+        self.round += 1;
+        let mut missing = Vec::new();
+        for (body, lod) in wanted {
+            let entry = self.entries.get_mut(body).map(|entry| {
+                entry.last_wanted = self.round;
+                entry.placed.lod
+            });
+            missing.extend(entry.is_none_or(|cached| cached > lod).then_some((body, lod)));
         }
-        // Each shape is wanted at the finest LOD that any character has it at.
-        let mut wanted: Vec<(u32, u8)> = meshes.iter().map(|mesh| (mesh.shape, mesh.lod)).collect();
-        wanted.sort();
-        wanted.dedup_by_key(|(shape, _)| *shape);
-
-        let mut held = 0;
-        let mut missing = 0;
-        for &(shape, lod) in &wanted {
-            let sum = if self.address(layout, shape, lod).is_some() { &mut held } else { &mut missing };
-            *sum += u64::from(layout.entry_length(lod));
-        }
-        if self.is_worth_clearing(held, missing) {
-            self.clear();
-        }
-
-        let mut jobs = Vec::new();
-        for (shape, lod) in wanted {
-            if self.address(layout, shape, lod).is_none()
-                && let Some(start) = self.allocate(layout, lod)
-            {
-                let entry = Entry { generation: shapes.get(shape).generation, lod, start };
-                if let Some(coarser) = self.entries.insert(shape, entry) {
-                    self.free[usize::from(coarser.lod)].push(coarser.start);
-                }
-                jobs.push(ShapeJob { shape, lod, address: start + layout.header_length(lod) });
+        for body in replaced {
+            if self.entries.get(body).is_some_and(|entry| entry.last_wanted < self.round) {
+                self.evict(body);
             }
+        }
+        // A body that several people share is admitted at the finest LOD first, which then serves the rest.
+        missing.sort_by_key(|&(_, lod)| lod);
+        let mut unwanted = None;
+        let mut jobs = Vec::new();
+        for (body, lod) in missing {
+            if self.get(body, lod).is_some() {
+                continue;
+            }
+            let Some(texels) = self.allocate(layout.entry_length(lod).max(1), &mut unwanted) else {
+                continue;
+            };
+            self.evict(body);
+            let morph_box = self.free_boxes.pop().unwrap_or(self.morph_boxes);
+            self.morph_boxes = self.morph_boxes.max(morph_box + 1);
+            self.end = self.end.max(texels.end);
+            let placed = CachedShape { lod, address: texels.start + layout.header_length(lod), morph_box };
+            self.entries.insert(Arc::clone(body), Entry { texels, placed, last_wanted: self.round });
+            jobs.push((Arc::clone(body), placed));
         }
         jobs
     }
 
-    /// Clearing reshapes every character, so it is done only when that wins back a good fraction of the budget. `held`
-    /// and `missing` count the texels of the wanted shapes that are cached, and of those that are not.
-    fn is_worth_clearing(&self, held: u64, missing: u64) -> bool {
-        let budget = u64::from(self.budget);
-        let overflows = u64::from(self.end) + missing > budget;
-        let wasted = u64::from(self.end) - held;
-        let tolerable_waste = budget / 4 + missing.min(budget / 2);
-        overflows && wasted > tolerable_waste
+    /// `unwanted` is listed when room first runs out, with the least recently wanted last.
+    fn allocate(&mut self, length: u32, unwanted: &mut Option<Vec<Arc<Body>>>) -> Option<Range<u32>> {
+        loop {
+            if let Ok(texels) = self.allocator.allocate_range(length) {
+                return Some(texels);
+            }
+            let oldest = unwanted.get_or_insert_with(|| {
+                let mut all =
+                    Vec::from_iter(self.entries.iter().filter(|(_, entry)| entry.last_wanted < self.round));
+                all.sort_by_key(|(_, entry)| std::cmp::Reverse((entry.last_wanted, entry.texels.start)));
+                all.into_iter().map(|(body, _)| Arc::clone(body)).collect()
+            });
+            self.evict(&*oldest.pop()?);
+        }
     }
 
-    fn allocate(&mut self, layout: ShapeLayout, lod: u8) -> Option<u32> {
-        self.free[usize::from(lod)].pop().or_else(|| {
-            let end = self.end.checked_add(layout.entry_length(lod)).filter(|&end| end <= self.budget)?;
-            Some(std::mem::replace(&mut self.end, end))
-        })
+    fn evict(&mut self, body: &Body) {
+        if let Some(entry) = self.entries.remove(body) {
+            self.allocator.free_range(entry.texels);
+            self.free_boxes.push(entry.placed.morph_box);
+        }
     }
 }

@@ -2,7 +2,6 @@
 
 use super::shape_cache::ShapeJob;
 use crate::animation::ResolvedShape;
-use crate::crowd::ShapePool;
 use crate::render::model::{NodeHeader, ShapeLayout};
 use std::ops::Range;
 
@@ -21,15 +20,14 @@ pub(super) struct ShapeDispatch {
 /// Appends the jobs to `words`, in dispatches that each have one LOD and about `max_words` words.
 pub(super) fn pack(
     layout: ShapeLayout,
-    shapes: &ShapePool,
     mut jobs: Vec<ShapeJob>,
     max_words: usize,
     words: &mut Vec<u32>,
 ) -> Vec<ShapeDispatch> {
     let mut dispatches = Vec::new();
-    jobs.sort_by_key(|job| job.lod);
-    for same_lod in jobs.chunk_by(|a, b| a.lod == b.lod) {
-        let lod = same_lod[0].lod;
+    jobs.sort_by_key(|job| job.1.lod);
+    for same_lod in jobs.chunk_by(|a, b| a.1.lod == b.1.lod) {
+        let lod = same_lod[0].1.lod;
         let header_length = layout.header_length(lod);
         let slots = layout.rig.lod(lod).slots;
         let mut waiting = same_lod.iter().peekable();
@@ -39,13 +37,13 @@ pub(super) fn pack(
             let body = start + PREAMBLE;
             words.resize(body, 0);
             let mut directory = Vec::new();
-            while let Some(job) =
+            while let Some((shaped, placed)) =
                 waiting.next_if(|_| directory.is_empty() || words.len() - start + directory.len() < max_words)
             {
-                directory.extend([job.address, (words.len() - body) as u32]);
-                write_record(layout, lod, &shapes.get(job.shape).resolved, body, words);
+                directory.extend([placed.address, (words.len() - body) as u32, placed.morph_box]);
+                write_record(layout, lod, &shaped.shape, body, words);
             }
-            let count = directory.len() as u32 / 2;
+            let count = directory.len() as u32 / 3;
             let preamble = [count, header_length, slots, (words.len() - body) as u32];
             words[start..body].copy_from_slice(&preamble);
             words.extend(directory);

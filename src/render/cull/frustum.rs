@@ -16,9 +16,9 @@ pub(crate) struct Frustum {
     pub is_mirrored: bool,
     /// Each row is a plane whose unit normal points inward: the four sides, then near and far twice over. A plane that
     /// is infinitely far is zero.
-    planes: [Mat4; 2],
+    pub(super) planes: [Mat4; 2],
     /// This is a pixel's height in the world at a distance of 1, or at any distance under a parallel projection.
-    pixel: f32,
+    pub(super) pixel: f32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -104,6 +104,14 @@ impl Frustum {
             let distances = *planes * bound.center.extend(1.0);
             (distances.cmpge(Vec4::splat(bound.radius)) | distances.cmpeq(Vec4::ZERO)).all()
         })
+    }
+
+    /// Returns a point's distance from the eye, or 0 under a parallel projection.
+    pub fn eye_distance(&self, point: Vec3) -> f32 {
+        match self.projection {
+            Projection::Perspective { eye } => point.distance(eye),
+            Projection::Parallel { .. } => 0.0,
+        }
     }
 
     /// Returns a sort key that is larger for points that are farther away.

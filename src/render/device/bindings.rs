@@ -12,7 +12,7 @@ pub(crate) type NamedResource<'a> = (&'a str, BindingResource<'a>);
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) struct BindGroupSpec {
     pub label: &'static str,
-    /// CrowdBindings are numbered in this order.
+    /// Bindings are numbered in this order.
     pub bindings: &'static [(&'static str, Stages, BindingType)],
 }
 
@@ -86,6 +86,7 @@ groups! {
         default_weights: COMPUTE READ,
         live_channels: COMPUTE READ,
         cache: COMPUTE WRITE_DATA,
+        morph_boxes: COMPUTE WRITE,
     }
     POSE {
         dispatch: COMPUTE UNIFORM_AT_OFFSET,
@@ -125,21 +126,44 @@ groups! {
         palettes: COMPUTE WRITE_DATA,
         links: COMPUTE READ,
     }
-    COMPACTION {
+    WALKERS {
         dispatch: COMPUTE UNIFORM_AT_OFFSET,
-        compactions: COMPUTE READ,
-        items: COMPUTE READ,
-        instances: COMPUTE READ,
-        visibility: COMPUTE READ,
-        visible_items: COMPUTE WRITE,
-        visible_instances: COMPUTE WRITE,
+        earlier_keys: COMPUTE READ,
+        later_keys: COMPUTE READ,
+        start_times: COMPUTE READ,
+        records: COMPUTE WRITE,
+        playbacks: COMPUTE WRITE,
+    }
+    SELECT {
+        dispatch: COMPUTE UNIFORM_AT_OFFSET,
+        placement: COMPUTE UNIFORM,
+        selection: COMPUTE READ,
+        candidates: COMPUTE READ,
+        records: COMPUTE READ,
+        bounds: COMPUTE READ,
+        sets: COMPUTE WRITE,
+    }
+    SCAN {
+        dispatch: COMPUTE UNIFORM_AT_OFFSET,
+        lists: COMPUTE READ,
+        counters: COMPUTE READ,
+        sets: COMPUTE WRITE,
         arguments: COMPUTE WRITE,
     }
+    REDUCE_DEPTH { dispatch: COMPUTE UNIFORM_AT_OFFSET, occluders: COMPUTE UNIFORM, depths: COMPUTE UNFILTERED, pyramid: COMPUTE WRITE }
+    REDUCE_DEPTH_MSAA { dispatch: COMPUTE UNIFORM_AT_OFFSET, occluders: COMPUTE UNIFORM, depths: COMPUTE MULTISAMPLED, pyramid: COMPUTE WRITE }
     BACKDROP { backdrop: FRAGMENT UNIFORM, panorama: FRAGMENT FILTERED }
     CONTACT { depths: FRAGMENT UNFILTERED }
     CONTACT_MSAA { depths: FRAGMENT MULTISAMPLED }
     RESOLVE { scene: FRAGMENT UNFILTERED, ground: FRAGMENT FILTERED, ground_sampler: FRAGMENT SAMPLER }
     RESOLVE_MSAA { scene: FRAGMENT MULTISAMPLED, ground: FRAGMENT FILTERED, ground_sampler: FRAGMENT SAMPLER }
+    RESOLVE_DEFERRED {
+        scene: FRAGMENT MULTISAMPLED,
+        ground: FRAGMENT FILTERED,
+        ground_sampler: FRAGMENT SAMPLER,
+        surfaces: FRAGMENT texture(Sample::Uint, true),
+        depths: FRAGMENT MULTISAMPLED,
+    }
     READBACK { window: VERTEX UNIFORM }
 }
 
@@ -176,38 +200,45 @@ groups! {
 }
 
 groups! {
-    either IMPOSTORS {}
-    IMPOSTOR_OCCLUSION { depths: COMPUTE UNFILTERED }
-    IMPOSTOR_OCCLUSION_MSAA { depths: COMPUTE MULTISAMPLED } => {
+    either SCATTER { candidates: COMPUTE READ }
+    SCATTER_IMPOSTORS { playbacks: COMPUTE READ, baked_animation: COMPUTE READ_DATA, parameters: COMPUTE READ_DATA } => {
         dispatch: COMPUTE UNIFORM_AT_OFFSET,
-        uniforms: COMPUTE UNIFORM_AT_OFFSET,
-        placement: COMPUTE UNIFORM,
-        slots: COMPUTE READ,
+        bins: COMPUTE READ,
+        lists: COMPUTE READ,
+        sets: COMPUTE READ,
         records: COMPUTE READ,
-        playbacks: COMPUTE READ,
-        baked_animation: COMPUTE READ_DATA,
-        parameters: COMPUTE READ_DATA,
         instances: COMPUTE WRITE,
         items: COMPUTE WRITE,
-        arguments: COMPUTE WRITE,
-        visibility: COMPUTE WRITE,
     }
 }
 
-groups! {
-    either MESH_OCCLUSION { depths: COMPUTE UNFILTERED }
-    MESH_OCCLUSION_MSAA { depths: COMPUTE MULTISAMPLED } => {
-        dispatch: COMPUTE UNIFORM_AT_OFFSET,
-        uniforms: COMPUTE UNIFORM,
-        placement: COMPUTE UNIFORM,
-        bones: COMPUTE READ,
-        items: COMPUTE READ,
-        instances: COMPUTE READ,
-        palettes: COMPUTE READ_DATA,
-        cache: COMPUTE READ_DATA,
-        visibility: COMPUTE WRITE,
-    }
+/// Declares the groups that occlusion-cull meshes and impostors against depths of this binding type.
+macro_rules! occlusion_groups {
+    ($meshes:ident, $impostors:ident, $depths:expr) => {
+        groups! {
+            either $meshes {
+                candidates: COMPUTE READ,
+                bones: COMPUTE READ,
+                morph_boxes: COMPUTE READ,
+                palettes: COMPUTE READ_DATA,
+            }
+            $impostors { playbacks: COMPUTE READ, baked_animation: COMPUTE READ_DATA, parameters: COMPUTE READ_DATA } => {
+                dispatch: COMPUTE UNIFORM_AT_OFFSET,
+                occluders: COMPUTE UNIFORM,
+                depths: COMPUTE $depths,
+                pyramid: COMPUTE READ,
+                placement: COMPUTE UNIFORM,
+                bins: COMPUTE READ,
+                records: COMPUTE READ,
+                sets: COMPUTE WRITE,
+                arguments: COMPUTE WRITE,
+            }
+        }
+    };
 }
+
+occlusion_groups!(MESH_OCCLUSION, IMPOSTOR_OCCLUSION, UNFILTERED);
+occlusion_groups!(MESH_OCCLUSION_MSAA, IMPOSTOR_OCCLUSION_MSAA, MULTISAMPLED);
 
 impl BindGroupSpec {
     pub fn has(&self, name: &str) -> bool {

@@ -79,20 +79,16 @@ impl Buffer {
         if bytes <= self.raw.size() {
             return Ok(false);
         }
-        let capacity = (bytes + bytes / 4).min(self.max_bytes) / MIN_BYTES * MIN_BYTES;
+        // A buffer that has never grown may well keep its first size.
+        let spare = if self.raw.size() > MIN_BYTES { bytes / 4 } else { 0 };
+        let capacity = (bytes + spare).min(self.max_bytes) / MIN_BYTES * MIN_BYTES;
         *self = Self::with_limit(context, self.label, self.raw.usage(), capacity.max(bytes), self.max_bytes)?;
         Ok(true)
     }
 
-    /// Writes the items `within` a range that differ from those `before`. Returns the bytes written.
-    pub fn write_changes<T: Pod + PartialEq>(
-        &self,
-        context: &Context,
-        before: &[T],
-        items: &[T],
-        within: Range<usize>,
-    ) -> u64 {
-        let changed = within.filter(|&index| before.get(index) != Some(&items[index]));
+    /// Writes the items that differ from those `before`. Returns the bytes written.
+    pub fn write_changes<T: Pod + PartialEq>(&self, context: &Context, before: &[T], items: &[T]) -> u64 {
+        let changed = (0..items.len()).filter(|&index| before.get(index) != Some(&items[index]));
         spans(changed).into_iter().map(|span| self.write(context, span.start, &items[span])).sum()
     }
 
@@ -109,15 +105,75 @@ impl Buffer {
     }
 }
 
+/// This is a buffer with a copy of what was last put at its start, so that only differences are uploaded.
+pub(crate) struct MirroredBuffer<T> {
+    buffer: Buffer,
+    held: Vec<T>,
+}
+
+impl<T> From<Buffer> for MirroredBuffer<T> {
+    fn from(buffer: Buffer) -> Self {
+        Self { buffer, held: Vec::new() }
+    }
+}
+
+impl<T> std::ops::Deref for MirroredBuffer<T> {
+    type Target = Buffer;
+
+    fn deref(&self) -> &Buffer {
+        &self.buffer
+    }
+}
+
+impl<T: Pod + PartialEq> MirroredBuffer<T> {
+    /// Makes room for `count` items. Says whether that took a new, empty buffer.
+    pub fn reserve(&mut self, context: &Context, count: usize) -> Result<bool> {
+        let grew = self.buffer.reserve::<T>(context, count)?;
+        if grew {
+            self.held.clear();
+        }
+        Ok(grew)
+    }
+
+    /// Does as `set`, for a buffer that shaders write to: if anything differs, all is uploaded.
+    pub fn set_whole(&mut self, context: &Context, items: &[T]) -> Result<u64> {
+        if self.held != items {
+            self.held.clear();
+        }
+        self.set(context, items)
+    }
+
+    /// Returns the bytes uploaded. It may replace the buffer.
+    pub fn set(&mut self, context: &Context, items: &[T]) -> Result<u64> {
+        self.reserve(context, items.len())?;
+        let bytes = self.buffer.write_changes(context, &self.held, items);
+        items.clone_into(&mut self.held);
+        Ok(bytes)
+    }
+}
+
 /// Merges ascending indices into ranges, each of which is worth one upload.
 pub(crate) fn spans(indices: impl Iterator<Item = usize>) -> Vec<Range<usize>> {
+    merged(indices.map(|index| index..index + 1))
+}
+
+fn merged(ranges: impl Iterator<Item = Range<usize>>) -> Vec<Range<usize>> {
     let mut spans: Vec<Range<usize>> = Vec::new();
-    for index in indices {
+    for range in ranges {
         let is_full = spans.len() == MAX_UPLOADS;
         match spans.last_mut() {
-            Some(last) if is_full || index - last.end < MAX_GAP => last.end = index + 1,
-            _ => spans.push(index..index + 1),
+            Some(last) if is_full || range.start - last.end < MAX_GAP => last.end = range.end,
+            _ => spans.push(range),
         }
     }
     spans
+}
+
+/// Returns ranges that cover these ascending ones, each worth one upload and small enough to pack at one time.
+pub(crate) fn upload_ranges(changed: Vec<Range<usize>>) -> impl Iterator<Item = Range<usize>> {
+    const MAX_ITEMS: usize = 1 << 15;
+    let split = |span: Range<usize>| {
+        span.clone().step_by(MAX_ITEMS).map(move |first| first..span.end.min(first + MAX_ITEMS))
+    };
+    merged(changed.into_iter()).into_iter().flat_map(split)
 }

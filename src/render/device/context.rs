@@ -13,6 +13,8 @@ pub(crate) struct Context {
     pub is_opengl: bool,
     /// A software device is a driver that runs on the CPU.
     pub is_software: bool,
+    /// Whether an indirect draw may start past instance 0, so that one call can make several.
+    pub has_first_instance: bool,
     /// This counts the vertex and index buffers made through the context and its clones.
     pub geometry_buffers: Arc<AtomicUsize>,
 }
@@ -25,6 +27,7 @@ impl Context {
             limits: Arc::new(device.limits()),
             is_opengl: device.adapter_info().backend == wgpu::Backend::Gl,
             is_software: device.adapter_info().device_type == wgpu::DeviceType::Cpu,
+            has_first_instance: device.features().contains(wgpu::Features::INDIRECT_FIRST_INSTANCE),
             geometry_buffers: Arc::default(),
         }
     }

@@ -29,8 +29,13 @@ impl DataTexture {
     pub fn new(context: &Context, label: &'static str, count: u64) -> Result<Self> {
         let max_texels = Self::max_texels(context);
         within_device_limit(label, count, max_texels)?;
-        let capacity = (count * 5 / 4).clamp(1, max_texels);
-        Ok(Self::with_size(context, label, Self::WIDTH, capacity, Usage::STORAGE_BINDING | Usage::COPY_SRC))
+        Ok(Self::with_size(
+            context,
+            label,
+            Self::WIDTH,
+            count.max(1),
+            Usage::STORAGE_BINDING | Usage::COPY_SRC,
+        ))
     }
 
     /// Uploads the texels into a texture that is as wide as they need. There may be up to `max_filled_texels` of them.
@@ -104,7 +109,10 @@ impl DataTexture {
         if count <= self.bytes() / TEXEL_BYTES {
             return Ok(None);
         }
-        let larger = Self::new(context, self.label, count)?;
+        // A texture that has never grown may well keep its first size.
+        let spare = if self.bytes() > u64::from(Self::WIDTH) * TEXEL_BYTES { count / 4 } else { 0 };
+        let larger =
+            Self::new(context, self.label, (count + spare).min(Self::max_texels(context)).max(count))?;
         Ok(Some(std::mem::replace(self, larger)))
     }
 

@@ -67,7 +67,9 @@ impl Gpu {
             label: Some("shapewright"),
             required_limits,
             required_features: adapter.features()
-                & (wgpu::Features::POLYGON_MODE_LINE | wgpu::Features::TIMESTAMP_QUERY),
+                & (wgpu::Features::POLYGON_MODE_LINE
+                    | wgpu::Features::TIMESTAMP_QUERY
+                    | wgpu::Features::INDIRECT_FIRST_INSTANCE),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };

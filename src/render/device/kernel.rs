@@ -1,6 +1,7 @@
 //! Compute pipelines, and dispatching them.
 
 use super::bindings::BindGroupSpec;
+use super::buffers::Buffer;
 use super::context::Context;
 use super::pipeline_cache::{PipelineKey, layout, module};
 use super::shaders::Shader;
@@ -42,7 +43,29 @@ impl PipelineKey for ComputeKey {
 impl Kernel {
     /// Runs at least `count` invocations, in several rows of workgroups if one row cannot hold them.
     pub fn run(&self, pass: &mut wgpu::ComputePass, bindings: &wgpu::BindGroup, offsets: &[u32], count: u32) {
-        let groups = count.div_ceil(WORKGROUP);
+        self.run_workgroups(pass, bindings, offsets, count.div_ceil(WORKGROUP));
+    }
+
+    /// Runs as many workgroups as the three words from this one of a buffer say.
+    pub fn run_indirect(
+        &self,
+        pass: &mut wgpu::ComputePass,
+        bindings: &wgpu::BindGroup,
+        offsets: &[u32],
+        (arguments, word): (&Buffer, u32),
+    ) {
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(0, bindings, offsets);
+        pass.dispatch_workgroups_indirect(&arguments.raw, 4 * u64::from(word));
+    }
+
+    pub fn run_workgroups(
+        &self,
+        pass: &mut wgpu::ComputePass,
+        bindings: &wgpu::BindGroup,
+        offsets: &[u32],
+        groups: u32,
+    ) {
         if groups > 0 {
             let rows = groups.div_ceil(self.max_workgroups);
             pass.set_pipeline(&self.pipeline);

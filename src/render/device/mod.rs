@@ -15,7 +15,7 @@ mod shaders;
 pub(super) mod textures;
 
 pub(super) use bindings::NamedResource;
-pub(super) use buffers::{Buffer, spans};
+pub(super) use buffers::{Buffer, MirroredBuffer, spans, upload_ranges};
 pub(super) use context::{Context, within_device_limit};
 pub(super) use data_texture::{DataTexture, TEXEL_BYTES};
 pub use depth::DepthDirection;
@@ -28,9 +28,9 @@ pub(super) use kernel::{ComputeKey, Kernel, WORKGROUP};
 pub(crate) use pass_timer::FrameTimes;
 pub(super) use pass_timer::PassTimer;
 pub(super) use pipeline_cache::{PipelineCache, RenderKey};
-pub(super) use recorder::Recorder;
 #[cfg(feature = "editor")]
 pub(crate) use recorder::begin_pass;
+pub(super) use recorder::{Recorder, WORK_PER_SUBMISSION};
 #[cfg(test)]
 pub(super) use shaders::FILES;
 pub(crate) use shaders::Flag;

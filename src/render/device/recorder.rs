@@ -5,7 +5,7 @@ use super::pass_timer::PassTimer;
 
 /// Systems reset a device that spends about two seconds on one submission. This much work, counted in
 /// triangles, pixels or invocations, takes a weak GPU a small part of that.
-const WORK_PER_SUBMISSION: u64 = 1 << 25;
+pub(crate) const WORK_PER_SUBMISSION: u64 = 1 << 25;
 
 pub(crate) struct Recorder<'a> {
     pub encoder: &'a mut wgpu::CommandEncoder,
@@ -45,13 +45,13 @@ impl<'a> Recorder<'a> {
         self.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes })
     }
 
-    /// Begins a render pass that either clears its targets to zero or keeps what they hold.
+    /// Begins a render pass that either clears its colour and its depth to zero or keeps what they hold.
     pub fn begin_render(
         &mut self,
         label: &'static str,
         color: Option<&wgpu::TextureView>,
         depth: Option<&wgpu::TextureView>,
-        clear: bool,
+        clears: [bool; 2],
     ) -> wgpu::RenderPass<'_> {
         let queries = self.timer.as_mut().and_then(|timer| timer.next_pass(label));
         let timestamps = queries.map(|(query_set, [start, end])| wgpu::RenderPassTimestampWrites {
@@ -59,7 +59,7 @@ impl<'a> Recorder<'a> {
             beginning_of_pass_write_index: start,
             end_of_pass_write_index: end,
         });
-        begin_pass(self.encoder, label, color, depth, clear, timestamps)
+        begin_pass(self.encoder, label, color, depth, clears, timestamps)
     }
 
     pub fn submit(&mut self) {
@@ -81,7 +81,7 @@ pub(crate) fn begin_pass<'a>(
     label: &str,
     color: Option<&wgpu::TextureView>,
     depth: Option<&wgpu::TextureView>,
-    clear: bool,
+    [clears_color, clears_depth]: [bool; 2],
     timestamp_writes: Option<wgpu::RenderPassTimestampWrites>,
 ) -> wgpu::RenderPass<'a> {
     fn operations<T>(clear: bool, value: T) -> wgpu::Operations<T> {
@@ -96,7 +96,7 @@ pub(crate) fn begin_pass<'a>(
             depth_slice: None,
             resolve_target: None,
             // Its alpha of 1 is the transmittance of an empty picture.
-            ops: operations(clear, wgpu::Color::BLACK),
+            ops: operations(clears_color, wgpu::Color::BLACK),
         })
     });
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
@@ -104,7 +104,7 @@ pub(crate) fn begin_pass<'a>(
         color_attachments: color.as_slice(),
         depth_stencil_attachment: depth.map(|view| wgpu::RenderPassDepthStencilAttachment {
             view,
-            depth_ops: Some(operations(clear, 0.0)),
+            depth_ops: Some(operations(clears_depth, 0.0)),
             stencil_ops: None,
         }),
         timestamp_writes,

@@ -18,11 +18,12 @@ macro_rules! files {
 pub(crate) const FILES: &[(&str, &str)] = &files!(
     common: affine attachment data_texture dispatch draw_item instance invocation math view,
     animate: bone_rows constraints deform foot_locking keyframes morph palette playback pose quaternion rebind shape
-        shape_cache shape_header skeleton skinning two_bone_ik,
-    cull: compaction gather mesh_occlusion occlusion_test,
-    impostor: baked_animation instances quads splat,
-    shade: debug_view forward host lighting material mtoon pbr readback recolor shadow_pass soft_shadows surface,
-    post: backdrop contact_shadows fullscreen resolve shadow_catcher tone_mapping,
+        shape_cache shape_header skeleton skinning two_bone_ik walkers,
+    cull: bins depth_pyramid gather impostor_bounds mesh_bounds occlusion occlusion_test reduce_depth scan scatter select,
+    impostor: baked_animation item quads splat,
+    shade: brdf debug_view forward gbuffer gbuffer_pass host lighting material mtoon pbr readback recolor shadow_pass soft_shadows surface
+        surface_point,
+    post: backdrop contact_shadows deferred_lighting fullscreen resolve shadow_catcher tone_mapping,
 );
 
 macro_rules! flags {
@@ -44,9 +45,9 @@ flags!(
     COLOR_IS_BASE ALPHA_IS_OCCLUSION BASE_COLOR_MAP METALLIC_ROUGHNESS_MAP NORMAL_MAP OCCLUSION_MAP EMISSIVE_MAP
     TRANSMISSION_MAP SHADE_MAP SHADE_SHIFT_MAP RIM_MAP MATCAP_MAP OUTLINE_WIDTH_MAP RECOLORED RECOLORED_PIXELS SLOTTED
     TOON OUTLINE OUTLINE_ON_SCREEN TRANSMISSION MATERIAL_CHANGES CORE FRINGE ALPHA_TO_COVERAGE TRANSMITTANCE
-    OPAQUE IGNORES_ALPHA MASK BLEND LIT FACETED IMAGE_BASED SHADOWS CARRIES_POSITION IMPOSTOR OCCLUSION
+    OPAQUE IGNORES_ALPHA MASK BLEND LIT FACETED IMAGE_BASED SHADOWS CARRIES_POSITION IMPOSTOR
     NORMALS SUBMESHES LODS WEIGHTS SLIDER_REACH WIREFRAME HIGHLIGHT
-    MSAA TONE_MAPPING HDR_TARGET ENCODE_SRGB BACKDROP GROUND CONTACT PANORAMA
+    MSAA DEFERRED TONE_MAPPING HDR_TARGET ENCODE_SRGB BACKDROP GROUND CONTACT PANORAMA
 );
 
 /// A shader variant is a root file with the flags and constants that it is compiled with.

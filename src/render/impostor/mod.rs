@@ -1,8 +1,5 @@
-//! Drawing distant characters as impostors. `lod::impostor` builds them, and `model::GpuImpostor` holds a model's.
+//! What each distant character adds to its model's impostor. `lod::impostor` builds that, and `model::GpuImpostor` holds it.
 
-mod draws;
 mod parameters;
 
-#[cfg(test)]
-pub(super) use draws::GpuImpostorUniforms;
-pub(super) use draws::{CrowdImpostors, ImpostorDraws, ImpostorPass};
+pub(super) use parameters::ImpostorParameters;

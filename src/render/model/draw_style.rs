@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 /// The prefiltered environment map has this many mips, for roughness from 0 to 1.
 pub(crate) const ENVIRONMENT_MIPS: u32 = 6;
+pub(crate) const GBUFFER_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Uint;
 pub(crate) const READBACK_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Uint;
 
 /// The formats of the attachments that a render pass of yours draws into.
@@ -89,19 +90,23 @@ pub(crate) struct DrawStyle {
     pub is_recolored: bool,
     /// Whether the target's alpha channel holds transmittance (one minus opacity), as the studio's does.
     pub stores_transmittance: bool,
+    /// Whether the materials that can be go into the G-buffer, to be lit in the resolve.
+    pub defers: bool,
 }
 
 /// A material's faces are drawn in one or more of these phases.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum RenderPhase {
+    /// This phase writes depth and the G-buffer, and comes before the others.
+    Deferred,
     /// This phase writes depth, so its draws may come in any order.
     Opaque,
     /// This phase draws inverted hulls, and also writes depth.
     Outline,
-    /// This phase is drawn back to front, after the other two.
+    /// This phase is drawn back to front, after the others.
     Blended,
 }
 
 impl RenderPhase {
-    pub const ALL: [Self; 3] = [Self::Opaque, Self::Outline, Self::Blended];
+    pub const ALL: [Self; 4] = [Self::Deferred, Self::Opaque, Self::Outline, Self::Blended];
 }

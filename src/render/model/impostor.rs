@@ -1,7 +1,7 @@
 //! What a model's impostors share on the GPU: the baked animation texture, quads, a material and pipeline keys.
 
 use super::draw_style::{DrawStyle, RenderPhase, Shading};
-use super::kernels::kernel;
+use super::kernels::with_splats;
 use super::material::{GpuMaterial, MaterialFeatures};
 use super::pipelines;
 use super::rig::Rig;
@@ -10,12 +10,17 @@ use super::submeshes::bind_material;
 use crate::asset::model::{AlphaMode, Outline, TextureSlot, Toon};
 use crate::crowd::default_clip;
 use crate::lod::{FaceKind, IMPOSTOR_LODS, Impostor, SPLAT_COUNT, VertexLayout};
-use crate::render::device::{Buffer, ComputeKey, Context, DataTexture, Flag, RenderKey, Shader, bindings};
+use crate::render::device::{Buffer, Context, DataTexture, Flag, RenderKey};
 use crate::{Material, Model, Result};
 use glam::{Vec3, Vec4};
 
 /// A splat is drawn as a quad of two triangles.
-pub(crate) const INDICES_PER_SPLAT: u32 = 6;
+const INDICES_PER_SPLAT: u32 = 6;
+
+pub(crate) fn impostor_indices(lod: usize) -> std::ops::Range<u32> {
+    let splats = &IMPOSTOR_LODS[lod].splats;
+    INDICES_PER_SPLAT * splats.start as u32..INDICES_PER_SPLAT * splats.end as u32
+}
 
 pub(crate) struct GpuImpostor {
     pub source: Impostor,
@@ -82,10 +87,6 @@ pub(crate) fn impostor_features(own: &Material) -> MaterialFeatures {
     }
 }
 
-fn with_splats(shader: Shader) -> Shader {
-    shader.constants([("SPLATS", SPLAT_COUNT as u32), ("NEAR_SPLATS", IMPOSTOR_LODS[0].splats.end as u32)])
-}
-
 /// The style's shading must be `Lit` or `Depth`.
 pub(crate) fn impostor_key(rig: &Rig, features: &MaterialFeatures, style: &DrawStyle) -> RenderKey {
     let style = DrawStyle {
@@ -95,28 +96,13 @@ pub(crate) fn impostor_key(rig: &Rig, features: &MaterialFeatures, style: &DrawS
         is_recolored: false,
         ..style.clone()
     };
-    let mut key = pipelines::pipeline_key(rig, features, &style, FaceKind::Triangles, RenderPhase::Opaque);
+    let phase =
+        if style.defers && features.is_deferrable() { RenderPhase::Deferred } else { RenderPhase::Opaque };
+    let mut key = pipelines::pipeline_key(rig, features, &style, FaceKind::Triangles, phase);
     key.buffers.remove(0);
     if style.shading == Shading::Depth {
         key.shader.file = "impostor/quads";
     }
     key.shader = with_splats(key.shader).flags([(Flag::IMPOSTOR, style.shading != Shading::Depth)]);
     key
-}
-
-/// With occlusion culling, `samples` is the sample count of the depth buffer.
-pub(crate) fn impostor_kernel_key(is_fading: bool, samples: Option<u32>) -> ComputeKey {
-    let group = match samples {
-        None => bindings::IMPOSTORS,
-        Some(1) => bindings::IMPOSTOR_OCCLUSION,
-        Some(_) => bindings::IMPOSTOR_OCCLUSION_MSAA,
-    };
-    let shader = with_splats(kernel("impostor/instances"))
-        .flags([
-            (Flag::FADING, is_fading),
-            (Flag::OCCLUSION, samples.is_some()),
-            (Flag::MSAA, samples > Some(1)),
-        ])
-        .constants([("SAMPLES", samples.unwrap_or(1))]);
-    ComputeKey { shader, group }
 }

@@ -38,6 +38,18 @@ impl MaterialFeatures {
             && material.toon.is_none_or(|toon| toon.writes_depth)
     }
 
+    /// Whether a sample of the G-buffer can hold all that lighting needs of it.
+    pub fn is_deferrable(&self) -> bool {
+        let material = &self.material;
+        let has_more_maps =
+            [TextureSlot::Normal, TextureSlot::Occlusion].iter().any(|&map| material.texture(map).is_some());
+        material.is_opaque()
+            && material.toon.is_none()
+            && material.emissive == Vec3::ZERO
+            && material.reflectance.abs_diff_eq(Material::fallback().reflectance, 1e-3)
+            && !(material.unlit || material.vertex_alpha_is_occlusion || has_more_maps || self.has_changes)
+    }
+
     /// An outline is an inverted hull, so only a surface that writes depth can have one.
     pub fn outline(&self) -> Outline {
         let can_hide_it = !self.material.is_transparent() || self.has_core();

@@ -14,20 +14,26 @@ mod submeshes;
 
 use super::device::{ComputeKey, Context, Kernel, PipelineCache, RenderKey, with_error_scopes};
 use super::options::RendererOptions;
+use crate::asset::model::MeshVisibility;
 use crate::lod::{MergedGeometry, PackedModel};
 use crate::{Model, Result, Warning};
 pub use draw_style::{Attachments, HostShader};
-pub(super) use draw_style::{DrawStyle, ENVIRONMENT_MIPS, READBACK_FORMAT, RenderPhase, Shading};
-pub(super) use impostor::{GpuImpostor, INDICES_PER_SPLAT, impostor_kernel_key};
-pub(super) use instance_buffers::{DrawItem, IndirectBuffers, InstanceBuffers};
-pub(super) use kernels::{EARLIER_FADES, GpuDispatch, KernelFlags, Kernels, PLAYS_ONCE, occlusion_keys};
+pub(super) use draw_style::{
+    DrawStyle, ENVIRONMENT_MIPS, GBUFFER_FORMAT, READBACK_FORMAT, RenderPhase, Shading,
+};
+pub(super) use impostor::{GpuImpostor, impostor_indices};
+pub(super) use instance_buffers::{DrawItem, InstanceBuffers};
+pub(super) use kernels::{
+    EARLIER_FADES, GpuDispatch, KernelFlags, Kernels, PLAYS_ONCE, kernel, occlusion_key,
+};
 pub(super) use pipelines::{MeshPipelines, PipelineUse};
-pub(super) use rig::{Rig, RigBuffers};
+pub(super) use rig::Rig;
+use rig::RigBuffers;
 use rustc_hash::FxHashMap;
 pub(super) use shape_layout::{NodeHeader, ShapeLayout, SkinningSteps};
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-pub(super) use submeshes::GpuSubmesh;
+use submeshes::GpuSubmesh;
 #[cfg(test)]
 pub(super) use {
     impostor::{impostor_features, impostor_key},
@@ -51,6 +57,8 @@ pub(super) struct ModelResources {
     pub rig: Rig,
     pub buffers: RigBuffers,
     pub submeshes: Vec<GpuSubmesh>,
+    /// These are the distinct conditions under which a part is drawn.
+    pub presences: Vec<MeshVisibility>,
     pub mesh_buffers: usize,
     pub bytes: u64,
     warnings: Vec<Warning>,
@@ -87,7 +95,9 @@ impl GpuModel {
             let mut warnings = Vec::new();
             let buffers = RigBuffers::new(&context, model, &prepared)?;
             let rig = Rig::new(model, &prepared, buffers.deltas.width());
-            let (submeshes, bytes) = submeshes::upload(&context, model, prepared, &mut warnings)?;
+            let mut presences = Vec::new();
+            let (submeshes, bytes) =
+                submeshes::upload(&context, model, prepared, &mut presences, &mut warnings)?;
             let shared = ModelResources {
                 source: model.clone(),
                 options: options.clone(),
@@ -97,6 +107,7 @@ impl GpuModel {
                 rig,
                 buffers,
                 submeshes,
+                presences,
                 warnings,
                 kernels: PipelineCache::default(),
                 pipelines: PipelineCache::default(),
@@ -122,6 +133,20 @@ impl ModelResources {
         }
         let made = GpuImpostor::new(&self.context, &self.source)?;
         Ok(self.impostor.get_or_init(|| made).as_ref())
+    }
+
+    /// Whether the G-buffer can take at least half of its triangles.
+    pub fn is_mostly_deferrable(&self) -> bool {
+        let indices = |is_deferrable: bool| -> usize {
+            let own =
+                self.submeshes.iter().filter(|submesh| submesh.features.is_deferrable() == is_deferrable);
+            own.map(|submesh| submesh.source.indices.len()).sum()
+        };
+        indices(true) >= indices(false)
+    }
+
+    pub fn blends(&self) -> bool {
+        self.submeshes.iter().any(|submesh| submesh.features.material.is_transparent())
     }
 
     pub fn cached_impostor(&self) -> Option<&GpuImpostor> {
@@ -150,11 +175,16 @@ impl ModelResources {
             let mut next = || all.next();
             Some(Kernels {
                 flags,
-                gather: next()?,
+                select: next()?,
+                scan: next()?,
+                scatter: next()?,
                 shape: next()?,
                 pose: next()?,
                 palette: next()?,
                 lock_feet: if flags.locks_feet { next() } else { None },
+                walk: if flags.walks { next() } else { None },
+                gather: if flags.blends { next() } else { None },
+                scatter_impostors: if flags.has_impostors { next() } else { None },
                 constrain: next(),
             })
         };

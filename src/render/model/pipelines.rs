@@ -1,6 +1,6 @@
 //! The render pipelines that a model's meshes need in one `DrawStyle`: topology, culling, depth and blend state.
 
-use super::draw_style::{DrawStyle, READBACK_FORMAT, RenderPhase, Shading};
+use super::draw_style::{DrawStyle, GBUFFER_FORMAT, READBACK_FORMAT, RenderPhase, Shading};
 use super::instance_buffers::DrawItem;
 use super::material::MaterialFeatures;
 use super::rig::Rig;
@@ -42,8 +42,10 @@ fn is_in_phase(features: &MaterialFeatures, style: &DrawStyle, faces: FaceKind, 
     let is_ours = matches!(style.shading, Shading::Lit { .. });
     let is_shaded = is_ours || matches!(style.shading, Shading::Host(_));
     let blends = is_shaded && style.attachments.color.is_some() && features.material.is_transparent();
+    let is_deferred = style.defers && faces == FaceKind::Triangles && features.is_deferrable();
     match phase {
-        RenderPhase::Opaque => !blends || (is_ours && features.has_core()),
+        RenderPhase::Deferred => is_deferred,
+        RenderPhase::Opaque => !is_deferred && (!blends || (is_ours && features.has_core())),
         RenderPhase::Outline => is_ours && faces == FaceKind::Triangles && features.outline().width() > 0.0,
         RenderPhase::Blended => blends,
     }
@@ -123,6 +125,7 @@ pub(crate) fn pipeline_key(
             key.depth = None;
             key.color = Some(READBACK_FORMAT.into());
         }
+        Shading::Lit { .. } if phase == RenderPhase::Deferred => key.color = Some(GBUFFER_FORMAT.into()),
         Shading::Lit { .. } | Shading::Inspect(_) => {}
     }
     key

@@ -5,7 +5,7 @@ use crate::render::device::{Buffer, Context, DataTexture, NamedResource, TEXEL_B
 use crate::{Model, Result};
 use wgpu::BufferUsages as Usage;
 
-/// This is what the planner and the shaders need to know about a model's skeleton, morphs and clips.
+/// This is what culling and the shaders need to know about a model's skeleton, morphs and clips.
 pub(crate) struct Rig {
     pub lods: Vec<Lod>,
     /// This maps each of the model's nodes to its index among the posed nodes, or to `u32::MAX`.
@@ -105,6 +105,9 @@ impl RigBuffers {
         let PackedModel { skeleton, tracks, morphs, extra_influences, .. } = prepared;
         check_deltas(context, morphs.deltas.len())?;
         let live_channels: Vec<u32> = morphs.live_channels.iter().map(|&channel| channel as u32).collect();
+        // The rest pose comes first, as it does in the table of tracks.
+        let start_times =
+            Vec::from_iter([0.0].into_iter().chain(model.clips().iter().map(|clip| clip.start_time)));
         let named = |name, label, bytes: &[u8]| {
             Buffer::filled(context, label, Usage::STORAGE, bytes).map(|buffer| (name, buffer))
         };
@@ -117,6 +120,7 @@ impl RigBuffers {
             named("constraints", "bytes of constraints", bytes(&skeleton.gpu_constraints))?,
             named("tracks", "bytes of tracks", bytes(&tracks.table))?,
             named("keys", "bytes of keyframes", bytes(&tracks.keys))?,
+            named("start_times", "bytes of clips", bytes(&start_times))?,
             named("slot_ranges", "bytes of morphed vertices", bytes(&morphs.slot_ranges))?,
             named("default_weights", "bytes of default weights", bytes(&model.default_weights()))?,
             named("live_channels", "bytes of animated morphs", bytes(&live_channels))?,

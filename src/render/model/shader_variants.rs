@@ -78,6 +78,9 @@ pub(super) fn shader(
             shader.host = Some(host.source.clone());
             shader
         }
+        Shading::Lit { .. } if phase == RenderPhase::Deferred => {
+            Shader::new("shade/gbuffer_pass").flags([(Flag::FACETED, features.faceted)])
+        }
         &Shading::Lit { lighting, shadows, tone_mapping, carries_position } => {
             let is_masked = matches!(material.alpha, AlphaMode::Mask { .. });
             let samples = style.attachments.samples;

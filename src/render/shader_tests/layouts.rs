@@ -1,10 +1,13 @@
 //! Checks each GPU struct and bind group against its declaration in WGSL.
 
 use super::variants::VARIANTS;
+use crate::crowd::WalkKey;
 use crate::lod::{GpuArm, GpuBone, GpuConstraint, GpuDelta, GpuLeg, GpuLink, GpuNode, GpuTrack};
-use crate::render::crowd::{GpuFade, GpuLayer, GpuPlacement, GpuPlayback, GpuPlayhead};
-use crate::render::cull::{GpuCompaction, GpuOcclusionUniforms};
-use crate::render::impostor::GpuImpostorUniforms;
+use crate::render::crowd::{
+    GpuBin, GpuBound, GpuCandidate, GpuCounter, GpuFade, GpuLayer, GpuList, GpuPlacement, GpuPlayback,
+    GpuPlayhead,
+};
+use crate::render::cull::{GpuCullView, GpuOccluders, GpuSelection};
 use crate::render::model::{DrawItem, GpuChange, GpuDispatch, GpuMaterial};
 use crate::render::readback::GpuReadbackWindow;
 use crate::render::studio::GpuBackdrop;
@@ -48,21 +51,36 @@ fn gpu_structs_match_their_wgsl() {
     assert_eq!(layout("Playhead"), offsets!(GpuPlayhead: row duration phase speed));
     assert_eq!(layout("Fade"), offsets!(GpuFade: previous start seconds));
     assert_eq!(layout("Playback"), offsets!(GpuPlayback: current latest_fade fade_count has_layer));
-    assert_eq!(layout("DrawItem"), offsets!(DrawItem: character entry palette lod));
+    assert_eq!(layout("DrawItem"), offsets!(DrawItem: character entry palette lod_and_row));
     assert_eq!(
         layout("Dispatch").0,
-        offsets!(GpuDispatch: first count nodes bones live_channels clock slots).0
+        offsets!(GpuDispatch: first count nodes bones live_channels clock fraction first_set of_impostors first_bin bin_count first_list list_count occluded_word).0
     );
+    assert_eq!(GpuDispatch::BYTES, 256);
     assert_eq!(
-        layout("OcclusionUniforms"),
-        offsets!(GpuOcclusionUniforms: clip_from_world near max_live_delta)
+        layout("Occluders"),
+        offsets!(GpuOccluders: screen_from_world depth_plane perspective eye backward depth_flip)
     );
-    assert_eq!(layout("Compaction"), offsets!(GpuCompaction: first count list writes));
+    assert_eq!(layout("WalkKey"), offsets!(WalkKey: position gait_time side idle_weight is_walking));
+    assert_eq!(layout("Bound"), offsets!(GpuBound: center radius max_scale));
+    assert_eq!(layout("Candidate"), offsets!(GpuCandidate: item morph_box));
+    assert_eq!(layout("Bin"), offsets!(GpuBin: members first_list list_count lod bones));
     assert_eq!(
-        layout("ImpostorUniforms").0,
-        offsets!(GpuImpostorUniforms: clip_from_world eye near lod count_word tracks_per_clip first_block_word round).0
+        layout("List"),
+        offsets!(GpuList: members wearers prefixes first capacity first_counter counter_count)
     );
-    assert_eq!(layout("Placement"), offsets!(GpuPlacement: world_from_model cofactor));
+    assert_eq!(layout("Counter"), offsets!(GpuCounter: word skip limit invocations));
+    assert_eq!(
+        layout("CullView"),
+        offsets!(GpuCullView: planes receiver_planes eye tolerance receiver_eye lowest to_light flags band coarsening)
+    );
+    let (mut header, views) = offsets!(GpuSelection: errors lods view_count stretch blends rest_radius);
+    header.push(("views".to_owned(), views));
+    assert_eq!(layout("Selection").0, header);
+    assert_eq!(
+        layout("Placement"),
+        offsets!(GpuPlacement: world_from_model cofactor max_live_delta outline_width screen_outline_width line_width)
+    );
     assert_eq!(
         layout("Backdrop"),
         offsets!(GpuBackdrop: background stored_background viewport exposure ground ray_from_pixel near contact_radius)
@@ -79,7 +97,7 @@ fn gpu_structs_match_their_wgsl() {
         layout("ViewUniforms"),
         offsets!(GpuViewUniforms: clip_from_world shadow_from_world ray_from_pixel environment_from_world eye near backward
             perspective to_light exposure light caster_radius ambient shadow_tolerance shadow_size shadow_depth_flip shadow_facing
-            cascade_count cascades haze irradiance)
+            cascade_count cascades haze irradiance shadow_lift)
     );
 }
 

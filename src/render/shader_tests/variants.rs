@@ -3,11 +3,12 @@
 use crate::asset::model::{AlphaMode, Outline, TextureSlot, Toon};
 use crate::base::random::Random;
 use crate::lod::{FaceKind, MergedGeometry, PackedModel, VertexLayout};
+use crate::render::cull::reduction_key;
 use crate::render::device::bindings::{self, BindGroupSpec};
 use crate::render::device::{FILES, Flag, Shader};
 use crate::render::model::{
     DrawStyle, KernelFlags, MaterialFeatures, RenderPhase, Rig, Shading, SkinningSteps, impostor_features,
-    impostor_kernel_key, impostor_key, kernel_keys, occlusion_keys, pipeline_key,
+    impostor_key, kernel_keys, occlusion_key, pipeline_key,
 };
 use crate::{Attachments, DepthDirection, HostShader, Lighting, Material, Model};
 use std::sync::LazyLock;
@@ -48,6 +49,9 @@ pub(super) static VARIANTS: LazyLock<Vec<Variant>> = LazyLock::new(|| {
             is_fading,
             is_layered: has_defaults,
             is_live,
+            walks: true,
+            blends: true,
+            has_impostors: true,
         };
         all.extend(
             kernel_keys(&rig, flags)
@@ -55,11 +59,10 @@ pub(super) static VARIANTS: LazyLock<Vec<Variant>> = LazyLock::new(|| {
                 .map(|key| Variant { shader: key.shader, groups: vec![key.group] }),
         );
 
-        let key = impostor_kernel_key(is_fading, [None, Some(1), Some(4)][switches % 3]);
-        all.push(Variant { shader: key.shader, groups: vec![key.group] });
-
-        let occlusion = occlusion_keys(&rig, flags.steps, if has_shifts { 4 } else { 1 });
-        all.extend(occlusion.map(|key| Variant { shader: key.shader, groups: vec![key.group] }));
+        let samples = if has_shifts { 4 } else { 1 };
+        let occlusion = [false, true].map(|of_impostors| occlusion_key(&rig, flags, of_impostors, samples));
+        let keys = occlusion.into_iter().chain([reduction_key(samples)]);
+        all.extend(keys.map(|key| Variant { shader: key.shader, groups: vec![key.group] }));
 
         let flags = [
             Flag::MSAA,
@@ -70,12 +73,19 @@ pub(super) static VARIANTS: LazyLock<Vec<Variant>> = LazyLock::new(|| {
             Flag::PANORAMA,
             Flag::HDR_TARGET,
             Flag::ENCODE_SRGB,
+            Flag::SHADOWS,
+            Flag::IMAGE_BASED,
         ];
         let flags = flags.map(|flag| (flag, dice.toss()));
-        let own = if flags[0].1 { bindings::RESOLVE_MSAA } else { bindings::RESOLVE };
+        let defers = flags[0].1 && is_live;
+        let own = [bindings::RESOLVE, bindings::RESOLVE_MSAA, bindings::RESOLVE_DEFERRED]
+            [usize::from(flags[0].1) + usize::from(defers)];
         all.push(Variant {
-            shader: Shader::new("post/resolve").flags(flags),
-            groups: vec![own, bindings::BACKDROP],
+            shader: Shader::new("post/resolve")
+                .flags(flags)
+                .flags([(Flag::DEFERRED, defers)])
+                .constants([("ENVIRONMENT_MIPS", 6)]),
+            groups: vec![bindings::VIEW, bindings::BACKDROP, own],
         });
     }
     all.push(Variant {
@@ -94,7 +104,12 @@ pub(super) static VARIANTS: LazyLock<Vec<Variant>> = LazyLock::new(|| {
         let phase = if features.outline().width() > 0.0 {
             dice.pick(&RenderPhase::ALL)
         } else {
-            dice.pick(&[RenderPhase::Opaque, RenderPhase::Blended])
+            dice.pick(&[RenderPhase::Deferred, RenderPhase::Opaque, RenderPhase::Blended])
+        };
+        let phase = if phase == RenderPhase::Deferred && features.material.toon.is_some() {
+            RenderPhase::Opaque
+        } else {
+            phase
         };
         let style = dice.style();
         if matches!(style.shading, Shading::Lit { .. } | Shading::Depth) && index % 4 == 0 {
@@ -187,6 +202,7 @@ impl Dice {
             steps: self.steps(),
             is_recolored: self.toss(),
             stores_transmittance: self.toss(),
+            defers: self.toss(),
         }
     }
 }

@@ -1,13 +1,12 @@
 //! Cascaded shadow maps: fitting four cascades to everything that a camera sees of a wide scene.
 
-use super::fit::{Cascade, Casters, SHADOW_MAP_SIDE, ShadowVolume, clip_from_world, light_from_world};
+use super::fit::{
+    Cascade, Casters, SHADOW_MAP_SIDE, ShadowVolume, clip_from_world, extent, least, light_from_world,
+};
 use crate::Camera;
-use crate::Crowd;
 use crate::asset::mesh::BoundingBox;
-use crate::crowd::BoundingSphere;
 use crate::render::cull::{CasterCuller, Frustum};
-use glam::{Mat3, Vec2, Vec3};
-use rayon::prelude::*;
+use glam::{Vec2, Vec3};
 
 pub(crate) const CASCADES: usize = 4;
 /// The first cascade ends this many character radii past the nearest character.
@@ -20,54 +19,12 @@ const OVERLAP: f32 = 0.88;
 /// The margin leaves room for penumbras, and for the fade at a tile's edge.
 const MARGIN: f32 = 1.15;
 
-/// This sums up where some bounding spheres lie.
-struct SceneExtent {
-    casters: Casters,
-    /// This is the least distance from the eye. A set does not count as near, and has no feet.
-    nearest: f32,
-    farthest: f32,
-    lowest: f32,
-    lowest_feet: f32,
-}
-
-impl SceneExtent {
-    const NONE: Self = Self {
-        casters: Casters::NONE,
-        nearest: f32::MAX,
-        farthest: 0.0,
-        lowest: f32::MAX,
-        lowest_feet: f32::MAX,
-    };
-
-    fn one(bound: &BoundingSphere, frustum: &Frustum, light_axes: Mat3, caster_radius: f32) -> Self {
-        let distance = frustum.distance(bound.center);
-        let whole = Self {
-            casters: Casters::one(bound, light_axes, 0.0),
-            farthest: distance + bound.radius,
-            lowest: bound.center.y - bound.radius,
-            ..Self::NONE
-        };
-        if bound.radius < 4.0 * caster_radius {
-            Self { nearest: distance, lowest_feet: bound.center.y - 2.0 * bound.radius, ..whole }
-        } else {
-            whole
-        }
-    }
-
-    fn and(self, more: Self) -> Self {
-        Self {
-            casters: self.casters.and(more.casters),
-            nearest: self.nearest.min(more.nearest),
-            farthest: self.farthest.max(more.farthest),
-            lowest: self.lowest.min(more.lowest),
-            lowest_feet: self.lowest_feet.min(more.lowest_feet),
-        }
-    }
-}
+/// Anything larger than this many times a character is a set, which does not count as near and has no feet.
+const MAX_PERSON_RADIUS: f32 = 4.0;
 
 /// Returns `None` if nothing casts a shadow.
 pub(crate) fn cascaded(
-    crowds: &[&Crowd],
+    crowds: &[Casters],
     camera: &Camera,
     size: Vec2,
     to_light: Vec3,
@@ -75,31 +32,39 @@ pub(crate) fn cascaded(
 ) -> Option<ShadowVolume> {
     let frustum = Frustum::of_camera(camera, size);
     let light_axes = light_from_world(to_light);
-    let first_radius =
-        |crowd: &&Crowd| Some(crowd.world_bounds().next()?.1.max_scale * crowd.bounds.rest_radius);
     // The largest crowd gives a character's size, since sets are large and props are few.
-    let most = crowds.iter().map(|crowd| crowd.len()).max()?;
-    let caster_radius =
-        crowds.iter().filter(|crowd| crowd.len() == most).filter_map(first_radius).reduce(f32::min)?;
+    let most = crowds.iter().map(|crowd| crowd.hierarchy.root().count).max().filter(|&most| most > 0)?;
+    let largest = crowds.iter().filter(|crowd| crowd.hierarchy.root().count == most);
+    let caster_radius = largest
+        .map(|crowd| crowd.rest_radius * (crowd.hierarchy.root().scale_sum / f64::from(most)) as f32)
+        .reduce(f32::min)?;
+    let max_radius = MAX_PERSON_RADIUS * caster_radius;
 
-    let extent_of = |crowd: &Crowd, slots| {
-        let bounds = crowd.bounds_in_world().each(slots);
-        bounds.fold(SceneExtent::NONE, |all, (_, bound)| {
-            all.and(SceneExtent::one(&bound, &frustum, light_axes, caster_radius))
-        })
+    let all = extent(crowds, light_axes, |_| true, |_| true);
+    let nearest = least(
+        crowds,
+        |node| if node.radii[0] < max_radius { node.distances(camera.eye)[0] } else { f32::MAX },
+        |bound| if bound.radius < max_radius { bound.center.distance(camera.eye) } else { f32::MAX },
+    );
+    let farthest = -least(
+        crowds,
+        |node| -(node.distances(camera.eye)[1] + node.radii[1]),
+        |bound| -(bound.center.distance(camera.eye) + bound.radius),
+    );
+    // A set's bound reaches far below its floor, and would make every shadow seem long. Its floor may lie somewhat below
+    // the lowest feet, whereas an unseen ground is all that there is.
+    let feet_of = |crowd: &Casters| {
+        let root = crowd.hierarchy.root();
+        let depth = if ground.is_some() {
+            crowd.rest_radius * root.scales[1]
+        } else {
+            2.0 * root.radii[1].min(max_radius)
+        };
+        (root.radii[0] < max_radius).then_some(root.centers[0].y - depth)
     };
-    let extents = crowds.iter().map(|crowd| {
-        crowd
-            .bounds_in_world()
-            .tasks()
-            .map(|slots| extent_of(crowd, slots))
-            .reduce(|| SceneExtent::NONE, SceneExtent::and)
-    });
-    let SceneExtent { casters, nearest, farthest, lowest, lowest_feet } =
-        extents.fold(SceneExtent::NONE, SceneExtent::and);
-    let all = casters.extent();
-    // A set's bound reaches far below its floor, and would make every shadow seem long.
-    let lowest = if nearest < f32::MAX { lowest_feet } else { lowest }.min(ground.unwrap_or(f32::MAX));
+    let bottom = || crowds.iter().map(|crowd| crowd.hierarchy.root().heights[0]).reduce(f32::min);
+    let lowest =
+        crowds.iter().filter_map(feet_of).reduce(f32::min).or_else(bottom)?.min(ground.unwrap_or(f32::MAX));
     // The camera's height is steadier than whoever passes nearest, so it decides when it can.
     let start = (camera.eye.y - lowest).max(0.0).max(nearest.min(farthest) / 2.0);
     let first = quantized(start + FIRST_DEPTH * caster_radius);

@@ -4,4 +4,4 @@ mod cascades;
 mod fit;
 
 pub(super) use cascades::{CASCADES, cascaded};
-pub(super) use fit::{Cascade, SHADOW_MAP_SIDE, ShadowVolume};
+pub(super) use fit::{Cascade, Casters, SHADOW_MAP_SIDE, ShadowVolume};

@@ -3,10 +3,11 @@
 use super::targets::{GROUND_FORMAT, Targets};
 use crate::base::srgb::linear_from_byte;
 use crate::render::device::{Buffer, Context, Flag, PipelineCache, RenderKey, Shader, bindings, textures};
-use crate::render::view::{half_floats, ray_from_pixel};
+use crate::render::model::ENVIRONMENT_MIPS;
+use crate::render::view::{View, half_floats, ray_from_pixel};
 use crate::scene::Panorama;
 use crate::{Background, Scene};
-use crate::{Environment, Result};
+use crate::{Environment, Lighting, Result};
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
 
@@ -96,24 +97,36 @@ impl Backdrop {
     pub fn pipelines(
         &self,
         context: &Context,
-        scene: &Scene,
+        (scene, eye): (&Scene, &View),
         targets: &Targets,
         format: wgpu::TextureFormat,
         ground: GroundShading,
         waits: bool,
     ) -> Result<Option<PostPipelines>> {
         let contact = targets.contact.as_ref().filter(|_| ground == GroundShading::Contact);
-        let resolve = Shader::new("post/resolve").flags([
-            (Flag::MSAA, targets.group == bindings::RESOLVE_MSAA),
-            (Flag::TONE_MAPPING, scene.tone_mapping),
-            (Flag::BACKDROP, scene.background == Background::Studio),
-            (Flag::GROUND, ground == GroundShading::ShadowCatcher),
-            (Flag::CONTACT, contact.is_some()),
-            (Flag::PANORAMA, scene.background == Background::Environment),
-            (Flag::HDR_TARGET, textures::is_float(format)),
-            (Flag::ENCODE_SRGB, textures::needs_encoding(format)),
-        ]);
-        let mut keys = vec![RenderKey::screen(resolve, vec![targets.group, bindings::BACKDROP], format)];
+        let resolve =
+            Shader::new("post/resolve").constants([("ENVIRONMENT_MIPS", ENVIRONMENT_MIPS)]).flags([
+                (Flag::MSAA, targets.group == bindings::RESOLVE_MSAA),
+                (Flag::DEFERRED, eye.defers),
+                (Flag::SHADOWS, eye.defers && eye.shadow.is_some()),
+                (Flag::IMAGE_BASED, eye.defers && eye.light.lighting != Lighting::Plain),
+                (Flag::TONE_MAPPING, scene.tone_mapping),
+                (Flag::BACKDROP, scene.background == Background::Studio),
+                (Flag::GROUND, ground == GroundShading::ShadowCatcher),
+                (Flag::CONTACT, contact.is_some()),
+                (Flag::PANORAMA, scene.background == Background::Environment),
+                (Flag::HDR_TARGET, textures::is_float(format)),
+                (Flag::ENCODE_SRGB, textures::needs_encoding(format)),
+            ]);
+        let mut keys = vec![RenderKey::screen(
+            resolve,
+            vec![
+                bindings::VIEW,
+                bindings::BACKDROP,
+                if eye.defers { bindings::RESOLVE_DEFERRED } else { targets.group },
+            ],
+            format,
+        )];
         if let Some((group, _)) = contact {
             let shader = Shader::new("post/contact_shadows").flags([(Flag::MSAA, scene.msaa)]);
             keys.push(RenderKey::screen(shader, vec![*group, bindings::BACKDROP], GROUND_FORMAT));

@@ -7,10 +7,10 @@ mod picture;
 mod targets;
 
 use super::crowd::{Batching, GpuCrowd};
-use super::cull::{Frustum, Occluders};
+use super::cull::{DepthPyramid, Frustum};
 use super::device::{Context, DepthDirection, Flag, PassTimer, Recorder, textures, with_error_scopes};
 use super::model::Attachments;
-use super::shadow::{CASCADES, SHADOW_MAP_SIDE, ShadowVolume, cascaded};
+use super::shadow::{CASCADES, Casters, SHADOW_MAP_SIDE, ShadowVolume, cascaded};
 use super::stats::FrameStats;
 use super::view::{ShadowMap, View, add_memory, prepare_with};
 use crate::base::error::{invalid, require};
@@ -22,9 +22,14 @@ use crate::{Crowd, Environment, Result};
 pub(super) use backdrop::GpuBackdrop;
 use backdrop::{Backdrop, GroundShading};
 use glam::{UVec2, Vec3};
-use passes::{OcclusionCulled, Passes};
+use passes::Passes;
 pub use picture::Picture;
 use targets::{DEPTH_FORMAT, LIGHT_FORMAT, Targets, samples};
+
+/// A crowd of this many has enough small triangles to gain by deferred lighting and by coarser shadow casters.
+const MIN_CROWD: usize = 32;
+/// Its casters may have this many times the error of what is seen, which leaves about a third of their triangles.
+const SHADOW_COARSENING: f32 = 3.0;
 
 /// Makes whole pictures of any number of crowds, which share their depth, shadows and order of blending.
 ///
@@ -50,8 +55,7 @@ pub struct Studio {
     targets: Option<Targets>,
     shadow_map: Option<wgpu::TextureView>,
     fitted: Option<(ShadowFitKey, Option<ShadowVolume>)>,
-    /// This says what the last frame occlusion-culled.
-    culled: OcclusionCulled,
+    pyramid: DepthPyramid,
     timer: Option<PassTimer>,
 }
 
@@ -85,7 +89,7 @@ impl Studio {
             targets: None,
             shadow_map: None,
             fitted: None,
-            culled: OcclusionCulled::default(),
+            pyramid: DepthPyramid::new(&context)?,
             timer: None,
             context,
         })
@@ -129,18 +133,23 @@ impl Studio {
         with_error_scopes(&context.device, || {
             let target = context.offscreen([width, height])?;
             let mut stats = self.submit_with(&target, crowds, scene, true, |_| {})?;
-            let impostors = self.eye.draws.impostors().filter(|_| self.culled.impostors);
-            let meshes = crowds.iter().filter(|_| self.culled.meshes).map(|(gpu, _)| gpu.occluded());
-            for occluded in impostors.map(|draws| draws.occluded(&context)).chain(meshes) {
-                let (count, triangles) = occluded?;
-                stats.drawn -= count;
-                stats.triangles -= triangles;
+            (stats.visible, stats.drawn, stats.triangles) = (0, 0, 0);
+            for (index, (gpu, _)) in crowds.iter().enumerate() {
+                let counts = gpu.counts(0)?;
+                stats.visible += counts.drawn + counts.occluded;
+                stats.drawn += counts.drawn;
+                for draw in self.eye.draws.all().filter(|draw| draw.crowd == index) {
+                    let instances = draw
+                        .arguments
+                        .map_or(draw.instances.len() as u32, |word| counts.arguments[word as usize + 1]);
+                    stats.triangles += draw.triangles_each() * u64::from(instances);
+                }
             }
             Ok(Picture { width, height, rgba: context.download(target.texture())?, stats })
         })
     }
 
-    /// Draws as `picture` does, but returns a future, and its statistics count occluded characters as drawn.
+    /// Draws as `picture` does, but returns a future, and its statistics are the estimates that `render` gives.
     #[cfg(feature = "editor")]
     pub(crate) fn picture_async(
         &mut self,
@@ -201,7 +210,11 @@ impl Studio {
             Some(targets) if targets.fits(size.into(), scene.msaa) => targets,
             _ => Targets::new(&self.context, size.into(), scene.msaa)?,
         };
-        let targets = &*self.targets.insert(targets);
+        let targets = self.targets.insert(targets);
+        if self.eye.defers {
+            targets.add_gbuffer(&self.context)?;
+        }
+        let (targets, deferred) = (&*targets, targets.deferred.as_ref().filter(|_| self.eye.defers));
         let shadow_map = self.eye.shadow.as_ref().map(|shadow| shadow.depths.clone());
         let ground_shading = match scene.ground {
             _ if shadow_map.is_none() => GroundShading::Nothing,
@@ -213,8 +226,14 @@ impl Studio {
         let draws_lines = self.context.device.features().contains(wgpu::Features::POLYGON_MODE_LINE);
         let has_overlay = self.overlay.is_some_and(|overlay| overlay != Flag::WIREFRAME || draws_lines);
         let format = target.texture().format();
-        let pipelines =
-            self.backdrop.pipelines(&self.context, scene, targets, format, ground_shading, waits)?;
+        let pipelines = self.backdrop.pipelines(
+            &self.context,
+            (scene, &self.eye),
+            targets,
+            format,
+            ground_shading,
+            waits,
+        )?;
         let caster_radius = self.eye.shadow.as_ref().map_or(1.0, |shadow| shadow.caster_radius);
         self.backdrop.upload(&self.context, scene, target.texture(), caster_radius);
         if scene.background == Background::Environment {
@@ -239,7 +258,7 @@ impl Studio {
         let mut passes = Passes { recorder, crowds, stats: &mut stats };
         if let Some(shadow_map) = &shadow_map {
             for (index, sun) in self.suns[..suns].iter().enumerate() {
-                passes.characters(sun, (None, shadow_map), index == 0);
+                passes.characters(sun, (None, shadow_map), index == 0)?;
             }
         }
         if let (Some(ground), GroundShading::ShadowCatcher) = (&pipelines.ground, ground_shading) {
@@ -248,16 +267,8 @@ impl Studio {
                 pass.set_bind_group(1, &self.backdrop.bindings, &[]);
             });
         }
-        let is_readable = !(scene.msaa && self.context.is_opengl);
-        let occluders =
-            (scene.culling && is_readable && !self.eye.draws.opaque.is_empty()).then(|| Occluders {
-                depths: &targets.depth,
-                clip_from_world: Frustum::of_camera(&scene.camera, size.as_vec2()).clip_from_world,
-                eye: scene.camera.eye,
-                near: scene.camera.near,
-            });
         let lit = (Some(&targets.light), &targets.depth);
-        self.culled = passes.main_view(&self.eye, lit, scene.time, occluders)?;
+        passes.main_view(&self.eye, &mut self.pyramid, lit, deferred.map(|own| &own.0))?;
         if let (Some(contact), GroundShading::Contact, Some((_, depths))) =
             (&pipelines.ground, ground_shading, &targets.contact)
         {
@@ -267,19 +278,20 @@ impl Studio {
             });
         }
         if has_overlay {
-            passes.characters(&self.overlay_view, lit, false);
+            passes.characters(&self.overlay_view, lit, false)?;
         }
         targets.resolve(passes.recorder.encoder);
         passes.screen("resolve", target, &pipelines.resolve, |pass| {
-            pass.set_bind_group(0, &targets.bindings, &[]);
+            self.eye.set_on(pass);
             pass.set_bind_group(1, &self.backdrop.bindings, &[]);
+            pass.set_bind_group(2, deferred.map_or(&targets.bindings, |own| &own.1), &[]);
         });
         Ok(stats)
     }
 
     fn set_up_views(
         &mut self,
-        crowds: &[(&mut GpuCrowd, &Crowd)],
+        crowds: &mut [(&mut GpuCrowd, &Crowd)],
         scene: &Scene,
         size: UVec2,
         waits: bool,
@@ -297,8 +309,15 @@ impl Studio {
         self.eye.light = scene.light(self.environment.as_ref());
         self.eye.haze = scene.haze(self.environment.as_ref());
         self.eye.environment.clone_from(&self.environment);
-        self.eye.culls_occluded = true;
+        self.eye.culls_in_phases = true;
         self.eye.debug_view = self.debug_view;
+        let largest =
+            crowds.iter().max_by_key(|(_, crowd)| crowd.len()).filter(|(_, crowd)| crowd.len() >= MIN_CROWD);
+        self.eye.coarsening = if largest.is_some() { SHADOW_COARSENING } else { 1.0 };
+        self.eye.defers = scene.msaa
+            && !self.context.is_opengl
+            && self.debug_view.is_none()
+            && largest.is_some_and(|(gpu, _)| gpu.model.shared.is_mostly_deferrable());
         self.overlay_view.debug_view = self.overlay;
         self.eye.shadow = None;
         let volume = if scene.shadows { self.shadow_volume(crowds, scene, size) } else { None };
@@ -315,6 +334,7 @@ impl Studio {
         for (index, sun) in (0u32..).zip(&mut self.suns) {
             let cascade = cascades.get(index as usize);
             sun.size = [side / tiles; 2];
+            sun.coarsening = self.eye.coarsening;
             sun.tile = cascade.map(|_| [index % 2, index / 2].map(|tile| tile * side / 2));
             sun.clip_from_world =
                 cascade.map_or(clip_from_world, |cascade| cascade.tile_from_clip() * clip_from_world);
@@ -329,16 +349,16 @@ impl Studio {
         Ok(())
     }
 
-    /// Fitting the volume visits every character, so it is kept until something moves.
+    /// The volume is kept until something moves.
     fn shadow_volume(
         &mut self,
-        crowds: &[(&mut GpuCrowd, &Crowd)],
+        crowds: &mut [(&mut GpuCrowd, &Crowd)],
         scene: &Scene,
         size: UVec2,
     ) -> Option<ShadowVolume> {
-        let crowds: Vec<&Crowd> = crowds.iter().map(|(_, crowd)| *crowd).collect();
+        crowds.iter_mut().for_each(|(gpu, crowd)| gpu.hierarchy.update(crowd));
         let key = ShadowFitKey {
-            crowds: crowds.iter().map(|crowd| crowd.generation).collect(),
+            crowds: crowds.iter().map(|(gpu, _)| gpu.hierarchy.generation).collect(),
             camera: scene.camera,
             size,
             to_light: self.eye.light.to_sun,
@@ -347,10 +367,14 @@ impl Studio {
         };
         if self.fitted.as_ref().is_none_or(|(known, _)| *known != key) {
             let frustum = Frustum::of_camera(&scene.camera, size.as_vec2());
+            let crowds = Vec::from_iter(crowds.iter().map(|(gpu, crowd)| Casters {
+                hierarchy: &gpu.hierarchy,
+                rest_radius: crowd.bounds.rest_radius,
+            }));
             let volume = if scene.is_wide {
                 cascaded(&crowds, &scene.camera, size.as_vec2(), key.to_light, scene.ground)
             } else {
-                ShadowVolume::fitted(&crowds, frustum, key.to_light, scene.ground)
+                ShadowVolume::fitted(&crowds, scene.camera.eye, frustum, key.to_light, scene.ground)
             };
             self.fitted = Some((key, volume));
         }

@@ -1,14 +1,12 @@
 //! The studio's render passes. A pass is split wherever a batch must be posed or a submission has grown too long.
 
 use crate::render::crowd::GpuCrowd;
-use crate::render::cull::Occluders;
-use crate::render::device::{Kernel, Recorder};
-use crate::render::impostor::ImpostorPass;
-use crate::render::model::impostor_kernel_key;
+use crate::render::cull::DepthPyramid;
+use crate::render::device::{DepthDirection, Recorder};
+use crate::render::model::RenderPhase;
 use crate::render::stats::FrameStats;
-use crate::render::view::{Draw, View};
+use crate::render::view::{Draw, View, occlusion_phases};
 use crate::{Crowd, Result};
-use std::ops::Range;
 
 /// A pass draws into a depth attachment, and perhaps a colour one.
 type PassTargets<'a> = (Option<&'a wgpu::TextureView>, &'a wgpu::TextureView);
@@ -19,122 +17,127 @@ pub(super) struct Passes<'a, 'b, 'c, 'd> {
     pub stats: &'a mut FrameStats,
 }
 
-/// This says whether a frame occlusion-culled its meshes, and its impostors.
-#[derive(Clone, Copy, Default)]
-pub(super) struct OcclusionCulled {
-    pub meshes: bool,
-    pub impostors: bool,
-}
-
 impl Passes<'_, '_, '_, '_> {
     /// Draws everything in a view, on cleared attachments or over what they hold.
-    pub fn characters(&mut self, view: &View, targets: PassTargets, clears: bool) {
-        if view.draws.impostors().next().is_none() {
-            self.meshes(view, view.draws.all(), targets, clears);
-        } else {
-            self.meshes(view, &view.draws.opaque, targets, clears);
-            self.impostors_and_blended(view, targets, false);
-        }
+    pub fn characters(&mut self, view: &View, targets: PassTargets, clears: bool) -> Result<()> {
+        let [meshes, impostors] =
+            if targets.0.is_some() { ["meshes", "impostors"] } else { ["shadow meshes", "shadow impostors"] };
+        self.draw(meshes, view, view.draws.opaque(), targets, [clears; 2])?;
+        self.draw(impostors, view, view.draws.impostors(), targets, [false; 2])?;
+        self.draw("blended", view, view.draws.blended(), targets, [false; 2])
     }
 
-    /// Draws the first view on cleared attachments, with occlusion culling once the kernels for that are compiled.
+    /// Draws the first view on cleared attachments, with occlusion culling if it has that.
+    ///
+    /// With a G-buffer, all that goes into it is drawn first, and the light is then drawn over it.
     pub fn main_view(
         &mut self,
         view: &View,
-        targets: PassTargets,
-        clock: f32,
-        occluders: Option<Occluders>,
-    ) -> Result<OcclusionCulled> {
-        let waits = view.waits_for_pipelines;
-        let last_phase = self.crowds.iter().map(|(gpu, _)| gpu.occlusion.phases.len()).max().unwrap_or(0);
-        if last_phase == 0 && view.draws.impostors().next().is_none() {
-            self.characters(view, targets, true);
-            return Ok(OcclusionCulled::default());
-        }
-        for phase in 0..=last_phase {
-            let mut is_culled = vec![false; self.crowds.len()];
-            if let (Some(occluders), 1..) = (occluders, phase) {
-                for ((gpu, _), is_culled) in self.crowds.iter().zip(&mut is_culled) {
-                    *is_culled = phase <= gpu.occlusion.phases.len()
-                        && gpu.cull_occluded(self.recorder, phase - 1, occluders, waits)?;
-                }
-            }
-            let draws = view.draws.opaque.iter().filter(|draw| draw.cull_phase == phase);
-            let copy = |draw: &Draw| {
-                let indirect = draw.indirect.filter(|_| is_culled[draw.range.crowd]);
-                Draw { indirect, ..draw.clone() }
-            };
-            self.meshes(view, &draws.map(copy).collect::<Vec<_>>(), targets, phase == 0);
-        }
-        let impostors = self.write_impostors(clock, occluders, waits)?;
-        self.impostors_and_blended(view, targets, impostors);
-        Ok(OcclusionCulled { meshes: last_phase > 0 && occluders.is_some(), impostors })
-    }
-
-    fn impostors_and_blended(&mut self, view: &View, targets: PassTargets, is_culled: bool) {
-        for impostors in view.draws.impostors() {
-            let mut pass = self.recorder.begin_render(
-                if targets.0.is_some() { "impostors" } else { "shadow impostors" },
-                targets.0,
-                Some(targets.1),
-                false,
-            );
-            view.set_on(&mut pass);
-            impostors.record(&mut pass, is_culled);
-            drop(pass);
-            self.recorder.spend(impostors.triangles());
-        }
-        self.meshes(view, &view.draws.blended, targets, false);
-    }
-
-    /// Writes the first view's impostor instances, and says whether it could occlusion-cull them.
-    fn write_impostors(&mut self, clock: f32, occluders: Option<Occluders>, waits: bool) -> Result<bool> {
-        let kernels = |samples: Option<u32>, waits: bool| -> Result<Option<Vec<Option<Kernel>>>> {
-            let kernel = |(gpu, crowd): &(&mut GpuCrowd, &Crowd)| {
-                if gpu.plan.impostors.is_empty() {
-                    return Ok(Some(None));
-                }
-                let key = impostor_kernel_key(gpu.flags(crowd)?.is_fading, samples);
-                Ok(gpu.model.shared.compile([key], waits)?.map(|[kernel]| Some(kernel)))
-            };
-            self.crowds.iter().map(kernel).collect()
+        pyramid: &mut DepthPyramid,
+        lit: PassTargets,
+        gbuffer: Option<&wgpu::TextureView>,
+    ) -> Result<()> {
+        let depths = lit.1.texture();
+        let phases = occlusion_phases(
+            self.crowds,
+            &view.draws,
+            depths.width() * depths.height() * depths.sample_count(),
+        );
+        let has_impostors = view.draws.impostors().next().is_some();
+        let is_deferred: Vec<[bool; 2]> = self
+            .crowds
+            .iter()
+            .map(|(gpu, _)| {
+                let model = &gpu.model.shared;
+                [
+                    model.is_mostly_deferrable(),
+                    model.cached_impostor().is_some_and(|own| own.features.is_deferrable()),
+                ]
+            })
+            .collect();
+        let is_first = |draw: &&Draw| {
+            gbuffer.is_none()
+                || draw
+                    .pipeline
+                    .map_or(is_deferred[draw.crowd][1], |(.., phase)| phase == RenderPhase::Deferred)
         };
-        let samples = occluders.map(|occluders| occluders.depths.texture().sample_count());
-        let (kernels, occluders) = match kernels(samples, waits)? {
-            Some(ready) => (ready, occluders),
-            None => (kernels(None, true)?.unwrap_or_default(), None),
-        };
-        for ((gpu, _), kernel) in self.crowds.iter().zip(&kernels) {
-            if let Some(kernel) = kernel {
-                gpu.write_impostors(self.recorder, ImpostorPass { view: 0, clock, kernel, occluders });
+        let first_targets = (gbuffer.or(lit.0), lit.1);
+        for (index, lods) in phases.iter().enumerate() {
+            self.cull_phase(view, pyramid, (index > 0).then_some(lit.1), Some(lods))?;
+            let draws = view.draws.opaque().filter(|draw| lods[draw.crowd] >> draw.lod & 1 == 1);
+            self.draw("meshes", view, draws.clone().filter(is_first), first_targets, [index == 0; 2])?;
+            // A set that cannot be deferred is drawn now too, only so that it hides those behind it.
+            if index == 0 && (phases.len() > 1 || has_impostors) {
+                let hiding = draws.filter(|draw| !is_first(draw) && !is_deferred[draw.crowd][0]);
+                self.draw("meshes", view, hiding, lit, [false; 2])?;
             }
         }
-        Ok(occluders.is_some())
+        if has_impostors {
+            self.cull_phase(view, pyramid, view.draws.opaque().next().map(|_| lit.1), None)?;
+            self.draw("impostors", view, view.draws.impostors().filter(is_first), first_targets, [false; 2])?;
+        }
+        let rest = view.draws.opaque().chain(view.draws.impostors()).filter(|draw| !is_first(draw));
+        self.draw("meshes", view, rest, lit, [gbuffer.is_some(), false])?;
+        self.draw("blended", view, view.draws.blended(), lit, [false; 2])
     }
 
-    fn meshes<'v>(
+    /// Fills the first view's lists for each crowd's meshes of these LODs, or with `None` for the impostors. They leave
+    /// out those who are behind the depths, if there are any.
+    fn cull_phase(
         &mut self,
         view: &View,
-        draws: impl IntoIterator<Item = &'v Draw>,
+        pyramid: &mut DepthPyramid,
+        depths: Option<&wgpu::TextureView>,
+        lods: Option<&[u64]>,
+    ) -> Result<()> {
+        let ((_, cull_view), waits) = (view.last_prepared()?, view.waits_for_pipelines);
+        let occluders = match depths.filter(|_| cull_view.culling) {
+            Some(depths) => {
+                pyramid.build(self.recorder, depths, (&cull_view.frustum, DepthDirection::Reversed), waits)?
+            }
+            None => None,
+        };
+        for (crowd, (gpu, _)) in self.crowds.iter_mut().enumerate() {
+            let mut groups = gpu.groups_of(0);
+            groups.retain(|&group| {
+                let own = &gpu.reservation.lists.groups[group];
+                lods.map_or(own.batch.is_none(), |lods| own.batch.is_some() && own.lods & lods[crowd] != 0)
+            });
+            if let Some(occluders) = occluders {
+                gpu.cull_occluded(self.recorder, &groups, occluders, waits)?;
+            }
+            gpu.fill_lists(self.recorder, groups);
+        }
+        Ok(())
+    }
+
+    fn draw<'v>(
+        &mut self,
+        label: &'static str,
+        view: &View,
+        draws: impl Iterator<Item = &'v Draw>,
         (color, depth): PassTargets,
-        mut clears: bool,
-    ) {
-        let budget = self.recorder.budget;
-        let label = if color.is_some() { "meshes" } else { "shadow meshes" };
-        let draws: Vec<Draw> = draws.into_iter().flat_map(|draw| split_draw(draw, budget)).collect();
+        mut clears: [bool; 2],
+    ) -> Result<()> {
+        let (budget, (index, _)) = (self.recorder.budget, view.last_prepared()?);
+        let draws: Vec<&Draw> = draws.collect();
+        if draws.is_empty() && clears == [false; 2] {
+            return Ok(());
+        }
         // Mesa 22's scissor cuts through the samples of a band's last row, and a CPU has no watchdog to appease.
         let stays_whole = self.recorder.context.is_software && depth.texture().sample_count() > 1;
         for band in bands(depth, if stays_whole { u64::MAX } else { budget }) {
             let mut rest = &draws[..];
             // There is always a pass to clear the attachments.
-            while clears || !rest.is_empty() {
+            while clears != [false; 2] || !rest.is_empty() {
                 if let Some(first) = rest.first() {
-                    self.crowds[first.range.crowd].0.pose(self.recorder, first.range.batch, self.stats);
+                    self.make_ready(first, index);
                 }
                 let mut work = 0u64;
-                let fits = |draw: &&Draw| {
-                    let goes_on =
-                        work <= budget && self.crowds[draw.range.crowd].0.is_posed(draw.range.batch);
+                let fits = |draw: &&&Draw| {
+                    let goes_on = work <= budget
+                        && (self.crowds[draw.crowd].0.reservation.batch_count() <= 1
+                            || (draw.crowd, draw.batch) == (rest[0].crowd, rest[0].batch));
                     if goes_on {
                         work += draw.triangles();
                     }
@@ -147,10 +150,22 @@ impl Passes<'_, '_, '_, '_> {
                 view.draws.record(&mut pass, now);
                 drop(pass);
                 self.recorder.spend(work);
-                clears = false;
+                clears = [false; 2];
                 rest = later;
             }
             self.recorder.spend(band.pixels());
+        }
+        Ok(())
+    }
+
+    /// Poses the batch of a crowd that has several, and fills its lists for this view.
+    fn make_ready(&mut self, draw: &Draw, view: usize) {
+        let gpu = &mut *self.crowds[draw.crowd].0;
+        if let Some(batch) = draw.batch.filter(|_| gpu.reservation.batch_count() > 1) {
+            gpu.pose(self.recorder, batch, self.stats);
+            let mut groups = gpu.groups_of(view);
+            groups.retain(|&group| gpu.reservation.lists.groups[group].batch.is_some());
+            gpu.fill_lists(self.recorder, groups);
         }
     }
 
@@ -163,7 +178,7 @@ impl Passes<'_, '_, '_, '_> {
         bind: impl Fn(&mut wgpu::RenderPass),
     ) {
         for band in bands(target, self.recorder.budget) {
-            let mut pass = self.recorder.begin_render(label, Some(target), None, band.top == 0);
+            let mut pass = self.recorder.begin_render(label, Some(target), None, [band.top == 0; 2]);
             band.set_on(&mut pass);
             pass.set_pipeline(pipeline);
             bind(&mut pass);
@@ -172,20 +187,6 @@ impl Passes<'_, '_, '_, '_> {
             self.recorder.spend(band.pixels());
         }
     }
-}
-
-/// Splits a draw that has more triangles than the budget.
-fn split_draw(draw: &Draw, budget: u64) -> impl Iterator<Item = Draw> {
-    let Range { start, end } = draw.range.items;
-    let count = u64::from(end - start).max(1);
-    let step = (budget / (draw.triangles() / count).max(1)).clamp(1, count) as u32;
-    (start..end).step_by(step as usize).map(move |first| {
-        let mut piece = draw.clone();
-        piece.range.items = first..end.min(first + step);
-        // An indirect draw cannot be split, so its pieces are drawn without occlusion culling.
-        piece.indirect = draw.indirect.filter(|_| step >= end - start);
-        piece
-    })
 }
 
 /// A band is a range of whole rows of a target.

@@ -3,6 +3,7 @@
 use crate::Result;
 use crate::render::device::bindings::{self, BindGroupSpec};
 use crate::render::device::{Context, textures};
+use crate::render::model::GBUFFER_FORMAT;
 use wgpu::BindingResource::{Sampler, TextureView};
 
 pub(super) const LIGHT_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
@@ -19,6 +20,8 @@ pub(super) struct Targets {
     /// The hardware resolves MSAA into this, on a device whose shaders cannot read single samples.
     resolved: Option<wgpu::TextureView>,
     pub depth: wgpu::TextureView,
+    /// These are the G-buffer, and `bindings` with it and the depths added. They are made when a frame first defers.
+    pub deferred: Option<(wgpu::TextureView, wgpu::BindGroup)>,
     /// This holds how dark the ground is, at half size.
     pub ground: wgpu::TextureView,
     /// `post/resolve.wgsl` reads the targets through these.
@@ -54,7 +57,34 @@ impl Targets {
         let contact = resolved
             .is_none()
             .then(|| (reads_depths, reads_depths.bind(context, [("depths", TextureView(&depth))])));
-        Ok(Self { bindings: group.bind(context, resources), group, contact, light, resolved, depth, ground })
+        Ok(Self {
+            bindings: group.bind(context, resources),
+            group,
+            contact,
+            deferred: None,
+            light,
+            resolved,
+            depth,
+            ground,
+        })
+    }
+
+    pub fn add_gbuffer(&mut self, context: &Context) -> Result<()> {
+        if self.deferred.is_none() {
+            let size = [self.light.texture().width(), self.light.texture().height()];
+            let surfaces = context.attachment("G-buffer", size, GBUFFER_FORMAT, samples(true))?;
+            let sampler = textures::smooth_sampler(context, None);
+            let resources = [
+                ("scene", TextureView(&self.light)),
+                ("ground", TextureView(&self.ground)),
+                ("ground_sampler", Sampler(&sampler)),
+                ("surfaces", TextureView(&surfaces)),
+                ("depths", TextureView(&self.depth)),
+            ];
+            let bindings = bindings::RESOLVE_DEFERRED.bind(context, resources);
+            self.deferred = Some((surfaces, bindings));
+        }
+        Ok(())
     }
 
     /// Makes the light ready for `post/resolve.wgsl`.
@@ -73,7 +103,10 @@ impl Targets {
     }
 
     pub fn bytes(&self) -> u64 {
-        let all = [&self.light, &self.depth, &self.ground].into_iter().chain(&self.resolved);
+        let all = [&self.light, &self.depth, &self.ground]
+            .into_iter()
+            .chain(&self.resolved)
+            .chain(self.deferred.iter().map(|own| &own.0));
         all.map(|view| textures::bytes_of(view.texture())).sum()
     }
 }

@@ -1,12 +1,13 @@
 //! Sorting one view's blended draws back to front, over all of its crowds.
 
 use super::blend_batching::BlendBatcher;
-use super::draws::{Draw, InstanceRange};
+use super::draws::Draw;
 use crate::Crowd;
+use crate::asset::model::Outfit;
 use crate::lod::FaceRanges;
-use crate::render::crowd::GpuCrowd;
+use crate::render::crowd::{GpuCrowd, SelectedMesh};
 use crate::render::cull::Frustum;
-use crate::render::model::{MeshPipelines, RenderPhase};
+use crate::render::model::{DrawItem, MeshPipelines, RenderPhase};
 use glam::{Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
@@ -18,6 +19,9 @@ const MIN_SORTED_RADIUS: f32 = 12.0;
 
 /// This names a submesh and one of its parts, or all of its parts.
 type PartId = (usize, Option<usize>);
+
+/// These are an outfit's blended parts with their centres, and their sequence in the file's order.
+type WornParts = (Vec<(PartId, Vec3)>, usize);
 
 /// Items can share their draws only if their keys are equal.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -31,7 +35,7 @@ struct BatchKey {
 
 struct SortItem {
     key: BatchKey,
-    item: u32,
+    item: DrawItem,
     corners: [Vec2; 2],
     distance: f32,
     /// This is the distance clamped to its batch's range, so that no batch has to be posed twice.
@@ -53,10 +57,9 @@ impl BlendSorter {
 
     pub fn add(
         &mut self,
-        gpu: &GpuCrowd,
-        crowd: &Crowd,
+        (index, gpu, crowd): (usize, &GpuCrowd, &Crowd),
         pipelines: &MeshPipelines,
-        ranges: &[InstanceRange],
+        view: usize,
     ) {
         let mut wholes: Vec<PartId> =
             pipelines.keys().filter(|key| key.2 == RenderPhase::Blended).map(|key| (key.0, None)).collect();
@@ -67,28 +70,23 @@ impl BlendSorter {
         if wholes.is_empty() {
             return;
         }
-        let count: usize = ranges.iter().map(|range| range.items.len()).sum();
+        let (meshes, bound_of) = (gpu.select(crowd, view), crowd.world_bound());
+        let count = meshes.len();
         let max_parts: usize = wholes.iter().map(|whole| parts_of(whole.0).len()).sum();
         let are_loose = count == 1 || count * max_parts <= MAX_LOOSE_PARTS;
-        // Each outfit has its blended parts with their centres, and their sequence in the file's order.
-        let mut worn: FxHashMap<u32, (Vec<(PartId, Vec3)>, usize)> = FxHashMap::default();
-        let is_batched = gpu.plan.batches.len() > 1;
+        let mut worn: FxHashMap<&Outfit, WornParts> = FxHashMap::default();
+        let is_batched = gpu.reservation.batch_count() > 1;
         let mut sorted: Vec<(f32, PartId)> = Vec::new();
-        for batch in ranges.chunk_by(|a, b| a.batch == b.batch) {
+        for batch in meshes.chunk_by(|a, b| a.batch == b.batch) {
             let first_entry = self.entries.len();
             let mut span = [f32::INFINITY, f32::NEG_INFINITY];
-            for (range, item) in
-                batch.iter().flat_map(|range| range.items.clone().map(move |item| (range, item)))
-            {
-                let Some(character) = &crowd.slots[gpu.plan.items[item as usize].character as usize] else {
-                    continue;
-                };
-                let (parts, in_file_order) = worn.entry(character.outfit).or_insert_with(|| {
+            for &SelectedMesh { batch, lod, item, outfit } in batch {
+                let (parts, in_file_order) = worn.entry(outfit).or_insert_with(|| {
                     let mut parts = Vec::new();
                     let mut sequence = Vec::new();
                     for &(submesh, _) in &wholes {
                         let all = parts_of(submesh).iter().enumerate();
-                        let own = all.filter(|(_, part)| part.presence.is_drawn(crowd.outfit(character)));
+                        let own = all.filter(|(_, part)| part.presence.is_drawn(outfit));
                         let own: Vec<(PartId, Vec3)> =
                             own.map(|(index, part)| ((submesh, Some(index)), part.center)).collect();
                         if own.len() == parts_of(submesh).len() {
@@ -103,19 +101,19 @@ impl BlendSorter {
                 if parts.is_empty() {
                     continue;
                 }
-                let bound = crowd.bound(character.slot);
+                let bound = bound_of(item.character).unwrap_or_default();
                 let distance = self.frustum.distance(bound.center);
                 span = [span[0].min(distance), span[1].max(distance)];
                 let corners = self.frustum.rectangle(&bound);
                 let entry = |sequence: usize, distance: f32| {
-                    let key = BatchKey { crowd: range.crowd, batch: range.batch, lod: range.lod, sequence };
+                    let key = BatchKey { crowd: index, batch, lod, sequence };
                     SortItem { key, item, corners, distance, batch_distance: distance }
                 };
                 if !are_loose && bound.radius < MIN_SORTED_RADIUS * self.frustum.pixel_size_at(&bound) {
                     self.entries.push(entry(*in_file_order, distance));
                     continue;
                 }
-                let placement = crowd.placement(character);
+                let placement = crowd.placement(item.character);
                 sorted.clear();
                 sorted.extend(parts.iter().map(|&(part_id, center)| {
                     (self.frustum.distance(placement.transform_point3(center)), part_id)
@@ -151,11 +149,12 @@ impl BlendSorter {
         self.sequences.len() - 1
     }
 
-    /// Returns the draws, and appends copies of the draw items to their crowds' plans in the order that the draws need.
+    /// Returns the draws, and appends copies of the draw items to their crowds' `sorted` in the order that the draws need.
     pub fn into_draws(
         mut self,
-        crowds: &mut [(&mut GpuCrowd, &Crowd)],
+        crowds: &[(&mut GpuCrowd, &Crowd)],
         pipelines: &[Option<&MeshPipelines>],
+        sorted: &mut [Vec<DrawItem>],
     ) -> Vec<Draw> {
         if self.entries.is_empty() {
             return Vec::new();
@@ -171,12 +170,26 @@ impl BlendSorter {
         let mut draws = Vec::new();
         for (BatchKey { crowd, batch, lod, sequence }, items) in batcher.layers {
             let Some(pipelines) = pipelines[crowd] else { continue };
-            let gpu = &mut *crowds[crowd].0;
-            let range = InstanceRange { crowd, batch, lod, items: gpu.copy_items(items) };
+            let (gpu, first) = (&*crowds[crowd].0, sorted[crowd].len() as u32);
+            sorted[crowd].extend(items);
+            let instances = first..sorted[crowd].len() as u32;
             for &(submesh, part) in &self.sequences[sequence] {
                 let source = &gpu.model.shared.submeshes[submesh].source;
                 let ranges: &FaceRanges = part.map_or(&source.whole, |part| &source.parts[part].ranges);
-                range.draw(pipelines, submesh, [ranges; 2], RenderPhase::Blended, &mut draws);
+                for (faces, indices) in ranges.at(lod.into()) {
+                    let key = (submesh, faces, RenderPhase::Blended);
+                    let (batch, instances) = (Some(batch), instances.clone());
+                    let draw = Draw {
+                        crowd,
+                        batch,
+                        pipeline: Some(key),
+                        lod: lod.into(),
+                        indices,
+                        instances,
+                        arguments: None,
+                    };
+                    draws.extend(pipelines.contains_key(&key).then_some(draw));
+                }
             }
         }
         draws

@@ -1,207 +1,214 @@
 //! A view's draw calls, and recording them into a pass.
 
-use super::part_ranges::PartRanges;
-use crate::Crowd;
 use crate::asset::model::Outline;
-use crate::lod::{FaceKind, FaceRanges};
-use crate::render::crowd::GpuCrowd;
-use crate::render::cull::IndirectDraw;
-use crate::render::impostor::ImpostorDraws;
-use crate::render::model::{
-    GpuModel, IndirectBuffers, InstanceBuffers, MeshPipelines, PipelineUse, RenderPhase,
-};
+use crate::base::generation::Generation;
+use crate::lod::FaceKind;
+use crate::render::crowd::{DRAW_WORDS, GpuCrowd};
+use crate::render::model::{GpuModel, InstanceBuffers, MeshPipelines, PipelineUse, RenderPhase};
 use std::ops::Range;
 use std::sync::{Arc, Weak};
 
 /// An outline is left out once it is thinner than this fraction of a LOD's error, which is about a pixel.
 const MIN_OUTLINE_WIDTH: f32 = 0.05;
 
+#[derive(Clone)]
+pub(crate) struct CrowdPipelines {
+    pub meshes: Arc<MeshPipelines>,
+    pub impostors: Option<wgpu::RenderPipeline>,
+}
+
 /// These are the pipelines, bindings and buffers that a view draws one crowd with.
 pub(crate) struct CrowdDrawState {
-    pub model: GpuModel,
-    pub pipelines: Arc<MeshPipelines>,
-    pub plan_token: Weak<()>,
-    pub impostors: Option<ImpostorDraws>,
-    bindings: wgpu::BindGroup,
-    draw_list: InstanceBuffers,
-    culled: IndirectBuffers,
+    pub pipelines: CrowdPipelines,
+    /// The draws were listed for this generation of the `GpuCrowd`.
+    pub generation: Generation,
+    /// The blended draws are of the items that it had in this one.
+    pub sorted: Generation,
+    pub token: Weak<()>,
+    /// This has a bit for each LOD that anyone may have in this frame. Draws of the others are skipped.
+    pub lods: u64,
+    /// Each LOD has about this many triangles for one person.
+    pub triangles_each: Vec<f32>,
+    model: GpuModel,
+    bindings: [Option<wgpu::BindGroup>; 2],
+    listed: InstanceBuffers,
+    sorted_lists: InstanceBuffers,
+    arguments: wgpu::Buffer,
 }
 
 #[derive(Clone)]
 pub(crate) struct Draw {
-    pub range: InstanceRange,
-    pub submesh: usize,
-    pub faces: FaceKind,
-    pub phase: RenderPhase,
+    /// This indexes the crowds that were prepared.
+    pub crowd: usize,
+    /// Impostors are in no batch, and have none of the meshes' pipelines.
+    pub batch: Option<usize>,
+    pub pipeline: Option<PipelineUse>,
+    pub lod: usize,
     pub indices: Range<u32>,
-    /// The studio draws the phases in turn, and occlusion-culls each against the earlier ones.
-    pub cull_phase: usize,
-    /// An indirect draw has only the items that passed occlusion culling.
-    pub indirect: Option<IndirectDraw>,
+    /// An indirect draw has room for these instances, and a blended one draws them all.
+    pub instances: Range<u32>,
+    /// An indirect draw has the first word of its arguments.
+    pub arguments: Option<u32>,
 }
 
 #[derive(Default)]
 pub(crate) struct Draws {
     /// A crowd whose pipelines are still compiling has `None`.
     pub sources: Vec<Option<CrowdDrawState>>,
-    pub opaque: Vec<Draw>,
-    pub blended: Vec<Draw>,
-    pub visible: usize,
+    opaque: Vec<Draw>,
+    impostors: Vec<Draw>,
+    pub(super) blended: Vec<Draw>,
 }
 
 impl CrowdDrawState {
-    pub fn new(crowd: &GpuCrowd, pipelines: Arc<MeshPipelines>) -> Self {
+    pub fn new(gpu: &GpuCrowd, view: usize, pipelines: CrowdPipelines) -> Self {
         Self {
-            model: crowd.model.clone(),
+            model: gpu.model.clone(),
             pipelines,
-            impostors: None,
-            plan_token: Arc::downgrade(&crowd.plan_token),
-            bindings: crowd.bindings.draw.clone(),
-            draw_list: crowd.buffers.draw_list.clone(),
-            culled: crowd.occlusion.output.clone(),
+            generation: gpu.generation,
+            token: Weak::new(),
+            lods: 0,
+            triangles_each: Vec::new(),
+            bindings: [Some(gpu.bindings.draw.clone()), gpu.bindings.draw_impostors.clone()],
+            listed: gpu.buffers.lists[view].clone(),
+            sorted: Generation::NEVER,
+            sorted_lists: gpu.buffers.sorted.clone(),
+            arguments: gpu.buffers.arguments.raw.clone(),
         }
     }
 
-    pub fn set_on(&self, pass: &mut wgpu::RenderPass) {
-        pass.set_bind_group(2, &self.bindings, &[]);
-        self.draw_list.set_on(pass, 1, 0);
+    /// Follows the crowd into a new frame.
+    pub(super) fn refresh(&mut self, gpu: &GpuCrowd, view: usize) {
+        self.token = Arc::downgrade(&gpu.token);
+        self.lods = gpu.survey.views[view].lods;
+        self.sorted = gpu.sorted;
+        self.sorted_lists = gpu.buffers.sorted.clone();
     }
 
-    pub fn set_submesh_on(&self, pass: &mut wgpu::RenderPass, key @ (index, ..): PipelineUse) {
-        let submesh = &self.model.shared.submeshes[index];
-        pass.set_pipeline(&self.pipelines[&key]);
-        pass.set_bind_group(1, &submesh.bindings, &[]);
-        pass.set_vertex_buffer(0, submesh.vertices.raw.slice(..));
-        pass.set_index_buffer(submesh.indices.raw.slice(..), wgpu::IndexFormat::Uint32);
+    /// Sets all that draws a submesh, or with `None` impostors, apart from the instances. Returns the first slot for those.
+    pub fn set_on(&self, pass: &mut wgpu::RenderPass, pipeline: Option<PipelineUse>) -> u32 {
+        let model = &*self.model.shared;
+        pass.set_bind_group(2, self.bindings[usize::from(pipeline.is_none())].as_ref(), &[]);
+        if let Some(key) = pipeline {
+            let submesh = &model.submeshes[key.0];
+            pass.set_pipeline(&self.pipelines.meshes[&key]);
+            pass.set_bind_group(1, &submesh.bindings, &[]);
+            pass.set_vertex_buffer(0, submesh.vertices.raw.slice(..));
+            pass.set_index_buffer(submesh.indices.raw.slice(..), submesh.index_format);
+        } else if let Some((pipeline, impostor)) =
+            self.pipelines.impostors.as_ref().zip(model.cached_impostor())
+        {
+            pass.set_pipeline(pipeline);
+            pass.set_bind_group(1, &impostor.material, &[]);
+            pass.set_index_buffer(impostor.indices.raw.slice(..), wgpu::IndexFormat::Uint32);
+        }
+        pipeline.is_some().into()
     }
-}
 
-/// These draw items are in one batch, and are drawn at one LOD.
-#[derive(Clone)]
-pub(crate) struct InstanceRange {
-    /// This indexes the crowds that were prepared.
-    pub crowd: usize,
-    pub batch: usize,
-    pub lod: u8,
-    pub items: Range<u32>,
-}
-
-impl InstanceRange {
-    /// Adds a draw for each kind of face in the phase, from the first of these parts through the last.
-    pub fn draw(
-        &self,
-        pipelines: &MeshPipelines,
-        submesh: usize,
-        [first, last]: [&FaceRanges; 2],
-        phase: RenderPhase,
-        draws: &mut Vec<Draw>,
-    ) {
-        for (faces, indices) in first.through(last, self.lod.into()) {
-            if pipelines.contains_key(&(submesh, faces, phase)) {
-                let range = self.clone();
-                draws.push(Draw { range, submesh, faces, phase, indices, cull_phase: 0, indirect: None });
+    /// The draws must share their pipeline, and be all indirect or all not.
+    fn record(&self, pass: &mut wgpu::RenderPass, draws: &[&Draw]) {
+        let slot = self.set_on(pass, draws[0].pipeline);
+        let offset = |draw: &Draw| 4 * u64::from(draw.arguments.unwrap_or(0));
+        if draws[0].arguments.is_none() {
+            self.sorted_lists.set_on(pass, slot, 0);
+            draws.iter().for_each(|draw| pass.draw_indexed(draw.indices.clone(), 0, draw.instances.clone()));
+        } else if self.model.shared.context.has_first_instance {
+            self.listed.set_on(pass, slot, 0);
+            for run in draws.chunk_by(|a, b| a.arguments.map(|word| word + DRAW_WORDS) == b.arguments) {
+                pass.multi_draw_indexed_indirect(&self.arguments, offset(run[0]), run.len() as u32);
+            }
+        } else {
+            for draw in draws {
+                self.listed.set_on(pass, slot, draw.instances.start);
+                pass.draw_indexed_indirect(&self.arguments, offset(draw));
             }
         }
     }
-}
-
-/// Returns the ranges of a crowd's draw list that the view with this index draws, batch by batch.
-pub(super) fn instance_ranges(gpu: &GpuCrowd, crowd: usize, view: usize) -> Vec<InstanceRange> {
-    let mut ranges: Vec<InstanceRange> = Vec::new();
-    for (index, batch) in gpu.plan.batches.iter().enumerate() {
-        for group in &batch.ranges {
-            let Some(lod) = gpu.plan.classes[group.class][view] else { continue };
-            match ranges.last_mut() {
-                Some(last) if (last.batch, last.lod, last.items.end) == (index, lod, group.items.start) => {
-                    last.items.end = group.items.end;
-                }
-                _ => ranges.push(InstanceRange { crowd, batch: index, lod, items: group.items.clone() }),
-            }
-        }
-    }
-    ranges
 }
 
 impl Draws {
-    /// Adds one crowd's opaque and outline draws: batch by batch, and within each, material by material.
-    pub(super) fn add_opaque(
-        &mut self,
-        gpu: &mut GpuCrowd,
-        crowd: &Crowd,
-        pipelines: &MeshPipelines,
-        ranges: &[InstanceRange],
-    ) {
-        let model = Arc::clone(&gpu.model.shared);
-        for batch in ranges.chunk_by(|a, b| a.batch == b.batch) {
-            let mut part_ranges: Vec<PartRanges> =
-                batch.iter().map(|range| PartRanges::new(gpu, crowd, range.items.clone())).collect();
-            for (index, submesh) in model.submeshes.iter().enumerate() {
-                let is_opaque = |faces| pipelines.contains_key(&(index, faces, RenderPhase::Opaque));
-                if !submesh.source.whole.kinds().any(is_opaque) {
-                    continue;
-                }
-                let mut outlines = Vec::new();
-                for (range, part_ranges) in batch.iter().zip(&mut part_ranges) {
-                    let min_width = MIN_OUTLINE_WIDTH * model.rig.lod(range.lod).error;
-                    let is_faint =
-                        matches!(submesh.features.outline(), Outline::Meters(own) if own < min_width);
-                    let parts = submesh.source.parts.iter();
-                    let left = parts.filter(|part| part.ranges.at(range.lod.into()).next().is_some());
-                    let parts: Vec<_> =
-                        left.map(|part| (&part.ranges, part_ranges.of(&part.presence, gpu))).collect();
-                    for together in parts.chunk_by(|a, b| a.1 == b.1) {
-                        let ends = [together[0].0, together[together.len() - 1].0];
-                        for items in together[0].1.iter().cloned() {
-                            let some = InstanceRange { items, ..*range };
-                            some.draw(pipelines, index, ends, RenderPhase::Opaque, &mut self.opaque);
-                            if !is_faint {
-                                some.draw(pipelines, index, ends, RenderPhase::Outline, &mut outlines);
-                            }
-                        }
+    /// Adds the next crowd, with its opaque and outline draws: batch by batch, and within each, material by material.
+    pub(super) fn add_crowd(&mut self, gpu: &GpuCrowd, view: usize, pipelines: Option<CrowdPipelines>) {
+        let crowd = self.sources.len();
+        let Some(source) = self.sources.push_mut(pipelines.map(|own| CrowdDrawState::new(gpu, view, own)))
+        else {
+            return;
+        };
+        let (model, lists) = (&*gpu.model.shared, &gpu.reservation.lists);
+        let firsts = [self.opaque.len(), self.impostors.len()];
+        for alike in lists.views[view].draws.chunk_by(|a, b| {
+            a.submesh == b.submesh && lists.groups[a.group].batch == lists.groups[b.group].batch
+        }) {
+            for phase in [RenderPhase::Deferred, RenderPhase::Opaque, RenderPhase::Outline] {
+                for listed in alike {
+                    let draw = Draw {
+                        crowd,
+                        batch: lists.groups[listed.group].batch,
+                        pipeline: listed.submesh.map(|submesh| (submesh, listed.faces, phase)),
+                        lod: listed.lod,
+                        indices: listed.indices.clone(),
+                        instances: listed.instances.clone(),
+                        arguments: Some(listed.arguments),
+                    };
+                    let Some(key) = draw.pipeline else {
+                        self.impostors.extend((phase == RenderPhase::Opaque).then_some(draw));
+                        continue;
+                    };
+                    let min_width = MIN_OUTLINE_WIDTH * model.rig.lods[draw.lod].error;
+                    let is_faint = matches!(model.submeshes[key.0].features.outline(), Outline::Meters(own) if own < min_width);
+                    if source.pipelines.meshes.contains_key(&key)
+                        && !(phase == RenderPhase::Outline && is_faint)
+                    {
+                        self.opaque.push(draw);
                     }
                 }
-                self.opaque.append(&mut outlines);
             }
         }
-        self.visible += ranges.iter().map(|range| range.items.len()).sum::<usize>();
+        let capacities = &lists.views[view].capacities;
+        source.triangles_each.resize(capacities.len(), 0.0);
+        for draw in self.opaque[firsts[0]..].iter().chain(&self.impostors[firsts[1]..]) {
+            source.triangles_each[draw.lod] += draw.triangles() as f32 / capacities[draw.lod] as f32;
+        }
+    }
+
+    fn needed<'a>(&'a self, draws: &'a [Draw]) -> impl Iterator<Item = &'a Draw> + Clone {
+        draws.iter().filter(|draw| {
+            self.sources[draw.crowd].as_ref().is_some_and(|source| source.lods >> draw.lod & 1 == 1)
+        })
+    }
+
+    pub fn opaque(&self) -> impl Iterator<Item = &Draw> + Clone {
+        self.needed(&self.opaque)
+    }
+
+    pub fn impostors(&self) -> impl Iterator<Item = &Draw> + Clone {
+        self.needed(&self.impostors)
+    }
+
+    pub fn blended(&self) -> impl Iterator<Item = &Draw> + Clone {
+        self.blended.iter()
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Draw> + Clone {
+        self.opaque().chain(self.impostors()).chain(self.blended())
     }
 
     /// Bind group 0 must be set already.
-    pub fn record(&self, pass: &mut wgpu::RenderPass, draws: &[Draw]) {
-        for of_crowd in draws.chunk_by(|a, b| a.range.crowd == b.range.crowd) {
-            let Some(source) = &self.sources[of_crowd[0].range.crowd] else { continue };
-            source.set_on(pass);
-            for alike in of_crowd.chunk_by(|a, b| a.pipeline() == b.pipeline()) {
-                source.set_submesh_on(pass, alike[0].pipeline());
-                for draw in alike {
-                    if let Some(indirect) = draw.indirect {
-                        source.culled.visible.set_on(pass, 1, indirect.first_instance);
-                        source.culled.draw(pass, indirect.index);
-                        source.draw_list.set_on(pass, 1, 0);
-                    } else {
-                        pass.draw_indexed(draw.indices.clone(), 0, draw.range.items.clone());
-                    }
-                }
-            }
+    pub fn record(&self, pass: &mut wgpu::RenderPass, draws: &[&Draw]) {
+        for alike in draws.chunk_by(|a, b| (a.crowd, a.pipeline) == (b.crowd, b.pipeline)) {
+            self.sources[alike[0].crowd].iter().for_each(|source| source.record(pass, alike));
         }
-    }
-
-    pub fn impostors(&self) -> impl Iterator<Item = &ImpostorDraws> {
-        self.sources.iter().flatten().filter_map(|source| source.impostors.as_ref())
-    }
-
-    pub fn all(&self) -> impl Iterator<Item = &Draw> {
-        self.opaque.iter().chain(&self.blended)
     }
 }
 
 impl Draw {
-    fn pipeline(&self) -> PipelineUse {
-        (self.submesh, self.faces, self.phase)
+    pub fn triangles_each(&self) -> u64 {
+        let has_triangles = self.pipeline.is_none_or(|(_, faces, _)| faces == FaceKind::Triangles);
+        if has_triangles { self.indices.len() as u64 / 3 } else { 0 }
     }
 
+    /// An indirect draw has at most this many.
     pub fn triangles(&self) -> u64 {
-        let each = if self.faces == FaceKind::Triangles { self.indices.len() / 3 } else { 0 };
-        each as u64 * self.range.items.len() as u64
+        self.triangles_each() * self.instances.len() as u64
     }
 }

@@ -6,23 +6,25 @@ mod draws;
 mod environment;
 mod light;
 mod occlusion_phases;
-mod part_ranges;
 mod prepare;
 mod uniforms;
 
-use super::cull::{CasterCuller, CullView, Frustum};
-use super::device::{Buffer, Context, DepthDirection, Flag, bindings, textures};
+use super::crowd::GpuCrowd;
+use super::cull::{CasterCuller, CullView, DepthPyramid, Frustum};
+use super::device::{Buffer, Context, DepthDirection, Flag, Recorder, bindings, textures};
 use super::model::{Attachments, HostShader, Shading};
 use super::shadow::Cascade;
 use crate::Lighting;
 use crate::base::error::{invalid, require};
+use crate::base::generation::Generation;
 use crate::scene::Camera;
-use crate::{Environment, Result};
-pub(super) use draws::{CrowdDrawState, Draw, Draws};
+use crate::{Crowd, Environment, Result};
+pub(super) use draws::{CrowdDrawState, CrowdPipelines, Draw, Draws};
 use environment::{EnvironmentSource, GpuEnvironment};
 pub(super) use environment::{KEY_LIGHT, half_floats};
 use glam::{Mat4, UVec2, Vec4};
 pub use light::{Light, ShadowMap};
+pub(super) use occlusion_phases::occlusion_phases;
 pub use prepare::prepare;
 pub(super) use prepare::{add_memory, prepare_with};
 pub(super) use uniforms::{GpuViewUniforms, ray_from_pixel, world_from_environment};
@@ -47,7 +49,7 @@ pub struct View {
     /// The error in pixels that a level of detail (LOD) may have; 0.5 by default. A view with no colour takes its LODs
     /// from the views with colour that are prepared with it, so that shadows fit what casts them.
     pub detail_tolerance: f32,
-    /// Whether frustum culling is on. Turn it off for a shader that moves vertices far.
+    /// Whether culling is on. Turn it off for a shader that moves vertices far.
     pub culling: bool,
     /// Whether `prepare` waits for pipelines to compile, as it does by default. Otherwise they compile on other
     /// threads, and a crowd is left out until its own are ready.
@@ -64,11 +66,17 @@ pub struct View {
     pub(super) haze: Vec4,
     /// This selects one of the debug views in `shade/debug_view.wgsl`.
     pub(super) debug_view: Option<Flag>,
-    /// Whether the studio will occlusion-cull this view, and so writes its impostor instances after drawing its meshes.
-    pub(super) culls_occluded: bool,
+    /// Whether the studio will occlusion-cull this view in phases, and so fills its lists only then.
+    pub(super) culls_in_phases: bool,
+    /// Whether the studio draws what it can into a G-buffer.
+    pub(super) defers: bool,
+    /// A view with no colour allows this many times the error of those with colour. A view with colour has that of its
+    /// shadow map's views.
+    pub(super) coarsening: f32,
     pub(super) draws: Draws,
-    /// `draws` were made for this frustum and these settings.
-    drawn_for: Option<CullView>,
+    /// It was last prepared at this index among these views, for these generations of the crowds.
+    prepared: Option<(usize, Vec<CullView>, Vec<Generation>)>,
+    pyramid: DepthPyramid,
     context: Context,
     uniform: Buffer,
     gpu_environment: GpuEnvironment,
@@ -113,9 +121,12 @@ impl View {
             tile: None,
             haze: Vec4::ZERO,
             debug_view: None,
-            culls_occluded: false,
+            culls_in_phases: false,
+            defers: false,
+            coarsening: 1.0,
             draws: Draws::default(),
-            drawn_for: None,
+            prepared: None,
+            pyramid: DepthPyramid::new(&context)?,
             uniform: Buffer::new(&context, "view", wgpu::BufferUsages::UNIFORM, uniform_bytes)?,
             gpu_environment: GpuEnvironment::new(&context, EnvironmentSource::Dark),
             no_shadow: ShadowMap::new(&no_depths, Mat4::IDENTITY, DepthDirection::Reversed),
@@ -133,19 +144,71 @@ impl View {
             "the phase {phase:?} is not for a view {} colour",
             if has_color { "with" } else { "without" }
         );
-        require!(
-            self.drawn_for.is_some()
-                && self.draws.sources.iter().flatten().all(|source| source.plan_token.strong_count() > 0),
-            "the view must be among those that its crowds were last prepared for"
-        );
+        self.last_prepared()?;
         self.set_on(pass);
-        if phase == Phase::Blended {
-            self.draws.record(pass, &self.draws.blended);
-        } else {
-            self.draws.record(pass, &self.draws.opaque);
-            self.draws.impostors().for_each(|impostors| impostors.record(pass, false));
+        let draws: Vec<&Draw> = match phase {
+            Phase::Blended => self.draws.blended().collect(),
+            Phase::Depth | Phase::Opaque => self.draws.opaque().chain(self.draws.impostors()).collect(),
+        };
+        self.draws.record(pass, &draws);
+        Ok(())
+    }
+
+    /// Leaves out of the next [`draw`](Self::draw) everyone who is wholly behind what `depths` holds.
+    ///
+    /// Call it after [`prepare`], with the same crowds, once your own walls and ground are in the depth texture. That must
+    /// have the view's size and depth direction, and the usage `TEXTURE_BINDING`. On OpenGL, multisampled depths hide nobody.
+    pub fn cull_occluded(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        crowds: &mut [(&mut GpuCrowd, &Crowd)],
+        depths: &wgpu::Texture,
+    ) -> Result<()> {
+        let (index, CullView { frustum, culling, .. }) = self.last_prepared()?;
+        let is_same = |(source, (gpu, _)): (&Option<CrowdDrawState>, &(&mut GpuCrowd, &Crowd))| {
+            source.as_ref().is_none_or(|own| own.generation == gpu.generation)
+        };
+        require!(
+            crowds.len() == self.draws.sources.len() && self.draws.sources.iter().zip(&*crowds).all(is_same),
+            "the crowds must be those that the view was last prepared for, in the same order"
+        );
+        require!(depths.format().has_depth_aspect(), "{:?} is not a depth format", depths.format());
+        let size = [depths.width(), depths.height()];
+        require!(size == self.size, "the depths are {size:?} pixels, but the view is {:?}", self.size);
+        require!(depths.depth_or_array_layers() == 1, "the depth texture must have one layer");
+        if !culling || (self.context.is_opengl && depths.sample_count() > 1) {
+            return Ok(());
+        }
+        require!(
+            depths.usage().contains(wgpu::TextureUsages::TEXTURE_BINDING),
+            "the depth texture lacks the usage TEXTURE_BINDING"
+        );
+        let depths = depths.create_view(&wgpu::TextureViewDescriptor {
+            aspect: wgpu::TextureAspect::DepthOnly,
+            ..Default::default()
+        });
+        let (recorder, waits) = (&mut Recorder::borrowed(&self.context, encoder), self.waits_for_pipelines);
+        let Some(occluders) =
+            self.pyramid.build(recorder, &depths, (&frustum, self.attachments.direction), waits)?
+        else {
+            return Ok(());
+        };
+        for ((gpu, _), _) in crowds.iter_mut().zip(&self.draws.sources).filter(|(_, source)| source.is_some())
+        {
+            let groups = gpu.groups_of(index);
+            gpu.cull_occluded(recorder, &groups, occluders, waits)?;
+            gpu.fill_lists(recorder, groups);
         }
         Ok(())
+    }
+
+    /// Returns its index among the views that it was last prepared with, and how it was culled then.
+    pub(super) fn last_prepared(&self) -> Result<(usize, CullView)> {
+        let is_current = self.draws.sources.iter().flatten().all(|source| source.token.strong_count() > 0);
+        let prepared =
+            self.prepared.as_ref().filter(|_| is_current).map(|(index, views, _)| (*index, views[*index]));
+        prepared
+            .ok_or_else(|| invalid!("the view must be among those that its crowds were last prepared for"))
     }
 
     pub(super) fn set_on(&self, pass: &mut wgpu::RenderPass) {
@@ -167,6 +230,7 @@ impl View {
             frustum,
             tolerance: self.detail_tolerance,
             culling: self.culling,
+            coarsening: self.coarsening,
             has_color: self.attachments.color.is_some(),
             draws_impostors: self.shader.is_none() && self.debug_view.is_none(),
             caster_culler: self.caster_culler,
@@ -216,6 +280,7 @@ impl View {
         uniforms.haze = self.haze;
         if let Some(camera) = &self.camera {
             uniforms.set_rays(camera, UVec2::from(self.size).as_vec2(), self.detail_tolerance);
+            uniforms.shadow_lift = (self.coarsening - 1.0) / 2.0 * uniforms.shadow_tolerance;
         }
         self.uniform.write(&self.context, 0, &[uniforms]);
         if self.bindings.as_ref().is_none_or(|old| (&old.0, old.1) != (&shadow.depths, shadow.direction)) {

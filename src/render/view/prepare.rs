@@ -1,27 +1,19 @@
 //! The first half of a frame: culling, shaping and posing some crowds for some views.
 
+use super::View;
 use super::back_to_front::BlendSorter;
-use super::draws::{CrowdDrawState, Draw, Draws, instance_ranges};
-use super::{View, occlusion_phases};
+use super::draws::{CrowdPipelines, Draw, Draws};
 use crate::base::error::require;
 use crate::render::crowd::{Batching, GpuCrowd};
 use crate::render::cull::CullView;
-use crate::render::device::{Flag, Kernel, Recorder};
-use crate::render::impostor::ImpostorPass;
-use crate::render::model::{DrawStyle, MeshPipelines, impostor_kernel_key};
+use crate::render::device::{Flag, Recorder};
+use crate::render::model::{DrawStyle, MeshPipelines};
 use crate::render::stats::FrameStats;
 use crate::{Crowd, Result};
 use std::sync::Arc;
 
 /// Each crowd has its pipelines for one view, or `None` while any of its pipelines is compiling.
 type ViewPipelines = Vec<Option<CrowdPipelines>>;
-
-#[derive(Clone)]
-struct CrowdPipelines {
-    meshes: Arc<MeshPipelines>,
-    /// These draw the crowd's impostors and write their instances, if it has any.
-    impostors: Option<(wgpu::RenderPipeline, Kernel)>,
-}
 
 /// Records the compute work that lets each view draw all of the crowds as they are when the clock shows `time`.
 ///
@@ -57,45 +49,50 @@ pub(crate) fn prepare_with(
     for (view, cull_view) in views.iter_mut().zip(&cull_views) {
         view.upload(&cull_view.frustum)?;
     }
-    let pipelines = compile(crowds, views, &cull_views)?;
+    let waits = views.iter().any(|view| view.waits_for_pipelines);
+    // All pipelines are started before any is waited for, so that they compile side by side.
+    let mut pipelines = compile(crowds, views, &cull_views, false)?;
+    if waits && pipelines.iter().flatten().any(Option::is_none) {
+        pipelines = compile(crowds, views, &cull_views, true)?;
+    }
     let is_ready = |crowd: usize| pipelines.iter().all(|of_view| of_view[crowd].is_some());
     let mut stats = FrameStats { is_compiling: !(0..crowds.len()).all(is_ready), ..FrameStats::default() };
 
+    let culls_in_phases: Vec<bool> = views.iter().map(|view| view.culls_in_phases).collect();
     let outcome = (|| {
         for (_, (gpu, crowd)) in crowds.iter_mut().enumerate().filter(|(index, _)| is_ready(*index)) {
-            gpu.replan(crowd, &cull_views, batching)?;
+            gpu.update(recorder, crowd, (&cull_views, &culls_in_phases), batching, &mut stats)?;
         }
-        let is_current = |(index, view): (usize, &&mut View)| {
-            view.drawn_for == Some(cull_views[index]) && are_draws_current(view, crowds, &pipelines[index])
-        };
-        if !views.iter().enumerate().all(is_current) {
-            list_draws(recorder, crowds, views, &cull_views, &pipelines, &mut stats)?;
-        }
-        Ok(())
+        list_draws(crowds, views, &cull_views, &pipelines, &mut stats)
     })();
     if let Err(error) = outcome {
         crowds.iter_mut().for_each(|(gpu, _)| gpu.invalidate());
         return Err(error);
     }
-    for (_, (gpu, _)) in crowds.iter_mut().enumerate().filter(|(index, _)| is_ready(*index)) {
-        gpu.set_clock(time);
+    for (_, (gpu, crowd)) in crowds.iter_mut().enumerate().filter(|(index, _)| is_ready(*index)) {
+        gpu.begin_frame(recorder, crowd, time);
         gpu.pose(recorder, 0, &mut stats);
-        stats.batches += gpu.plan.batches.len();
+        let unphased = (0..views.len()).filter(|&view| !culls_in_phases[view]);
+        gpu.fill_lists(recorder, unphased.flat_map(|view| gpu.groups_of(view)).collect::<Vec<_>>());
+        stats.batches += gpu.reservation.batch_count();
     }
-    for (index, (view, of_view)) in views.iter().zip(&pipelines).enumerate() {
-        for ((gpu, _), pipelines) in crowds.iter().zip(of_view).filter(|_| !view.culls_occluded) {
-            if let Some(CrowdPipelines { impostors: Some((_, kernel)), .. }) = pipelines {
-                let pass = ImpostorPass { view: index, clock: time, kernel, occluders: None };
-                gpu.write_impostors(recorder, pass);
-            }
-        }
-        let is_overlay = matches!(view.debug_view, Some(Flag::WIREFRAME | Flag::HIGHLIGHT));
-        let seen = view.attachments.color.is_some() && !is_overlay;
-        view.draws.impostors().for_each(|impostors| impostors.add_stats(&mut stats, seen));
+    for (index, view) in views.iter().enumerate() {
         stats.draws += view.draws.all().count();
-        if seen {
-            stats.visible += view.draws.visible;
-            stats.triangles += view.draws.all().map(Draw::triangles).sum::<u64>();
+        if view.attachments.color.is_some()
+            && !matches!(view.debug_view, Some(Flag::WIREFRAME | Flag::HIGHLIGHT))
+        {
+            for ((gpu, _), source) in crowds.iter().zip(&view.draws.sources) {
+                let Some(source) = source else { continue };
+                let people = &gpu.survey.views[index].people;
+                stats.visible += people.iter().sum::<f32>().round() as usize;
+                stats.triangles += people
+                    .iter()
+                    .zip(&source.triangles_each)
+                    .map(|(people, each)| people * each)
+                    .sum::<f32>()
+                    .round() as u64;
+            }
+            stats.triangles += view.draws.blended().map(Draw::triangles).sum::<u64>();
         }
     }
     stats.drawn = stats.visible;
@@ -120,8 +117,8 @@ fn compile(
     crowds: &mut [(&mut GpuCrowd, &Crowd)],
     views: &[&mut View],
     cull_views: &[CullView],
+    waits: bool,
 ) -> Result<Vec<ViewPipelines>> {
-    let waits = views.iter().any(|view| view.waits_for_pipelines);
     let mut all = vec![ViewPipelines::new(); views.len()];
     for (gpu, crowd) in crowds {
         let device = &gpu.model.shared.context.device;
@@ -129,7 +126,7 @@ fn compile(
             views.iter().all(|view| view.context.device == *device),
             "a crowd and a view are on different devices"
         );
-        let flags = gpu.flags(crowd)?;
+        let flags = gpu.flags(crowd, cull_views)?;
         let mut own = Vec::new();
         for (view, cull_view) in views.iter().zip(cull_views) {
             let style = DrawStyle {
@@ -139,17 +136,14 @@ fn compile(
                 is_view_mirrored: cull_view.frustum.is_mirrored,
                 is_live: flags.is_live,
                 steps: flags.steps,
-                is_recolored: crowd.has_recolors,
+                is_recolored: crowd.features.has_recolors,
                 stores_transmittance: view.camera.is_some(),
+                defers: view.defers,
             };
             let model = &gpu.model.shared;
             let meshes = model.mesh_pipelines(&style, waits)?;
             let impostors = match gpu.impostor(crowd, cull_views)?.filter(|_| cull_view.draws_impostors) {
-                Some(impostor) => {
-                    let draws = model.impostor_pipeline(impostor, &style, waits)?;
-                    let kernel = model.compile([impostor_kernel_key(flags.is_fading, None)], waits)?;
-                    draws.zip(kernel).map(|(draws, [kernel])| Some((draws, kernel)))
-                }
+                Some(impostor) => model.impostor_pipeline(impostor, &style, waits)?.map(Some),
                 None => Some(None),
             };
             own.push(meshes.zip(impostors).map(|(meshes, impostors)| CrowdPipelines { meshes, impostors }));
@@ -165,57 +159,63 @@ fn compile(
 fn are_draws_current(view: &View, crowds: &[(&mut GpuCrowd, &Crowd)], pipelines: &ViewPipelines) -> bool {
     let sources = &view.draws.sources;
     let is_same = |index: usize| match (&sources[index], &pipelines[index]) {
-        (Some(source), Some(CrowdPipelines { meshes, .. })) => {
-            Arc::ptr_eq(&source.pipelines, meshes)
-                && source.plan_token.ptr_eq(&Arc::downgrade(&crowds[index].0.plan_token))
+        (Some(source), Some(own)) => {
+            Arc::ptr_eq(&source.pipelines.meshes, &own.meshes)
+                && source.pipelines.impostors == own.impostors
+                && source.generation == crowds[index].0.generation
         }
         (source, pipelines) => source.is_none() && pipelines.is_none(),
     };
     sources.len() == crowds.len() && (0..crowds.len()).all(is_same)
 }
 
-/// Rebuilds every view's draws, and uploads the plans that they refer to.
+/// Lists a view's draws again if its crowds have reserved their room anew, and sorts the blended ones if anything moved.
 fn list_draws(
-    recorder: &mut Recorder,
     crowds: &mut [(&mut GpuCrowd, &Crowd)],
     views: &mut [&mut View],
     cull_views: &[CullView],
     pipelines: &[ViewPipelines],
     stats: &mut FrameStats,
 ) -> Result<()> {
-    crowds.iter_mut().for_each(|(gpu, _)| gpu.drop_copied_items());
-    for (view_index, view) in views.iter_mut().enumerate() {
-        let pipelines: Vec<Option<&MeshPipelines>> =
-            pipelines[view_index].iter().map(|own| Some(&*own.as_ref()?.meshes)).collect();
-        let mut sorter = BlendSorter::new(cull_views[view_index].frustum);
-        view.draws = Draws::default();
-        view.drawn_for = None;
-        for (index, (gpu, crowd)) in crowds.iter_mut().enumerate() {
-            let Some(pipelines) = pipelines[index] else { continue };
-            let ranges = instance_ranges(gpu, index, view_index);
-            let first = view.draws.opaque.len();
-            view.draws.add_opaque(gpu, crowd, pipelines, &ranges);
-            if view.culls_occluded {
-                occlusion_phases::assign(gpu, crowd, &ranges, &mut view.draws.opaque[first..])?;
-            }
-            sorter.add(gpu, crowd, pipelines, &ranges);
+    let mut is_sorted = true;
+    for (index, view) in views.iter_mut().enumerate() {
+        let now = (index, cull_views.to_vec(), crowds.iter().map(|(_, crowd)| crowd.generation).collect());
+        let earlier = view.prepared.replace(now);
+        if earlier.as_ref().is_none_or(|earlier| earlier.0 != index)
+            || !are_draws_current(view, crowds, &pipelines[index])
+        {
+            view.draws = Draws::default();
+            crowds
+                .iter()
+                .zip(&pipelines[index])
+                .for_each(|((gpu, _), own)| view.draws.add_crowd(gpu, index, own.clone()));
+            is_sorted = false;
         }
-        view.draws.blended = sorter.into_draws(crowds, &pipelines);
+        let is_stale = view
+            .draws
+            .sources
+            .iter()
+            .zip(&*crowds)
+            .any(|(source, (gpu, _))| source.as_ref().is_some_and(|own| own.sorted != gpu.sorted));
+        is_sorted &= earlier == view.prepared && !is_stale;
     }
-    for (index, (gpu, crowd)) in crowds.iter_mut().enumerate() {
-        if pipelines.iter().all(|of_view| of_view[index].is_some()) {
-            gpu.upload(recorder, crowd, stats)?;
+    if !is_sorted {
+        let mut sorted = vec![Vec::new(); crowds.len()];
+        for (index, view) in views.iter_mut().enumerate() {
+            let pipelines: Vec<Option<&MeshPipelines>> =
+                pipelines[index].iter().map(|own| Some(&*own.as_ref()?.meshes)).collect();
+            let mut sorter = BlendSorter::new(cull_views[index].frustum);
+            for (crowd_index, ((gpu, crowd), pipelines)) in crowds.iter().zip(&pipelines).enumerate() {
+                pipelines.inspect(|pipelines| sorter.add((crowd_index, gpu, crowd), pipelines, index));
+            }
+            view.draws.blended = sorter.into_draws(crowds, &pipelines, &mut sorted);
         }
+        crowds.iter_mut().zip(sorted).try_for_each(|((gpu, _), items)| gpu.set_sorted_items(items, stats))?;
     }
     for (index, view) in views.iter_mut().enumerate() {
-        let source = |((gpu, _), pipelines): (&(&mut GpuCrowd, &Crowd), &Option<CrowdPipelines>)| {
-            let CrowdPipelines { meshes, impostors } = pipelines.clone()?;
-            let mut source = CrowdDrawState::new(gpu, meshes);
-            source.impostors = impostors.and_then(|(pipeline, _)| gpu.impostor_draws(index, pipeline));
-            Some(source)
-        };
-        view.draws.sources = crowds.iter().zip(&pipelines[index]).map(source).collect();
-        view.drawn_for = Some(cull_views[index]);
+        for (source, (gpu, _)) in view.draws.sources.iter_mut().zip(&*crowds) {
+            source.iter_mut().for_each(|source| source.refresh(gpu, index));
+        }
     }
     Ok(())
 }

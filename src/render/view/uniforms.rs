@@ -34,6 +34,8 @@ pub(crate) struct GpuViewUniforms {
     pub cascades: [Vec4; CASCADES],
     pub haze: Vec4,
     pub irradiance: [Vec4; 9],
+    pub shadow_lift: f32,
+    padding: [u32; 3],
 }
 
 impl GpuViewUniforms {

@@ -49,7 +49,7 @@ impl CollisionMesh {
     pub fn under_grids(set: &[Crowd], grids: &[Grid]) -> Result<Self> {
         let mut models = Vec::new();
         for crowd in set.iter().filter(|_| !grids.is_empty()) {
-            let Some((_, first)) = crowd.characters().next() else { continue };
+            let Some(first) = crowd.slots().next() else { continue };
             let own = triangles(crowd, first);
             let extent = BoundingBox::of(own.iter().flatten().copied());
             let is_near = |placement: &Affine3A| {
@@ -62,7 +62,7 @@ impl CollisionMesh {
                 })
             };
             let near: Vec<Affine3A> =
-                crowd.characters().map(|(_, piece)| crowd.placement(piece)).filter(is_near).collect();
+                crowd.slots().map(|piece| crowd.placement(piece)).filter(is_near).collect();
             models.push((own, near));
         }
         let count: u64 = models.iter().map(|(own, near)| own.len() as u64 * near.len() as u64).sum();
@@ -104,10 +104,10 @@ impl CollisionMesh {
 }
 
 /// Returns a piece's triangles in model space, wound as they are drawn.
-fn triangles(crowd: &Crowd, piece: &crate::crowd::Character) -> Vec<[Vec3; 3]> {
+fn triangles(crowd: &Crowd, piece: u32) -> Vec<[Vec3; 3]> {
     let (model, pose) = (crowd.model(), crowd.pose(piece, 0.0));
     let mut all = Vec::new();
-    for part in model.parts_in(crowd.outfit(piece)) {
+    for part in model.parts_in(&crowd.character(piece).look.outfit) {
         let palette = pose.palette(model, &part);
         for mesh in part.group.meshes.iter().filter(|mesh| !mesh.positions.is_empty()) {
             let positions = pose.positions(model, &part, &palette, mesh);

@@ -175,10 +175,24 @@ impl HeightField {
         self.heights[self.grid.index_of(point)]
     }
 
+    /// Returns the mean height from heel to toe, which takes someone up a step gradually. `ahead` is one radius long.
+    pub fn height_underfoot(&self, point: Vec2, ahead: Vec2, cell_height: f32) -> f32 {
+        if self.mesh.is_empty() {
+            return cell_height;
+        }
+        let height_at = |offset: f32| self.height(point + offset * ahead).unwrap_or(cell_height);
+        let [heel, toe] = [height_at(-0.35), height_at(0.35)];
+        if heel == toe {
+            return heel;
+        }
+        (heel + toe + (-3..=3).map(|step| height_at(step as f32 / 11.0)).sum::<f32>()) / 9.0
+    }
+
     pub fn height(&self, point: Vec2) -> Option<f32> {
         let cell = self.grid.index_of(point);
         let rough = self.heights[cell]?;
-        let is_level = self.grid.neighbors(cell).all(|other| self.heights[other] == Some(rough));
+        let is_level =
+            self.mesh.is_empty() || self.grid.neighbors(cell).all(|other| self.heights[other] == Some(rough));
         Some(if is_level { rough } else { self.mesh.floor_near(point, rough, self.step).unwrap_or(rough) })
     }
 }

@@ -23,7 +23,7 @@ pub(super) struct CrowdSimulation {
     parameters: Vec<AgentParameters>,
     bystanders: Vec<Neighbor>,
     neighbors: NeighborGrid,
-    step: usize,
+    pub step: usize,
     /// The agents at `step`, and at the step after it.
     current: Vec<Agent>,
     next: Vec<Agent>,
@@ -104,9 +104,9 @@ impl CrowdSimulation {
 
     /// Each agent sees the others as they are in `current`, so the order of threads cannot matter.
     fn compute_next(&mut self) {
-        let all = self.current.iter().zip(&self.parameters);
+        let all = self.current.par_iter().zip(&self.parameters).with_min_len(8 * AGENTS_PER_TASK);
         let seen = all.map(|(agent, parameters)| agent.as_neighbor(parameters));
-        self.neighbors.rebuild(seen.chain(self.bystanders.iter().copied()));
+        self.neighbors.rebuild(seen.chain(self.bystanders.par_iter().copied()));
         let step = |(agent, parameters): (&Agent, &AgentParameters)| {
             let mut agent = *agent;
             if let Some(floor) = &self.height_fields[parameters.group] {

@@ -2,6 +2,7 @@
 
 use crate::scene::navigation::Grid;
 use glam::{IVec2, Vec2};
+use rayon::prelude::*;
 
 /// What an agent perceives of another agent, or of a bystander.
 #[derive(Clone, Copy, Default)]
@@ -18,26 +19,31 @@ pub(crate) struct NeighborGrid {
     /// Where each cell starts in `neighbors`, followed by where the last one ends.
     starts: Vec<u32>,
     neighbors: Vec<Neighbor>,
+    /// Each neighbour with its cell, in the order that they were given.
+    unsorted: Vec<(u32, Neighbor)>,
 }
 
 impl NeighborGrid {
     /// Everyone must stay between the `corners`.
     pub fn new(corners: impl Iterator<Item = Vec2>, range: f32, count: usize) -> Self {
         let grid = Grid::around(corners, 0.0, range, 8 * count + 1024);
-        Self { starts: vec![0; grid.len() + 1], neighbors: Vec::new(), grid }
+        Self { starts: vec![0; grid.len() + 1], neighbors: Vec::new(), unsorted: Vec::new(), grid }
     }
 
-    pub fn rebuild(&mut self, everyone: impl Iterator<Item = Neighbor> + Clone) {
+    pub fn rebuild(&mut self, everyone: impl IndexedParallelIterator<Item = Neighbor>) {
+        everyone
+            .map(|neighbor| (self.grid.index_of(neighbor.place) as u32, neighbor))
+            .collect_into_vec(&mut self.unsorted);
         self.starts.fill(0);
-        everyone.clone().for_each(|neighbor| self.starts[self.grid.index_of(neighbor.place)] += 1);
+        self.unsorted.iter().for_each(|&(cell, _)| self.starts[cell as usize] += 1);
         let mut count = 0;
         for start in &mut self.starts {
             count += *start;
             *start = count;
         }
         self.neighbors.resize(count as usize, Neighbor::default());
-        for neighbor in everyone {
-            let start = &mut self.starts[self.grid.index_of(neighbor.place)];
+        for &(cell, neighbor) in &self.unsorted {
+            let start = &mut self.starts[cell as usize];
             *start -= 1;
             self.neighbors[*start as usize] = neighbor;
         }

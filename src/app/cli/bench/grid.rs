@@ -136,7 +136,8 @@ impl Workload for Grid {
     fn advance(&mut self, frame: u32) -> Result<Duration> {
         for (index, &id) in self.reshaped.iter().enumerate() {
             let shape = self.flags.shape(self.crowd.model(), &self.base, index, frame);
-            self.crowd.set_resolved_shape(id, shape)?;
+            let source = self.crowd.given(&shape, self.crowd.character(id.slot).look, Default::default());
+            self.crowd.set_source(id.slot, Some(source));
         }
         if self.flags.moves {
             self.records.iter_mut().for_each(|record| record.position.z += MOVE_STEP);
@@ -174,8 +175,10 @@ impl GridFlags {
 
     pub fn crowd(&self, model: &Model, shape: &CharacterShape) -> Result<Crowd> {
         let (mut crowd, grid_side) = (Crowd::new(model), self.grid_side());
-        let base = crowd.resolve_character(shape)?;
-        let sampler = self.looks.then(|| ShapeSampler::new(&crowd.look_resolver, shape.clone()));
+        let (base, base_look) = (crowd.resolver.resolve(shape)?, crowd.look_resolver.resolve(shape));
+        let packed = std::sync::Arc::default();
+        let sampler =
+            self.looks.then(|| ShapeSampler::new(&crowd.resolver, &crowd.look_resolver, shape.clone()));
         for index in 0..self.count {
             let [x, z] = [index % grid_side, index / grid_side]
                 .map(|cell| (cell as f32 - (grid_side - 1) as f32 / 2.0) * self.spacing());
@@ -183,13 +186,13 @@ impl GridFlags {
                 Playback::clip(0).with_phase(self.random(index, 0).unit() * clip.duration())
             };
             let playback = model.clips().first().map(phase).unwrap_or_default();
-            let mut character = base.clone();
-            character.body = self.shape(model, &base.body, index, 0);
-            if let Some(sampler) = &sampler {
-                character.appearance =
-                    crowd.look_resolver.resolve(&sampler.sample_look(self.random(index, 0).bits()));
-            }
-            crowd.add_resolved(ModelInstance::at(Vec3::new(x, 0.0, z)), character, playback)?;
+            let look = sampler.as_ref().map_or_else(
+                || base_look.clone(),
+                |own| crowd.look_resolver.resolve(&own.sample_look(self.random(index, 0).bits())),
+            );
+            let source =
+                crowd.given(&self.shape(model, &base, index, 0), look, std::sync::Arc::clone(&packed));
+            crowd.add_source(ModelInstance::at(Vec3::new(x, 0.0, z)), source, playback)?;
         }
         Ok(crowd)
     }

@@ -3,7 +3,6 @@
 use crate::Wear;
 use crate::app::editor::state::Editor;
 use crate::character::{Color, average_color};
-use crate::crowd::ShapeSampler;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
@@ -148,7 +147,7 @@ impl Editor {
             }
             base.variety.choose.retain(|set| first_part(set) != first_part(choice));
         }
-        let mut look = ShapeSampler::new(&self.look_resolver(), base).sample_look(seed);
+        let mut look = self.sampler(base).sample_look(seed);
         look.colors.retain(|one| !locks.colors.contains(&one.name));
         look.colors.extend(kept.into_iter().filter(|one| locks.colors.contains(&one.name)));
         self.edit_shape(|shape| *shape = std::mem::take(shape).with_look_of(&look));

@@ -111,9 +111,14 @@ impl Editor {
         self.edit_shape(|shape| (shape.sliders, shape.proportions) = (found.sliders, found.proportions));
     }
 
+    pub(super) fn sampler(&self, base: CharacterShape) -> ShapeSampler {
+        let look_resolver = self.look_resolver();
+        ShapeSampler::new(&crate::character::ShapeResolver::new(look_resolver.model()), &look_resolver, base)
+    }
+
     pub fn randomize(&mut self, seed: u64, is_locked: impl Fn(&str) -> bool) {
         let look = CharacterShape::default().with_look_of(self.shape());
-        let (varied, _) = ShapeSampler::new(&self.look_resolver(), look).sample(RANDOM_AMOUNT, seed);
+        let varied = self.sampler(look).person(RANDOM_AMOUNT, seed);
         let sliders = self.sliders().to_vec();
         let locked = sliders.iter().enumerate().filter(|(_, slider)| is_locked(&slider.name));
         let locked: Vec<_> = locked.map(|(index, slider)| (index, self.slider_value(slider))).collect();

@@ -4,6 +4,7 @@ use super::drag_and_drop::left_out;
 use crate::app::documents::{OpenRequest, SceneSource};
 use crate::app::editor::document::NEW_GROUP_SIZE;
 use crate::app::editor::state::{Activity, Command, Editor, FileSet, LoadedScene, OpenedDocument, Outcome};
+use crate::base::progress::Progress;
 use crate::character::{ShapeResolver, TargetModel};
 use crate::crowd::NamedLayer;
 use crate::formats::is_json_file;
@@ -27,9 +28,18 @@ fn drop_missing_clips(scene: &mut SceneDescription, assets: &mut AssetCache) -> 
 
 impl FileSet {
     /// Opens the files. A shape with no target is put on `current`, the open model.
-    fn open(&self, current: Option<PathBuf>, gpu: Option<&Gpu>) -> crate::Result<OpenedDocument> {
+    fn open(
+        &self,
+        current: Option<PathBuf>,
+        gpu: Option<&Gpu>,
+        progress: &Progress,
+    ) -> crate::Result<OpenedDocument> {
+        let load = |mut source: SceneSource| {
+            source.assets.progress = progress.clone();
+            OpenedDocument::new(source, gpu)
+        };
         let sources = match self.main.clone() {
-            Some(file) if is_scene_file(&file) => return OpenedDocument::new(SceneSource::open(&file)?, gpu),
+            Some(file) if is_scene_file(&file) => return load(SceneSource::open(&file)?),
             Some(shape) if is_json_file(&shape) && CharacterShape::open(&shape)?.target.is_none() => {
                 OpenRequest { model: current, shape: Some(shape), ..OpenRequest::default() }
             }
@@ -43,7 +53,7 @@ impl FileSet {
         let with_motions = |motions: &[PathBuf]| {
             let mut sources = sources.clone();
             sources.overrides.animations = motions.iter().map(Animation::new).collect();
-            OpenedDocument::new(sources.open()?.single_scene(), gpu)
+            load(sources.open()?.single_scene())
         };
         let mut opened = match with_motions(&self.motions) {
             Err(error) if !self.motions.is_empty() => {
@@ -63,10 +73,29 @@ impl Editor {
         let name = file_set.main.as_deref().and_then(Path::file_name).map(|name| name.to_string_lossy());
         let activity = Activity::Opening(name.unwrap_or("the figure".into()).into_owned());
         let (current, gpu) = (self.model_path().map(Path::to_owned), self.app.gpu.clone());
-        let before = Box::new(self.document.clone());
+        let (before, progress) = (Box::new(self.document.clone()), self.restart_progress());
         self.app.spawn(activity, move || {
-            let opened = file_set.open(current, gpu.as_ref())?;
+            let opened = file_set.open(current, gpu.as_ref(), &progress)?;
             Ok(Outcome::Opened(Box::new(opened), Command::OpenFileSet(file_set), before))
+        });
+    }
+
+    fn restart_progress(&mut self) -> Progress {
+        self.app.load_progress = Progress::default();
+        self.app.load_progress.clone()
+    }
+
+    /// Opens a scene that has been read already, and shows it at this time.
+    #[cfg(feature = "cli")]
+    pub fn open_source(&mut self, mut source: SceneSource, clock: f32) {
+        let name = source.file.as_deref().and_then(Path::file_name).map(|name| name.to_string_lossy());
+        let activity = Activity::Opening(name.unwrap_or("the crowd".into()).into_owned());
+        let (gpu, before, command) =
+            (self.app.gpu.clone(), Box::new(self.document.clone()), Command::Open(source.file.clone()));
+        source.assets.progress = self.restart_progress();
+        self.app.spawn(activity, move || {
+            let opened = OpenedDocument { clock, ..OpenedDocument::new(source, gpu.as_ref())? };
+            Ok(Outcome::Opened(Box::new(opened), command, before))
         });
     }
 
@@ -74,10 +103,13 @@ impl Editor {
     pub fn open_new_scene(&mut self) {
         let (gpu, before) = (self.app.gpu.clone(), Box::new(self.document.clone()));
         let groups = vec![GroupDescription { count: Some(NEW_GROUP_SIZE), ..GroupDescription::default() }];
-        let scene = SceneDescription { groups, ..SceneDescription::default() };
+        let mut source = SceneSource {
+            scene: SceneDescription { groups, ..SceneDescription::default() },
+            ..SceneSource::default()
+        };
+        source.assets.progress = self.restart_progress();
         self.app.spawn(Activity::Opening("a new scene".to_owned()), move || {
-            let mut opened =
-                OpenedDocument::new(SceneSource { scene, ..SceneSource::default() }, gpu.as_ref())?;
+            let mut opened = OpenedDocument::new(source, gpu.as_ref())?;
             opened.files.saved = None;
             Ok(Outcome::Opened(Box::new(opened), Command::NewScene, before))
         });
@@ -92,6 +124,7 @@ impl Editor {
         let (mut scene, uploaded, gpu) =
             (self.as_played(document), self.models.uploaded(), self.app.gpu.clone());
         let mut assets = if reads_files { AssetCache::default() } else { self.assets.clone() };
+        assets.progress = self.app.load_progress.clone();
         move || {
             drop_missing_clips(&mut scene, &mut assets)?;
             Ok(Outcome::Loaded(Box::new(LoadedScene::new(scene, assets, uploaded, gpu.as_ref())?)))

@@ -17,10 +17,12 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, overlay: &mut Overlay, slid
 
     heading(ui, "This frame");
     let stats = editor.stats;
+    // The device culls a crowd, and the window does not wait for its counts.
+    let estimate = |count: u64| if stats.visible > 1 { format!("about {count}") } else { count.to_string() };
     let figures = [
         ["Time".to_owned(), format!("{:.1} ms", editor.frame_ms)],
-        ["Characters".to_owned(), stats.visible.to_string()],
-        ["Triangles".to_owned(), stats.triangles.to_string()],
+        ["Characters".to_owned(), estimate(stats.visible as u64)],
+        ["Triangles".to_owned(), estimate(stats.triangles)],
         ["Draws".to_owned(), stats.draws.to_string()],
         ["GPU memory".to_owned(), format!("{} MB", stats.gpu_bytes >> 20)],
     ];

@@ -115,6 +115,11 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, overlay: &mut Overlay, inte
                 let bar = egui::ProgressBar::new(done as f32 / count as f32).desired_width(200.0);
                 ui.add(bar.text(format!("Frame {done} of {count}")));
                 ui.ctx().request_repaint_after_secs(0.5);
+            } else if let Some(activity) = editor.app.activity().filter(|activity| activity.loads_scene()) {
+                let (stage, fraction) = editor.app.load_progress.get();
+                ui.spinner();
+                ui.add(egui::ProgressBar::new(fraction).desired_width(170.0).text(stage));
+                ui.label(format!("{activity}…"));
             } else if let Some(activity) = editor.app.activity() {
                 ui.spinner();
                 ui.label(format!("{activity}…"));

@@ -221,7 +221,7 @@ impl Screen {
         };
         let uploads = self.painter.update_buffers(device, queue, &mut encoder, &shapes, &screen);
         let target = texture.texture.create_view(&Default::default());
-        let pass = begin_pass(&mut encoder, "panels", Some(&target), None, true, None);
+        let pass = begin_pass(&mut encoder, "panels", Some(&target), None, [true; 2], None);
         self.painter.render(&mut pass.forget_lifetime(), &shapes, &screen);
         queue.submit(uploads.into_iter().chain([encoder.finish()]));
         std::mem::take(&mut output.textures_delta.free).iter().for_each(|id| self.painter.free_texture(id));

@@ -38,6 +38,7 @@ pub(crate) struct AppState {
     pub autosave_choice: Option<AutosaveChoice>,
     settings_path: Option<PathBuf>,
     pub jobs: Jobs,
+    pub load_progress: crate::base::progress::Progress,
     pub video_progress: Arc<VideoProgress>,
     /// The size of videos in pixels. With `None`, it is the viewport's.
     pub video_size: Option<[u32; 2]>,

@@ -85,7 +85,7 @@ pub(crate) struct Editor {
 }
 
 impl Editor {
-    pub fn new(OpenedDocument { files, document, loaded }: OpenedDocument, app: AppState) -> Self {
+    pub fn new(OpenedDocument { files, document, loaded, clock }: OpenedDocument, app: AppState) -> Self {
         let LoadedScene { shot, assets, models } = loaded;
         let (yaw, pitch) = shot.default_angles();
         let mut editor = Self {
@@ -118,6 +118,7 @@ impl Editor {
             document,
             app,
         };
+        editor.transport.clock = clock;
         editor.watch_files();
         editor
     }

@@ -29,6 +29,10 @@ pub(crate) enum Activity {
 }
 
 impl Activity {
+    pub fn loads_scene(&self) -> bool {
+        self.loads_models() || matches!(self, Self::Opening(_))
+    }
+
     /// Whether it loads new models for the open document.
     pub fn loads_models(&self) -> bool {
         matches!(self, Self::Preparing | Self::Reloading)

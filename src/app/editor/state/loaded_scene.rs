@@ -1,5 +1,6 @@
 //! A scene loaded for the editor, with its models on the device. Loading is slow, so it is done in the background.
 
+use crate::base::progress::Stage;
 use crate::render::DebugView;
 use crate::scene::{AssetCache, SceneDescription};
 use crate::{Crowd, Gpu, GpuCrowd, GpuModel, Model, RendererOptions, Result, Shot, Slider};
@@ -41,7 +42,15 @@ impl LoadedScene {
             all: shot.crowds.iter().enumerate().map(loaded).collect::<Result<_>>()?,
             edited: 0,
         };
+        assets.progress.set(Stage::Simplifying, 0, 1);
         gpu.map_or(Ok(()), |gpu| models.upload(gpu, uploaded))?;
+        let (count, mut before) = (shot.crowds.iter().map(Crowd::len).sum(), 0);
+        for (gpu_crowd, crowd) in
+            models.all.iter_mut().filter_map(|loaded| loaded.gpu_crowd.as_mut()).zip(&shot.crowds)
+        {
+            gpu_crowd.preload(crowd, |done| assets.progress.set(Stage::Dressing, before + done, count))?;
+            before += crowd.len();
+        }
         Ok(Self { shot, assets, models })
     }
 }

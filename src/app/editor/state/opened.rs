@@ -12,6 +12,8 @@ pub(crate) struct OpenedDocument {
     pub files: DocumentFile,
     pub document: SceneDescription,
     pub loaded: LoadedScene,
+    /// The time that it is first shown at.
+    pub clock: f32,
 }
 
 /// The document's file, as it is on disk.
@@ -65,6 +67,6 @@ impl OpenedDocument {
             presets: presets(&loaded.shot),
             notes: Vec::new(),
         };
-        Ok(Self { files, document, loaded })
+        Ok(Self { files, document, loaded, clock: 0.0 })
     }
 }

@@ -133,9 +133,8 @@ fn aim_at_faces(editor: &mut Editor, ray: Vec3) {
         let height =
             BoundingBox::of(crowd.model().at_rest().iter().map(|node| node.translation.into())).max.y;
         crowd
-            .instance_table
-            .instances
-            .iter()
+            .slots()
+            .map(|slot| crowd.instance_at(slot))
             .map(move |one| one.position + FACE_HEIGHT * height * one.scale * one.normal)
     });
     // The face nearest to the pointer gives the height.

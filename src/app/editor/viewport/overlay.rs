@@ -140,13 +140,13 @@ pub(crate) fn paint_measures(
     (unit, sign): (f32, &str),
 ) {
     let Some((crowd, id)) = editor.focused_person() else { return };
-    let Ok(character) = crowd.get(id) else { return };
+    let Ok(slot) = crowd.slot(id) else { return };
     if !measurements.points().model().is(crowd.model()) {
         return;
     }
-    let placement = crowd.placement(character);
+    let placement = crowd.placement(slot);
     let pen = pen.transformed(placement.into());
-    let pose = crowd.pose(character, editor.transport.clock);
+    let pose = crowd.pose(slot, editor.transport.clock);
     let places = measurements.points().positions(&pose);
     let eye = placement.inverse().transform_point3(editor.scene.camera.eye);
     let right = placement.inverse().transform_vector3(editor.orbit.rotation() * Vec3::X);

@@ -29,14 +29,14 @@ fn recolouring_a_crowd_keeps_what_a_device_has_shaped() {
     let mut bench = Bench::open(None);
     bench.click("Crowd");
     bench.enter("size value", "5");
-    let generations = |bench: &Bench| {
-        (0..5).map(|shape| bench.editor().shot.crowds[0].shapes.get(shape).generation).collect::<Vec<_>>()
+    let bodies = |bench: &Bench| {
+        (0..5).map(|slot| bench.editor().shot.crowds[0].character(slot).body).collect::<Vec<_>>()
     };
-    let before = generations(&bench);
+    let before = bodies(&bench);
     ["Look", "Wear jacket", "Colour of the material skin", "#7a472c"]
         .into_iter()
         .for_each(|label| bench.click(label));
-    assert!(generations(&bench) == before && bench.editor().is_unsaved());
+    assert!(bodies(&bench) == before && bench.editor().is_unsaved());
 }
 
 #[test]

@@ -1,15 +1,8 @@
-//! What a character's `CharacterShape` can be rebuilt from, kept small enough for a crowd of a million.
+//! Keeping the `CharacterShape` that each character was given, small enough for a crowd of a million.
 
-use super::shape_sampler::ShapeSampler;
 use crate::{CharacterShape, JointProportion, ShapeSlider};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
-
-#[derive(Clone, Debug)]
-pub(crate) enum ShapeRecipe {
-    Given(Arc<PackedShape>),
-    Varied { sampler: Arc<ShapeSampler>, amount: f32, seed: u64 },
-}
 
 /// A shape whose slider and joint names are interned.
 #[derive(Debug, Default, PartialEq)]
@@ -30,7 +23,7 @@ pub(super) struct ShapePacker {
 }
 
 impl ShapePacker {
-    pub fn pack(&mut self, shape: &CharacterShape) -> ShapeRecipe {
+    pub fn pack(&mut self, shape: &CharacterShape) -> Arc<PackedShape> {
         let sliders = shape.sliders.iter().map(|slider| (self.intern(&slider.name), slider.value)).collect();
         let proportions = shape
             .proportions
@@ -47,14 +40,10 @@ impl ShapePacker {
         if packed != *self.latest {
             self.latest = Arc::new(packed);
         }
-        ShapeRecipe::Given(Arc::clone(&self.latest))
+        Arc::clone(&self.latest)
     }
 
-    pub fn unpack(&self, recipe: &ShapeRecipe) -> CharacterShape {
-        let packed = match recipe {
-            ShapeRecipe::Varied { sampler, amount, seed } => return sampler.sample(*amount, *seed).0,
-            ShapeRecipe::Given(packed) => packed,
-        };
+    pub fn unpack(&self, packed: &PackedShape) -> CharacterShape {
         let name = |id: u32| self.names[id as usize].clone();
         let slider = |&(id, value): &(u32, f32)| ShapeSlider { name: name(id), value };
         let proportion =
