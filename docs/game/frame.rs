@@ -58,9 +58,14 @@ impl Frame {
             self.attachments = None;
         }
         let [color, depth] = &*self.attachments.get_or_insert_with(|| {
-            [target.texture().format(), DEPTH].map(|format| {
-                world::attachment(&self.device, size, format, SAMPLES, wgpu::TextureUsages::empty())
-            })
+            // OpenGL cannot read multisampled depths.
+            let mut readable = wgpu::TextureUsages::empty();
+            readable.set(
+                wgpu::TextureUsages::TEXTURE_BINDING,
+                self.device.adapter_info().backend != wgpu::Backend::Gl,
+            );
+            [(target.texture().format(), wgpu::TextureUsages::empty()), (DEPTH, readable)]
+                .map(|(format, usage)| world::attachment(&self.device, size, format, SAMPLES, usage))
         });
         self.eye.size = size;
         self.eye.clip_from_world = view_projection(size[0] as f32 / size[1] as f32);
@@ -70,20 +75,22 @@ impl Frame {
         let mut crowds: Vec<_> = self.crowds.iter_mut().zip(town.crowds()).collect();
         shapewright::prepare(&mut encoder, &mut crowds, &mut [&mut self.eye, &mut self.sun], now)?;
 
-        let mut pass = begin_pass(&mut encoder, &[], &self.world.shadow_map);
+        let mut pass = begin_pass(&mut encoder, &[], &self.world.shadow_map, wgpu::LoadOp::Clear(1.0));
         self.world.draw_depth(&mut pass);
         self.sun.draw(&mut pass, Phase::Depth)?;
         drop(pass);
 
-        let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(SKY), store: wgpu::StoreOp::Discard };
-        let color = wgpu::RenderPassColorAttachment {
-            view: color,
-            depth_slice: None,
-            resolve_target: Some(target),
-            ops,
+        let attachment = |load, store, resolve_target| {
+            let ops = wgpu::Operations { load, store };
+            [Some(wgpu::RenderPassColorAttachment { view: color, depth_slice: None, resolve_target, ops })]
         };
-        let mut pass = begin_pass(&mut encoder, &[Some(color)], depth);
-        self.world.draw(&mut pass);
+        let cleared = attachment(wgpu::LoadOp::Clear(SKY), wgpu::StoreOp::Store, None);
+        self.world.draw(&mut begin_pass(&mut encoder, &cleared, depth, wgpu::LoadOp::Clear(1.0)));
+
+        // Whoever the game's own boxes hide is left out.
+        self.eye.cull_occluded(&mut encoder, &mut crowds, depth.texture())?;
+        let resolved = attachment(wgpu::LoadOp::Load, wgpu::StoreOp::Discard, Some(target));
+        let mut pass = begin_pass(&mut encoder, &resolved, depth, wgpu::LoadOp::Load);
         self.eye.draw(&mut pass, Phase::Opaque)?;
         self.eye.draw(&mut pass, Phase::Blended)?;
         drop(pass);
@@ -107,8 +114,9 @@ fn begin_pass<'a>(
     encoder: &'a mut wgpu::CommandEncoder,
     color_attachments: &[Option<wgpu::RenderPassColorAttachment>],
     depth: &wgpu::TextureView,
+    load: wgpu::LoadOp<f32>,
 ) -> wgpu::RenderPass<'a> {
-    let depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Clear(1.0), store: wgpu::StoreOp::Store });
+    let depth_ops = Some(wgpu::Operations { load, store: wgpu::StoreOp::Store });
     let depth_stencil_attachment =
         Some(wgpu::RenderPassDepthStencilAttachment { view: depth, depth_ops, stencil_ops: None });
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {

@@ -53,6 +53,8 @@ impl Population {
             let shapes = trials.chain(sampler.extremes(amount)).map(|shape| resolver.resolve(&shape));
             let shapes = shapes.collect::<Result<Vec<_>>>()?;
             shapes.iter().for_each(|shape| features.add(shape));
+            // Any one slider may be all that moves a joint.
+            features.has_shifts |= (base.refit || base.ground) && resolver.model().has_joints();
             features.has_recolors |= sampler.has_colors();
             bounds = animated_bounds.for_any_weights(&body.shape, &shapes);
         }

@@ -1,9 +1,12 @@
 //! Prints the tables of crowds in `docs/performance.md`: runs of `bench` and of a peer, alternately.
 
+mod spread;
+
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use image::RgbImage;
 use serde_json::Value;
+use spread::spread;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -194,14 +197,6 @@ impl Arguments {
         ensure!(output.status.success(), "{command:?} failed: {}", String::from_utf8_lossy(&output.stderr));
         Ok(Some(serde_json::from_slice(&output.stdout)?))
     }
-}
-
-/// The least, the median and the most, to about three figures.
-fn spread(mut values: Vec<f64>) -> [String; 3] {
-    values.sort_by(f64::total_cmp);
-    let shown = |value: &f64| format!("{value:.*}", (2.0 - value.log10().floor()).clamp(0.0, 2.0) as usize);
-    [values.first(), values.get(values.len() / 2), values.last()]
-        .map(|value| value.map_or("–".to_owned(), shown))
 }
 
 /// How many pixels differ from the background.

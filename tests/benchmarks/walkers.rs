@@ -17,7 +17,7 @@ fn median(mut times: Vec<f32>) -> f32 {
 }
 
 fn main() -> Result<()> {
-    println!("| Walkers | A step | Posing them for a frame | Scrubbing back |\n| --- | --- | --- | --- |");
+    println!("| Walkers | A step | Scrubbing back |\n| --- | --- | --- |");
     for count in [10_000, 100_000] {
         let side = (SQUARE_METRES_EACH * count as f32).sqrt();
         let area = [[0.0, 0.0], [side, 0.0], [side, side], [0.0, side]];
@@ -25,18 +25,15 @@ fn main() -> Result<()> {
             &format!(r#"{{"groups": [{{"count": {count}, "area": {area:?}, "clips": ["walk"]}}]}}"#),
             ".",
         )?;
-        let (mut steps, mut frames, mut scrubs) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut steps, mut scrubs) = (Vec::new(), Vec::new());
         for second in (1..=15u8).map(f32::from) {
-            let whole = milliseconds(|| shot.seek(second))?;
-            let frame = milliseconds(|| shot.seek(second + 0.01))?;
-            steps.push((whole - frame) / STEPS_A_SECOND);
-            frames.push(frame);
+            steps.push(milliseconds(|| shot.seek(second))? / STEPS_A_SECOND);
         }
         for second in (0..15u8).rev().map(f32::from) {
             scrubs.push(milliseconds(|| shot.seek(second + 0.5))?);
         }
-        let [step, frame, scrub] = [steps, frames, scrubs].map(median);
-        println!("| {count} | {step:.1} ms | {frame:.1} ms | {scrub:.0} ms |");
+        let [step, scrub] = [steps, scrubs].map(median);
+        println!("| {count} | {step:.1} ms | {scrub:.0} ms |");
     }
     Ok(())
 }

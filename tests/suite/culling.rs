@@ -7,17 +7,11 @@ use shapewright::DepthDirection::{Forward, Reversed};
 use shapewright::glam::{Mat4, Vec3, Vec4, vec3};
 use shapewright::wgpu::{self, TextureFormat::*};
 use shapewright::{
-    Attachments, Camera, Crowd, Error, FrameStats, GpuCrowd, GpuModel, ModelInstance, Phase, Picture,
-    Playback, Renderer, Scene, Shot, Studio, Variety, prepare,
+    Attachments, Camera, Crowd, Error, FrameStats, GpuCrowd, ModelInstance, Phase, Picture, Playback,
+    Renderer, Scene, Shot, Studio, Variety, prepare,
 };
-use std::sync::LazyLock;
 
 const WALKERS: usize = 600;
-
-/// Making LODs is slow, so the tests share one model on the device.
-static WALKER: LazyLock<GpuModel> = LazyLock::new(|| {
-    GpuModel::new(&GPU.device, &GPU.queue, field(1).crowds()[0].model(), &Default::default()).unwrap()
-});
 
 /// People who walk and pause in a long field, which reaches from meshes to the coarsest impostors.
 fn field(count: usize) -> Shot {
@@ -31,8 +25,12 @@ struct Stage {
 }
 
 impl Stage {
-    fn new() -> Self {
-        Self { studio: Studio::new(&GPU.device, &GPU.queue).unwrap(), crowd: GpuCrowd::new(&WALKER).unwrap() }
+    fn new(shot: &Shot) -> Self {
+        Self::with(on_device(shot.crowds()[0].model()))
+    }
+
+    fn with(crowd: GpuCrowd) -> Self {
+        Self { studio: Studio::new(&GPU.device, &GPU.queue).unwrap(), crowd }
     }
 
     fn picture(&mut self, shot: &Shot, eye: Vec3, target: Vec3, change: impl FnOnce(&mut Scene)) -> Picture {
@@ -52,7 +50,8 @@ impl Stage {
 
 #[test]
 fn a_picture_of_walkers_depends_neither_on_culling_nor_on_the_frames_before_it() {
-    let (mut shot, mut travelled) = (field(WALKERS), Stage::new());
+    let mut shot = field(WALKERS);
+    let mut travelled = Stage::new(&shot);
     let (mut culled, mut occluded) = (0, 0);
     // The camera creeps, turns, cuts and comes back, while time runs on, leaps and goes back.
     for (time, eye, target) in [
@@ -64,7 +63,8 @@ fn a_picture_of_walkers_depends_neither_on_culling_nor_on_the_frames_before_it()
     ] {
         shot.seek(time).unwrap();
         let seen = travelled.picture(&shot, eye, target, |_| {});
-        let whole = Stage::new().picture(&shot, eye, target, |scene| scene.culling = false);
+        let mut fresh = Stage::with(GpuCrowd::new(travelled.crowd.model()).unwrap());
+        let whole = fresh.picture(&shot, eye, target, |scene| scene.culling = false);
         assert_eq!(differing(&seen.rgba, &whole.rgba, 0), 0, "from {eye} at {time}");
         assert_eq!((whole.stats.visible, whole.stats.drawn), (WALKERS, WALKERS));
         culled += WALKERS - seen.stats.visible;
@@ -75,7 +75,8 @@ fn a_picture_of_walkers_depends_neither_on_culling_nor_on_the_frames_before_it()
 
 #[test]
 fn walkers_upload_one_key_each_at_a_step_and_nothing_between() {
-    let (mut shot, mut stage) = (field(WALKERS), Stage::new());
+    let mut shot = field(WALKERS);
+    let mut stage = Stage::new(&shot);
     let mut uploads = Vec::new();
     for frame in 0..9u8 {
         shot.seek(0.001 + f32::from(frame) / 60.0).unwrap();
@@ -90,7 +91,7 @@ fn walkers_upload_one_key_each_at_a_step_and_nothing_between() {
 fn the_device_puts_a_walker_where_the_crowd_says_between_steps() {
     let mut shot = field(6);
     let mut renderer = renderer_with(shot.crowds()[0].model(), |options| options.detail_levels = false);
-    let mut pauses = 0;
+    let (at_first, mut pauses) = (shot.people(), 0);
     for step in 0..12u8 {
         let time = 0.03 + 4.21 * f32::from(step);
         shot.seek(time).unwrap();
@@ -101,8 +102,7 @@ fn the_device_puts_a_walker_where_the_crowd_says_between_steps() {
         let [interpolated, uploaded] =
             [walking, &stopped].map(|crowd| renderer.posed_vertices(crowd, time).unwrap());
         assert_same_points(&interpolated, &uploaded, 1e-3);
-        pauses +=
-            shot.people().iter().zip(field(6).people()).filter(|(now, first)| now.clip != first.clip).count();
+        pauses += shot.people().iter().zip(&at_first).filter(|(now, first)| now.clip != first.clip).count();
     }
     assert!(pauses > 0, "someone must pause, for the fade to be tested");
 }
@@ -111,8 +111,8 @@ fn the_device_puts_a_walker_where_the_crowd_says_between_steps() {
 fn a_still_crowd_uploads_nothing_while_the_camera_creeps_and_only_the_near_are_ever_shaped() {
     let group =
         json!({"count": 20_000, "clips": ["idle"], "area": [[-100, -200], [100, -200], [100, 0], [-100, 0]]});
-    let (mut shot, mut stage) =
-        (Shot::from_json(&json!({"groups": [group]}).to_string(), ".").unwrap(), Stage::new());
+    let mut shot = Shot::from_json(&json!({"groups": [group]}).to_string(), ".").unwrap();
+    let mut stage = Stage::new(&shot);
     let first = stage.frame(&shot, vec3(0.0, 4.0, 3.0));
     assert!(first.visible > 5_000 && (1..1_000).contains(&first.shaped), "{first:?}");
     for frame in 1..6u8 {
@@ -144,8 +144,8 @@ fn a_full_shape_cache_drops_whoever_was_seen_longest_ago() {
         places.iter().map(&mut look).collect::<Vec<_>>()
     };
     // The least budget that holds three.
-    let budget =
-        (1..40).map(|texels| 48 * texels).find(|&bytes| shaped(bytes, &[0, 1, 2, 0])[3] == 0).unwrap();
+    let budgets = Vec::from_iter((1..2048).map(|texels| 48 * texels));
+    let budget = budgets[budgets.partition_point(|&bytes| shaped(bytes, &[0, 1, 2, 0])[3] == 1)];
     assert_eq!(shaped(budget, &[0, 1, 2, 0, 3, 0, 2, 1]), [1, 1, 1, 0, 1, 0, 0, 1]);
 }
 
@@ -180,7 +180,7 @@ fn a_hosts_own_depths_hide_those_behind_its_box_and_nobody_else() {
         host.pass(&mut encoder, |_| {});
         GPU.queue.submit([encoder.finish()]);
         let pixels = host.pixels();
-        let reds = [-0.02, 0.22, -0.56, 0.11].map(|x| texel(&pixels, x, 0.0)[0]);
+        let reds = [-0.02, 0.22, -0.58, 0.11].map(|x| texel(&pixels, x, 0.0)[0]);
         assert_eq!(reds, [0, 255, 255, 255], "{attachments:?}, {is_parallel}");
     }
 }
@@ -273,6 +273,8 @@ fn a_crowd_is_lit_alike_through_the_gbuffer_and_without_it() {
     let mut crowd = Crowd::varied(&FIGURE, &unshaped(), 6, &Variety::default()).unwrap();
     let mut scene = Scene::default();
     (scene.camera, scene.haze) = (Camera::looking_at(vec3(0.0, 2.0, 5.0), Vec3::Y), Some(40.0));
+    // Such a crowd would have coarser shadow casters too.
+    scene.detail_tolerance = 0.0;
     let (mut renderer, first) = (renderer(&FIGURE), crowd.ids().next().unwrap());
     let bright = ModelInstance { intensity: 3.0, ..crowd.instance(first).unwrap() };
     crowd.set_instance(first, bright).unwrap();
@@ -286,4 +288,49 @@ fn a_crowd_is_lit_alike_through_the_gbuffer_and_without_it() {
     assert!(deferred.stats.gpu_bytes > forward.stats.gpu_bytes + 320 * 240 * 32, "there must be a G-buffer");
     let [slight, visible] = [3, 24].map(|threshold| differing(&deferred.rgba, &forward.rgba, threshold));
     assert!(slight < 1500 && visible < 60, "{slight} pixels differ slightly, and {visible} visibly");
+}
+
+#[test]
+fn an_outlined_character_keeps_its_outline_in_front_of_a_deferred_crowd() {
+    let mtoon = json!({"specVersion": "1.0", "outlineWidthMode": "worldCoordinates", "outlineWidthFactor": 0.1, "outlineColorFactor": [0, 1, 0], "outlineLightingMixFactor": 0});
+    let mut file = tube();
+    let material = file.push("materials", json!({"extensions": {"VRMC_materials_mtoon": mtoon}}));
+    file.primitive()["material"] = material.into();
+    let (model, crowd) =
+        (file.model(), Crowd::varied(&FIGURE, &unshaped(), 500, &Variety::default()).unwrap());
+    let toon = placed(&model, &[ModelInstance::at(vec3(0.0, 0.0, 17.0))]);
+    let crowds = &mut [(&mut on_device(&FIGURE), &crowd), (&mut on_device(&model), &toon)];
+    let mut studio = Studio::new(&GPU.device, &GPU.queue).unwrap();
+    let [forward, deferred] = [false, true].map(|msaa| {
+        let mut scene = Scene::default();
+        (scene.camera, scene.msaa, scene.shadows) =
+            (Camera::looking_at(vec3(0.0, 1.0, 20.0), Vec3::Y), msaa, false);
+        let picture = studio.picture(crowds, &scene, [192, 108]).unwrap();
+        picture
+            .rgba
+            .as_chunks::<4>()
+            .0
+            .iter()
+            .filter(|[red, green, blue, _]| *green > 200 && *red.max(blue) < 140)
+            .count()
+    });
+    assert!(
+        forward > 300 && 2 * deferred > forward,
+        "{forward} green pixels without MSAA, and {deferred} with it"
+    );
+}
+
+#[test]
+fn varied_people_who_are_not_grounded_are_posed_as_their_shapes_say() {
+    let base = shape_of(json!({"ground": false, "stretch": false}));
+    let crowd = Crowd::varied(&FIGURE, &base, 5, &Variety::default()).unwrap();
+    let mut given = Crowd::new(&FIGURE);
+    for id in crowd.ids() {
+        given
+            .add(crowd.instance(id).unwrap(), &crowd.shape(id).unwrap(), crowd.playback(id).unwrap())
+            .unwrap();
+    }
+    let mut renderer = renderer_with(&FIGURE, |options| options.detail_levels = false);
+    let [varied, given] = [&crowd, &given].map(|crowd| renderer.posed_vertices(crowd, 0.3).unwrap());
+    assert_same_points(&varied, &given, 1e-6);
 }

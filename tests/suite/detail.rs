@@ -282,3 +282,14 @@ fn a_crowd_too_small_for_impostors_keeps_its_coverage_however_far_it_is() {
         assert!((fraction - 1.0).abs() < 0.05, "at {tolerance}: {fraction} covered");
     }
 }
+
+#[test]
+fn a_crowd_at_one_distance_turns_into_impostors_gradually() {
+    // Each tolerance stands for a camera that is 6% farther away, through both changes of impostor.
+    let tolerances: [f32; 26] = std::array::from_fn(|step| 0.3 * 1.06f32.powi(step as i32));
+    for clip in ["walk", "wave"] {
+        let all = coverages(&unshaped(), FIGURE.find_clip(clip).unwrap(), tolerances);
+        let largest_step = all.windows(2).map(|pair| (pair[1] / pair[0] - 1.0).abs()).greatest();
+        assert!(largest_step < 0.02, "{clip}: {all:?}");
+    }
+}

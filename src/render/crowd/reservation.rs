@@ -10,6 +10,7 @@ use super::shape_jobs::{self, ShapeDispatch};
 use crate::Crowd;
 use crate::asset::model::Outfit;
 use crate::base::generation::Generation;
+use crate::crowd::BoundingSphere;
 use crate::render::cull::{Frustum, Hierarchy, LodSelector, Survey};
 use crate::render::model::{DrawItem, ShapeLayout};
 use std::ops::Range;
@@ -142,7 +143,9 @@ impl Reservation {
         selector: &LodSelector,
         view: usize,
     ) -> Vec<SelectedMesh<'a>> {
-        let bound = crowd.world_bound();
+        // Whoever the device may round to a mesh must be one here, or their blended parts would be missing.
+        let exact = crowd.world_bound();
+        let bound = |slot| exact(slot).map(|own| BoundingSphere { max_scale: 1.0001 * own.max_scale, ..own });
         let select = |batch: usize, &GpuCandidate { item, .. }: &GpuCandidate| {
             let lod = selector
                 .lod(view, item.character, &bound(item.character)?)

@@ -178,11 +178,10 @@ impl Studio {
         let mut recorder = Recorder::submitting(&context, &mut encoder);
         recorder.timer = timer.as_mut();
         adjust(&mut recorder);
-        let stats = self.record(&mut recorder, target, crowds, scene, waits)?;
-        recorder.submit();
+        let stats = self.record(&mut recorder, target, crowds, scene, waits).inspect(|_| recorder.submit());
         let submissions = recorder.submissions;
         self.timer = timer;
-        Ok(FrameStats { submissions, ..stats })
+        Ok(FrameStats { submissions, ..stats? })
     }
 
     /// Returns the times of what was submitted since the last call. The first call starts the timing.
@@ -192,6 +191,19 @@ impl Studio {
     }
 
     fn record(
+        &mut self,
+        recorder: &mut Recorder,
+        target: &wgpu::TextureView,
+        crowds: &mut [(&mut GpuCrowd, &Crowd)],
+        scene: &Scene,
+        waits: bool,
+    ) -> Result<FrameStats> {
+        // What was recorded before an error may never run.
+        self.record_passes(recorder, target, crowds, scene, waits)
+            .inspect_err(|_| crowds.iter_mut().for_each(|(gpu, _)| gpu.invalidate()))
+    }
+
+    fn record_passes(
         &mut self,
         recorder: &mut Recorder,
         target: &wgpu::TextureView,

@@ -68,7 +68,11 @@ impl Passes<'_, '_, '_, '_> {
             self.draw("meshes", view, draws.clone().filter(is_first), first_targets, [index == 0; 2])?;
             // A set that cannot be deferred is drawn now too, only so that it hides those behind it.
             if index == 0 && (phases.len() > 1 || has_impostors) {
-                let hiding = draws.filter(|draw| !is_first(draw) && !is_deferred[draw.crowd][0]);
+                // An outline would fail against its own depths when it is drawn again.
+                let is_surface =
+                    |draw: &Draw| draw.pipeline.is_some_and(|(.., phase)| phase == RenderPhase::Opaque);
+                let hiding =
+                    draws.filter(|draw| !is_first(draw) && !is_deferred[draw.crowd][0] && is_surface(draw));
                 self.draw("meshes", view, hiding, lit, [false; 2])?;
             }
         }

@@ -175,9 +175,14 @@ impl HeightField {
         self.heights[self.grid.index_of(point)]
     }
 
+    /// Whether there is no set, so that the floor has one height everywhere.
+    pub fn is_level(&self) -> bool {
+        self.mesh.is_empty()
+    }
+
     /// Returns the mean height from heel to toe, which takes someone up a step gradually. `ahead` is one radius long.
     pub fn height_underfoot(&self, point: Vec2, ahead: Vec2, cell_height: f32) -> f32 {
-        if self.mesh.is_empty() {
+        if self.is_level() {
             return cell_height;
         }
         let height_at = |offset: f32| self.height(point + offset * ahead).unwrap_or(cell_height);
@@ -192,7 +197,7 @@ impl HeightField {
         let cell = self.grid.index_of(point);
         let rough = self.heights[cell]?;
         let is_level =
-            self.mesh.is_empty() || self.grid.neighbors(cell).all(|other| self.heights[other] == Some(rough));
+            self.is_level() || self.grid.neighbors(cell).all(|other| self.heights[other] == Some(rough));
         Some(if is_level { rough } else { self.mesh.floor_near(point, rough, self.step).unwrap_or(rough) })
     }
 }

@@ -36,6 +36,8 @@ const ARRIVAL_RADIUS: f32 = 4.0;
 const QUEUE_RADIUS: f32 = 30.0;
 const LOOK_AHEAD: f32 = 9.0;
 const TRIES: u8 = 10;
+/// The height field's clearance changes by at most this for each unit of distance.
+const MAX_CLEARANCE_SLOPE: f32 = 2.5;
 
 /// An agent's constant parameters.
 #[derive(Clone, Copy)]
@@ -72,6 +74,8 @@ pub(crate) struct Agent {
     lane: f32,
     sign: f32,
     random_state: u64,
+    /// Its clearance is at least this, which spares looking that up in open ground.
+    known_clearance: f32,
 }
 
 /// How an agent must respond to its neighbours.
@@ -102,6 +106,7 @@ impl Agent {
             lane: start.lane,
             sign: 1.0,
             random_state: seed,
+            known_clearance: 0.0,
         };
         if let Region::Area(_) = floor.region {
             agent.choose_goal(params, floor);
@@ -164,7 +169,11 @@ impl Agent {
         let mut desired =
             preferred + avoid.swerve.clamp_length_max(if self.escaping > 0.0 { 0.4 } else { 2.0 });
         let ahead = self.place + 1.5 * radius * self.facing;
-        let nearness = 1.0 - floor.clearance(ahead) / (1.3 * radius);
+        let nearness = if self.is_clear_within(1.5 * radius, 1.3 * radius, floor) {
+            0.0
+        } else {
+            1.0 - floor.clearance(ahead) / (1.3 * radius)
+        };
         if nearness > 0.0 {
             let away = floor.clearance_gradient(self.place.midpoint(ahead));
             desired += away * (nearness - desired.dot(away).min(0.0) * (2.0 * nearness).min(1.0));
@@ -199,14 +208,35 @@ impl Agent {
         self.blocked = if is_blocked { self.blocked + DT } else { (self.blocked - 2.0 * DT).max(0.0) };
     }
 
+    /// Whether everywhere within `distance` is sure to have this clearance.
+    fn is_clear_within(&mut self, distance: f32, clearance: f32, floor: &HeightField) -> bool {
+        let needed = clearance + MAX_CLEARANCE_SLOPE * distance;
+        if self.known_clearance < needed {
+            self.known_clearance = floor.clearance(self.place);
+        }
+        self.known_clearance >= needed
+    }
+
     /// Slides along a wall rather than come too near it.
     fn move_by(&mut self, by: Vec2, radius: f32, floor: &HeightField) {
+        let distance = by.length();
+        if self.is_clear_within(distance, 0.8 * radius, floor) {
+            self.known_clearance -= MAX_CLEARANCE_SLOPE * distance;
+            return self.step_by(by, floor);
+        }
+        self.known_clearance = 0.0;
         let min_clearance = floor.clearance(self.place).min(0.8 * radius);
         let away = || floor.clearance_gradient(self.place + by);
         let slid = || by - 1.1 * away() * by.dot(away()).min(0.0);
         let is_clear = |by: &Vec2| floor.clearance(self.place + *by) >= min_clearance;
         if let Some(by) = Some(by).filter(is_clear).or_else(|| Some(slid()).filter(is_clear)) {
-            self.place += by;
+            self.step_by(by, floor);
+        }
+    }
+
+    fn step_by(&mut self, by: Vec2, floor: &HeightField) {
+        self.place += by;
+        if !floor.is_level() {
             self.height = floor.cell_height(self.place).unwrap_or(self.height);
         }
     }
@@ -237,7 +267,9 @@ impl Agent {
             // This is the distance at which they would pass, times the speed at which they close.
             let aside = closing.perp_dot(offset);
             let rate = closing.length_squared();
-            if approach > 0.0 && approach < TIME_HORIZON * rate && aside * aside < margin * margin * rate {
+            // Each of these is hard to predict, but all three seldom hold, so they make one branch.
+            if (approach > 0.0) & (approach < TIME_HORIZON * rate) & (aside * aside < margin * margin * rate)
+            {
                 let urgency =
                     (1.0 - approach / (TIME_HORIZON * rate)) * (1.15 - aside.abs() / (margin * rate.sqrt()));
                 avoid.swerve -= closing.perp() * (1.6 * urgency / rate.sqrt()).copysign(aside);
