@@ -9,6 +9,7 @@ const ELEVATIONS: [f32; 3] = [0.1, 0.5, 0.9];
 const GOLDEN_ANGLE: f32 = 2.399_963;
 
 /// An orthographic projection onto a square of pixels.
+#[derive(Clone, Copy)]
 pub(super) struct SilhouetteView {
     /// Its axes: right, up, and toward the eye.
     pub axes: Mat3,

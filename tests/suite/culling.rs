@@ -62,15 +62,23 @@ fn a_picture_of_walkers_depends_neither_on_culling_nor_on_the_frames_before_it()
         (2.5, vec3(0.0, 1.0, 3.0), vec3(0.0, 1.0, -9.0)),
     ] {
         shot.seek(time).unwrap();
-        let seen = travelled.picture(&shot, eye, target, |_| {});
-        let mut fresh = Stage::with(GpuCrowd::new(travelled.crowd.model()).unwrap());
-        let whole = fresh.picture(&shot, eye, target, |scene| scene.culling = false);
-        assert_eq!(differing(&seen.rgba, &whole.rgba, 0), 0, "from {eye} at {time}");
-        assert_eq!((whole.stats.visible, whole.stats.drawn), (WALKERS, WALKERS));
-        culled += WALKERS - seen.stats.visible;
-        occluded += seen.stats.visible - seen.stats.drawn;
+        // Lavapipe finds a pixel's centroid after the depth test, so with MSAA the order of draws tints a few edges.
+        for (msaa, tolerance) in [(false, 0), (true, 16)] {
+            let seen = travelled.picture(&shot, eye, target, |scene| scene.msaa = msaa);
+            let mut fresh = Stage::with(GpuCrowd::new(travelled.crowd.model()).unwrap());
+            let whole =
+                fresh.picture(&shot, eye, target, |scene| (scene.msaa, scene.culling) = (msaa, false));
+            assert_eq!(
+                differing(&seen.rgba, &whole.rgba, tolerance),
+                0,
+                "from {eye} at {time}, with MSAA: {msaa}"
+            );
+            assert_eq!((whole.stats.visible, whole.stats.drawn), (WALKERS, WALKERS));
+            culled += WALKERS - seen.stats.visible;
+            occluded += seen.stats.visible - seen.stats.drawn;
+        }
     }
-    assert!(culled > 200 && occluded > 100, "{culled} were out of view, and {occluded} were hidden");
+    assert!(culled > 400 && occluded > 200, "{culled} were out of view, and {occluded} were hidden");
 }
 
 #[test]

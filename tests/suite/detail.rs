@@ -258,7 +258,7 @@ fn a_far_crowd_keeps_what_morphs_unfold_and_loses_no_more_than_they_fold_away() 
 fn impostors_cover_what_the_mesh_does_in_every_clip() {
     for (index, clip) in (0..4).zip_exact(FIGURE.clips()) {
         let [full, fine, coarse] = coverages(&unshaped(), index, [0.0, 0.7, 4.0]);
-        // The finer are fitted to the mesh in the default clip, and the coarser to them in each.
+        // The finer are fitted to the mesh, and the coarser to them.
         assert!(
             (fine / full - 1.0).abs() < 0.05 && (coarse / fine - 1.0).abs() < 0.02,
             "{}: the mesh covers {full}, and the impostors {fine} and {coarse}",

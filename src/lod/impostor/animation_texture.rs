@@ -2,7 +2,7 @@
 //! the layout.
 
 use super::lods::{IMPOSTOR_LODS, SPLAT_COUNT};
-use super::sampling::{PosedGeometry, SurfaceSample, SurfaceSamples};
+use super::sampling::{PosedGeometry, SurfaceSample};
 use crate::Model;
 use crate::asset::mesh::BoundingBox;
 use crate::lod::geometry::MergedGeometry;
@@ -20,7 +20,12 @@ const SAMPLES_PER_SPLAT: usize = 96;
 const HALF_SPAN: f32 = 1.732_051;
 /// The range of gains, the factors by which quads are widened. `impostor/baked_animation.wgsl` has the upper end too.
 const GAIN_RANGE: [f32; 2] = [0.2, 1.5];
-const SILHOUETTES_PER_CLIP: usize = 48;
+const FAR_SILHOUETTES: usize = 48;
+/// The mesh's silhouettes are measured in a number of poses of each clip that is within this range, and that rasterises
+/// about `TRIANGLE_BUDGET` triangles for all clips together.
+const POSE_RANGE: [usize; 2] = [6, 24];
+const TRIANGLE_BUDGET: usize = 8_000_000;
+const VIEWS_PER_POSE: usize = 4;
 const FRAME_ROWS: usize = 2 * SPLAT_COUNT;
 
 type Frame = [Splat; SPLAT_COUNT];
@@ -35,7 +40,7 @@ struct Splat {
 pub(super) fn bake(
     model: &Model,
     geometry: &MergedGeometry,
-    surface: &SurfaceSamples,
+    solidity: f32,
     members: &[Vec<SurfaceSample>; SPLAT_COUNT],
 ) -> Vec<[u32; 4]> {
     let splats_in = |pose: &PosedGeometry| {
@@ -44,9 +49,23 @@ pub(super) fn bake(
             Splat::new(&few.map(|sample| pose.position_of(sample)).collect::<Vec<_>>())
         })
     };
-    let sampled = surface.poses.each_ref().map(splats_in);
-    let silhouettes = surface.silhouettes.iter();
-    let near_gains = fit_gains(silhouettes.map(|(view, pose, area)| (view, near(&sampled[*pose]), *area)));
+    let outfit = model.default_outfit();
+    let triangles = geometry.triangles(0, Some(&outfit)).count() * VIEWS_PER_POSE * (model.clips().len() + 1);
+    let poses = (TRIANGLE_BUDGET / triangles.max(1)).clamp(POSE_RANGE[0], POSE_RANGE[1]);
+    // Limbs hide more of each other in one clip than in another, so each clip has its own gains.
+    let fit_near_gains = |clip: Option<usize>| {
+        let measure = |index: usize| {
+            let pose = PosedGeometry::new(model, geometry, clip, (index as f32 + 0.25) / poses as f32);
+            (
+                splats_in(&pose),
+                pose.silhouettes(&outfit, VIEWS_PER_POSE * index..VIEWS_PER_POSE * (index + 1)),
+            )
+        };
+        let measured: Vec<_> = (0..poses).into_par_iter().map(measure).collect();
+        fit_gains(measured.iter().flat_map(|(frame, silhouettes)| {
+            silhouettes.iter().map(move |(view, area)| (view, near(frame), solidity * area))
+        }))
+    };
 
     let seconds: f32 = model.clips().iter().map(|clip| clip.duration).sum();
     let rate = FRAMES_PER_SECOND.min(MAX_FRAMES / seconds);
@@ -55,6 +74,7 @@ pub(super) fn bake(
         let frame =
             |step| splats_in(&PosedGeometry::new(model, geometry, clip, step as f32 / steps.max(1) as f32));
         let frames: Vec<Frame> = (0..=steps).into_par_iter().map(frame).collect();
+        let near_gains = fit_near_gains(clip);
         let far_gains = fit_far_gains(&frames, near_gains);
         let rows = frames.iter().flat_map(|frame| {
             let near = near(frame).iter().map(|splat| splat.rows(near_gains));
@@ -87,14 +107,14 @@ fn far(frame: &Frame) -> &[Splat] {
 /// clip to the near splats, which follow the limbs.
 fn fit_far_gains(frames: &[Frame], near_gains: Vec3) -> Vec3 {
     let silhouette = |index: usize| {
-        let frame = &frames[index * frames.len() / SILHOUETTES_PER_CLIP];
+        let frame = &frames[index * frames.len() / FAR_SILHOUETTES];
         let ends =
             near(frame).iter().flat_map(|splat| [splat.center - splat.size(), splat.center + splat.size()]);
         let view = SilhouetteView::nth(index, BoundingBox::of(ends));
         let area = covered_area(&view, near(frame), near_gains.dot(axis_weights(&view)));
         (view, far(frame), area)
     };
-    let silhouettes: Vec<_> = (0..SILHOUETTES_PER_CLIP).map(silhouette).collect();
+    let silhouettes: Vec<_> = (0..FAR_SILHOUETTES).map(silhouette).collect();
     fit_gains(silhouettes.iter().map(|(view, splats, area)| (view, *splats, *area)))
 }
 
@@ -109,15 +129,19 @@ fn axis_weights(view: &SilhouetteView) -> Vec3 {
 
 /// Fits a gain for views along each axis, so that the splats in each view cover the area that is given with them.
 fn fit_gains<'a>(silhouettes: impl Iterator<Item = (&'a SilhouetteView, &'a [Splat], f32)>) -> Vec3 {
-    let found = silhouettes.map(|(view, splats, wanted)| {
-        (axis_weights(view), solve_increasing(wanted, GAIN_RANGE, |gain| covered_area(view, splats, gain)))
-    });
-    // This is least squares, regularised toward the mean for an axis that no view is near.
+    // This is least squares, regularised toward the mean for an axis that no view is near. A view weighs as much as its
+    // splats cover for each unit of gain, so that the areas of all views add up right.
     const REGULARIZATION: f32 = 0.05;
-    let found: Vec<(Vec3, f32)> = found.collect();
-    let mean = found.iter().map(|one| one.1).sum::<f32>() / found.len() as f32;
-    let normal: Mat3 = found.iter().map(|one| outer_product(one.0)).sum();
-    let weighted: Vec3 = found.iter().map(|(weights, gain)| weights * gain).sum();
+    let found = silhouettes.map(|(view, splats, wanted)| {
+        let gain = solve_increasing(wanted, GAIN_RANGE, |gain| covered_area(view, splats, gain));
+        (axis_weights(view), gain, (wanted / gain).max(1.0))
+    });
+    let found: Vec<(Vec3, f32, f32)> = found.collect();
+    let total: f32 = found.iter().map(|(.., weight)| weight).sum();
+    let mean = found.iter().map(|(_, gain, weight)| gain * weight).sum::<f32>() / total;
+    let unit = found.len() as f32 / total;
+    let normal: Mat3 = found.iter().map(|(axes, _, weight)| outer_product(*axes) * (weight * unit)).sum();
+    let weighted: Vec3 = found.iter().map(|(axes, gain, weight)| axes * gain * weight * unit).sum();
     let gains = (normal + Mat3::IDENTITY * REGULARIZATION).inverse() * (weighted + REGULARIZATION * mean);
     gains.max(Vec3::splat(GAIN_RANGE[0])).min(Vec3::splat(GAIN_RANGE[1]))
 }

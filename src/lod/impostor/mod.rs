@@ -80,7 +80,7 @@ impl Impostor {
         let primitives =
             geometry.primitives.iter().map(|primitive| (primitive.presence.clone(), primitive.material_slot));
         Some(Self {
-            animation_texels: animation_texture::bake(model, &geometry, &surface, &members),
+            animation_texels: animation_texture::bake(model, &geometry, surface.solidity, &members),
             material: (0..shown.len()).max_by_key(|&material| shown[material])?,
             size: BoundingBox::of(trajectories.iter().map(|trajectory| trajectory[0])).size().max_element(),
             estimator: ProportionEstimator::new(model, &geometry, &surface.visible)?,

@@ -2,7 +2,7 @@
 
 use crate::animation::{Pose, ResolvedShape};
 use crate::asset::mesh::{BoundingBox, JaggedArray};
-use crate::asset::model::{AlphaMode, TextureSlot};
+use crate::asset::model::{AlphaMode, Outfit, TextureSlot};
 use crate::formats::images::{decode, sample_nearest};
 use crate::lod::geometry::{MergedGeometry, Primitive, Vertex};
 use crate::lod::silhouette::SilhouetteView;
@@ -13,8 +13,6 @@ use rayon::prelude::*;
 
 pub(super) const POSES: usize = 4;
 const VIEWS: usize = 16;
-/// Silhouettes are quicker to measure than samples are to take, so there are more of them.
-const SILHOUETTES: usize = 96;
 /// A model with no more triangles than this is as quick to draw as its impostor would be.
 const MIN_TRIANGLES: usize = 64;
 /// Rays pass through surfaces that are less opaque than this.
@@ -61,15 +59,37 @@ impl<'a> PosedGeometry<'a> {
         influences.map(|one| one.weight * self.matrices[one.joint as usize].transform_point3(position)).sum()
     }
 
+    fn positions(&self) -> Vec<Vec3> {
+        self.geometry
+            .vertices
+            .par_iter()
+            .map(|vertex| self.skin(vertex.deformation, vertex.position))
+            .collect()
+    }
+
+    /// Returns each of these views with the pixels that an outfit's triangles cover in it, transparent or not.
+    pub fn silhouettes(
+        &self,
+        outfit: &Outfit,
+        views: impl Iterator<Item = usize>,
+    ) -> Vec<(SilhouetteView, f32)> {
+        let positions = self.positions();
+        let extent = BoundingBox::of(positions.iter().copied());
+        let triangles = self.geometry.triangles(0, Some(outfit));
+        let triangles = triangles.map(|triangle| triangle.map(|vertex| positions[vertex as usize]));
+        let views = views.map(|index| SilhouetteView::nth(index, extent));
+        views.map(|view| (view, view.area(triangles.clone()))).collect()
+    }
+
     pub fn position_of(&self, sample: &SurfaceSample) -> Vec3 {
         self.skin(sample.deformation, sample.position)
     }
 }
 
 pub(super) struct SurfaceSamples<'a> {
-    pub poses: [PosedGeometry<'a>; POSES],
-    /// Each view with the index of its pose, and the pixels that the default outfit covers in it.
-    pub silhouettes: Vec<(SilhouetteView, usize, f32)>,
+    poses: [PosedGeometry<'a>; POSES],
+    /// This fraction of the default outfit's silhouettes is opaque.
+    pub solidity: f32,
     /// For each ray, the nearest sample of each primitive, from near to far.
     pub rays: JaggedArray<SurfaceSample>,
     /// The samples that are visible in the default outfit.
@@ -87,10 +107,7 @@ impl<'a> SurfaceSamples<'a> {
         let poses: [PosedGeometry; POSES] = std::array::from_fn(|pose| {
             PosedGeometry::new(model, geometry, clip, (pose as f32 + 0.25) / POSES as f32)
         });
-        let posed = poses.each_ref().map(|pose| {
-            let skin = |vertex: &Vertex| pose.skin(vertex.deformation, vertex.position);
-            geometry.vertices.par_iter().map(skin).collect::<Vec<Vec3>>()
-        });
+        let posed = poses.each_ref().map(PosedGeometry::positions);
         let extents = posed.each_ref().map(|positions| BoundingBox::of(positions.iter().copied()));
         let view_at = |index: usize| (SilhouetteView::nth(index, extents[index % POSES]), index % POSES);
         let views: Vec<_> = (0..VIEWS).map(view_at).collect();
@@ -109,14 +126,12 @@ impl<'a> SurfaceSamples<'a> {
         }
 
         let outfit = model.default_outfit();
-        let silhouette = |index: usize| {
-            let (view, pose) = view_at(index);
+        let area = |(view, pose): &(SilhouetteView, usize)| {
             let triangles = geometry.triangles(0, Some(&outfit));
-            let area =
-                view.area(triangles.map(|triangle| triangle.map(|vertex| posed[pose][vertex as usize])));
-            (view, pose, area)
+            view.area(triangles.map(|triangle| triangle.map(|vertex| posed[*pose][vertex as usize])))
         };
-        let mut silhouettes: Vec<_> = (0..SILHOUETTES).into_par_iter().map(silhouette).collect();
+        // Each area is a whole number, so the sum does not depend on its order.
+        let silhouette_area: f32 = views.par_iter().map(area).sum();
         let is_drawn: Vec<bool> =
             geometry.primitives.iter().map(|primitive| primitive.presence.is_drawn(&outfit)).collect();
         let (mut rays, mut visible) = (JaggedArray::default(), Vec::new());
@@ -128,10 +143,8 @@ impl<'a> SurfaceSamples<'a> {
                 rays.push(samples);
             }
         }
-        let silhouette_area: f32 = silhouettes[..VIEWS].iter().map(|(_, _, area)| area).sum();
         let solidity = visible.len() as f32 / silhouette_area;
-        silhouettes.iter_mut().for_each(|(_, _, area)| *area *= solidity);
-        (solidity > MIN_SOLIDITY).then_some(Self { poses, silhouettes, rays, visible })
+        (solidity > MIN_SOLIDITY).then_some(Self { poses, solidity, rays, visible })
     }
 
     pub fn trajectory(&self, sample: &SurfaceSample) -> [Vec3; POSES] {

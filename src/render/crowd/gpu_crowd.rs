@@ -308,12 +308,7 @@ impl GpuCrowd {
                 scratch_texels: self.scratch_texels,
                 culls_in_phases: &key.culls_in_phases,
             },
-            blending_frustum: self
-                .selector
-                .views
-                .iter()
-                .find(|view| view.has_color && model.blends())
-                .map(|view| view.frustum),
+            frustum: self.selector.views.iter().find(|view| view.has_color).map(|view| view.frustum),
         };
         let survey = Survey::lasting(&self.hierarchy, &self.selector);
         let (reservation, Setup { batches, job_words, fills, new_boxes }) =

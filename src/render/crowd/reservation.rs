@@ -66,8 +66,8 @@ pub(super) struct Reserver<'a> {
     pub hierarchy: &'a Hierarchy,
     pub layout: ShapeLayout<'a>,
     pub settings: ListSettings<'a>,
-    /// If there must be several batches, they go from near to far for this frustum, so that blending can too.
-    pub blending_frustum: Option<Frustum>,
+    /// This belongs to the first view that has colour.
+    pub frustum: Option<Frustum>,
 }
 
 impl Reserver<'_> {
@@ -78,7 +78,7 @@ impl Reserver<'_> {
         residents: &mut Residents,
         cache: &mut ShapeCache,
     ) -> (Reservation, Setup) {
-        let Self { crowd, hierarchy, layout, settings, blending_frustum } = self;
+        let Self { crowd, hierarchy, layout, settings, frustum } = self;
         let slots = survey.candidates(hierarchy);
         let replaced = residents.update(
             crowd,
@@ -94,15 +94,17 @@ impl Reserver<'_> {
         );
 
         let budget = (key.batching == Batching::InBatches).then_some(settings.scratch_texels);
-        let mut batches = Batches::new(&candidates, layout, cache, key.live_channels, budget);
-        if let Some(frustum) = blending_frustum.filter(|_| batches.all.len() > 1) {
-            let bound = crowd.world_bound();
-            let distance = |own: &Candidate| {
-                bound(own.resident.slot).map_or(0.0, |bound| frustum.distance(bound.center))
-            };
+        let batches_of =
+            |candidates: &[Candidate]| Batches::new(candidates, layout, cache, key.live_channels, budget);
+        // Drawing from near to far saves shading, and lets several batches blend in order. Props otherwise keep the order
+        // of their slots, since they often share a plane, where the order shows.
+        let is_sorted =
+            crowd.model().has_joints() || settings.model.blends() && batches_of(&candidates).all.len() > 1;
+        if let Some(frustum) = frustum.filter(|_| is_sorted) {
+            let distance = |own: &Candidate| frustum.distance(hierarchy.center(own.resident.slot));
             candidates.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
-            batches = Batches::new(&candidates, layout, cache, key.live_channels, budget);
         }
+        let mut batches = batches_of(&candidates);
         let (mut job_words, mut new_boxes) = (Vec::new(), Vec::new());
         let max_words = 4 * settings.scratch_texels as usize;
         let mut pack = |jobs: Vec<ShapeJob>| {

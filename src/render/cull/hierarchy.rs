@@ -172,27 +172,35 @@ impl Hierarchy {
     fn place(&mut self, crowd: &Crowd, slots: Range<usize>) {
         let (table, stretch) = (&crowd.table, largest_stretch(crowd.world_from_model.matrix3));
         let steps = crowd.walkers.as_ref().map(|walkers| walkers.steps.each_ref().map(|step| &step.keys[..]));
-        let place = |(sphere, slot): (&mut BoundingSphere, usize)| {
-            let (mut instance, mut drift) = (table.instances[slot], 0.0);
-            let Some(bound) = &table.bounds[slot] else {
-                *sphere = EMPTY;
-                return drift;
+        let world_from_model = crowd.world_from_model;
+        let place = |slot: usize, drift: &mut f32| {
+            let Some(bound) = &table.bounds[slot] else { return EMPTY };
+            let instance = &table.instances[slot];
+            let sphere = match steps {
+                Some([from, to]) if from[slot].is_walking != 0 => {
+                    let (from, to) = (&from[slot], &to[slot]);
+                    let turned = from.side.distance(to.side) * instance.scale * bound.center.xz().length();
+                    *drift = drift.max(from.position.distance(to.position) + turned);
+                    bound.placed(&from.applied_to(instance), &world_from_model, stretch)
+                }
+                _ => bound.placed(instance, &world_from_model, stretch),
             };
-            if let Some([from, to]) =
-                steps.map(|steps| steps.map(|keys| &keys[slot])).filter(|keys| keys[0].is_walking != 0)
-            {
-                instance = from.applied_to(&instance);
-                drift = from.position.distance(to.position)
-                    + from.side.distance(to.side) * instance.scale * bound.center.xz().length();
+            let is_finite = sphere.center.abs().element_sum() + sphere.radius + sphere.max_scale < MAX_EXTENT;
+            if is_finite {
+                sphere
+            } else {
+                BoundingSphere { center: Vec3::ZERO, radius: MAX_EXTENT, max_scale: MAX_EXTENT }
             }
-            *sphere = bound.placed(&instance, &crowd.world_from_model, stretch);
-            if !(sphere.center.abs().element_sum() + sphere.radius + sphere.max_scale).lt(&MAX_EXTENT) {
-                *sphere = BoundingSphere { center: Vec3::ZERO, radius: MAX_EXTENT, max_scale: MAX_EXTENT };
+        };
+        let place_chunk = |(chunk, spheres): (usize, &mut [BoundingSphere])| {
+            let mut drift = 0.0;
+            for (sphere, slot) in spheres.iter_mut().zip(slots.start + chunk * MIN_SLOTS_PER_TASK..) {
+                *sphere = place(slot, &mut drift);
             }
             drift
         };
-        let all = self.spheres[slots.clone()].par_iter_mut().zip(slots).with_min_len(MIN_SLOTS_PER_TASK);
-        self.drift = self.drift.max(stretch.max(1.0) * all.map(place).reduce(|| 0.0, f32::max));
+        let chunks = self.spheres[slots.clone()].par_chunks_mut(MIN_SLOTS_PER_TASK).enumerate();
+        self.drift = self.drift.max(stretch.max(1.0) * chunks.map(place_chunk).reduce(|| 0.0, f32::max));
     }
 
     fn sort(&mut self) {
@@ -241,6 +249,10 @@ impl Hierarchy {
 
     fn children(&self, level: usize, index: usize) -> Range<usize> {
         CHILDREN * index..self.levels[level - 1].len().min(CHILDREN * (index + 1))
+    }
+
+    pub fn center(&self, slot: u32) -> Vec3 {
+        self.spheres[slot as usize].center
     }
 
     pub fn root(&self) -> &Node {
