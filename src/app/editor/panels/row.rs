@@ -6,6 +6,7 @@ use egui::{Align, DragValue, Label, Layout, Rect, Sense, Slider, Ui, vec2};
 use std::ops::RangeInclusive;
 
 const NUMBER_WIDTH: f32 = 56.0;
+const DIGIT_WIDTH: f32 = 8.0;
 
 /// With a `unit` in metres it is a length, which may be typed in any other unit.
 pub(super) fn number_field(value: &mut f32, unit: Option<f32>) -> DragValue<'_> {
@@ -83,7 +84,10 @@ impl<'a> Row<'a> {
             if name.inner.double_clicked() {
                 value = self.default;
             }
-            ui.spacing_mut().slider_width = ui.available_width() - NUMBER_WIDTH - ui.spacing().item_spacing.x;
+            // A number that overflowed its field would widen the panel in every frame.
+            let digits = format!("{before:.*}", self.decimals).len() as f32;
+            let number_width = NUMBER_WIDTH.max(DIGIT_WIDTH * digits + 2.0 * ui.spacing().button_padding.x);
+            ui.spacing_mut().slider_width = ui.available_width() - number_width - ui.spacing().item_spacing.x;
             let slider =
                 Slider::new(&mut value, self.range.clone()).show_value(false).logarithmic(self.logarithmic);
             let track = ui
@@ -97,7 +101,7 @@ impl<'a> Row<'a> {
                 .clamp_existing_to_range(false)
                 .speed(speed);
             let number = ui.add_sized(
-                [NUMBER_WIDTH, height],
+                [number_width, height],
                 number.fixed_decimals(self.decimals).update_while_editing(false),
             );
             super::named(&number, &format!("{} value", self.name));
