@@ -9,6 +9,10 @@ pub(crate) enum Stage {
     Placing,
     #[cfg(feature = "editor")]
     Simplifying,
+    #[cfg_attr(
+        not(feature = "editor"),
+        expect(dead_code, reason = "only the editor loads a crowd ahead of its first frame")
+    )]
     Dressing,
 }
 

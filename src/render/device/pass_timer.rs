@@ -16,6 +16,7 @@ pub(crate) struct PassTimer {
 }
 
 /// This is where the time of the frames since the last reading went.
+#[cfg_attr(not(feature = "editor"), expect(dead_code, reason = "only the programs read them"))]
 pub(crate) struct FrameTimes {
     /// Passes of one label are summed.
     pub passes: BTreeMap<&'static str, Duration>,
