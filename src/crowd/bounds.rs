@@ -41,7 +41,10 @@ impl BoundingSphere {
     /// which `world_from_model` lengthens a vector. `cull/select.wgsl` has the twin.
     #[inline]
     pub fn placed(&self, instance: &ModelInstance, world_from_model: &Affine3A, stretch: f32) -> Self {
-        let [side, up, position] = [instance.tangent, instance.normal, instance.position].map(Vec3A::from);
+        // Mapping an array of the three would take them through the stack, and stall the loops that call this.
+        let side = Vec3A::from(instance.tangent);
+        let up = Vec3A::from(instance.normal);
+        let position = Vec3A::from(instance.position);
         let rotated =
             instance.scale * (self.center.x * side + self.center.y * up + self.center.z * side.cross(up));
         let center = if instance.intensity.is_sign_negative() {

@@ -7,7 +7,7 @@ use crate::Crowd;
 use crate::asset::rig::largest_stretch;
 use crate::base::generation::Generation;
 use crate::crowd::{BoundingSphere, ChangeLog};
-use glam::{Affine3A, Vec3, Vec3Swizzles};
+use glam::{Affine3A, Vec3, Vec3Swizzles, Vec4, vec4};
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -64,14 +64,29 @@ impl Node {
     };
 
     #[inline]
-    pub fn of(&BoundingSphere { center, radius, max_scale }: &BoundingSphere) -> Self {
+    pub fn of(sphere: &BoundingSphere) -> Self {
+        Self::around([sphere])
+    }
+
+    /// This runs for everyone who moves, so it compares four numbers at a time.
+    #[inline]
+    fn around<'a>(spheres: impl IntoIterator<Item = &'a BoundingSphere>) -> Self {
+        let (mut low, mut high) = ([Vec4::MAX; 2], [Vec4::MIN.with_w(0.0); 2]);
+        let (mut scale_sum, mut count) = (0.0, 0);
+        for &BoundingSphere { center, radius, max_scale } in spheres {
+            let own = [center.extend(radius), vec4(center.y - radius, center.y + radius, 0.0, max_scale)];
+            low = [low[0].min(own[0]), low[1].min(own[1])];
+            high = [high[0].max(own[0]), high[1].max(own[1])];
+            scale_sum += f64::from(max_scale);
+            count += 1;
+        }
         Self {
-            centers: [center; 2],
-            radii: [radius; 2],
-            scales: [max_scale; 2],
-            heights: [center.y - radius, center.y + radius],
-            scale_sum: max_scale.into(),
-            count: 1,
+            centers: [low[0].truncate(), high[0].truncate()],
+            radii: [low[0].w, high[0].w],
+            scales: [low[1].w, high[1].w],
+            heights: [low[1].x, high[1].y],
+            scale_sum,
+            count,
         }
     }
 
@@ -225,7 +240,7 @@ impl Hierarchy {
     }
 
     fn leaf_node(&self, leaf: usize) -> Node {
-        self.leaf(leaf).fold(Node::EMPTY, |all, (_, sphere)| all.and(Node::of(sphere)))
+        Node::around(self.leaf(leaf).map(|(_, sphere)| sphere))
     }
 
     fn refit(&mut self) {
