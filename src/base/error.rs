@@ -67,6 +67,14 @@ pub enum Error {
         /// The largest figure that the device allows.
         limit: u64,
     },
+    /// The graphics device has too little free memory.
+    #[error("the graphics device is out of memory: {needed} bytes are needed, and about {free} are free")]
+    DeviceMemory {
+        /// The size of what could not be allocated.
+        needed: u64,
+        /// About the largest size that could have been.
+        free: u64,
+    },
     /// No graphics adapter with compute shaders was found.
     #[error(
         "no graphics adapter with compute shaders was found; install your GPU's driver, or a software one \

@@ -4,13 +4,13 @@ use super::batches::{Batches, GpuCandidate};
 use super::characters::CharacterBuffers;
 use super::draw_lists::{DrawLists, GpuBin, GpuCounter, GpuList};
 use super::recolors::RecolorTable;
-use crate::Result;
 use crate::animation::cofactor;
 use crate::asset::model::Outline;
 use crate::lod::FaceKind;
 use crate::render::device::{Buffer, Context, DataTexture, MirroredBuffer, NamedResource, bindings};
 use crate::render::impostor::ImpostorParameters;
 use crate::render::model::{DrawItem, GpuDispatch, InstanceBuffers, ModelResources};
+use crate::{ModelInstance, Result};
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat4, Vec4};
 use wgpu::BufferUsages as Usage;
@@ -93,6 +93,12 @@ pub(crate) struct CrowdBindings {
 pub(super) type MorphBox = [f32; 6];
 
 impl CrowdBuffers {
+    /// This is about what one of a large crowd takes, if they walk and are listed in two views.
+    pub(super) const BYTES_EACH: u64 = (CharacterBuffers::BYTES_EACH
+        + ImpostorParameters::BYTES_EACH
+        + 2 * (size_of::<ModelInstance>() + size_of::<DrawItem>()))
+        as u64;
+
     pub(super) fn new(context: &Context) -> Result<Self> {
         let storage = |label| Buffer::new(context, label, Usage::STORAGE, 0);
         let arguments = Usage::STORAGE | Usage::INDIRECT | Usage::UNIFORM | Usage::COPY_SRC;

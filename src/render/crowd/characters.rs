@@ -77,6 +77,11 @@ pub(super) struct CharacterBuffers {
 }
 
 impl CharacterBuffers {
+    pub const BYTES_EACH: usize = size_of::<ModelInstance>()
+        + size_of::<GpuPlayback>()
+        + size_of::<GpuBound>()
+        + 2 * size_of::<WalkKey>();
+
     pub fn new(context: &Context) -> Result<Self> {
         let storage = |label| Buffer::new(context, label, wgpu::BufferUsages::STORAGE, 0);
         let keys = || storage("bytes of walkers").map(|buffer| (buffer, Generation::NEVER));

@@ -200,17 +200,23 @@ impl GpuCrowd {
         preloaded.map_err(|error| self.after_error(error, crowd))
     }
 
-    fn after_error(&mut self, error: Error, crowd: &Crowd) -> Error {
+    /// An error about the device's limits or its memory becomes one that says about how many people would fit.
+    pub(in crate::render) fn after_error(&mut self, error: Error, crowd: &Crowd) -> Error {
         self.invalidate();
+        let count = crowd.len() as u64;
+        let (needed, available) = match error {
+            Error::DeviceLimit { found, limit, .. } if count > 1 => (found, limit),
+            Error::DeviceMemory { needed, free } if count > 1 => {
+                // Some buffers have not been asked for yet.
+                let (held, options) = (self.bytes(), &self.model.shared.options);
+                let in_all = CrowdBuffers::BYTES_EACH * count + options.cache_bytes + options.scratch_bytes;
+                (in_all.max(held) + needed, held + free)
+            }
+            other => return other,
+        };
         // Each buffer grows about as the crowd does.
-        match error {
-            Error::DeviceLimit { found, limit, .. } if crowd.len() > 1 => Error::DeviceLimit {
-                what: "characters in this crowd, as it is seen now",
-                found: crowd.len() as u64,
-                limit: (crowd.len() as f64 * limit as f64 / found as f64) as u64,
-            },
-            other => other,
-        }
+        let limit = (count as f64 * available as f64 / needed as f64) as u64;
+        Error::DeviceLimit { what: "characters in this crowd, as it is seen now", found: count, limit }
     }
 
     fn try_update(

@@ -29,7 +29,7 @@ impl Context {
         usage.set(wgpu::TextureUsages::TEXTURE_BINDING, sample_count == 1 || !self.is_opengl);
         let described =
             wgpu::TextureDescriptor { sample_count, usage, ..descriptor(label, extent(size), format, usage) };
-        Ok(self.device.create_texture(&described).create_view(&Default::default()))
+        Ok(self.create_texture(&described)?.create_view(&Default::default()))
     }
 
     /// Creates a target whose bytes hold sRGB.

@@ -43,12 +43,9 @@ impl Buffer {
         within_device_limit(label, bytes, max_bytes)?;
         let size = bytes.max(MIN_BYTES);
         let usage = usage | Usage::COPY_DST;
-        let raw = context.device.create_buffer(&wgpu::BufferDescriptor {
-            label: Some(label),
-            size,
-            usage,
-            mapped_at_creation: false,
-        });
+        let descriptor =
+            wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false };
+        let raw = context.create_buffer(&descriptor)?;
         if usage.intersects(Usage::VERTEX | Usage::INDEX) {
             context.geometry_buffers.fetch_add(1, Ordering::Relaxed);
         }

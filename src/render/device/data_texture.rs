@@ -29,26 +29,20 @@ impl DataTexture {
     pub fn new(context: &Context, label: &'static str, count: u64) -> Result<Self> {
         let max_texels = Self::max_texels(context);
         within_device_limit(label, count, max_texels)?;
-        Ok(Self::with_size(
-            context,
-            label,
-            Self::WIDTH,
-            count.max(1),
-            Usage::STORAGE_BINDING | Usage::COPY_SRC,
-        ))
+        Self::with_size(context, label, Self::WIDTH, count.max(1), Usage::STORAGE_BINDING | Usage::COPY_SRC)
     }
 
     /// Uploads the texels into a texture that is as wide as they need. There may be up to `max_filled_texels` of them.
-    pub fn filled(context: &Context, label: &'static str, texels: &[[u32; 4]]) -> Self {
+    pub fn filled(context: &Context, label: &'static str, texels: &[[u32; 4]]) -> Result<Self> {
         let count = texels.len() as u64;
         let needed = count.div_ceil(context.limits.max_texture_dimension_2d.into()) as u32;
         let width = needed.next_power_of_two().max(Self::WIDTH);
-        let made = Self::with_size(context, label, width, count.max(1), Usage::empty());
+        let made = Self::with_size(context, label, width, count.max(1), Usage::empty())?;
         for (index, band) in texels.chunks(TEXELS_PER_BAND).enumerate() {
             made.write(context, index * TEXELS_PER_BAND, band);
             context.queue.submit([]);
         }
-        made
+        Ok(made)
     }
 
     /// Makes room for `count` uploaded texels, which may be up to four times as many as `new` allows.
@@ -58,7 +52,7 @@ impl DataTexture {
         let max_texels = u64::from(widest) * u64::from(side);
         within_device_limit(label, count, max_texels)?;
         let width = if count == 0 { 1 } else { widest };
-        Ok(Self::with_size(context, label, width, (count * 5 / 4).clamp(1, max_texels), Usage::empty()))
+        Self::with_size(context, label, width, (count * 5 / 4).clamp(1, max_texels), Usage::empty())
     }
 
     /// Returns the bytes written.
@@ -85,10 +79,16 @@ impl DataTexture {
         bytes
     }
 
-    fn with_size(context: &Context, label: &'static str, width: u32, count: u64, usage: Usage) -> Self {
+    fn with_size(
+        context: &Context,
+        label: &'static str,
+        width: u32,
+        count: u64,
+        usage: Usage,
+    ) -> Result<Self> {
         let size = textures::extent([width, count.div_ceil(width.into()) as u32]);
         let descriptor = textures::descriptor(label, size, FORMAT, usage | Usage::COPY_DST);
-        Self { view: context.device.create_texture(&descriptor).create_view(&Default::default()), label }
+        Ok(Self { view: context.create_texture(&descriptor)?.create_view(&Default::default()), label })
     }
 
     pub fn max_texels(context: &Context) -> u64 {

@@ -1,5 +1,6 @@
 //! The thin layer over wgpu that every part of the renderer stands on.
 
+mod allocation;
 mod attachments;
 pub(super) mod bindings;
 mod buffers;

@@ -5,7 +5,7 @@ use crate::asset::model::Outfit;
 use crate::character::ResolvedLook;
 use crate::crowd::{ChangeLog, ShapeSource};
 use crate::lod::{Impostor, ImpostorProportions, SPLAT_COUNT, SplatAppearance};
-use crate::render::device::{Context, DataTexture, upload_ranges};
+use crate::render::device::{Context, DataTexture, TEXEL_BYTES, upload_ranges};
 use crate::{Crowd, Model, Result};
 use glam::Vec3;
 use half::f16;
@@ -21,6 +21,7 @@ pub(crate) struct ImpostorParameters {
 }
 
 impl ImpostorParameters {
+    pub const BYTES_EACH: usize = TEXELS_EACH * TEXEL_BYTES as usize;
     /// Clothes and girth widen a splat by at most this factor.
     const MAX_WIDENING: f32 = 1.5;
 

@@ -80,10 +80,10 @@ fn with_mipmaps(
 ) -> Result<wgpu::Texture> {
     let format = if is_srgb { wgpu::TextureFormat::Rgba8UnormSrgb } else { wgpu::TextureFormat::Rgba8Unorm };
     let size = textures::extent(pixels.dimensions().into());
-    let texture = context.device.create_texture(&wgpu::TextureDescriptor {
+    let texture = context.create_texture(&wgpu::TextureDescriptor {
         mip_level_count: size.max_mips(wgpu::TextureDimension::D2),
         ..textures::descriptor(name, size, format, wgpu::TextureUsages::COPY_DST)
-    });
+    })?;
     let mut waiting = 0;
     for mip_level in 0..texture.mip_level_count() {
         let row_bytes = 4 * pixels.width();

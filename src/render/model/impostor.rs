@@ -44,7 +44,7 @@ impl GpuImpostor {
                 context,
                 "texels of impostors",
                 &std::mem::take(&mut source.animation_texels),
-            ),
+            )?,
             indices,
             material: bind_material(context, &features, parameters, &Default::default())?,
             features,

@@ -126,7 +126,7 @@ impl RigBuffers {
             named("live_channels", "bytes of animated morphs", bytes(&live_channels))?,
             named("extra_influences", "bytes of joint weights", bytes(extra_influences))?,
         ];
-        Ok(Self { deltas: DataTexture::filled(context, "morph deltas", bytes(&morphs.deltas)), storage })
+        Ok(Self { deltas: DataTexture::filled(context, "morph deltas", bytes(&morphs.deltas))?, storage })
     }
 
     pub fn resources(&self) -> impl Iterator<Item = NamedResource<'_>> {

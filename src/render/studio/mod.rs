@@ -17,7 +17,7 @@ use crate::base::error::{invalid, require};
 use crate::base::generation::Generation;
 use crate::scene::Camera;
 use crate::{Background, Scene};
-use crate::{Crowd, Environment, Result};
+use crate::{Crowd, Environment, Error, Result};
 #[cfg(test)]
 pub(super) use backdrop::GpuBackdrop;
 use backdrop::{Backdrop, GroundShading};
@@ -198,9 +198,17 @@ impl Studio {
         scene: &Scene,
         waits: bool,
     ) -> Result<FrameStats> {
-        // What was recorded before an error may never run.
-        self.record_passes(recorder, target, crowds, scene, waits)
-            .inspect_err(|_| crowds.iter_mut().for_each(|(gpu, _)| gpu.invalidate()))
+        self.record_passes(recorder, target, crowds, scene, waits).map_err(|error| {
+            // What was recorded before an error may never run.
+            crowds.iter_mut().for_each(|(gpu, _)| gpu.invalidate());
+            // A crowd may have taken the memory that the targets need.
+            match (crowds.iter_mut().max_by_key(|(gpu, _)| gpu.bytes()), &error) {
+                (Some((gpu, crowd)), &Error::DeviceMemory { needed, .. }) if gpu.bytes() > needed => {
+                    gpu.after_error(error, crowd)
+                }
+                _ => error,
+            }
+        })
     }
 
     fn record_passes(
