@@ -92,9 +92,7 @@ impl Node {
 
     #[inline]
     fn and(self, other: Self) -> Self {
-        // No number here is NaN, so a plain comparison will do, which is quicker than `min`.
-        let both =
-            |[a, b]: [f32; 2], [c, d]: [f32; 2]| [if a < c { a } else { c }, if b > d { b } else { d }];
+        let both = |[a, b]: [f32; 2], [c, d]: [f32; 2]| [a.min(c), b.max(d)];
         Self {
             centers: [self.centers[0].min(other.centers[0]), self.centers[1].max(other.centers[1])],
             radii: both(self.radii, other.radii),
@@ -175,7 +173,10 @@ impl Hierarchy {
         if count > self.order.len() {
             return self.sort();
         } else if is_local {
-            changed.into_iter().flatten().for_each(|slot| self.refit_leaf(self.leaf_of[slot] as usize));
+            let mut leaves = Vec::from_iter(changed.into_iter().flatten().map(|slot| self.leaf_of[slot]));
+            leaves.sort_unstable();
+            leaves.dedup();
+            leaves.into_iter().for_each(|leaf| self.refit_leaf(leaf as usize));
         } else {
             self.refit();
         }
