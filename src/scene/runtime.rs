@@ -56,8 +56,8 @@ pub(crate) struct SceneRuntime {
 }
 
 impl SceneRuntime {
-    /// Spawns the agents, whom the first `seek` puts in their crowds. `crowds` has each group's and then the set's, and `obstacles` the position and radius of
-    /// everyone whom a layout has placed.
+    /// Spawns the agents, whom the first `seek` puts in their crowds. `crowds` has each group's and then the set's, and
+    /// `obstacles` the position and radius of everyone whom a layout has placed.
     pub(super) fn new(
         scene: &SceneDescription,
         mut agent_groups: Vec<Option<AgentGroup>>,

@@ -47,8 +47,8 @@ impl GpuPlacement {
 }
 
 pub(crate) struct CrowdBuffers {
-    /// Each view has instance buffers of its own, since those of all views would outgrow a binding. Those after the last view's are
-    /// for the people who are posed.
+    /// Each view has instance buffers of its own, since those of all views would outgrow a binding. Those after the
+    /// last view's are for the people who are posed.
     pub lists: Vec<InstanceBuffers>,
     /// These have the instances of blended draws, which the CPU sorts.
     pub sorted: InstanceBuffers,

@@ -114,6 +114,12 @@ pub(crate) struct DrawLists {
 }
 
 impl DrawLists {
+    /// Returns the groups of a batch, or with `None` those of impostors.
+    pub(super) fn groups_in(&self, batch: Option<usize>) -> Range<usize> {
+        self.groups.partition_point(|group| group.batch < batch)
+            ..self.groups.partition_point(|group| group.batch <= batch)
+    }
+
     /// Returns the word of `arguments` that counts whom occlusion culling removes from a view.
     pub(super) fn occluded_word(&self, view: usize) -> u32 {
         self.poses.len() as u32 * GpuDispatch::WORDS + view as u32

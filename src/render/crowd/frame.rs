@@ -53,6 +53,11 @@ impl GpuCrowd {
         self.walked = crowd.generation;
     }
 
+    /// Returns the index of the first group's uniforms. The groups' come last.
+    pub(super) fn first_group_dispatch(&self) -> usize {
+        FIRST_BATCH + self.reservation.batch_count()
+    }
+
     fn write_dispatches(&self, crowd: &Crowd, clock: f32) {
         let (model, lists) = (&*self.model.shared, &self.reservation.lists);
         let everyone = GpuDispatch::over(0, crowd.slot_count());
@@ -117,17 +122,16 @@ impl GpuCrowd {
         shaping.iter().for_each(|jobs| self.shape(recorder, jobs, stats));
         let lists = &self.reservation.lists;
         self.select_into(recorder, lists.mesh_sets.clone(), FIRST_BATCH + batch, candidates.len() as u32);
-        let first = lists.groups.partition_point(|group| group.batch < Some(batch));
-        let end = lists.groups.partition_point(|group| group.batch <= Some(batch));
-        self.is_listed[first..end].fill(false);
+        let groups = lists.groups_in(Some(batch));
+        self.is_listed[groups.clone()].fill(false);
         // The last group of a batch has those who are posed.
-        self.fill_lists(recorder, [end - 1]);
+        self.fill_lists(recorder, [groups.end - 1]);
 
         let (model, bindings, arguments) = (&*self.model.shared, &self.bindings, &self.buffers.arguments);
         let Some(kernels) = &self.kernels else { return };
         let poses = &self.reservation.lists.poses;
-        let own = (poses.partition_point(|pose| pose.batch < batch)..)
-            .zip(&poses[poses.partition_point(|pose| pose.batch < batch)..]);
+        let first = poses.partition_point(|pose| pose.batch < batch);
+        let own = (first..).zip(&poses[first..]);
         let mut pass = recorder.begin_compute("pose");
         let mut work = 0;
         for (index, pose) in
@@ -161,12 +165,11 @@ impl GpuCrowd {
 
     /// Returns the groups of bins that a view may have someone in, among those of the posed batch and the impostors.
     pub(in crate::render) fn groups_of(&self, view: usize) -> Vec<usize> {
-        let (groups, lods) = (&self.reservation.lists.groups, self.survey.views[view].lods);
-        let of_batch = |batch| {
-            groups.partition_point(|own| own.batch < batch)..groups.partition_point(|own| own.batch <= batch)
-        };
-        let all = self.posed_batch.into_iter().flat_map(|batch| of_batch(Some(batch))).chain(of_batch(None));
-        all.filter(|&group| groups[group].view == view && groups[group].lods & lods != 0).collect()
+        let (lists, lods) = (&self.reservation.lists, self.survey.views[view].lods);
+        let meshes = self.posed_batch.into_iter().flat_map(|batch| lists.groups_in(Some(batch)));
+        let is_needed =
+            |&group: &usize| lists.groups[group].view == view && lists.groups[group].lods & lods != 0;
+        meshes.chain(lists.groups_in(None)).filter(is_needed).collect()
     }
 
     /// Counts the lists of these groups and copies their members into them, unless that has been done.
@@ -180,7 +183,7 @@ impl GpuCrowd {
             .filter(|&group| !std::mem::replace(&mut self.is_listed[group], true))
             .collect();
         let Some(kernels) = self.kernels.as_ref().filter(|_| !groups.is_empty()) else { return };
-        let (all, first) = (&self.reservation.lists.groups, FIRST_BATCH + self.reservation.batch_count());
+        let (all, first) = (&self.reservation.lists.groups, self.first_group_dispatch());
         let mut pass = recorder.begin_compute("cull");
         for &group in &groups {
             kernels.scan.run_workgroups(
@@ -215,7 +218,7 @@ impl GpuCrowd {
         waits: bool,
     ) -> Result<()> {
         let (model, all) = (&*self.model.shared, &self.reservation.lists.groups);
-        let (Some(kernels), first) = (&self.kernels, FIRST_BATCH + self.reservation.batch_count()) else {
+        let (Some(kernels), first) = (&self.kernels, self.first_group_dispatch()) else {
             return Ok(());
         };
         for alike in groups.chunk_by(|&a, &b| all[a].batch == all[b].batch) {

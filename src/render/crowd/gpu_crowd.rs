@@ -166,7 +166,7 @@ impl GpuCrowd {
     ) -> Result<()> {
         self.token = Arc::default();
         let updated = self.try_update(recorder, crowd, (views, culls_in_phases), batching, stats);
-        updated.map_err(|error| self.after_error(error, crowd))
+        updated.inspect_err(|_| self.invalidate()).map_err(|error| self.in_people(error, crowd))
     }
 
     /// Does the slow part of a large crowd's first frame ahead of it, on any thread. It waits for the device now and then,
@@ -197,12 +197,11 @@ impl GpuCrowd {
         });
         self.hierarchy.update(crowd);
         self.invalidate();
-        preloaded.map_err(|error| self.after_error(error, crowd))
+        preloaded.map_err(|error| self.in_people(error, crowd))
     }
 
     /// An error about the device's limits or its memory becomes one that says about how many people would fit.
-    pub(in crate::render) fn after_error(&mut self, error: Error, crowd: &Crowd) -> Error {
-        self.invalidate();
+    pub(in crate::render) fn in_people(&self, error: Error, crowd: &Crowd) -> Error {
         let count = crowd.len() as u64;
         let (needed, available) = match error {
             Error::DeviceLimit { found, limit, .. } if count > 1 => (found, limit),
@@ -322,9 +321,10 @@ impl GpuCrowd {
         self.survey = Survey::exact(&self.hierarchy, &self.selector, &reservation.survey);
         self.reservation = reservation;
 
+        let dispatches = self.first_group_dispatch() + self.reservation.lists.groups.len();
         let (context, buffers, lists) = (&model.context, &mut self.buffers, &self.reservation.lists);
         stats.uploaded_bytes += buffers.set_lists(context, recorder.encoder, &batches, lists)?;
-        buffers.dispatches.reserve::<GpuDispatch>(context, 2 + batches.all.len() + lists.groups.len())?;
+        buffers.dispatches.reserve::<GpuDispatch>(context, dispatches)?;
         buffers.jobs.reserve::<u32>(context, job_words.len())?;
         stats.uploaded_bytes += buffers.jobs.write(context, 0, &job_words);
         let each = size_of::<MorphBox>() as u64;

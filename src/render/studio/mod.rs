@@ -202,9 +202,9 @@ impl Studio {
             // What was recorded before an error may never run.
             crowds.iter_mut().for_each(|(gpu, _)| gpu.invalidate());
             // A crowd may have taken the memory that the targets need.
-            match (crowds.iter_mut().max_by_key(|(gpu, _)| gpu.bytes()), &error) {
+            match (crowds.iter().max_by_key(|(gpu, _)| gpu.bytes()), &error) {
                 (Some((gpu, crowd)), &Error::DeviceMemory { needed, .. }) if gpu.bytes() > needed => {
-                    gpu.after_error(error, crowd)
+                    gpu.in_people(error, crowd)
                 }
                 _ => error,
             }

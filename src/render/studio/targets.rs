@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::render::device::bindings::{self, BindGroupSpec};
-use crate::render::device::{Context, textures};
+use crate::render::device::{Context, NamedResource, textures};
 use crate::render::model::GBUFFER_FORMAT;
 use wgpu::BindingResource::{Sampler, TextureView};
 
@@ -41,24 +41,18 @@ impl Targets {
         let light = context.attachment("light", size, LIGHT_FORMAT, samples(msaa))?;
         let depth = context.attachment("depth", size, DEPTH_FORMAT, samples(msaa))?;
         let ground = context.attachment("ground", size.map(|side| side.div_ceil(2)), GROUND_FORMAT, 1)?;
-        let sampler = textures::smooth_sampler(context, None);
         let resolved = (msaa && context.is_opengl)
             .then(|| context.attachment("resolved light", size, LIGHT_FORMAT, 1))
             .transpose()?;
         let read = resolved.as_ref().unwrap_or(&light);
         let group =
             if read.texture().sample_count() > 1 { bindings::RESOLVE_MSAA } else { bindings::RESOLVE };
-        let resources = [
-            ("scene", TextureView(read)),
-            ("ground", TextureView(&ground)),
-            ("ground_sampler", Sampler(&sampler)),
-        ];
         let reads_depths = if msaa { bindings::CONTACT_MSAA } else { bindings::CONTACT };
         let contact = resolved
             .is_none()
             .then(|| (reads_depths, reads_depths.bind(context, [("depths", TextureView(&depth))])));
         Ok(Self {
-            bindings: group.bind(context, resources),
+            bindings: bind_resolve(context, group, [read, &ground], &[]),
             group,
             contact,
             deferred: None,
@@ -73,15 +67,9 @@ impl Targets {
         if self.deferred.is_none() {
             let size = [self.light.texture().width(), self.light.texture().height()];
             let surfaces = context.attachment("G-buffer", size, GBUFFER_FORMAT, samples(true))?;
-            let sampler = textures::smooth_sampler(context, None);
-            let resources = [
-                ("scene", TextureView(&self.light)),
-                ("ground", TextureView(&self.ground)),
-                ("ground_sampler", Sampler(&sampler)),
-                ("surfaces", TextureView(&surfaces)),
-                ("depths", TextureView(&self.depth)),
-            ];
-            let bindings = bindings::RESOLVE_DEFERRED.bind(context, resources);
+            let own = [("surfaces", TextureView(&surfaces)), ("depths", TextureView(&self.depth))];
+            let bindings =
+                bind_resolve(context, bindings::RESOLVE_DEFERRED, [&self.light, &self.ground], &own);
             self.deferred = Some((surfaces, bindings));
         }
         Ok(())
@@ -109,4 +97,19 @@ impl Targets {
             .chain(self.deferred.iter().map(|own| &own.0));
         all.map(|view| textures::bytes_of(view.texture())).sum()
     }
+}
+
+fn bind_resolve(
+    context: &Context,
+    group: &BindGroupSpec,
+    [light, ground]: [&wgpu::TextureView; 2],
+    others: &[NamedResource],
+) -> wgpu::BindGroup {
+    let sampler = textures::smooth_sampler(context, None);
+    let own = [
+        ("scene", TextureView(light)),
+        ("ground", TextureView(ground)),
+        ("ground_sampler", Sampler(&sampler)),
+    ];
+    group.bind(context, own.iter().chain(others).cloned())
 }
