@@ -96,7 +96,10 @@ pub use render::{
     RendererOptions, ShadowMap, Studio, View, prepare,
 };
 pub use scene::Environment;
-pub use scene::{Background, Camera, Lighting, Scene, Shot, Whereabouts};
+pub use scene::{
+    AgentId, AgentState, Background, Camera, GoalId, Lighting, Navigator, NavigatorOptions, Scene, Shot,
+    Whereabouts,
+};
 pub use {glam, wgpu};
 
 /// The binary's entry point, and no part of the library's interface.

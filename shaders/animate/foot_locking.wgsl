@@ -1,5 +1,5 @@
-// Foot locking: fits each posed character's legs and arms to its shape, so that planted feet do not slide. The CPU
-// twins are in `src/animation/ik`.
+// Foot locking: fits each posed character's legs and arms to its shape, so that planted feet do not slide, and then
+// places its feet on uneven ground. The CPU twins are in `src/animation/ik`.
 #include common/invocation
 #include common/dispatch
 #include animate/playback
@@ -51,6 +51,8 @@ const LOCK_HEIGHTS = vec2f(0.03, 0.25);
 const SOLE_TOLERANCE = 0.004;
 // An arm's swing fades out as its clearance grows to this many times the splay.
 const SWING_FADE = 1.6;
+// A foot is lifted by at most this many lengths of its leg, and pitched by at most this many radians.
+const MAX_OFFSETS = vec2f(0.6, 0.8);
 
 @group(0) @binding(1) var<storage> nodes: array<Node>;
 @group(0) @binding(2) var<storage> legs: array<Leg>;
@@ -146,6 +148,72 @@ fn swing_out(arm: Arm, splay: f32) {
     locals[first_local + arm.node] = with_origin(compose(rotation, local), origin_of(local));
 }
 
+fn limb_of(side: u32) -> Limb {
+    let joints = legs[side].joints;
+    let thigh = posed_node(joints.x).shaped;
+    let hinge = normalize_or(vec4f(legs[side].hinge, 0) * thigh, vec3f(1, 0, 0));
+    return Limb(origin_of(thigh), origin_of(posed_node(joints.y).shaped), origin_of(posed_node(joints.z).shaped), hinge);
+}
+
+// This is how one pass moves the legs. Each foot has its move, and how firmly that pulls the hips after it.
+struct Moves {
+    feet: array<vec4f, 2>,
+    // The whole body is carried by this, and the hips then start from this shift.
+    carried: vec3f,
+    shift: vec3f,
+}
+
+fn locking_moves(stance: Stance) -> Moves {
+    var moves: Moves;
+    moves.carried = stance.origin;
+    for (var side = 0u; side < 2u; side++) {
+        if stance.splay > 0.0 && legs[side].arm.node < dispatch.nodes {
+            swing_out(legs[side].arm, stance.splay);
+        }
+        let thigh = posed_node(legs[side].joints.x);
+        moves.carried += (stance.stride * origin_of(thigh.unshaped) - origin_of(thigh.shaped)) / 2.0;
+    }
+    for (var side = 0u; side < 2u; side++) {
+        moves.feet[side] = correction(side, stance, moves.carried);
+    }
+    let both = moves.feet[0] + moves.feet[1];
+    moves.shift = vec3f(0, both.y / max(both.w, 1.0), 0);
+    return moves;
+}
+
+// Pitches the feet, and returns their lifts.
+fn placing_moves(feet: vec4f) -> Moves {
+    var moves: Moves;
+    for (var side = 0u; side < 2u; side++) {
+        let offsets = MAX_OFFSETS * select(feet.xy, feet.zw, side == 1u);
+        let foot = legs[side].joints.z;
+        let left = vec4f(legs[side].across, 0) * posed_node(foot).shaped;
+        rotate_node(foot, vec4f(-sin(offsets.y / 2.0) * normalize_or(vec3f(left.x, 0, left.z), vec3f(1, 0, 0)), cos(offsets.y / 2.0)));
+        moves.feet[side] = vec4f(0, offsets.x * legs[side].length, 0, 1);
+    }
+    return moves;
+}
+
+// The hips shift until each foot that pulls them is within its leg's reach.
+fn move_legs(given: Moves) {
+    var moves = given;
+    var limbs: array<Limb, 2>;
+    for (var side = 0u; side < 2u; side++) {
+        limbs[side] = limb_of(side);
+    }
+    for (var step = 0u; step < 4u; step++) {
+        let limb = limbs[step % 2u];
+        let offset = limb.end + moves.feet[step % 2u].xyz - limb.top - moves.shift;
+        moves.shift += moves.feet[step % 2u].w * max(length(offset) - max_reach(limb), 0.0) * normalize_or(offset, vec3f());
+    }
+    for (var side = 0u; side < 2u; side++) {
+        bend_leg(legs[side].joints, limbs[side], limbs[side].end + moves.feet[side].xyz - limbs[side].top - moves.shift);
+    }
+    let hips = legs[0].hips;
+    let local = locals[first_local + hips];
+    locals[first_local + hips] = with_origin(local, origin_of(local) + parent_from_model(hips) * (moves.carried + moves.shift));
+}
+
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
     let ordinal = invocation(id, groups);
@@ -159,39 +227,15 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
     let rest = body_pair(cache, entry, 2u);
     let stance = Stance(start.xyz, start.w, rest.x, rest.y);
     let is_at_rest = first_track(playbacks[item.character].current) == 0u && playbacks[item.character].fade_count == 0u;
-    if stance.stride == 0.0 || is_at_rest {
-        return;
-    }
-
-    var limbs: array<Limb, 2>;
-    var carried = stance.origin;
-    for (var side = 0u; side < 2u; side++) {
-        if stance.splay > 0.0 && legs[side].arm.node < dispatch.nodes {
-            swing_out(legs[side].arm, stance.splay);
+    let feet = playbacks[item.character].feet;
+    // The first round locks the feet, and the second places them. A loop keeps one copy of the IK in the shader.
+    for (var round = u32(stance.stride == 0.0 || is_at_rest); round < 1u + u32(feet != 0u); round++) {
+        var moves: Moves;
+        if round == 0u {
+            moves = locking_moves(stance);
+        } else {
+            moves = placing_moves(unpack4x8snorm(feet));
         }
-        let joints = legs[side].joints;
-        let thigh = posed_node(joints.x);
-        let hinge = normalize_or(vec4f(legs[side].hinge, 0) * thigh.shaped, vec3f(1, 0, 0));
-        limbs[side] = Limb(origin_of(thigh.shaped), origin_of(posed_node(joints.y).shaped), origin_of(posed_node(joints.z).shaped), hinge);
-        carried += (stance.stride * origin_of(thigh.unshaped) - limbs[side].top) / 2.0;
+        move_legs(moves);
     }
-    var corrections: array<vec4f, 2>;
-    for (var side = 0u; side < 2u; side++) {
-        corrections[side] = correction(side, stance, carried);
-    }
-
-    // The hips shift from where they were carried to, until each locked foot is within its leg's reach.
-    let both = corrections[0] + corrections[1];
-    var shift = vec3f(0, both.y / max(both.w, 1.0), 0);
-    for (var step = 0u; step < 4u; step++) {
-        let limb = limbs[step % 2u];
-        let offset = limb.end + corrections[step % 2u].xyz - limb.top - shift;
-        shift += corrections[step % 2u].w * max(length(offset) - max_reach(limb), 0.0) * normalize_or(offset, vec3f());
-    }
-    for (var side = 0u; side < 2u; side++) {
-        bend_leg(legs[side].joints, limbs[side], limbs[side].end + corrections[side].xyz - limbs[side].top - shift);
-    }
-    let hips = legs[0].hips;
-    let local = locals[first_local + hips];
-    locals[first_local + hips] = with_origin(local, origin_of(local) + parent_from_model(hips) * (carried + shift));
 }

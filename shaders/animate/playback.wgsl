@@ -31,6 +31,8 @@ struct Playback {
     latest_fade: Fade,
     fade_count: u32,
     has_layer: u32,
+    // This is `FootOffsets` in Rust.
+    feet: u32,
 }
 
 // `Playhead::time` is the CPU twin.

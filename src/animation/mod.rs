@@ -3,6 +3,7 @@
 mod analysis;
 mod arm_splay;
 mod deform;
+mod gait_cycle;
 mod grounding;
 mod ik;
 mod joint_weights;
@@ -19,8 +20,9 @@ mod vertex_probe;
 pub(crate) use analysis::facing;
 pub(crate) use arm_splay::ArmSplay;
 pub(crate) use deform::{cofactor, rest_vertices};
+pub(crate) use gait_cycle::{Footfall, GaitCycle};
 pub(crate) use grounding::SoleProbes;
-pub(crate) use ik::{ArmClearance, FootLocking, Leg, Legs, Stance, lockable_legs};
+pub(crate) use ik::{ArmClearance, FootLocking, FootOffsets, Leg, Legs, Stance, lockable_legs};
 pub(crate) use joint_weights::{node_weight_sums, weighted_joints};
 pub(crate) use mocap_repair::repair_mocap;
 pub(crate) use playback::{Fade, MAX_FADES, Playhead};
@@ -30,6 +32,8 @@ pub(crate) use rebind::{Rebinding, node_from_bound};
 pub use resolved_shape::Skinning;
 pub(crate) use resolved_shape::{NodeProportion, NodeShift, ResolvedShape};
 pub(crate) use retarget::with_clips_from;
-pub(crate) use root_motion::{speeds, walking_speeds, without_drift, without_root_motion};
+#[cfg(feature = "cli")]
+pub(crate) use root_motion::walking_speeds;
+pub(crate) use root_motion::{for_walking, speeds, without_drift, without_root_motion};
 pub(crate) use skinning::{BonePalette, dual_quat_blend};
 pub(crate) use vertex_probe::{VertexProbe, rest_point_in_model};

@@ -1,5 +1,6 @@
 //! Poses: sampling, blending and composing the hierarchy. It is the CPU twin of `animate/pose.wgsl` and `animate/palette.wgsl`.
 
+use super::ik::lockable_legs;
 use super::playback::{Layer, Playback, Playhead};
 use super::rebind::node_from_bound;
 use super::resolved_shape::ResolvedShape;
@@ -66,7 +67,7 @@ impl LocalPose {
         }
     }
 
-    /// Blends all clips and the layer, then applies the shape's proportions, foot locking and node constraints.
+    /// Blends all clips and the layer, then applies the shape's proportions, foot locking and placement, and node constraints.
     pub fn shaped(model: &Model, shape: &ResolvedShape, playback: &Playback, clock: f32) -> Self {
         let (base, over) = playback.blend_stack(clock);
         let mut pose = Self::sample(model, shape, base, clock);
@@ -83,6 +84,15 @@ impl LocalPose {
         }
         if let Some((plant, unshaped)) = unshaped {
             plant.apply(model.hierarchy(), &unshaped, &mut pose.locals);
+        }
+        if !playback.feet.is_zero()
+            && let Some(legs) = shape
+                .foot_locking
+                .as_ref()
+                .map(|plant| plant.legs.clone())
+                .or_else(|| Some(lockable_legs(model)?.into()))
+        {
+            playback.feet.apply(&legs, model.hierarchy(), &mut pose.locals);
         }
         for constraint in &model.file().constraints {
             constraint.apply(model.nodes(), model.hierarchy(), &mut pose.locals);

@@ -1,6 +1,6 @@
 //! Root motion: measures how fast a clip moves over the ground, and removes that motion to play the clip in place.
 
-use super::analysis::{goes_forward, ground_velocity, is_named_a_gait, sweep_velocity};
+use super::analysis::{facing, goes_forward, ground_velocity, is_named_a_gait, sweep_velocity};
 use super::deform::rest_vertices;
 use super::grounding::SoleProbes;
 use super::ik::Legs;
@@ -11,7 +11,7 @@ use crate::asset::mesh::BoundingBox;
 use crate::asset::rig::{Clip, SampleTimes};
 use crate::base::math::smoothed;
 use crate::{Model, Playback, Result};
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, Quat, Vec2, Vec3};
 
 /// In leg lengths: how far a clip must go to have root motion, and how far it may stray from a straight line at a
 /// steady pace. Anything within that is the sway of its steps, and stays in the clip.
@@ -19,6 +19,11 @@ const MIN_DISTANCE: f32 = 0.15;
 const MAX_SWAY: f32 = 0.5;
 /// A wandering path is averaged over this long on each side.
 const STEP_SECONDS: f32 = 0.4;
+/// In degrees: a gait is turned if it goes farther than the first from the model's front, and any other clip if it faces
+/// farther than the second. A gait whose heading spans more than the third follows a curve.
+const MAX_GAIT_ANGLE: f32 = 10.0;
+const MAX_STANCE_ANGLE: f32 = 60.0;
+const MAX_STRAIGHT_SPAN: f32 = 25.0;
 const MAX_MEASURED_FRAMES: usize = 4000;
 
 /// The nodes and sizes by which a model's root motion is measured.
@@ -34,6 +39,8 @@ struct RootTracker {
     /// A leg's length, or half the body's size if that is more.
     leg: f32,
     upright: Quat,
+    /// The way that the model faces in upright space, if it stands upright in its own.
+    front: Option<Vec3>,
 }
 
 impl RootTracker {
@@ -58,6 +65,11 @@ impl RootTracker {
                 floor: legs.floor,
                 leg: legs.length.max(size.y / 2.0),
                 upright: body.model_from_upright.inverse(),
+                front: ((body.model_from_upright * Vec3::Y).y > 0.99).then(|| {
+                    body.model_from_upright.inverse()
+                        * Quat::from_rotation_y(facing(model).to_radians())
+                        * Vec3::Z
+                }),
             });
         }
         let joints: Vec<usize> = counted.iter().filter_map(|&node| model.joint_over(node)).collect();
@@ -71,6 +83,7 @@ impl RootTracker {
             floor: bounds.min.y,
             leg: size.max_element() / 2.0,
             upright: Quat::IDENTITY,
+            front: Some(Quat::from_rotation_y(facing(model).to_radians()) * Vec3::Z),
         })
     }
 
@@ -101,6 +114,14 @@ impl RootTracker {
 struct Locomotion {
     speed: f32,
     is_gait: bool,
+    /// These evenly spaced angles about the vertical would turn it to the model's front. It has none if it is turned so.
+    turns: Vec<f32>,
+}
+
+impl Locomotion {
+    fn walking_speed(&self) -> f32 {
+        if self.is_gait { self.speed } else { 0.0 }
+    }
 }
 
 /// Each clip's speed in metres a second: that of its root motion, or for a clip in place, that of its planted feet.
@@ -109,8 +130,86 @@ pub(crate) fn speeds(model: &Model, shape: &ResolvedShape) -> Vec<f32> {
 }
 
 /// Each clip's speed if it is a gait, and 0 for a dance or any other clip that is no way to get somewhere.
+#[cfg(feature = "cli")]
 pub(crate) fn walking_speeds(model: &Model, shape: &ResolvedShape) -> Vec<f32> {
-    measure(model, shape).into_iter().map(|clip| if clip.is_gait { clip.speed } else { 0.0 }).collect()
+    measure(model, shape).iter().map(Locomotion::walking_speed).collect()
+}
+
+/// Returns the model with its clips in place and turned to its front, for a simulation to move. With it come their
+/// walking speeds.
+pub(crate) fn for_walking(model: &Model, shape: &ResolvedShape) -> Result<(Model, Vec<f32>)> {
+    let (measured, mut contents) = (measure(model, shape), model.to_contents());
+    if let Some(tracker) = RootTracker::new(model) {
+        for (clip, own) in contents.clips.iter_mut().zip(&measured) {
+            remove_root_motion(model, &tracker, clip);
+            turn(model, &tracker, clip, &own.turns);
+        }
+    }
+    Ok((Model::rebuilt(contents)?, measured.iter().map(Locomotion::walking_speed).collect()))
+}
+
+/// Returns the angles for `Locomotion::turns`. A gait has velocities, and only a humanoid's facings are not zero.
+fn turns_toward(front: Vec3, facings: &[Vec3], velocities: Option<&[Vec3]>) -> Vec<f32> {
+    let flat = |way: Vec3| Vec2::new(way.z, way.x);
+    let mut last = (flat(front), 0.0);
+    let mut unwrapped = |facing: &Vec3| {
+        if let Some(now) = flat(*facing).try_normalize() {
+            last = (now, last.1 + last.0.angle_to(now));
+        }
+        last.1
+    };
+    let mut headings: Vec<f32> = facings.iter().map(&mut unwrapped).collect();
+    let span = headings.iter().fold(f32::MIN, |most, own| most.max(*own))
+        - headings.iter().fold(f32::MAX, |least, own| least.min(*own));
+    let mean = headings.iter().sum::<f32>() / headings.len() as f32;
+    let Some(velocities) = velocities else {
+        let is_astray =
+            span < MAX_STANCE_ANGLE.to_radians() && mean.cos() < MAX_STANCE_ANGLE.to_radians().cos();
+        return Vec::from_iter(is_astray.then_some(-mean));
+    };
+    if span < MAX_STRAIGHT_SPAN.to_radians() {
+        headings.fill(mean);
+    }
+    // The hips may be turned a little from the way that they go.
+    let travel: Vec2 = velocities
+        .iter()
+        .zip(&headings)
+        .map(|(velocity, heading)| Vec2::from_angle(-heading).rotate(flat(*velocity)))
+        .sum();
+    let offset = flat(front).angle_to(travel.normalize_or(flat(front)));
+    let turns: Vec<f32> = headings.iter().map(|heading| -heading - offset).collect();
+    if turns.iter().any(|turn| turn.cos() < MAX_GAIT_ANGLE.to_radians().cos()) { turns } else { Vec::new() }
+}
+
+/// Turns a clip that plays in place about the vertical through the model's home.
+fn turn(model: &Model, tracker: &RootTracker, clip: &mut Clip, turns: &[f32]) {
+    let Some(last) = turns.len().checked_sub(1) else { return };
+    let (frames, node) = (SampleTimes::of(clip), tracker.root);
+    let home = Vec3::from(model.at_rest()[tracker.tracked].translation);
+    let turned = |frame: usize| {
+        let place = last as f32 * frame as f32 / (frames.count - 1).max(1) as f32;
+        let [before, after] = [0, 1].map(|step| turns[(place as usize + step).min(last)]);
+        let rotation = Quat::from_rotation_y(before + place.fract() * (after - before));
+        let locals = clip.pose(model.nodes(), frames.time(frame));
+        let (parent, mut own) =
+            (model.hierarchy().parent_matrix(&model.hierarchy().compose(&locals), node), locals[node]);
+        own.rotate(parent.matrix3, rotation);
+        (
+            own.rotation,
+            parent
+                .inverse()
+                .transform_point3(home + rotation * (parent.transform_point3(own.translation) - home)),
+        )
+    };
+    let (rotations, translations): (Vec<Quat>, Vec<Vec3>) = (0..frames.count).map(turned).unzip();
+    if translations.iter().all(|translation| translation.is_finite()) {
+        clip.set_track(frames.rotation_track(node, rotations, 1e-3));
+        clip.set_track(frames.translation_track(
+            node,
+            translations,
+            model.length_in_parent(node, 2e-4 * tracker.leg),
+        ));
+    }
 }
 
 fn measure(model: &Model, shape: &ResolvedShape) -> Vec<Locomotion> {
@@ -130,7 +229,9 @@ fn measure(model: &Model, shape: &ResolvedShape) -> Vec<Locomotion> {
             Some(path) => path.windows(2).map(|step| (step[1] - step[0]) / frames.step()).collect(),
             None => {
                 let ground = match ground_velocity(&feet, frames, tracker.floor, tracker.leg) {
-                    Vec3::ZERO if model.body().is_ok() => sweep_velocity(&feet, frames, tracker.leg)?,
+                    Vec3::ZERO if model.body().is_ok() => {
+                        sweep_velocity(&feet, frames, tracker.leg).unwrap_or_default()
+                    }
                     velocity => velocity,
                 };
                 vec![-ground; frames.count]
@@ -142,7 +243,11 @@ fn measure(model: &Model, shape: &ResolvedShape) -> Vec<Locomotion> {
             let facings = smoothed(&facings, frames.in_seconds(STEP_SECONDS));
             tracker.thighs.is_none() || goes_forward(&velocities, &facings, clip.duration)
         });
-        speed.is_finite().then_some(Locomotion { speed, is_gait })
+        let turns = tracker.front.map_or(Vec::new(), |front| {
+            let travel = Some(&velocities[..]).filter(|_| is_gait && speed > MIN_DISTANCE * tracker.leg);
+            turns_toward(front, &smoothed(&facings, frames.in_seconds(STEP_SECONDS)), travel)
+        });
+        speed.is_finite().then_some(Locomotion { speed, is_gait, turns })
     };
     model.clips().iter().enumerate().map(|clip| of_clip(clip).unwrap_or_default()).collect()
 }

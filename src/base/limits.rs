@@ -28,7 +28,12 @@ pub(crate) const SET_PIECES: Limit = Limit { what: "pieces of a set", max: 10_00
 pub(crate) const WALKED_TRIANGLES: Limit =
     Limit { what: "triangles in the pieces that people stand among", max: 12_000_000 };
 pub(crate) const POINTS: Limit = Limit { what: "points of an area or a path", max: 4096 };
-const SECONDS: Limit = Limit { what: "seconds of a scene or a video", max: 3600 };
+pub(crate) const NAVMESH_TILES: Limit =
+    Limit { what: "detailed tiles of floor where people may go", max: 16_384 };
+pub(crate) const CUES: Limit = Limit { what: "cues in a group", max: 100 };
+pub(crate) const POLYGONS: Limit = Limit { what: "polygons in one list", max: 256 };
+pub(crate) const AVOID_LISTS: Limit = Limit { what: "different lists of places to avoid", max: 63 };
+pub(crate) const SECONDS: Limit = Limit { what: "seconds of a scene or a video", max: 3600 };
 
 pub(crate) fn check_seconds(seconds: f32) -> Result<()> {
     crate::base::error::require!(seconds >= 0.0, "it must be a number of seconds, and not negative");

@@ -1,6 +1,7 @@
-//! Small maths: smoothstep, a moving average, and order statistics.
+//! Small maths: smoothstep, a moving average, order statistics, and clipping a polygon.
 
 use glam::Vec3;
+use std::ops::{Add, Mul, Sub};
 
 /// Goes from 0 at `from` to 1 at `to`, with a zero slope at both, as in WGSL.
 pub(crate) fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
@@ -40,4 +41,22 @@ pub(crate) fn median(points: &[Vec3]) -> Option<Vec3> {
 /// The least height of the points along `up`, which is infinite if there are none.
 pub(crate) fn lowest_along(points: impl IntoIterator<Item = Vec3>, up: Vec3) -> f32 {
     points.into_iter().map(|point| point.dot(up)).fold(f32::INFINITY, f32::min)
+}
+
+/// Keeps the part of a polygon whose depth is not negative. This is one step of Sutherland and Hodgman's clipping.
+pub(crate) fn clip<Point>(polygon: &[Point], depth: impl Fn(Point) -> f32) -> Vec<Point>
+where
+    Point: Copy + Add<Output = Point> + Sub<Output = Point> + Mul<f32, Output = Point>,
+{
+    let mut kept = Vec::with_capacity(polygon.len() + 1);
+    for (index, &from) in polygon.iter().enumerate() {
+        let to = polygon[(index + 1) % polygon.len()];
+        if depth(from) >= 0.0 {
+            kept.push(from);
+        }
+        if (depth(from) >= 0.0) != (depth(to) >= 0.0) {
+            kept.push(from + (to - from) * (depth(from) / (depth(from) - depth(to))));
+        }
+    }
+    kept
 }

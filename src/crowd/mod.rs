@@ -170,6 +170,7 @@ impl Crowd {
         self.table = Table {
             created: vec![Generation::fresh(); instances.len()],
             bounds: vec![None; instances.len()].into(),
+            is_absent: Vec::new(),
             instances: instances.into(),
             playbacks: playbacks.into(),
             shapes: Vec::from_iter(shapes.map(Some)).into(),
@@ -183,6 +184,7 @@ impl Crowd {
         self.stop_walkers();
         self.playback_counts.add(&self.playback_at(slot), -1);
         self.free_slots.push(slot);
+        self.table.is_absent.iter_mut().skip(slot as usize).take(1).for_each(|own| *own = false);
         self.set_source(slot, None);
         Ok(())
     }
@@ -231,11 +233,23 @@ impl Crowd {
         playback.check(self.model())?;
         let slot = self.slot(id)?;
         self.stop_walkers();
-        self.playback_counts.add(&self.playback_at(slot), -1);
+        self.set_valid_playback(slot, playback);
+        Ok(())
+    }
+
+    /// Sets a slot's own playback, which must be valid. Walkers walk on.
+    pub(crate) fn set_valid_playback(&mut self, slot: u32, playback: Playback) {
+        self.playback_counts.add(&self.table.playbacks[slot as usize].unpacked(), -1);
         self.playback_counts.add(&playback, 1);
         self.table.playbacks.set(slot as usize, playback.into());
         self.update_bounds(slot);
-        Ok(())
+    }
+
+    pub(crate) fn set_present(&mut self, slot: u32, is_present: bool) {
+        self.table.is_absent.resize(self.slot_count(), false);
+        if std::mem::replace(&mut self.table.is_absent[slot as usize], !is_present) == is_present {
+            self.update_bounds(slot);
+        }
     }
 
     /// Sets what every character plays, in the order of [`ids`](Self::ids). If one is invalid, none is changed.
@@ -360,7 +374,8 @@ impl Crowd {
 
     fn update_bounds(&mut self, slot: u32) {
         let (slot, table) = (slot as usize, &mut self.table);
-        let bound = bound_of(&self.bounds, &table.shapes[slot], &table.playbacks[slot]);
+        let bound = bound_of(&self.bounds, &table.shapes[slot], &table.playbacks[slot])
+            .filter(|_| table.is_absent.get(slot) != Some(&true));
         if table.bounds.get(slot) != Some(&bound) {
             table.bounds.set(slot, bound);
         }
@@ -369,9 +384,15 @@ impl Crowd {
 
     /// Brings all that depends on the playbacks up to date, after many have changed.
     fn follow_playbacks(&mut self) {
-        let Table { shapes, playbacks, bounds, .. } = &mut self.table;
+        let Table { shapes, playbacks, bounds, is_absent, .. } = &mut self.table;
         let all = shapes.par_iter().zip(&playbacks[..]).with_min_len(ChangeLog::MIN_SLOTS_PER_TASK);
-        let spheres: Vec<_> = all.map(|(shape, playback)| bound_of(&self.bounds, shape, playback)).collect();
+        let mut spheres: Vec<_> =
+            all.map(|(shape, playback)| bound_of(&self.bounds, shape, playback)).collect();
+        spheres
+            .iter_mut()
+            .zip(is_absent)
+            .filter(|(_, is_absent)| **is_absent)
+            .for_each(|(sphere, _)| *sphere = None);
         bounds.set_all(&spheres, |own, given| {
             let differs = own != given;
             own.copy_from_slice(given);

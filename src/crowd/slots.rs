@@ -33,15 +33,12 @@ impl Crowd {
 
     pub(crate) fn instance_at(&self, slot: u32) -> ModelInstance {
         let own = &self.table.instances[slot as usize];
-        self.walkers.as_ref().and_then(|walkers| walkers.key(slot)).map_or(*own, |key| key.applied_to(own))
+        self.walkers.as_ref().map_or(*own, |walkers| walkers.instance(slot, own))
     }
 
     pub(crate) fn playback_at(&self, slot: u32) -> Playback {
         let own = self.table.playbacks[slot as usize].unpacked();
-        self.walkers
-            .as_ref()
-            .and_then(|walkers| Some(walkers.playback(&walkers.key(slot)?, own)))
-            .unwrap_or(own)
+        self.walkers.as_ref().map_or(own, |walkers| walkers.playback(slot, own))
     }
 
     /// A varied person is resolved now, unless that was done lately.

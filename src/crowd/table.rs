@@ -20,6 +20,8 @@ pub(crate) struct Table {
     pub bounds: Column<Option<BoundingSphere>>,
     /// An empty slot has none.
     pub shapes: Column<Option<ShapeSource>>,
+    /// A scene marks those who have not come yet, or have left. They have no sphere, and so are not drawn.
+    pub(super) is_absent: Vec<bool>,
     /// This tells a character from an earlier one in the same slot.
     pub(super) created: Vec<Generation>,
 }
@@ -99,7 +101,7 @@ impl<T: Send> Column<T> {
 
 impl From<Playback> for PackedPlayback {
     fn from(playback: Playback) -> Self {
-        if playback.fades[0].is_none() && playback.layer.is_none() {
+        if playback.fades[0].is_none() && playback.layer.is_none() && playback.feet.is_zero() {
             Self::Plain(playback.current)
         } else {
             Self::Blended(Box::new(playback))

@@ -54,6 +54,10 @@ pub(super) fn posed_vertices(gpu: &mut GpuCrowd, crowd: &Crowd, time: f32) -> Re
             .entry(crowd.character(slot).look.outfit)
             .or_insert_with_key(|outfit| kept_vertices(&gpu.model, outfit));
         let origin = crowd.placement(slot).translation.into();
+        if crowd.table.bounds[slot as usize].is_none() {
+            all.extend(std::iter::repeat_n(origin, each as usize));
+            continue;
+        }
         let substitute = kept.iter().position(|&is_kept| is_kept).map_or(origin, |first| positions[first]);
         let or_substitute = |(&position, &is_kept)| if is_kept { position } else { substitute };
         all.extend(positions.iter().zip(&*kept).map(or_substitute));

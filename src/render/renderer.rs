@@ -52,7 +52,8 @@ impl Renderer {
     /// Reads back every character's vertices, in world space and at full detail, from the shader code that draws them.
     ///
     /// The characters come one after another, in the order of [`Crowd::ids`], each with the same number of vertices.
-    /// Vertices of parts that a character does not wear lie on its first worn vertex. It waits for the device.
+    /// Vertices of parts that a character does not wear lie on its first worn vertex, and those of someone who
+    /// is absent from a scene on their origin. It waits for the device.
     pub fn posed_vertices(&mut self, crowd: &Crowd, time: f32) -> Result<Vec<Vec3>> {
         readback::posed_vertices(&mut self.crowd, crowd, time)
     }

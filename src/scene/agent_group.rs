@@ -1,16 +1,18 @@
-//! A simulated group of people: each one's body, clip and speed, and the instance and playback that follow from them.
+//! A simulated group of people: each one's body, clip and speed.
 
 use super::agent_type::AgentType;
-use super::description::{SceneDescription, at_key};
-use super::layout::{placed_instances, tangent_for};
-use super::simulation::Agent;
+use super::checks::at_key;
+use super::description::SceneDescription;
+use super::direction::CueDescription;
+use super::layout::placed_instances;
+use super::simulation::{Gait, Role};
 use super::spawner::SpawnPoint;
-use crate::animation::{Legs, ResolvedShape, rest_point_in_model};
-use crate::base::error::require;
+use crate::animation::{GaitCycle, Legs, ResolvedShape, rest_point_in_model};
+use crate::base::error::{invalid, require};
 use crate::base::random::Random;
-use crate::crowd::{NamedLayer, WalkKey, default_clip, find_clip_by_keyword, require_similar_clip};
-use crate::{Crowd, Layer, ModelInstance, Playback, Result, Variety};
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use crate::crowd::{NamedLayer, default_clip, find_clip_by_keyword, require_similar_clip};
+use crate::{Crowd, Layer, ModelInstance, Result, Variety};
+use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 use std::sync::Arc;
 
@@ -22,15 +24,15 @@ const CLIP_STREAM: u64 = 0x636c_6970_735f_3031;
 pub(super) struct Person {
     pub start: SpawnPoint,
     pub radius: f32,
-    clip: Option<u32>,
+    pub clip: Option<u32>,
     /// Its speed over the ground, or `None` if it stands.
     pub ground_speed: Option<f32>,
-    /// Its index among the crowd simulation's agents, if it walks.
+    /// Its index among the crowd simulation's wanderers or actors, if it is one.
     pub agent_index: Option<u32>,
-    /// The distance that its clip's root motion covers in one second of the clip.
-    clip_speed: f32,
-    phase: f32,
-    rate: f32,
+    /// Its size and its legs make it this many times as fast in any gait as the group's unscaled character.
+    pub stride: f32,
+    pub phase: f32,
+    pub rate: f32,
     /// The height of its origin above the floor.
     pub origin_height: f32,
 }
@@ -39,6 +41,15 @@ impl Person {
     pub fn clip(&self) -> Option<usize> {
         self.clip.map(|clip| clip as usize)
     }
+
+    /// Returns its own clip, if it walks with that.
+    pub fn own_gait(&self) -> Option<Gait> {
+        self.clip.filter(|_| self.ground_speed.is_some()).map(|clip| Gait {
+            clip,
+            time: self.phase,
+            walked: 0.0,
+        })
+    }
 }
 
 pub(super) struct AgentGroup {
@@ -46,11 +57,19 @@ pub(super) struct AgentGroup {
     pub people: Vec<Person>,
     /// The clip that walking agents play while they pause.
     pub pause: Option<usize>,
+    /// They stand in a queue with this clip, and it shortens their steps on stairs.
+    pub idle: Option<usize>,
+    /// Those who are sent somewhere walk with this clip, unless they have a gait of their own.
+    default_gait: Option<usize>,
+    /// Each clip has a cycle if it is a gait that the group uses.
+    pub gaits: Vec<Option<Arc<GaitCycle>>>,
+    /// These are the clips of each cue.
+    pub cue_clips: Vec<Vec<u32>>,
     pub scale: f32,
     pub seed: u64,
     /// Whether the scene gives their places, so that they need no spawning.
     pub is_placed: bool,
-    layer: Option<Layer>,
+    pub layer: Option<Layer>,
     /// A humanoid's thigh, shin and foot, and their length in the group's base shape.
     leg: Option<([usize; 3], f32)>,
 }
@@ -72,13 +91,39 @@ impl AgentGroup {
         if clips.is_empty() {
             let walks =
                 group.area.is_some() || group.path.is_some() || group.count.is_some_and(|count| count > 1);
-            let wanted =
-                if walks && group.places.is_none() && group.face.is_none() { "walk" } else { "idle" };
+            let wanders = walks && group.places.is_none() && group.face.is_none();
+            let wanted = if wanders || group.to.is_some() || group.from.is_some() { "walk" } else { "idle" };
             let gait = || (0..model.clips().len()).find(is_gait).filter(|_| group.path.is_some());
             let default = || default_clip(model).filter(|clip| group.path.is_none() || is_gait(clip));
             let named = find_clip_by_keyword(model, wanted);
             clips.extend(named.or_else(default).or_else(gait).or_else(|| default_clip(model)));
         }
+        let of_cue = |(index, cue): (usize, &CueDescription)| {
+            at_key(
+                format!("cues[{index}].clips"),
+                cue.clips.iter().map(|name| Ok(find(name)? as u32)).collect::<Result<Vec<u32>>>(),
+            )
+        };
+        let cue_clips = group.cues.iter().enumerate().map(of_cue).collect::<Result<Vec<_>>>()?;
+        let walk = || {
+            find_clip_by_keyword(model, "walk")
+                .filter(is_gait)
+                .or_else(|| (0..model.clips().len()).find(is_gait))
+        };
+        let default_gait = clips.iter().copied().find(is_gait).or_else(walk).filter(|_| group.has_goal());
+        if let (Some((key, _)), None) = (group.goals().next(), default_gait) {
+            return Err(invalid!(
+                "{key}: the character has no clip to walk with; add one under \"animations\""
+            ));
+        }
+        let is_used = |clip: usize| {
+            clips.contains(&clip)
+                || default_gait == Some(clip)
+                || cue_clips.iter().flatten().any(|&own| own as usize == clip)
+        };
+        let gaits = (0..model.clips().len())
+            .map(|clip| Some(clip).filter(|&clip| is_used(clip)).and_then(|clip| agent_type.cycle(clip)))
+            .collect();
         let layer = group.layer.as_ref().map(|text| NamedLayer::parse(text, model).resolve(model));
         let places = at_key("places", placed_instances(scene, group))?;
         let count = group.count.map_or(places.as_ref().map_or(1, Vec::len), |count| count as usize);
@@ -94,6 +139,10 @@ impl AgentGroup {
         let mut agent_group = Self {
             people: Vec::with_capacity(count),
             pause: clips.iter().copied().find(|clip| !is_gait(clip)),
+            idle: find_clip_by_keyword(model, "idle").filter(|clip| !is_gait(clip)),
+            default_gait,
+            gaits,
+            cue_clips,
             scale: group.scale.unwrap_or(1.0),
             seed,
             is_placed: places.is_some(),
@@ -121,7 +170,7 @@ impl AgentGroup {
                 clip: clip.map(|clip| clip as u32),
                 ground_speed: None,
                 agent_index: None,
-                clip_speed: 0.0,
+                stride: 1.0,
                 phase: random.unit() * clip.map_or(0.0, |clip| model.clips()[clip].duration()),
                 rate: 1.0 + 0.2 * variation * random.spread(),
                 origin_height: 0.0,
@@ -131,9 +180,8 @@ impl AgentGroup {
         let mut people = std::mem::take(&mut agent_group.people);
         people.par_iter_mut().enumerate().for_each(|(slot, person)| {
             agent_group.fit(person, slot as u32, &crowd);
-            if person.clip().as_ref().is_some_and(is_gait) && places.is_none() {
-                person.ground_speed = Some(person.clip_speed);
-            }
+            let gait = person.clip().filter(|clip| is_gait(clip) && (places.is_none() || group.to.is_some()));
+            person.ground_speed = gait.map(|clip| agent_type.speeds[clip] * person.stride);
         });
         agent_group.people = people;
         Ok((agent_group, crowd))
@@ -153,16 +201,18 @@ impl AgentGroup {
         self.people.iter().any(|person| person.ground_speed.is_some())
     }
 
-    /// Sets a person's height above the floor and the speed of their clip, which both depend on their shape.
+    /// Sets a person's height above the floor and their stride, which both depend on their shape.
     fn fit(&self, person: &mut Person, slot: u32, crowd: &Crowd) {
         let scale = crowd.table.instances[slot as usize].scale;
         person.origin_height = -scale * crowd.sole_height(slot);
-        let speed = person.clip().map_or(0.0, |clip| self.agent_type.speeds[clip]);
+        let may_walk = person.clip().is_some_and(|clip| self.gaits[clip].is_some())
+            || self.default_gait.is_some()
+            || !self.cue_clips.is_empty();
         let legs = self
             .leg
-            .filter(|_| speed > 0.0)
+            .filter(|_| may_walk)
             .map(|(joints, base)| leg_length(&self.agent_type, joints, &crowd.skeleton(slot)) / base);
-        person.clip_speed = speed * scale * legs.filter(|ratio| ratio.is_normal()).unwrap_or(1.0);
+        person.stride = scale * legs.filter(|ratio| ratio.is_normal()).unwrap_or(1.0);
     }
 
     /// Follows a change of one agent's shape. It keeps its route and its speed, and takes more or fewer steps.
@@ -172,54 +222,17 @@ impl AgentGroup {
         self.people[slot] = person;
     }
 
-    /// Puts everyone at their spawn point, playing their clip. Keys then move the walkers from there.
-    pub fn stand(&self, crowd: &mut Crowd) -> Result<()> {
-        let standing = |(person, instance): (&Person, &ModelInstance)| {
-            let side = self.side(person.start.facing);
-            ModelInstance {
-                position: person.start.place + person.origin_height * instance.normal,
-                tangent: side.reject_from(instance.normal).normalize_or(side),
-                ..*instance
-            }
-        };
-        crowd.set_instances(
-            &self.people.par_iter().zip(&crowd.table.instances[..]).map(standing).collect::<Vec<_>>(),
-        )?;
-        crowd.set_valid_playbacks(&self.people, |person| self.layered(person, self.playback(person)));
-        Ok(())
-    }
-
-    fn side(&self, facing: Vec2) -> Vec3 {
-        tangent_for(self.agent_type.front.rotate(facing))
-    }
-
-    /// A walker's playback is in the form that `Walkers` needs.
-    fn playback(&self, person: &Person) -> Playback {
-        let playing = |clip: usize| Playback::clip(clip).with_phase(person.phase).with_speed(person.rate);
-        let Some(clip) = person.clip() else { return Playback::default() };
-        if person.agent_index.is_none() {
-            return playing(clip);
+    /// Returns the role that an actor starts in.
+    pub fn first_role(&self, person: &Person) -> Role {
+        let default_gait =
+            self.default_gait.map(|clip| Gait { clip: clip as u32, time: person.phase, walked: 0.0 });
+        match person.own_gait() {
+            Some(own) => Role {
+                gait: Some(own),
+                rest: self.pause.or(self.idle).map(|clip| clip as u32),
+                rest_since: None,
+            },
+            None => Role { gait: default_gait, rest: person.clip, rest_since: None },
         }
-        let gait = Playback::clip(clip).with_speed(0.0);
-        self.pause.map_or(gait, |pause| playing(pause).cross_fade(gait, 0.0, 0.0))
-    }
-
-    /// Distance matching: the clip's time follows from the distance walked, so feet do not slide at any speed.
-    pub fn key(&self, person: &Person, agent: &Agent, floor_height: f32) -> WalkKey {
-        let start_time = person.clip().map_or(0.0, |clip| self.agent_type.model.clips()[clip].start_time);
-        let time = person.phase + agent.walked / person.clip_speed;
-        WalkKey {
-            position: Vec3::new(agent.place.x, floor_height + person.origin_height, agent.place.y),
-            gait_time: start_time + if time.is_finite() { time } else { 0.0 },
-            side: self.side(agent.facing).xz(),
-            idle_weight: agent.idle_weight,
-            is_walking: 1,
-        }
-    }
-
-    /// Adds the group's layer with this person's own phase and speed, so that a crowd does not wave in unison.
-    fn layered(&self, person: &Person, playback: Playback) -> Playback {
-        let timed = |layer: Layer| layer.with_speed(person.rate).starting_at(-3.0 * person.phase);
-        playback.with_layer(self.layer.map(timed))
     }
 }

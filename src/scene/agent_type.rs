@@ -1,11 +1,12 @@
 //! What the crowd simulation needs to know of a character: its size, its facing and the speed of each clip.
 
-use crate::animation::{self, Pose};
+use crate::animation::{self, GaitCycle, Pose, ResolvedShape};
 use crate::asset::mesh::BoundingBox;
 use crate::base::error::require;
 use crate::character::{LookResolver, ShapeResolver};
 use crate::{CharacterShape, Model, Result};
-use glam::Vec2;
+use glam::{Vec2, Vec2Swizzles};
+use std::sync::{Arc, OnceLock};
 
 /// A humanoid's radius is at least this fraction of its height, to leave room for its arms.
 const MIN_RADIUS: f32 = 0.152;
@@ -13,7 +14,7 @@ const MIN_RADIUS: f32 = 0.152;
 const MIN_GAIT_SPEED: f32 = 0.08;
 
 pub(super) struct AgentType {
-    /// The model with root motion taken out of its clips, since the simulation moves it.
+    /// The model with root motion taken out of its clips and those turned to its front, since the simulation moves it.
     pub model: Model,
     pub shape: CharacterShape,
     /// The ground speed of each clip, which is 0 for a clip that is no gait.
@@ -22,6 +23,10 @@ pub(super) struct AgentType {
     pub front: Vec2,
     pub height: f32,
     pub radius: f32,
+    /// The length of an unshaped leg, if its feet can be placed.
+    pub leg: Option<f32>,
+    body: ResolvedShape,
+    cycles: Vec<OnceLock<Arc<GaitCycle>>>,
 }
 
 impl AgentType {
@@ -40,14 +45,25 @@ impl AgentType {
             0.4 * size.x.max(size.z)
         };
         require!(size.y > 0.0 || radius > 0.0, "it has no size");
+        let (model, speeds) = animation::for_walking(model, &body)?;
         Ok(Self {
-            model: animation::without_root_motion(model, 0)?,
+            leg: animation::lockable_legs(&model).map(|legs| legs.length),
+            cycles: speeds.iter().map(|_| OnceLock::new()).collect(),
+            model,
             shape,
-            speeds: animation::walking_speeds(model, &body),
+            body,
+            speeds,
             front,
             height: size.y.max(radius),
             radius: radius.max(0.1 * size.y),
         })
+    }
+
+    /// Returns a clip's cycle if it is a gait.
+    pub fn cycle(&self, clip: usize) -> Option<Arc<GaitCycle>> {
+        let new =
+            || Arc::new(GaitCycle::new(&self.model, &self.body, clip, self.speeds[clip], self.front.yx()));
+        self.walks_with(clip).then(|| Arc::clone(self.cycles[clip].get_or_init(new)))
     }
 
     pub fn walks_with(&self, clip: usize) -> bool {

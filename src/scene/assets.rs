@@ -132,7 +132,7 @@ impl AssetCache {
             }
         };
         let layer = group.layer.as_ref().map(|text| NamedLayer::parse(text, &imported).clip);
-        let mut named = group.clips.iter().chain(&layer);
+        let mut named = group.all_clips().chain(&layer);
         let is_previewed = self.adds_preview_clips && group.layout.is_some();
         let flexes =
             named.clone().any(|name| name == FLEX_CLIP_NAME) || (is_previewed && imported.has_joints());
@@ -148,7 +148,7 @@ impl AssetCache {
         Ok(LoadedCharacter { path, shape_path, shape, options, imported, model })
     }
 
-    /// A character's size and speeds as an agent. A humanoid with no gait for its group's path borrows the figure's.
+    /// A character's size and speeds as an agent. A humanoid with no gait for its group's path or goal borrows the figure's.
     pub(super) fn agent_type(
         &mut self,
         character: &LoadedCharacter,
@@ -156,7 +156,7 @@ impl AssetCache {
     ) -> Result<Arc<AgentType>> {
         let own = self.cached_agent_type(&character.model, &character.shape)?;
         let has_gait = (0..own.speeds.len()).any(|clip| own.walks_with(clip));
-        if has_gait || group.path.is_none() || !group.clips.is_empty() {
+        if has_gait || !group.has_goal() && (group.path.is_none() || !group.clips.is_empty()) {
             return Ok(own);
         }
         let model = self.derive(&character.model, Derivation::BorrowClips)?;

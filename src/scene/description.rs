@@ -1,20 +1,20 @@
 //! The serde types of a scene file, and their validation. `docs/scenes.md` describes each key.
 
-use super::ground_geometry::{crossing_edges, polygon_area};
-use super::ground_point::GroundPoint;
+use super::checks::{at_key, check_numbers, check_polygon};
+use super::direction::{AvoidList, Avoided, CueDescription, Pick, Polygons, Then};
+use super::ground_point::{GroundPoint, corners};
 use super::path_or_value::PathOrValue;
 use crate::asset::model::join_portable;
 use crate::base::error::{invalid, require};
 use crate::base::limits;
 use crate::{Animation, Camera, CharacterShape, ModelInstance, Result};
-use glam::{Vec2, Vec3};
+use glam::Vec3;
 use serde::{Deserialize, Deserializer, Serialize};
 use std::path::{Path, PathBuf};
 
 const VERSION: u32 = 1;
-/// Beyond this coordinate, an agent's step would be lost in rounding.
-const MAX_COORDINATE: f32 = 100_000.0;
 const DEFAULT_SECONDS: f32 = 10.0;
+const MAX_SECONDS: f32 = limits::SECONDS.max as f32;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -86,6 +86,22 @@ pub(crate) struct GroupDescription {
     /// The most people who stand in one ring, facing each other.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub together: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub from: Option<Polygons>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub start: Option<f32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rate: Option<f32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub to: Option<Polygons>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pick: Option<Pick>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub then: Option<Then>,
+    #[serde(skip_serializing_if = "AvoidList::is_empty")]
+    pub avoid: AvoidList,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cues: Vec<CueDescription>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub people: Vec<PersonEdit>,
 }
@@ -207,27 +223,10 @@ impl Default for SceneDescription {
 }
 
 /// Prefixes an error with the key of the scene file that it is about.
-pub(super) fn at_key<T>(key: impl std::fmt::Display, outcome: Result<T>) -> Result<T> {
-    outcome.map_err(|error| invalid!("{key}: {error}"))
-}
-
-fn check_numbers<'a>(key: &str, numbers: impl IntoIterator<Item = &'a f32>) -> Result<()> {
-    let invalid_number = numbers.into_iter().find(|number| number.is_nan() || number.abs() > MAX_COORDINATE);
-    invalid_number
-        .map_or(Ok(()), |number| Err(invalid!("{key}: {number} is beyond the limit of {MAX_COORDINATE}")))
-}
-
 fn check_size(key: &str, size: Option<f32>) -> Result<()> {
     check_numbers(key, &size)?;
     require!(size.is_none_or(|size| size > 0.0), "{key}: it must be positive");
     Ok(())
-}
-
-/// Returns the points' X and Z, without any point that repeats the one before it.
-pub(super) fn corners(points: &[GroundPoint]) -> Vec<Vec2> {
-    let mut corners: Vec<Vec2> = points.iter().map(|point| point.place).collect();
-    corners.dedup();
-    corners
 }
 
 impl SceneDescription {
@@ -256,15 +255,26 @@ impl SceneDescription {
         if self.is_character_preview() { outcome } else { at_key(key, outcome) }
     }
 
-    /// The points of every group's area or path.
+    /// The points of everywhere that a group starts or is sent.
     pub fn region_points(&self) -> impl Iterator<Item = &GroundPoint> {
-        self.groups.iter().flat_map(GroupDescription::outline)
+        self.groups
+            .iter()
+            .flat_map(|group| group.outline().chain(group.goals().flat_map(|(_, to)| &to.0).flatten()))
     }
 
-    /// The scene's duration, which defaults to the time of its last camera key.
+    /// The scene's duration, which defaults to the time of its last camera key, or else to some time after its last cue.
     pub fn seconds(&self) -> f32 {
         let last_key = self.camera.iter().map(|key| key.time).fold(0.0, f32::max);
-        self.duration.unwrap_or(if last_key > 0.0 { last_key } else { DEFAULT_SECONDS })
+        let cues = self
+            .groups
+            .iter()
+            .flat_map(|group| &group.cues)
+            .map(|cue| cue.time + cue.spread.unwrap_or(0.0) + DEFAULT_SECONDS / 2.0);
+        self.duration.unwrap_or(if last_key > 0.0 {
+            last_key
+        } else {
+            cues.fold(DEFAULT_SECONDS, f32::max).min(MAX_SECONDS)
+        })
     }
 
     pub fn check(&self) -> Result<()> {
@@ -333,6 +343,10 @@ impl GroupDescription {
             ("face", self.face.is_some()),
             ("together", self.together.is_some()),
             ("scale", self.scale.is_some()),
+            ("from", self.from.is_some()),
+            ("to", self.to.is_some()),
+            ("avoid", !self.avoid.is_empty()),
+            ("cues", !self.cues.is_empty()),
             ("places", self.places.is_some() && layout != Layout::Instances),
             ("people", !self.people.is_empty() && layout == Layout::Single),
             ("count", self.count.is_some() && !is_varied),
@@ -350,27 +364,29 @@ impl GroupDescription {
         Ok(())
     }
 
-    /// The corners of its area, or the points of its path.
+    /// The corners of its area or its entrances, or the points of its path.
     pub fn outline(&self) -> impl Iterator<Item = &GroundPoint> {
-        self.area.iter().chain(&self.path).flatten()
+        self.area.iter().chain(&self.path).chain(self.from.iter().flat_map(|from| &from.0)).flatten()
     }
 
     /// Its `floor`, or else the mean of the heights that its points have.
     pub fn floor_height(&self) -> Option<f32> {
-        let heights: Vec<f32> = self.outline().filter_map(|point| point.height).collect();
-        self.floor
-            .or_else(|| (!heights.is_empty()).then(|| heights.iter().sum::<f32>() / heights.len() as f32))
+        self.floor.or_else(|| GroundPoint::mean_height(self.outline()))
     }
 
     /// Validates the group. Each error starts with the key that is at fault.
     fn check(&self) -> Result<()> {
         self.layout.map_or(Ok(()), |layout| self.check_layout(layout))?;
-        let regions =
-            [("area", self.area.is_some()), ("path", self.path.is_some()), ("places", self.places.is_some())];
+        let regions = [
+            ("area", self.area.is_some()),
+            ("path", self.path.is_some()),
+            ("places", self.places.is_some()),
+            ("from", self.from.is_some()),
+        ];
         let given: Vec<&str> = regions.iter().filter(|region| region.1).map(|region| region.0).collect();
         if let [first, second, ..] = given[..] {
             return Err(invalid!(
-                "{first}: a group has an area, a path or places, but this has {second} too"
+                "{first}: a group has only one of area, path, places and from, but this has {second} too"
             ));
         }
         require!(
@@ -393,34 +409,83 @@ impl GroupDescription {
         if let Some(Placements::Listed(places)) = &self.places {
             check_numbers("places", places.iter().flatten())?;
         }
-        for (key, points) in [("area", &self.area), ("path", &self.path)] {
-            at_key(key, limits::POINTS.check(points.as_ref().map_or(0, Vec::len)))?;
-            check_numbers(key, points.iter().flatten().flat_map(GroundPoint::numbers))?;
-        }
+        at_key("path", limits::POINTS.check(self.path.as_ref().map_or(0, Vec::len)))?;
+        check_numbers("path", self.path.iter().flatten().flat_map(GroundPoint::numbers))?;
         require!(
             self.path.as_ref().is_none_or(|path| corners(path).len() >= 2),
             "path: it needs two different points"
         );
-        if let Some(area) = &self.area {
-            let mut corners = corners(area);
-            if corners.len() > 1 && corners.first() == corners.last() {
-                corners.pop();
-            }
-            require!(corners.len() >= 3, "area: it needs three different points");
-            if let Some([one, other]) = crossing_edges(&corners) {
-                let (one, other) = (corners[one], corners[other]);
-                return Err(invalid!(
-                    "area: it crosses itself, where the sides from {one} and from {other} meet"
-                ));
-            }
-            require!(polygon_area(&corners) > 0.0, "area: its points are in a line");
-        }
+        self.area.as_ref().map_or(Ok(()), |area| check_polygon("area", area))?;
+        self.check_direction()?;
         if let Some(CharacterSource::Shape(shape)) = &self.character {
             at_key("character", shape.check())?;
         }
         for (index, edit) in self.people.iter().enumerate() {
             at_key(format!("people[{index}].shape"), edit.shape.check())?;
             at_key(format!("people[{index}].instance"), edit.instance.map_or(Ok(()), |one| one.check()))?;
+        }
+        Ok(())
+    }
+}
+
+impl GroupDescription {
+    /// Returns its own goal and its cues', each with its key.
+    pub fn goals(&self) -> impl Iterator<Item = (String, &Polygons)> {
+        let of_cues = self
+            .cues
+            .iter()
+            .enumerate()
+            .filter_map(|(index, cue)| Some((format!("cues[{index}].to"), cue.to.as_ref()?)));
+        self.to.iter().map(|to| ("to".to_owned(), to)).chain(of_cues)
+    }
+
+    pub fn has_goal(&self) -> bool {
+        self.goals().next().is_some()
+    }
+
+    /// Whether its people enter, go to a goal or take cues.
+    pub fn has_script(&self) -> bool {
+        self.from.is_some() || self.to.is_some() || !self.cues.is_empty()
+    }
+
+    /// Returns the names of its clips and of its cues'.
+    pub fn all_clips(&self) -> impl Iterator<Item = &String> + Clone {
+        self.clips.iter().chain(self.cues.iter().flat_map(|cue| &cue.clips))
+    }
+
+    /// Each error starts with the key that is at fault.
+    fn check_direction(&self) -> Result<()> {
+        self.from.as_ref().map_or(Ok(()), |from| from.check("from"))?;
+        self.goals().try_for_each(|(key, to)| to.check(&key))?;
+        for (key, is_given) in [("start", self.start.is_some()), ("rate", self.rate.is_some())] {
+            require!(
+                !is_given || self.from.is_some(),
+                "{key}: it is for people who enter, and the group has no \"from\""
+            );
+        }
+        for (key, is_given) in [("then", self.then.is_some()), ("pick", self.pick.is_some())] {
+            require!(
+                !is_given || self.has_goal(),
+                "{key}: it is for people with a goal, and the group has no \"to\""
+            );
+        }
+        at_key("start", limits::check_seconds(self.start.unwrap_or(0.0)))?;
+        require!(self.rate.is_none_or(|rate| rate > 0.0 && rate.is_finite()), "rate: it must be positive");
+        at_key("avoid", limits::POLYGONS.check(self.avoid.0.len()))?;
+        for (index, avoided) in self.avoid.0.iter().enumerate() {
+            if let Avoided::Polygon(points) = avoided {
+                check_polygon(&format!("avoid[{index}]"), points)?;
+            }
+        }
+        at_key("cues", limits::CUES.check(self.cues.len()))?;
+        for (index, cue) in self.cues.iter().enumerate() {
+            at_key(format!("cues[{index}].time"), limits::check_seconds(cue.time))?;
+            at_key(format!("cues[{index}].spread"), limits::check_seconds(cue.spread.unwrap_or(0.0)))?;
+            check_numbers(&format!("cues[{index}].face"), cue.face.iter().flat_map(GroundPoint::numbers))?;
+            require!(
+                cue.to.is_some() || cue.then.is_none() && cue.pick.is_none(),
+                "cues[{index}]: \"then\" and \"pick\" are for a goal, and the cue has no \"to\""
+            );
         }
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! A point of a group's area or path.
+//! A point of a group's polygons or of its path.
 
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
@@ -39,7 +39,20 @@ impl From<GroundPoint> for Vec<f32> {
 }
 
 impl GroundPoint {
+    /// Returns the mean of the heights that are given.
+    pub fn mean_height<'a>(points: impl IntoIterator<Item = &'a Self>) -> Option<f32> {
+        let heights: Vec<f32> = points.into_iter().filter_map(|point| point.height).collect();
+        (!heights.is_empty()).then(|| heights.iter().sum::<f32>() / heights.len() as f32)
+    }
+
     pub(super) fn numbers(&self) -> impl Iterator<Item = &f32> {
         [&self.place.x, &self.place.y].into_iter().chain(&self.height)
     }
+}
+
+/// Returns the points' X and Z, without any point that repeats the one before it.
+pub(super) fn corners(points: &[GroundPoint]) -> Vec<Vec2> {
+    let mut corners: Vec<Vec2> = points.iter().map(|point| point.place).collect();
+    corners.dedup();
+    corners
 }

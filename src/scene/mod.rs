@@ -6,19 +6,28 @@ mod ambient_source;
 mod assets;
 mod camera;
 mod camera_keys;
+mod checks;
 mod description;
+mod direction;
 mod environment;
+#[cfg(feature = "editor")]
+mod floor_plan;
+mod foot_placement;
 mod ground_geometry;
 mod ground_point;
+mod grounds;
 mod layout;
 mod navigation;
 mod path_or_value;
+mod posing;
 mod reading;
 mod runtime;
+mod set_geometry;
 mod settings;
 mod shot;
 mod simulation;
 mod spawner;
+mod staging;
 mod stored_instance;
 mod unused_keys;
 #[cfg(feature = "editor")]
@@ -30,6 +39,7 @@ pub(crate) use environment::Panorama;
 pub use runtime::Whereabouts;
 pub use settings::{Background, Lighting, Scene};
 pub use shot::Shot;
+pub use simulation::{AgentId, AgentState, GoalId, Navigator, NavigatorOptions};
 #[cfg(feature = "editor")]
 pub(crate) use {
     ambient_source::{AmbientSource, DEFAULT_SUN_DIRECTION},
@@ -40,6 +50,8 @@ pub(crate) use {
         CameraKey, CharacterSource, GroupDescription, Layout, PersonEdit, Placements, SceneDescription,
         SetModel,
     },
+    direction::{Avoided, CueDescription, Pick, Polygons, Then},
+    floor_plan::FloorPolygon,
     ground_point::GroundPoint,
     reading::is_scene_file,
 };

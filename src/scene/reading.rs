@@ -1,6 +1,7 @@
 //! Parsing scene files: JSON with comments, with checks for misspelled keys and for paths on other machines.
 
-use super::description::{CharacterSource, Placements, SceneDescription, at_key};
+use super::checks::at_key;
+use super::description::{CharacterSource, Placements, SceneDescription};
 use crate::Result;
 use crate::base::error::{invalid, require};
 use crate::character::{asks_for_transfer, check_shape_keys};
@@ -29,8 +30,17 @@ const GROUP_KEYS: &[&str] = &[
     "layer",
     "face",
     "together",
+    "from",
+    "start",
+    "rate",
+    "to",
+    "pick",
+    "then",
+    "avoid",
+    "cues",
     "people",
 ];
+const CUE_KEYS: &[&str] = &["time", "spread", "clips", "face", "to", "pick", "then"];
 const PERSON_KEYS: &[&str] = &["index", "shape", "instance"];
 const CAMERA_KEYS: &[&str] = &["time", "eye", "target", "field_of_view"];
 const LIGHT_KEYS: &[&str] = &["direction", "environment", "haze", "exposure"];
@@ -73,6 +83,7 @@ impl SceneDescription {
         root.get_object("light").map_or(Ok(()), |light| check_keys(text, light, LIGHT_KEYS))?;
         for group in entries(&root, "groups") {
             check_keys(text, group, GROUP_KEYS)?;
+            entries(group, "cues").try_for_each(|cue| check_keys(text, cue, CUE_KEYS))?;
             entries(group, "people").try_for_each(|edit| check_keys(text, edit, PERSON_KEYS))?;
             let mut instances = entries(group, "people").filter_map(|edit| edit.get_object("instance"));
             instances.try_for_each(|instance| check_keys(text, instance, super::stored_instance::KEYS))?;

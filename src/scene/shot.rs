@@ -3,7 +3,8 @@
 use super::agent_group::AgentGroup;
 use super::assets::{AssetCache, LoadedCharacter};
 use super::camera_keys::camera_at;
-use super::description::{GroupDescription, Layout, PersonEdit, SceneDescription, at_key};
+use super::checks::at_key;
+use super::description::{GroupDescription, Layout, PersonEdit, SceneDescription};
 use super::layout::{ground_height, lay_out, row_facing, shared_facing};
 use super::runtime::{SceneRuntime, Whereabouts};
 use super::unused_keys::unused_person_keys;
@@ -96,9 +97,9 @@ impl Shot {
         }
         assets.evict_unused();
         assets.progress.set(Stage::Placing, 1, 2);
-        crowds.extend(set);
         let mut warnings = Vec::new();
-        let runtime = SceneRuntime::new(&description, agent_groups, &crowds, &obstacles, &mut warnings)?;
+        let runtime = SceneRuntime::new(&description, agent_groups, &set, &obstacles, &mut warnings)?;
+        crowds.extend(set);
         let mut shot = Self {
             crowds,
             characters,
@@ -179,12 +180,31 @@ impl Shot {
         Ok(())
     }
 
-    /// Without a set, an unseen ground catches shadows. Agents stand at a height of 0, and others where they are put.
+    /// Unless the set has a floor, an unseen ground catches shadows. Agents stand at a height of 0, and others where they are put.
     pub(super) fn place_ground(&mut self) {
-        let SceneDescription { set, groups, .. } = &self.description;
-        self.scene.ground = match (set.is_empty(), groups.iter().all(|group| group.layout.is_some())) {
+        let groups = &self.description.groups;
+        let (people, set) = self.crowds.split_at(groups.len());
+        let pieces: Vec<_> = set.iter().flat_map(Crowd::world_bounds).map(|(_, bound)| bound).collect();
+        // With nobody there, the ground is that of a group that the editor would add.
+        let mut places: Vec<Vec3> = people
+            .iter()
+            .flat_map(|crowd| crowd.slots().take(64).map(|slot| crowd.instance_at(slot).position))
+            .collect();
+        places.extend(
+            [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z]
+                .map(|way| 6.0 * way)
+                .into_iter()
+                .filter(|_| people.iter().all(Crowd::is_empty)),
+        );
+        let is_beside_the_set = |place: &&Vec3| {
+            pieces.iter().all(|piece| (piece.center - **place).with_y(0.0).length() > piece.radius)
+        };
+        let has_no_floor = set.is_empty()
+            || self.runtime.has_invisible_floor
+            || 2 * places.iter().filter(is_beside_the_set).count() > places.len();
+        self.scene.ground = match (has_no_floor, groups.iter().all(|group| group.layout.is_some())) {
             (false, _) => None,
-            (true, true) if !groups.is_empty() => ground_height(&self.crowds),
+            (true, true) if !groups.is_empty() => ground_height(people),
             (true, _) => Some(0.0),
         };
     }
@@ -216,10 +236,10 @@ impl Shot {
 
     /// Everyone, group by group, in the same order at every time.
     pub fn people(&self) -> Vec<Whereabouts> {
-        self.runtime.people(&self.crowds)
+        self.runtime.people(&self.crowds, self.scene.time)
     }
 
-    /// In seconds: the file's `duration`, or else the time of its last camera key, or else 10.
+    /// In seconds: the file's `duration`, or else the time of its last camera key, or else 10 or five more than its last cue's.
     pub fn duration(&self) -> f32 {
         self.description.seconds()
     }
@@ -240,12 +260,23 @@ impl Shot {
         let people = &self.crowds[..self.characters.len()];
         let shown = if people.iter().all(Crowd::is_empty) { &self.crowds } else { people };
         let bounds = shown.iter().flat_map(Crowd::world_bounds);
+        let starts = self
+            .runtime
+            .agent_groups
+            .iter()
+            .flatten()
+            .filter_map(|agents| Some(agents.people.first()?.start.place));
+        let absent = starts.filter(|_| self.description.groups.iter().any(|group| group.from.is_some()));
         let bounding_box = BoundingBox::of(
-            bounds.flat_map(|(_, bound)| [bound.center - bound.radius, bound.center + bound.radius]),
+            bounds
+                .flat_map(|(_, bound)| [bound.center - bound.radius, bound.center + bound.radius])
+                .chain(absent),
         );
         self.description
             .region_points()
-            .map(|point| Vec3::new(point.place.x, bounding_box.center().y, point.place.y))
+            .map(|point| {
+                Vec3::new(point.place.x, point.height.unwrap_or(bounding_box.center().y), point.place.y)
+            })
             .chain(bounding_box.corners())
             .collect()
     }

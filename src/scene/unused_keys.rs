@@ -20,7 +20,9 @@ pub(super) fn unused_keys(index: usize, group: &GroupDescription, agent_group: &
         }
     } else if !agent_group.people.is_empty() {
         let all_walk = agent_group.people.iter().all(|person| person.ground_speed.is_some());
-        for (key, is_given) in [("together", is_in_rings), ("face", group.face.is_some())] {
+        for (key, is_given) in
+            [("together", is_in_rings), ("face", group.face.is_some() && !group.has_goal())]
+        {
             if is_given && all_walk {
                 warn(
                     key,

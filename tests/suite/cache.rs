@@ -32,7 +32,7 @@ fn only_what_changed_is_shaped_or_uploaded_again() {
     let id = crowd.ids().nth(11).unwrap();
     crowd.set_playback(id, Playback::clip(1)).unwrap();
     let stats = frame(&mut renderer, &crowd, &scene);
-    assert_eq!((stats.shaped, stats.uploaded_bytes), (0, 48 * 16), "the playbacks of one block");
+    assert_eq!((stats.shaped, stats.uploaded_bytes), (0, 52 * 16), "the playbacks of one block");
 
     crowd.set_shape(id, &unshaped().with_slider("weight", 1.0)).unwrap();
     let stats = frame(&mut renderer, &crowd, &scene);

@@ -275,6 +275,29 @@ fn a_walk_is_upright_and_on_the_floor_whatever_space_it_was_recorded_in() {
 }
 
 #[test]
+fn a_walker_faces_their_way_whatever_heading_or_curve_the_walk_was_recorded_on() {
+    let walk = captured(Quat::IDENTITY, 1.0, 264, false);
+    let along_x = edited(&walk, |_, frame| move_root(frame, Quat::from_rotation_y(1.6), Vec3::ZERO));
+    // This goes round a circle at 45 degrees a second.
+    let curving = edited(&walk, |index, frame| {
+        let (time, radius) = (index as f32 / 120.0, 1.0 / 45f32.to_radians());
+        let turn = Quat::from_rotation_y(time / radius);
+        move_root(frame, turn, radius * Vec3::X - turn * (radius * Vec3::X + time * Vec3::Z));
+    });
+    for capture in [along_x, curving] {
+        let folder = Folder::new();
+        folder.write("stroll.bvh", &capture);
+        let text = r#"{"groups": [{"variation": 0, "animations": ["stroll.bvh"], "clips": ["stroll"], "path": [[0, -99], [0, 99]], "width": 0}]}"#;
+        let mut shot = shapewright::Shot::from_json(text, folder.0.path()).unwrap();
+        for time in (0..20u8).map(|frame| 0.17 * f32::from(frame)) {
+            shot.seek(time).unwrap();
+            let [left, right] = ["thigh_l", "thigh_r"].map(|joint| joint_at(&shot.crowds()[0], joint, time));
+            assert!((left - right).angle_between(Vec3::X).to_degrees() < 12.0, "{} at {time}", left - right);
+        }
+    }
+}
+
+#[test]
 fn a_capture_of_the_models_own_skeleton_is_set_upright_too() {
     let inverted = edited(&STROLL, |_, frame| move_root(frame, Quat::from_rotation_x(PI), Vec3::Y));
     let [found, wanted] = [&inverted, &*STROLL]

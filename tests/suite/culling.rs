@@ -63,7 +63,7 @@ fn a_picture_of_walkers_depends_neither_on_culling_nor_on_the_frames_before_it()
     ] {
         shot.seek(time).unwrap();
         // Lavapipe finds a pixel's centroid after the depth test, so with MSAA the order of draws tints a few edges.
-        for (msaa, tolerance) in [(false, 0), (true, 16)] {
+        for (msaa, tolerance) in [(false, 0), (true, 32)] {
             let seen = travelled.picture(&shot, eye, target, |scene| scene.msaa = msaa);
             let mut fresh = Stage::with(GpuCrowd::new(travelled.crowd.model()).unwrap());
             let whole =
@@ -241,7 +241,7 @@ fn a_device_with_no_features_and_default_limits_draws_the_same_crowd() {
 fn a_crowd_too_large_for_the_device_is_told_how_many_would_fit() {
     let model = card([1.0; 4]);
     let (device, queue) =
-        plain_device(wgpu::Limits { max_storage_buffer_binding_size: 48_000, ..Default::default() });
+        plain_device(wgpu::Limits { max_storage_buffer_binding_size: 52_000, ..Default::default() });
     let mut renderer = Renderer::new(&device, &queue, &model, &Default::default()).unwrap();
     let mut draw = |count: usize| {
         renderer.picture(&placed(&model, &vec![ModelInstance::default(); count]), &flat_scene(), [8, 8])

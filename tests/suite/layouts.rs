@@ -115,7 +115,12 @@ fn agents_keep_clear_of_a_crowd_that_is_laid_out() {
         shot.seek(second as f32).unwrap();
         let people = shot.people();
         let (standing, walking) = people.split_at(9);
-        assert_eq!(standing, &start[..9]);
+        assert!(
+            standing
+                .iter()
+                .zip(&start)
+                .all(|(now, then)| (now.position, now.heading) == (then.position, then.heading))
+        );
         for (one, other) in standing.iter().flat_map(|one| walking.iter().map(move |other| (one, other))) {
             assert!(
                 one.position.xz().distance(other.position.xz()) > 0.35,

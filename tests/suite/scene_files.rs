@@ -111,9 +111,13 @@ fn the_schema_has_only_keys_that_are_read() {
     let schema: Value = serde_json::from_slice(&Folder::new().run("schema --scene").stdout).unwrap();
     let all = &schema["properties"];
     type Wrap = fn(Value) -> Value;
-    let places: [(&Value, Wrap); 5] = [
+    let places: [(&Value, Wrap); 6] = [
         (all, |keys| keys),
         (&all["groups"]["items"]["properties"], |keys| json!({"groups": [keys]})),
+        (
+            &all["groups"]["items"]["properties"]["cues"]["items"]["properties"],
+            |keys| json!({"groups": [{"cues": [keys]}]}),
+        ),
         (&all["set"]["items"]["properties"], |keys| json!({"groups": [], "set": [keys]})),
         (&all["camera"]["items"]["properties"], |keys| json!({"groups": [], "camera": [keys]})),
         (&all["light"]["properties"], |keys| json!({"groups": [], "light": keys})),

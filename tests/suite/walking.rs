@@ -5,13 +5,8 @@ use serde_json::{Value, json};
 use shapewright::glam::{Vec3, Vec3Swizzles};
 use shapewright::{Shot, Whereabouts};
 
-const GROUND: [f32; 6] = [-30.0, -1.0, -30.0, 30.0, 0.0, 30.0];
-
 fn staged(group: Value, set: &str) -> Shot {
-    let folder = Folder::new();
-    folder.write("set.obj", set);
-    let set = if set.is_empty() { json!([]) } else { json!([{"model": "set.obj"}]) };
-    let shot = Shot::from_json(&json!({"set": set, "groups": [group]}).to_string(), folder.0.path()).unwrap();
+    let shot = scene_on(set, json!([group])).unwrap();
     assert_eq!(shot.people().len() as u64, group["count"].as_u64().unwrap_or(1));
     shot
 }

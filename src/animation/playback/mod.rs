@@ -3,6 +3,7 @@
 mod layer;
 mod playhead;
 
+use super::ik::FootOffsets;
 use crate::base::error::require;
 use crate::{Model, Result};
 pub use layer::Layer;
@@ -29,6 +30,8 @@ pub struct Playback {
     /// The cross-fades, latest first. Each starts from the blend of those after it.
     pub(crate) fades: [Option<Fade>; MAX_FADES],
     pub(crate) layer: Option<Layer>,
+    /// A scene sets these, for ground that is not level.
+    pub(crate) feet: FootOffsets,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -98,7 +101,7 @@ impl Playback {
             drop_faintest(&mut fades, start);
         }
         let fades = std::array::from_fn(|index| fades.get(index).copied());
-        Self { current: next.current, fades, layer: next.layer.or(self.layer) }
+        Self { current: next.current, fades, layer: next.layer.or(self.layer), feet: self.feet }
     }
 
     fn fades(&self) -> impl Iterator<Item = Fade> {
@@ -114,6 +117,18 @@ impl Playback {
             base = fade.from;
         }
         (base, over)
+    }
+
+    /// Returns the playhead that shows most, when each clip's weight is multiplied by a bias.
+    pub(crate) fn strongest(&self, clock: f32, bias: impl Fn(usize) -> f32) -> Playhead {
+        let (base, over) = self.blend_stack(clock);
+        let mut remaining = 1.0;
+        let weighed = over.into_iter().rev().chain([(base, 1.0)]).map(|(own, fraction)| {
+            let weight = remaining * fraction;
+            remaining -= weight;
+            (own, weight * own.clip().map_or(1.0, &bias))
+        });
+        weighed.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(base, |own| own.0)
     }
 
     fn playheads(&self) -> impl Iterator<Item = Playhead> {

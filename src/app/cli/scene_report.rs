@@ -30,16 +30,20 @@ struct PersonReport<'a> {
     position: [f32; 3],
     heading: f32,
     clip: Option<&'a str>,
+    clip_time: f32,
+    present: bool,
 }
 
 pub(super) fn print_report(path: &Path, time: f32, as_json: bool) -> Result<()> {
     let mut shot = while_busy("Placing people", || Shot::open(path))?;
     warn(shot.warnings());
     while_busy("Walking", || shot.seek(time)).context("--time")?;
-    let person = |Whereabouts { group, position, heading, clip }| PersonReport {
+    let person = |Whereabouts { group, position, heading, clip, clip_time, present }| PersonReport {
         group,
         position: position.into(),
         heading,
+        clip_time,
+        present,
         clip: clip.map(|clip| shot.crowds[group].model().clips()[clip].name()),
     };
     let characters: Vec<PersonReport> = shot.people().into_iter().map(person).collect();
@@ -58,7 +62,11 @@ pub(super) fn print_report(path: &Path, time: f32, as_json: bool) -> Result<()> 
     print(format_args!("\nGroups ({})", scene.groups.len()))?;
     for group in characters.chunk_by(|a, b| a.group == b.group) {
         let mut playing = BTreeMap::new();
-        group.iter().for_each(|one| *playing.entry(one.clip.unwrap_or("rest pose")).or_insert(0) += 1);
+        for one in group {
+            *playing
+                .entry(if one.present { one.clip.unwrap_or("rest pose") } else { "absent" })
+                .or_insert(0) += 1;
+        }
         let playing: Vec<String> =
             playing.iter().map(|(clip, count)| format!("{count} {}", printable(clip))).collect();
         print(format_args!("  {:<4} {}", group[0].group, playing.join(", ")))?;

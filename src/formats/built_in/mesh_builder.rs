@@ -16,6 +16,8 @@ pub(super) struct MeshBuilder {
     positions: Vec<Vec3>,
     colors: Vec<Vec4>,
     face_lengths: Vec<u32>,
+    /// Each face has 1 if it is water, and otherwise 0.
+    face_materials: Vec<u32>,
 }
 
 impl MeshBuilder {
@@ -34,6 +36,14 @@ impl MeshBuilder {
         self.positions.extend(corners.into_iter().map(|corner| self.transform.transform_point3(corner)));
         self.colors.resize(self.positions.len(), color.extend(1.0));
         self.face_lengths.push((self.positions.len() - first) as u32);
+        self.face_materials.push(0);
+    }
+
+    /// What `build` adds gets the material `water`, on which nobody stands.
+    pub fn water(&mut self, build: impl FnOnce(&mut Self)) {
+        let first = self.face_materials.len();
+        build(self);
+        self.face_materials[first..].fill(1);
     }
 
     /// Extrudes a counter-clockwise outline in X and Y between two values of Z.
@@ -70,6 +80,7 @@ impl MeshBuilder {
     pub fn into_mesh(self) -> Result<Mesh> {
         let indices: Vec<u32> = (0..self.positions.len() as u32).collect();
         Mesh::new(self.positions, Topology::Polygons(&self.face_lengths), &indices)?
+            .with_materials(["default", "water"].map(String::from).into(), self.face_materials)?
             .with_color_set("color", Attribute::ByVertex(self.colors))
     }
 }

@@ -196,12 +196,12 @@ fn hall(mesh: &mut MeshBuilder) {
 
 fn fountain(mesh: &mut MeshBuilder) {
     mesh.lathe(16, &[[4.3, 0.0], [4.2, 0.6], [4.4, 0.65], [4.4, 0.8], [3.9, 0.8], [3.9, 0.6]], color(STONE));
-    mesh.lathe(16, &[[3.95, 0.1], [3.95, 0.7]], color(WATER));
+    mesh.water(|mesh| mesh.lathe(16, &[[3.95, 0.1], [3.95, 0.7]], color(WATER)));
     for (scale, base) in [(1.0, 0.6), (0.55, 2.5)] {
         let scaled = |[radius, height]: [f32; 2]| [scale * radius, base + scale * height];
         let basin = [[0.9, 0.0], [0.45, 0.6], [0.4, 1.3], [1.9, 1.8], [2.0, 2.0]];
         mesh.lathe(12, &basin.map(scaled), color(STONE));
-        mesh.lathe(12, &[[1.8, 1.9], [1.8, 2.03]].map(scaled), color(WATER));
+        mesh.water(|mesh| mesh.lathe(12, &[[1.8, 1.9], [1.8, 2.03]].map(scaled), color(WATER)));
     }
     mesh.lathe(8, &[[0.12, 3.6], [0.08, 4.0], [0.3, 4.3], [0.02, 4.7]], color(0xe0b04a));
 }

@@ -1,7 +1,7 @@
 //! A crowd's table on the GPU: each slot's `ModelInstance`, playback and bounds, and the walkers' keys. Only what has
 //! changed is uploaded.
 
-use crate::animation::{Fade, Playhead};
+use crate::animation::{Fade, FootOffsets, Playhead};
 use crate::base::generation::Generation;
 use crate::crowd::{BoundingSphere, ChangeLog, WalkKey, Walkers};
 use crate::render::device::{Buffer, Context, NamedResource, upload_ranges};
@@ -50,6 +50,7 @@ pub(crate) struct GpuPlayback {
     pub latest_fade: GpuFade,
     pub fade_count: u32,
     pub has_layer: u32,
+    pub feet: FootOffsets,
 }
 
 /// This is `Bound` in `cull/select.wgsl`.
@@ -209,6 +210,7 @@ fn record(rig: &Rig, playback: &Playback) -> GpuPlayback {
         latest_fade: fade(rig, playback.fades[0]),
         fade_count: playback.fades.iter().flatten().count() as u32,
         has_layer: playback.layer.is_some().into(),
+        feet: playback.feet,
     }
 }
 

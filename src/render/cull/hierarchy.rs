@@ -193,7 +193,7 @@ impl Hierarchy {
             let Some(bound) = &table.bounds[slot] else { return EMPTY };
             let instance = &table.instances[slot];
             let sphere = match steps {
-                Some([from, to]) if from[slot].is_walking != 0 => {
+                Some([from, to]) if from[slot].mode != 0 => {
                     let (from, to) = (&from[slot], &to[slot]);
                     let turned = from.side.distance(to.side) * instance.scale * bound.center.xz().length();
                     *drift = drift.max(from.position.distance(to.position) + turned);

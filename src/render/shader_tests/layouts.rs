@@ -50,7 +50,7 @@ fn gpu_structs_match_their_wgsl() {
     assert_eq!(layout("Delta"), offsets!(GpuDelta: position channel directions live_channel));
     assert_eq!(layout("Playhead"), offsets!(GpuPlayhead: row duration phase speed));
     assert_eq!(layout("Fade"), offsets!(GpuFade: previous start seconds));
-    assert_eq!(layout("Playback"), offsets!(GpuPlayback: current latest_fade fade_count has_layer));
+    assert_eq!(layout("Playback"), offsets!(GpuPlayback: current latest_fade fade_count has_layer feet));
     assert_eq!(layout("DrawItem"), offsets!(DrawItem: character entry palette lod_and_row));
     assert_eq!(
         layout("Dispatch").0,
@@ -61,7 +61,7 @@ fn gpu_structs_match_their_wgsl() {
         layout("Occluders"),
         offsets!(GpuOccluders: screen_from_world depth_plane perspective eye backward depth_flip)
     );
-    assert_eq!(layout("WalkKey"), offsets!(WalkKey: position gait_time side idle_weight is_walking));
+    assert_eq!(layout("WalkKey"), offsets!(WalkKey: position gait_time side idle_weight feet));
     assert_eq!(layout("Bound"), offsets!(GpuBound: center radius max_scale));
     assert_eq!(layout("Candidate"), offsets!(GpuCandidate: item morph_box));
     assert_eq!(layout("Bin"), offsets!(GpuBin: members first_list list_count lod bones));

@@ -1,40 +1,42 @@
 //! The set's triangles in world space, in an R-tree over their footprints on the ground plane.
 
-use super::grid::Grid;
-use crate::asset::mesh::{BoundingBox, triangulate};
-use crate::base::limits;
-use crate::{Crowd, Result};
-use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
+use crate::scene::ground_geometry::Rect;
+use glam::{Vec2, Vec3, Vec3Swizzles};
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
+use std::ops::ControlFlow;
 
 /// The cosine of the steepest slope that people stand on.
 const MIN_WALKABLE_COSINE: f32 = 0.7;
+/// Nobody stands in this zone. Each other bit of a set of zones is one list of places to avoid.
+pub(crate) const WATER: u64 = 1 << 63;
 
 #[derive(Clone, Copy)]
-pub(super) struct Triangle(pub [Vec3; 3]);
+pub(crate) struct Triangle {
+    pub corners: [Vec3; 3],
+    pub zones: u64,
+}
 
 impl Triangle {
-    /// The Y component of its unit normal.
-    pub fn normal_y(&self) -> f32 {
-        let [a, b, c] = self.0;
-        (b - a).cross(c - a).normalize_or_zero().y
+    pub fn normal(&self) -> Vec3 {
+        let [a, b, c] = self.corners;
+        (b - a).cross(c - a).normalize_or_zero()
     }
 
-    pub fn is_wall(&self) -> bool {
-        self.normal_y().abs() < MIN_WALKABLE_COSINE
+    /// A floor may be wound either way.
+    pub fn is_floor(&self) -> bool {
+        self.normal().y.abs() >= MIN_WALKABLE_COSINE
     }
 
-    pub fn footprint(&self) -> [Vec2; 2] {
-        let [a, b, c] = self.0.map(Vec3::xz);
-        [a.min(b).min(c), a.max(b).max(c)]
+    pub fn footprint(&self) -> Rect {
+        Rect::around(self.corners.map(Vec3::xz))
     }
 
     pub fn height_at(&self, point: Vec2) -> Option<f32> {
-        let [a, b, c] = self.0.map(|corner| corner.xz() - point);
+        let [a, b, c] = self.corners.map(|corner| corner.xz() - point);
         let areas = Vec3::new(b.perp_dot(c), c.perp_dot(a), a.perp_dot(b));
         let barycentric = areas / areas.element_sum();
-        let [first, second, third] = self.0.map(|corner| corner.y);
+        let [first, second, third] = self.corners.map(|corner| corner.y);
         barycentric
             .cmpge(Vec3::ZERO)
             .all()
@@ -42,83 +44,58 @@ impl Triangle {
     }
 }
 
-pub(super) struct CollisionMesh(RTree<GeomWithData<Rectangle<[f32; 2]>, Triangle>>);
+pub(crate) struct CollisionMesh(RTree<GeomWithData<Rectangle<[f32; 2]>, Triangle>>);
 
 impl CollisionMesh {
-    /// Collects the triangles of the set's pieces that lie over or under one of the grids.
-    pub fn under_grids(set: &[Crowd], grids: &[Grid]) -> Result<Self> {
-        let mut models = Vec::new();
-        for crowd in set.iter().filter(|_| !grids.is_empty()) {
-            let Some(first) = crowd.slots().next() else { continue };
-            let own = triangles(crowd, first);
-            let extent = BoundingBox::of(own.iter().flatten().copied());
-            let is_near = |placement: &Affine3A| {
-                let placed = BoundingBox::of(
-                    extent.corners().into_iter().map(|corner| placement.transform_point3(corner)),
-                );
-                grids.iter().any(|grid| {
-                    !placed.min.xz().cmpgt(grid.far_corner()).any()
-                        && !placed.max.xz().cmplt(grid.corner).any()
-                })
-            };
-            let near: Vec<Affine3A> =
-                crowd.slots().map(|piece| crowd.placement(piece)).filter(is_near).collect();
-            models.push((own, near));
-        }
-        let count: u64 = models.iter().map(|(own, near)| own.len() as u64 * near.len() as u64).sum();
-        limits::WALKED_TRIANGLES.check(count)?;
-        let mut all = Vec::with_capacity(count as usize);
-        for (own, near) in &models {
-            for placement in near {
-                let place = |corner: Vec3| placement.transform_point3(corner);
-                all.extend(own.iter().map(|corners| Triangle(corners.map(place))));
-            }
-        }
-        all.retain(|triangle| {
-            triangle.0.iter().all(|corner| corner.abs().max_element() < 1e12 && corner.is_finite())
+    pub fn new(mut triangles: Vec<Triangle>) -> Self {
+        triangles.retain(|triangle| {
+            triangle.corners.iter().all(|corner| corner.abs().max_element() < 1e9 && corner.is_finite())
         });
         let boxed = |triangle: Triangle| {
-            let [low, high] = triangle.footprint();
+            let Rect { low, high } = triangle.footprint();
             GeomWithData::new(Rectangle::from_corners(low.into(), high.into()), triangle)
         };
-        Ok(Self(RTree::bulk_load(all.into_iter().map(boxed).collect())))
+        Self(RTree::bulk_load(triangles.into_iter().map(boxed).collect()))
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.size() == 0
+    pub fn with(&self, more: impl Iterator<Item = Triangle>) -> Self {
+        Self::new(self.0.iter().map(|own| own.data).chain(more).collect())
     }
 
-    pub fn overlapping(&self, low: Vec2, high: Vec2) -> impl Iterator<Item = &Triangle> {
+    pub fn footprint(&self) -> Rect {
+        let all = self.0.root().envelope();
+        if self.0.size() == 0 {
+            Rect::EMPTY
+        } else {
+            Rect { low: all.lower().into(), high: all.upper().into() }
+        }
+    }
+
+    pub fn overlapping(&self, Rect { low, high }: Rect) -> impl Iterator<Item = &Triangle> {
         self.0
             .locate_in_envelope_intersecting(AABB::from_corners(low.into(), high.into()))
             .map(|found| &found.data)
     }
 
-    /// Returns the highest walkable surface at a point that is within `step` of `height`.
-    pub fn floor_near(&self, point: Vec2, height: f32, step: f32) -> Option<f32> {
-        let floors = self
-            .overlapping(point, point)
-            .filter_map(|triangle| triangle.height_at(point).filter(|_| !triangle.is_wall()));
-        floors.filter(|found| (found - height).abs() <= step).reduce(f32::max)
+    /// Returns each triangle that the vertical line through a point meets, with the height where it does.
+    pub fn column(&self, point: Vec2) -> impl Iterator<Item = (f32, &Triangle)> {
+        self.overlapping(Rect::around([point])).filter_map(move |own| Some((own.height_at(point)?, own)))
     }
-}
 
-/// Returns a piece's triangles in model space, wound as they are drawn.
-fn triangles(crowd: &Crowd, piece: u32) -> Vec<[Vec3; 3]> {
-    let (model, pose) = (crowd.model(), crowd.pose(piece, 0.0));
-    let mut all = Vec::new();
-    for part in model.parts_in(&crowd.character(piece).look.outfit) {
-        let palette = pose.palette(model, &part);
-        for mesh in part.group.meshes.iter().filter(|mesh| !mesh.positions.is_empty()) {
-            let positions = pose.positions(model, &part, &palette, mesh);
-            let is_mirrored = palette.model_from_vertex(&part, mesh, 0).matrix3.determinant() < 0.0;
-            for face in mesh.faces() {
-                let polygon: Vec<Vec3> = face.iter().map(|&vertex| positions[vertex as usize]).collect();
-                for [a, b, c] in if polygon.len() == 3 { vec![[0, 1, 2]] } else { triangulate(&polygon) } {
-                    all.push(if is_mirrored { [a, c, b] } else { [a, b, c] }.map(|corner| polygon[corner]));
-                }
+    /// Returns the highest floor at a point that lies between two heights.
+    pub fn top_floor(&self, point: Vec2, [low, high]: [f32; 2]) -> Option<(f32, &Triangle)> {
+        // Walkers on stairs ask this in every step, and the tree's internal iteration is the quicker kind.
+        let mut top: Option<(f32, &Triangle)> = None;
+        let _ = self.0.locate_in_envelope_intersecting_int(AABB::from_point(point.into()), |found| {
+            let own = &found.data;
+            if let Some(height) = own.height_at(point).filter(|height| (low..=high).contains(height))
+                && top.is_none_or(|(best, other)| (height, own.zones) >= (best, other.zones))
+                && own.is_floor()
+            {
+                top = Some((height, own));
             }
-        }
+            ControlFlow::<()>::Continue(())
+        });
+        top
     }
-    all
 }

@@ -39,10 +39,6 @@ impl Grid {
         (cell.y * self.size.x + cell.x) as usize
     }
 
-    pub fn index_of(&self, point: Vec2) -> usize {
-        self.index(self.cell_of(point))
-    }
-
     pub fn cell_at(&self, index: usize) -> IVec2 {
         IVec2::new(index as i32 % self.size.x, index as i32 / self.size.x)
     }
@@ -64,13 +60,5 @@ impl Grid {
     pub fn cells_over(&self, low: Vec2, high: Vec2) -> impl Iterator<Item = IVec2> + use<> {
         let [columns, rows] = self.spans(low, high);
         rows.flat_map(move |row| columns.clone().map(move |column| IVec2::new(column, row)))
-    }
-
-    /// Returns the cells that share a side with this one.
-    pub fn neighbors(&self, index: usize) -> impl Iterator<Item = usize> + use<> {
-        let (grid, cell) = (*self, self.cell_at(index));
-        let all = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y].map(|step| cell + step).into_iter();
-        all.filter(move |other| other.min_element() >= 0 && other.cmplt(grid.size).all())
-            .map(move |other| grid.index(other))
     }
 }

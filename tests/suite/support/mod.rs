@@ -5,12 +5,14 @@ mod gltf;
 pub mod host;
 mod models;
 mod person;
+mod sets;
 mod strict;
 
 pub use folder::{Folder, text};
 pub use gltf::Gltf;
-pub use models::{arm, boxes, card, quad_file, tube};
+pub use models::{arm, card, quad_file, tube};
 pub use person::Person;
+pub use sets::*;
 use shapewright::glam::Vec3;
 use shapewright::{
     Background, Camera, CharacterShape, Crowd, Gpu, Lighting, Model, ModelInstance, Picture, Playback,

@@ -92,19 +92,3 @@ pub fn card(color: [f32; 4]) -> shapewright::Model {
     )
     .model()
 }
-
-/// An OBJ of closed boxes, each given by its least corner and then its greatest.
-pub fn boxes(all: &[[f32; 6]]) -> String {
-    let mut text = String::new();
-    for (index, bounds) in all.iter().enumerate() {
-        for corner in 0..8 {
-            let [x, y, z] = [0, 1, 2].map(|axis| bounds[axis + 3 * ((corner >> axis) & 1)]);
-            text += &format!("v {x} {y} {z}\n");
-        }
-        for face in [[1, 3, 4, 2], [5, 6, 8, 7], [1, 2, 6, 5], [3, 7, 8, 4], [1, 5, 7, 3], [2, 4, 8, 6]] {
-            let [a, b, c, d] = face.map(|corner| 8 * index + corner);
-            text += &format!("f {a} {b} {c} {d}\n");
-        }
-    }
-    text
-}

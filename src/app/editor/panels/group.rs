@@ -1,57 +1,12 @@
-//! One group of a scene: how many they are, what they play, and drawing where they go.
+//! One group of a scene: how many they are, where they are, and what they play.
 
+use super::clip_choices::clip_choices;
+use super::direction;
 use super::row::{Row, seed_field};
-use crate::Model;
-use crate::app::editor::document::rounded;
+use super::sketch::{self, Sketch, Tool};
 use crate::app::editor::state::{Command, Editor, Purpose};
-use crate::app::editor::theme::ACCENT;
-use crate::crowd::find_similar_clip;
-use crate::scene::{GroundPoint, GroupDescription, Layout};
-use egui::{DragValue, Key, Ui};
-use glam::Vec3;
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Tool {
-    Area,
-    Path,
-    Face,
-}
-
-/// What is being drawn on the ground, with its points so far.
-pub(super) struct Sketch {
-    pub tool: Tool,
-    pub points: Vec<Vec3>,
-}
-
-impl Sketch {
-    fn is_enough(&self) -> bool {
-        self.points.len() >= [3, 2, 1][self.tool as usize]
-    }
-
-    fn apply(&self, group: &mut GroupDescription, count: usize) {
-        let points: Vec<GroundPoint> =
-            self.points.iter().map(|point| [point.x, point.z].map(rounded).into()).collect();
-        let floor = (self.points.iter().map(|point| point.y).sum::<f32>() / points.len() as f32).abs();
-        let anywhere = GroupDescription {
-            area: None,
-            path: None,
-            width: None,
-            places: None,
-            layout: None,
-            count: Some(count as u64),
-            ..group.clone()
-        };
-        *group = match self.tool {
-            Tool::Area => GroupDescription { area: Some(points), ..anywhere },
-            Tool::Path => GroupDescription { path: Some(points), width: group.width, ..anywhere },
-            Tool::Face => GroupDescription { face: Some(points[0]), layout: None, ..group.clone() },
-        };
-        // The height of the clicked points says which storey is meant.
-        if self.tool != Tool::Face {
-            group.floor = (floor > 2.0).then(|| rounded(self.points[0].y));
-        }
-    }
-}
+use crate::scene::{GroupDescription, Layout};
+use egui::{DragValue, Ui};
 
 pub(super) fn show(ui: &mut Ui, editor: &mut Editor, sketch: &mut Option<Sketch>) {
     let index = editor.group;
@@ -66,9 +21,26 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, sketch: &mut Option<Sketch>
     {
         (group.layout, group.count) = (None, Some(count as u64));
     }
-    tools(ui, group, count, sketch);
+    sketch::show(ui, group, count, sketch);
+    ui.horizontal(|ui| {
+        sketch::button(ui, sketch, Tool::Area, "Draw an area");
+        sketch::button(ui, sketch, Tool::Path, "Draw a path");
+        sketch::button(ui, sketch, Tool::Face(None), "Face a point");
+    });
+    if group.layout.is_none() {
+        direction::goals(ui, group, sketch);
+    }
     if let Some((model, _)) = &crowd {
-        clips(ui, group, model);
+        ui.weak(if group.clips.is_empty() {
+            "Clips: none is chosen, so they walk or stand"
+        } else {
+            "Clips: each person is dealt one"
+        });
+        // In a group with a layout, everyone plays the same clip.
+        clip_choices(ui, &mut group.clips, model, group.layout.is_none());
+        if group.layout.is_none() {
+            direction::cues(ui, group, model, (&mut editor.cue, editor.transport.clock), sketch);
+        }
     }
     ui.horizontal(|ui| {
         if ui.button("Add motion…").clicked() {
@@ -101,59 +73,5 @@ fn numbers(ui: &mut Ui, group: &mut GroupDescription, index: usize, count: usize
         if ui.add(DragValue::new(&mut together).range(1..=8).speed(0.05)).labelled_by(label.id).changed() {
             group.together = Some(together);
         }
-    });
-}
-
-fn tools(ui: &mut Ui, group: &mut GroupDescription, count: usize, sketch: &mut Option<Sketch>) {
-    let Some(drawn) = sketch else {
-        ui.horizontal(|ui| {
-            for (tool, name) in
-                [(Tool::Area, "Draw an area"), (Tool::Path, "Draw a path"), (Tool::Face, "Face a point")]
-            {
-                if ui.button(name).clicked() {
-                    *sketch = Some(Sketch { tool, points: Vec::new() });
-                }
-            }
-        });
-        return;
-    };
-    let [is_entered, is_escaped] =
-        [Key::Enter, Key::Escape].map(|key| ui.input(|input| input.key_pressed(key)));
-    let row = ui.horizontal(|ui| {
-        ui.colored_label(ACCENT, "Click on the ground");
-        let is_done = ui.add_enabled(drawn.is_enough(), egui::Button::new("Done")).clicked()
-            || is_entered
-            || drawn.tool == Tool::Face;
-        (is_done && drawn.is_enough(), ui.button("Cancel").clicked() || is_escaped)
-    });
-    let (is_done, is_cancelled) = row.inner;
-    if is_done {
-        drawn.apply(group, count);
-    }
-    if is_done || is_cancelled {
-        *sketch = None;
-    }
-}
-
-fn clips(ui: &mut Ui, group: &mut GroupDescription, model: &Model) {
-    ui.weak(if group.clips.is_empty() {
-        "Clips: none is chosen, so they walk or stand"
-    } else {
-        "Clips: each person is dealt one"
-    });
-    egui::ScrollArea::vertical().id_salt("clips").max_height(110.0).show(ui, |ui| {
-        ui.horizontal_wrapped(|ui| {
-            for (index, clip) in model.clips().iter().enumerate() {
-                let is_it = |name: &String| find_similar_clip(model, name) == Some(index);
-                let is_played = group.clips.iter().any(is_it);
-                if ui.selectable_label(is_played, clip.name()).clicked() {
-                    // In a group with a layout, everyone plays the same clip.
-                    group.clips.retain(|name| !is_it(name) && group.layout.is_none());
-                    if !is_played {
-                        group.clips.push(clip.name().to_owned());
-                    }
-                }
-            }
-        });
     });
 }

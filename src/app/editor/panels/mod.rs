@@ -1,8 +1,10 @@
 //! The window's layout. Each panel is a function of a `Ui` and the `Editor`.
 
 mod body;
+mod clip_choices;
 mod colors;
 mod crowd;
+mod direction;
 mod group;
 mod humanoid;
 mod inspect;
@@ -16,18 +18,21 @@ mod options;
 mod questions;
 mod row;
 mod scene;
+mod sketch;
 mod sliders;
 #[cfg(test)]
 mod tests;
 mod timeline;
+mod tracks;
 mod worn;
 
 use super::edits::Measurements;
 use super::state::{Editor, Intent, Purpose};
-use super::viewport::{self, Overlay, Pen, SculptTool, paint_humanoid_map, paint_measures, paint_outline};
+use super::viewport::{
+    self, Overlay, Pen, SculptTool, paint_group, paint_humanoid_map, paint_measures, paint_outline,
+};
 use crate::Hit;
 use crate::render::DebugView;
-use crate::scene::GroundPoint;
 use egui::{CentralPanel, Frame, Margin, Panel, RichText, ScrollArea, Ui};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -54,7 +59,7 @@ pub(super) struct Panels {
     look: look::State,
     motion: motion::State,
     overlay: Overlay,
-    sketch: Option<group::Sketch>,
+    sketch: Option<sketch::Sketch>,
     /// Whether the last frame showed a scene.
     had_scene: bool,
 }
@@ -126,18 +131,14 @@ impl Panels {
         });
     }
 
-    /// Paints the outline that is being sketched, or else the selected group's area or path.
+    /// Paints the selected group's places, and the outline that is being sketched.
     fn paint_ground(&self, pen: &Pen, editor: &Editor) {
-        let Some(group) = editor.document.groups.get(editor.group) else { return };
-        let on_floor = |&GroundPoint { place, height }| {
-            glam::Vec3::new(place.x, height.or(group.floor).unwrap_or(0.0), place.y)
-        };
-        let (points, is_closed) = match &self.sketch {
-            Some(sketch) => (sketch.points.clone(), sketch.tool == group::Tool::Area),
-            None if editor.follows_keys => return,
-            None => (group.outline().map(on_floor).collect(), group.area.is_some()),
-        };
-        paint_outline(pen, &points, is_closed);
+        if !editor.follows_keys || self.overlay.shows_floor {
+            paint_group(pen, editor, self.overlay.shows_floor);
+        }
+        if let Some(sketch) = &self.sketch {
+            paint_outline(pen, &sketch.points, sketch.is_closed(), super::theme::ACCENT);
+        }
     }
 
     fn shows_map(&self) -> bool {
@@ -191,7 +192,9 @@ impl Panels {
         messages::show(ui, editor);
         let is_scene = editor.is_full_scene();
         match self.tab {
-            Tab::Crowd if is_scene => scrolled(ui, |ui| scene::show(ui, editor, &mut self.sketch)),
+            Tab::Crowd if is_scene => {
+                scrolled(ui, |ui| scene::show(ui, editor, &mut self.sketch, &mut self.overlay))
+            }
             Tab::Motion if is_scene => drop(ui.weak("A group's clips are under Scene.")),
             Tab::Sliders | Tab::Body | Tab::Joints | Tab::Look if is_scene && editor.picked.is_none() => {
                 drop(ui.weak("Click someone to edit them."))

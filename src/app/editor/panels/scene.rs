@@ -1,9 +1,11 @@
 //! A scene's groups, its set, its light and its camera, and rendering its video.
 
-use super::group::{self, Sketch};
+use super::group;
 use super::row::Row;
+use super::sketch::Sketch;
 use crate::app::editor::document::rounded;
 use crate::app::editor::state::{Command, Editor, Purpose};
+use crate::app::editor::viewport::Overlay;
 use crate::scene::{CharacterSource, DEFAULT_SUN_DIRECTION};
 use egui::{CollapsingHeader, Ui};
 use glam::Vec3;
@@ -11,8 +13,11 @@ use std::path::Path;
 
 const VIDEO_SIZES: [[u32; 2]; 3] = [[640, 360], [1280, 720], [1920, 1080]];
 
-pub(super) fn show(ui: &mut Ui, editor: &mut Editor, sketch: &mut Option<Sketch>) {
-    CollapsingHeader::new("Groups").default_open(true).show_unindented(ui, |ui| groups(ui, editor, sketch));
+pub(super) fn show(ui: &mut Ui, editor: &mut Editor, sketch: &mut Option<Sketch>, overlay: &mut Overlay) {
+    CollapsingHeader::new("Groups").default_open(true).show_unindented(ui, |ui| {
+        groups(ui, editor, sketch);
+        ui.checkbox(&mut overlay.shows_floor, "Show where they can walk");
+    });
     CollapsingHeader::new("Set").show_unindented(ui, |ui| set(ui, editor));
     CollapsingHeader::new("Light").show_unindented(ui, |ui| light(ui, editor));
     let heading = if crate::base::platform::IS_APPLICATION { "Camera and video" } else { "Camera" };
@@ -43,7 +48,9 @@ fn groups(ui: &mut Ui, editor: &mut Editor, sketch: &mut Option<Sketch>) {
         let mut clips = group.clips.clone();
         clips.dedup();
         let text = format!("{count} × {}  {}", file.map_or("figure".to_owned(), name_of), clips.join(", "));
-        ui.selectable_value(&mut editor.group, index, text);
+        if ui.selectable_value(&mut editor.group, index, text).changed() {
+            (editor.cue, *sketch) = (None, None);
+        }
     }
     let has_any = !scene.groups.is_empty();
     ui.horizontal(|ui| {

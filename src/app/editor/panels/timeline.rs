@@ -3,19 +3,17 @@
 use crate::app::editor::state::Editor;
 use egui::{Align, Button, ComboBox, DragValue, Layout, Slider, Ui};
 
-/// Shows a scene's timeline, with its camera keys.
+/// Shows a scene's timeline, with its tracks.
 fn scene_timeline(ui: &mut Ui, editor: &mut Editor) {
-    let scene = &editor.document;
-    let (seconds, keys): (f32, Vec<f32>) =
-        (scene.seconds(), scene.camera.iter().map(|key| key.time).collect());
+    let (seconds, has_keys) = (editor.document.seconds(), !editor.document.camera.is_empty());
     let is_wide = is_wide(ui);
-    ui.horizontal(|ui| {
+    let row = ui.horizontal(|ui| {
         editor.transport.playing ^= play_button(ui, editor.transport.playing, true);
         let key = ui.button(if is_wide { "Key the camera" } else { "Key" });
         if key.on_hover_text("Have it be here at this time").clicked() {
             editor.key_camera();
         }
-        ui.add_enabled_ui(!keys.is_empty(), |ui| {
+        ui.add_enabled_ui(has_keys, |ui| {
             ui.toggle_value(&mut editor.follows_keys, if is_wide { "Follow the keys" } else { "Follow" })
         });
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
@@ -25,13 +23,10 @@ fn scene_timeline(ui: &mut Ui, editor: &mut Editor) {
             let transport = &mut editor.transport;
             let rail = scrubber(ui, &mut transport.clock, seconds);
             transport.playing &= !rail.changed();
-            let ends = rail.rect.x_range().shrink(rail.rect.height() / 2.5);
-            for time in keys {
-                let place = egui::pos2(egui::lerp(ends, (time / seconds).min(1.0)), rail.rect.bottom() + 3.0);
-                ui.painter().circle_filled(place, 3.0, ui.visuals().strong_text_color());
-            }
-        });
+            rail.rect.x_range().shrink(rail.rect.height() / 2.5)
+        })
     });
+    super::tracks::show(ui, editor, row.inner.inner);
 }
 
 /// Says whether it was clicked.

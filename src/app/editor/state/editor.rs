@@ -59,6 +59,8 @@ pub(crate) struct Editor {
     pub scene: Scene,
     /// The group that is selected in the Scene panel.
     pub group: usize,
+    /// The index of its selected cue.
+    pub cue: Option<usize>,
     /// Whether the camera follows the scene's camera keys.
     pub follows_keys: bool,
     /// It is `None` until there is a device.
@@ -96,6 +98,7 @@ impl Editor {
             seek_time: None,
             motion_to_play: None,
             group: 0,
+            cue: None,
             follows_keys: !document.camera.is_empty(),
             studio: None,
             debug_view: None,

@@ -4,10 +4,11 @@ use crate::app::editor::edits::Measurements;
 use crate::app::editor::state::Editor;
 use crate::app::editor::theme::ACCENT;
 use crate::asset::humanoid::Role;
+use crate::base::math::clip;
 use crate::character::{EdgePoint, MeasurePath};
 use crate::{Capsule, CharacterShape, Measure, Model};
 use egui::{Align2, Color32, Painter, Pos2, Rect, Stroke};
-use glam::{Mat4, Vec2, Vec3};
+use glam::{Mat4, Vec2, Vec3, Vec4, vec4};
 use std::cell::RefCell;
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
@@ -18,9 +19,17 @@ const LEFT: Color32 = Color32::from_rgb(70, 220, 150);
 const RIGHT: Color32 = Color32::from_rgb(255, 200, 70);
 const SHADE: Color32 = Color32::from_black_alpha(170);
 const CAPSULE: Color32 = Color32::from_rgb(70, 220, 150);
+/// In clip space, these bound a frustum a little wider than the view's.
+const CLIP_PLANES: [Vec4; 4] = [
+    vec4(1.0, 0.0, 0.0, 1.1),
+    vec4(-1.0, 0.0, 0.0, 1.1),
+    vec4(0.0, 1.0, 0.0, 1.1),
+    vec4(0.0, -1.0, 0.0, 1.1),
+];
 
 #[derive(Default)]
 pub(crate) struct Overlay {
+    pub shows_floor: bool,
     pub shows_skeleton: bool,
     pub shows_capsule: bool,
     /// The last capsule, cached because measuring one visits every vertex.
@@ -50,19 +59,22 @@ impl Pen {
     }
 
     fn place(&self, point: Vec3) -> Option<Pos2> {
-        let clip = self.clip_from_model * point.extend(1.0);
+        self.on_screen(self.clip_from_model * point.extend(1.0))
+    }
+
+    fn on_screen(&self, clip: Vec4) -> Option<Pos2> {
         (clip.w > 0.0 && clip.is_finite())
             .then(|| self.rect.center() + egui::vec2(clip.x, -clip.y) / clip.w * self.rect.size() / 2.0)
     }
 
-    fn dot(&self, point: Vec3, radius: f32, color: Color32) {
+    pub(super) fn dot(&self, point: Vec3, radius: f32, color: Color32) {
         if let Some(place) = self.place(point) {
             self.painter.circle(place, radius, color, Stroke::new(1.0, SHADE));
         }
     }
 
     /// `side` is the corner or edge of the text that is beside the point.
-    fn label(&self, point: Vec3, text: String, side: Align2, color: Color32) {
+    pub(super) fn label(&self, point: Vec3, text: String, side: Align2, color: Color32) {
         let Some(at) = self.place(point) else { return };
         let label = self.painter.layout_no_wrap(text, egui::FontId::proportional(13.0), color);
         let mut place = side.anchor_size(at - egui::vec2(12.0 * side.x().to_sign(), 0.0), label.size());
@@ -82,11 +94,43 @@ impl Pen {
         }
     }
 
-    fn line(&self, points: impl IntoIterator<Item = Vec3>, color: Color32) {
-        if let Some(places) = points.into_iter().map(|point| self.place(point)).collect::<Option<Vec<_>>>() {
+    /// Returns the part of a segment that is in front of the camera and not far outside the viewport, if there is one.
+    fn clipped(&self, ends: [Vec3; 2]) -> Option<[Pos2; 2]> {
+        let [mut from, mut to] = ends.map(|point| self.clip_from_model * point.extend(1.0));
+        for plane in CLIP_PLANES {
+            let [near, far] = [from, to].map(|point| plane.dot(point));
+            match (near >= 0.0, far >= 0.0) {
+                (true, true) => {}
+                (true, false) => to = from.lerp(to, near / (near - far)),
+                (false, true) => from = from.lerp(to, near / (near - far)),
+                (false, false) => return None,
+            }
+        }
+        Some([self.on_screen(from)?, self.on_screen(to)?])
+    }
+
+    pub(super) fn line(&self, points: impl IntoIterator<Item = Vec3>, color: Color32) {
+        let points: Vec<Vec3> = points.into_iter().collect();
+        let segments: Vec<[Pos2; 2]> =
+            points.windows(2).filter_map(|pair| self.clipped([pair[0], pair[1]])).collect();
+        for run in segments.chunk_by(|a, b| a[1] == b[0]) {
+            let places: Vec<Pos2> =
+                [run[0][0]].into_iter().chain(run.iter().map(|segment| segment[1])).collect();
             self.painter.line(places.clone(), Stroke::new(3.0, SHADE));
             self.painter.line(places, Stroke::new(1.5, color));
         }
+    }
+
+    /// Fills a convex polygon, with hard edges so that two which meet leave no seam.
+    pub(super) fn fill(&self, corners: &[Vec3], color: Color32) {
+        let whole: Vec<Vec4> = corners.iter().map(|point| self.clip_from_model * point.extend(1.0)).collect();
+        let seen = CLIP_PLANES.into_iter().fold(whole, |kept, plane| clip(&kept, |point| plane.dot(point)));
+        let mut mesh = egui::Mesh::default();
+        seen.into_iter()
+            .filter_map(|point| self.on_screen(point))
+            .for_each(|place| mesh.colored_vertex(place, color));
+        (2..mesh.vertices.len() as u32).for_each(|corner| mesh.add_triangle(0, corner - 1, corner));
+        self.painter.add(mesh);
     }
 }
 
@@ -117,18 +161,6 @@ pub(crate) fn paint_humanoid_map(pen: &Pen, editor: &Editor) {
         pen.dot(place(node), 6.5, ACCENT);
         pen.label(place(node), role.to_string(), Align2::LEFT_CENTER, BONE);
     }
-}
-
-/// Paints a group's area or path, from points in world space.
-pub(crate) fn paint_outline(pen: &Pen, points: &[Vec3], is_closed: bool) {
-    const PIECES: u8 = 16;
-    let corners: Vec<Vec3> = points.iter().chain(points.first().filter(|_| is_closed)).copied().collect();
-    // Each side is drawn in pieces, since part of it may be behind the camera.
-    for (side, piece) in corners.windows(2).flat_map(|side| (0..PIECES).map(move |piece| (side, piece))) {
-        let point = |end: u8| side[0].lerp(side[1], f32::from(end) / f32::from(PIECES));
-        pen.line([point(piece), point(piece + 1)], ACCENT);
-    }
-    points.iter().for_each(|&point| pen.dot(point, 4.0, ACCENT));
 }
 
 /// Paints the measuring tapes. They follow the animated body, but their labels give the measures at rest.

@@ -154,6 +154,50 @@ fn a_scene_is_made_edited_and_saved_and_gives_the_same_people_and_camera() {
 }
 
 #[test]
+fn a_group_is_sent_somewhere_and_its_cue_and_a_camera_key_are_dragged() {
+    let mut bench = Bench::open(None);
+    bench.menu("File", "New scene");
+    bench.enter("count value", "12");
+    for (tool, [x, z]) in
+        [("Draw a start", [-3.0, 0.0]), ("Draw a goal", [2.0, 0.0]), ("Draw what to avoid", [-0.5, -0.5])]
+    {
+        bench.click(tool);
+        [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]]
+            .into_iter()
+            .for_each(|[right, near]| bench.click_at(glam::vec3(x + right, 0.0, z + near)));
+        bench.click("Done");
+    }
+    bench.click("stay");
+    bench.tick("Show where they can walk");
+    let shot = &bench.editor().shot;
+    assert!(shot.walkable_floor(0).iter().any(|polygon| polygon.is_avoided));
+    assert!(shot.routes(0).iter().all(|route| route[0].x < -1.9 && route[route.len() - 1].x > 1.9));
+
+    let transport = &mut bench.0.state_mut().1.transport;
+    (transport.clock, transport.playing) = (2.0, false);
+    bench.click("Key the camera");
+    bench.click("Add a cue");
+    let times = |bench: &Bench| {
+        let scene = &bench.editor().shot.description;
+        [scene.camera[0].time, scene.groups[0].cues[0].time]
+    };
+    for marker in ["Camera key 1", "Cue 1 of group 1"] {
+        bench.drag(bench.0.get_by_label(marker).rect().center(), &[20.0, 60.0]);
+    }
+    let [key, cue] = times(&bench);
+    assert!(key > 2.5 && key == cue, "{key} and {cue}");
+    bench.press(Modifiers::COMMAND, Key::Z);
+    assert_eq!(times(&bench), [key, 2.0]);
+
+    let folder = tempfile::tempdir().unwrap();
+    bench.0.state_mut().1.answer(Purpose::Save, folder.path().join("mine.json"));
+    bench.settle();
+    let mut saved = crate::Shot::open(folder.path().join("mine.json")).unwrap();
+    saved.seek(key).unwrap();
+    assert!(saved.people() == bench.editor().shot.people() && bench.editor().app.problem.is_none());
+}
+
+#[test]
 fn a_zoom_into_a_crowd_ends_at_a_face() {
     let mut bench = Bench::open(None);
     bench.click("Crowd");
