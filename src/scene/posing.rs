@@ -101,21 +101,33 @@ impl AgentGroup {
         self.agent_type.model.clips()[gait.clip as usize].start_time + self.time_in(person, gait, walked)
     }
 
+    /// Returns the height of an agent's body and the offsets of its feet, unless the floor is level. It is kept out of
+    /// `key`, whose loop must be short for the processor to fetch several agents at once.
+    #[inline(never)]
+    fn footing(
+        &self,
+        person: &Person,
+        agent: &Agent,
+        gait: Option<Gait>,
+        mesh: &NavMesh,
+    ) -> Option<(f32, FootOffsets)> {
+        let stander = self
+            .stander(person, Some(mesh), agent.polygon, [agent.place, agent.facing])
+            .filter(|_| !self.is_placed || agent.walked > 0.0)?;
+        let falls = gait.and_then(|gait| {
+            self.gaits[gait.clip as usize].as_ref()?.feet_at(self.time_in(person, gait, agent.walked))
+        });
+        let floors = stander.feet(falls.map(|falls| (falls, person.stride, agent.idle_weight)));
+        let height = Stander::body_height(floors);
+        Some((height, stander.offsets(floors, height)))
+    }
+
     /// With no gait, the key leaves the playback as it is.
-    #[inline]
+    #[inline(always)]
     pub fn key(&self, person: &Person, agent: &Agent, gait: Option<Gait>, mesh: Option<&NavMesh>) -> WalkKey {
-        let (mut height, mut feet) = (agent.height, FootOffsets::default());
-        if let Some(stander) = self
-            .stander(person, mesh, agent.polygon, [agent.place, agent.facing])
-            .filter(|_| !self.is_placed || agent.walked > 0.0)
-        {
-            let falls = gait.and_then(|gait| {
-                self.gaits[gait.clip as usize].as_ref()?.feet_at(self.time_in(person, gait, agent.walked))
-            });
-            let floors = stander.feet(falls.map(|falls| (falls, person.stride, agent.idle_weight)));
-            height = Stander::body_height(floors);
-            feet = stander.offsets(floors, height);
-        }
+        let (height, feet) = mesh
+            .and_then(|mesh| self.footing(person, agent, gait, mesh))
+            .unwrap_or((agent.height, FootOffsets::default()));
         WalkKey {
             position: Vec3::new(agent.place.x, height + person.origin_height, agent.place.y),
             gait_time: gait.map_or(0.0, |gait| self.phase_in(person, gait, agent.walked)),

@@ -124,7 +124,9 @@ impl NeighborGrid {
                     let count = left.min(level.mask + 1 - first);
                     let [start, end] = [first, first + count]
                         .map(|cell| self.starts[(level.first_cell + cell) as usize] as usize);
-                    self.neighbors[start..end].iter().for_each(&mut visit);
+                    for neighbor in &self.neighbors[start..end] {
+                        visit(neighbor);
+                    }
                     (first, left) = (0, left - count);
                 }
             }
