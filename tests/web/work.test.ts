@@ -298,3 +298,17 @@ test("load takes a folder whole, with its own saved shape, and returns to it fro
     await load(page, { ...folder, "pack/mine.json": Buffer.from(text) });
     assert.deepEqual(JSON.parse(await shapeText(page)), JSON.parse(text));
   }));
+
+test("people find a way round a wall, and a wall right across the floor is an error", () =>
+  visit(async (page) => {
+    await mountWhole(page);
+    const group = { count: 2, from: [[-6, -1], [-4, -1], [-4, 1]], to: [[4, -1], [6, -1], [6, 1]] };
+    const withWall = (half: number) => ({
+      "set.obj": Buffer.from(`v -9 0 -9\nv -9 0 9\nv 9 0 9\nv 9 0 -9\nv 0 0 -${half}\nv 0 0 ${half}\nv 0 3 ${half}\nv 0 3 -${half}\nf 1 2 3 4\nf 5 6 7 8\n`),
+      "way.json": json({ set: [{ model: "set.obj" }], groups: [group] }),
+    });
+    const outcome = (half: number) => load(page, withWall(half)).then(String, String);
+    assert.match(await outcome(9), /no way leads/);
+    assert.equal(await outcome(5), "");
+    await titled(page, "way.json");
+  }));
