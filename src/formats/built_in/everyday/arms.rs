@@ -81,10 +81,10 @@ pub(super) struct Hang {
 impl Hang {
     pub const RELAXED: Self = Self {
         flexion: -3.0,
-        abduction: 11.5,
-        inward_rotation: 8.0,
+        abduction: 12.0,
+        inward_rotation: 2.0,
         elbow: 17.0,
-        pronation: 14.0,
+        pronation: 15.0,
         deviation: -5.0,
         grip: Grip::RELAXED,
     };

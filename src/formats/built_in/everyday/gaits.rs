@@ -28,7 +28,8 @@ pub(super) struct Gait {
     elbow_swing: f32,
     gaze: &'static [Move<Vec2>],
     blinks: &'static [f32],
-    mouth: f32,
+    /// How far the mouth is open for breath, on average.
+    panting: f32,
     /// The right thumb's swipes, if that hand holds a phone.
     phone: Option<&'static [Move<f32>]>,
 }
@@ -85,7 +86,7 @@ pub(super) const WALK: Gait = Gait {
     elbow_swing: 0.7,
     gaze: &[(1.0, 0.9, vec2(-4.0, 5.0)), (2.9, 1.0, vec2(1.0, 2.5))],
     blinks: &[1.05, 3.4],
-    mouth: 0.0,
+    panting: 0.0,
     phone: None,
 };
 
@@ -112,7 +113,7 @@ pub(super) const BRISK: Gait = Gait {
         swing: Swing {
             thigh: Knot(0.86, 26.5, 0.0),
             knee: [Knot(0.72, 65.0, 0.0), Knot(0.985, 4.0, 0.0)],
-            ankle: [Knot(0.62, 21.0, 0.0), Knot(0.79, -4.0, 0.0)],
+            ankle: [Knot(0.62, 21.0, 0.0), Knot(0.79, -6.0, 0.0)],
             ..WALK_SWING
         },
     },
@@ -254,9 +255,9 @@ pub(super) const JOG: Gait = Gait {
     counter_rotation: 9.0,
     shoulders: vec2(1.5, 0.0),
     arm: Hang {
-        flexion: -17.0,
-        abduction: 15.0,
-        inward_rotation: 20.0,
+        flexion: -15.0,
+        abduction: 17.0,
+        inward_rotation: 11.0,
         elbow: 96.0,
         pronation: 8.0,
         deviation: -4.0,
@@ -266,7 +267,7 @@ pub(super) const JOG: Gait = Gait {
     elbow_swing: 0.45,
     gaze: &[(0.4, 0.9, vec2(2.0, 5.0)), (1.8, 0.9, vec2(-1.0, 3.5))],
     blinks: &[1.6],
-    mouth: 0.16,
+    panting: 0.16,
     ..WALK
 };
 
@@ -307,7 +308,7 @@ impl Gait {
             pose.set_arm(side, arm);
         }
         let [blink, _, smile] = face::calm(clock, self.blinks);
-        (pose, [blink, self.mouth * (1.0 + 0.4 * wave(0.5 * phase)), smile])
+        (pose, [blink, self.panting * (1.0 + 0.4 * wave(0.5 * phase)), smile])
     }
 
     /// `phase` is zero when the left leg is farthest forward.
@@ -319,8 +320,8 @@ impl Gait {
         let elbow = forward(0.06) + 0.2 * amplitude * wave(2.0 * (phase - 0.06));
         Hang {
             flexion: self.arm.flexion + forward(0.02),
-            abduction: self.arm.abduction - 0.06 * forward(0.02),
-            inward_rotation: self.arm.inward_rotation + 0.35 * forward(0.04),
+            abduction: self.arm.abduction - 0.03 * forward(0.02),
+            inward_rotation: self.arm.inward_rotation + 0.45 * forward(0.04),
             elbow: self.arm.elbow + side.pick(-1.0, 1.5) + self.elbow_swing * elbow,
             pronation: self.arm.pronation - 0.25 * forward(0.1),
             deviation: self.arm.deviation + 0.25 * forward(0.14),

@@ -50,18 +50,18 @@ impl Grip {
     };
     /// The fingers support the back of a phone, and the thumb is over its screen.
     pub const READING: Self = Self {
-        index: vec2(8.0, 14.0),
-        little: vec2(18.0, 38.0),
+        index: vec2(6.0, 10.0),
+        little: vec2(14.0, 34.0),
         spread: 3.0,
-        thumb: vec3(0.68, -0.44, 0.58),
+        thumb: vec3(0.72, -0.56, 0.41),
         thumb_flexion: 16.0,
     };
     /// The thumb and the last three fingers hold a phone's edges, and the index finger presses on its back.
     pub const CALLING: Self = Self {
-        index: vec2(14.0, 26.0),
-        little: vec2(42.0, 56.0),
+        index: vec2(6.0, 12.0),
+        little: vec2(18.0, 44.0),
         spread: 3.0,
-        thumb: vec3(0.72, -0.34, 0.6),
+        thumb: vec3(0.62, -0.26, 0.74),
         thumb_flexion: 10.0,
     };
 

@@ -16,9 +16,9 @@ const READING: Reach = Reach {
 };
 
 const AT_EAR: Reach = Reach {
-    wrist: vec3(0.122, 1.47, 0.118),
+    wrist: vec3(0.122, 1.46, 0.112),
     pole: vec3(0.3, -1.0, 0.5),
-    knuckles: vec3(0.04, 0.88, -0.46),
+    knuckles: vec3(0.04, 0.95, -0.3),
     palm: vec3(-1.0, 0.0, -0.2),
     grip: Grip::CALLING,
 };
@@ -28,8 +28,8 @@ pub(super) fn reading(pose: &Pose, clock: Clock, swipes: &[Move<f32>]) -> Arm {
     let drift = 0.004 * vec3(clock.noise(5.0, 40), clock.noise(3.7, 41), clock.noise(6.0, 42));
     let [swipe, lift] = [0.0, 0.12].map(|lag| clock.delayed(lag).pulses(swipes));
     let mut arm = READING.relative_to(pose.chest(Side::Right)).nudged(drift, 1.5 * swipe);
-    arm.grip.thumb += 0.22 * swipe * Vec3::Z + 0.2 * (swipe - lift) * Vec3::Y;
-    arm.grip.thumb_flexion += 10.0 - 18.0 * swipe;
+    arm.grip.thumb += 0.18 * swipe * Vec3::Z + 0.2 * (swipe - lift) * Vec3::Y;
+    arm.grip.thumb_flexion += 10.0 - 15.0 * swipe;
     arm
 }
 

@@ -14,7 +14,7 @@ use glam::{Vec2, vec2, vec3};
 
 const SEAT_HEIGHT: f32 = 0.45;
 /// The hip joints are this far above whatever a person sits on.
-const HIP_ABOVE_SEAT: f32 = 0.085;
+const HIP_ABOVE_SEAT: f32 = 0.105;
 
 /// `upper_body` adds to the trunk before it is posed.
 fn sit_with(clock: Clock, upper_body: &dyn Fn(&mut Trunk)) -> Pose {
@@ -39,9 +39,9 @@ fn sit_with(clock: Clock, upper_body: &dyn Fn(&mut Trunk)) -> Pose {
 fn on_thigh(side: Side, clock: Clock, slide: f32) -> Arm {
     let along = side.pick(0.205, 0.18) + slide;
     let reach = Reach {
-        wrist: vec3(0.15, 0.665 - 0.2 * along, along),
+        wrist: vec3(0.15, 0.693 - 0.24 * along, along),
         pole: vec3(0.6, 0.0, -1.0),
-        knuckles: vec3(side.pick(-0.15, -0.3), -0.14, 1.0),
+        knuckles: vec3(side.pick(-0.15, -0.3), -0.2, 1.0),
         palm: vec3(-0.2, -1.0, 0.0),
         grip: Grip::RESTING.blend(Grip::RELAXED, 0.25 + 0.25 * clock.noise(5.0, side.pick(73, 74))),
     };
@@ -91,15 +91,14 @@ pub(super) fn sit_talk(clock: Clock) -> (Pose, Face) {
         trunk.chest.x += clock.follow(&[(5.2, 1.3, 3.5), (8.3, 1.6, 0.0)]);
         trunk.head.z += 2.5 * clock.noise(3.5, 75);
     });
-    let gestures: [&[Move<Reach>]; 2] =
-        [&[(5.9, 0.8, OFFERING)], &[(0.8, 0.8, EXPLAINING), (2.6, 0.6, OFFERING)]];
-    for (side, (gestures, end)) in Side::BOTH.into_iter().zip(gestures.into_iter().zip([7.9, 3.9])) {
-        let lifted =
-            |&(start, seconds, reach): &Move<Reach>| (start, seconds, reach.relative_to(pose.chest(side)));
-        let moves =
-            Vec::from_iter(gestures.iter().map(lifted).chain([(end, 1.1, on_thigh(side, clock, 0.0))]));
-        let raised = clock.follow(&[(moves[0].0, 0.8, 0.8), (end, 0.7, 0.0)]);
-        pose.set_arm(side, speech::with_beats(Arm::following(clock, &moves), clock, STRESSES, raised));
-    }
+    let [left, right] = Side::BOTH.map(|side| pose.chest(side));
+    let left = [(5.9, 0.8, OFFERING.relative_to(left)), (7.9, 1.1, on_thigh(Side::Left, clock, 0.0))];
+    let right = [
+        (0.8, 0.8, EXPLAINING.relative_to(right)),
+        (2.6, 0.6, OFFERING.relative_to(right)),
+        (3.9, 1.1, on_thigh(Side::Right, clock, 0.0)),
+    ];
+    pose.set_arm(Side::Left, speech::gesturing(clock, &left, STRESSES, 0.7));
+    pose.set_arm(Side::Right, speech::gesturing(clock, &right, STRESSES, 0.8));
     (pose, face::speaking(clock, &[0.65, 3.75, 5.35, 8.35, 10.7], &[[0.8, 4.0], [5.2, 8.3]]))
 }

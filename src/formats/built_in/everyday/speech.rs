@@ -1,7 +1,7 @@
 //! What a speaker's hands, head and shoulders do, whether standing or sitting.
 
 use super::arms::{Arm, Reach};
-use super::curves::{Clock, Move};
+use super::curves::{Clock, Move, ease};
 use super::hands::Grip;
 use super::pose::Trunk;
 use glam::vec3;
@@ -48,9 +48,15 @@ pub(super) fn nod(trunk: &mut Trunk, clock: Clock, nods: &[Move<f32>]) {
     trunk.chest.x += 0.14 * clock.delayed(0.05).pulses(nods);
 }
 
-/// Adds a downward beat to a gesture for each nod, slightly ahead of it, and keeps a held gesture from freezing.
-pub(super) fn with_beats(arm: Arm, clock: Clock, nods: &[Move<f32>], strength: f32) -> Arm {
-    let [stroke, flick] = [-0.06, 0.0].map(|lag| strength * clock.delayed(lag).pulses(nods));
-    let drift = 0.009 * strength * vec3(clock.noise(2.3, 60), clock.noise(1.9, 61), 0.0);
-    arm.nudged(drift + stroke * vec3(0.002, -0.009, 0.002), -2.2 * flick)
+/// An arm that makes these moves, of which the last takes it back to rest.
+///
+/// Until then it marks each nod with a downward beat, slightly ahead of the head, and drifts so that it never freezes.
+pub(super) fn gesturing(clock: Clock, moves: &[Move<Arm>], nods: &[Move<f32>], emphasis: f32) -> Arm {
+    let progress = |own: Option<&Move<Arm>>| {
+        own.map_or(0.0, |&(start, seconds, _)| ease((clock.time - start) / seconds))
+    };
+    let emphasis = emphasis * (progress(moves.first()) - progress(moves.last()));
+    let [stroke, flick] = [-0.06, 0.0].map(|lag| emphasis * clock.delayed(lag).pulses(nods));
+    let drift = 0.009 * emphasis * vec3(clock.noise(2.3, 60), clock.noise(1.9, 61), 0.0);
+    Arm::following(clock, moves).nudged(drift + stroke * vec3(0.002, -0.009, 0.002), -2.2 * flick)
 }

@@ -32,11 +32,11 @@ fn stand(
     let [left, right] = Side::BOTH.map(|side| side.mirror(feet[side as usize].ankle));
     let [load, late_load] =
         [0.0, 0.25].map(|lag| clock.delayed(lag).follow(weight) + 0.06 * clock.noise(7.0, 10));
-    let support = right.lerp(left, 0.5 + 0.3 * load);
+    let support = right.lerp(left, 0.5 + 0.27 * load);
     // The hip that bears the weight rises, and the shoulders tilt the other way to stay over the feet.
     let mut trunk = Trunk {
         position: vec3(support.x, HIP.y, support.z + 0.04 + 0.006 * clock.noise(6.0, 11)),
-        pelvis: vec3(0.0, 40.0 * (right.z - left.z) + 2.0 * load, 4.2 * load),
+        pelvis: vec3(0.0, 40.0 * (right.z - left.z) + 2.0 * load, 3.6 * load),
         chest: vec3(0.5 + 0.5 * clock.noise(5.0, 12), 0.8 * clock.noise(8.0, 13), -2.4 * late_load),
         head: vec3(0.0, 0.0, 0.8 * late_load),
         neck_lean: 3.0,
@@ -56,13 +56,11 @@ fn stand(
     pose
 }
 
-/// An arm that hangs at rest, and keeps clear of a hip that moves out under it.
+/// An arm that hangs at rest.
 fn at_side(pose: &Pose, side: Side, clock: Clock) -> Arm {
     let seed = side.pick(14, 17);
-    let hip_shift = pose.pelvis(side).point(HIP).x - pose.chest(side).point(HIP.with_y(1.38)).x;
     let hang = Hang {
         flexion: Hang::RELAXED.flexion + 1.2 * clock.noise(5.0, seed),
-        abduction: Hang::RELAXED.abduction + 70.0 * hip_shift,
         elbow: Hang::RELAXED.elbow + side.pick(-1.0, 3.0) + 1.5 * clock.noise(6.0, seed + 1),
         grip: Grip::RELAXED.blend(Grip::LOOSE_FIST, 0.15 + 0.15 * clock.noise(7.0, seed + 2)),
         ..Hang::RELAXED
@@ -95,14 +93,14 @@ pub(super) fn idle_shift(clock: Clock) -> (Pose, Face) {
         (10.9, 1.0, vec2(0.0, 1.0)),
     ];
     const HOLDING: Reach = Reach {
-        wrist: vec3(0.075, 0.925, -0.145),
+        wrist: vec3(0.075, 0.93, -0.163),
         pole: vec3(1.0, 0.0, -0.55),
         knuckles: vec3(-0.68, -0.7, -0.2),
         palm: vec3(0.0, 0.2, -1.0),
         grip: Grip::RELAXED,
     };
-    const HELD: Reach = Reach { wrist: vec3(0.06, 0.94, -0.172), grip: Grip::LOOSE_FIST, ..HOLDING };
-    let mut pose = stand(clock, SQUARE, &[(3.0, 1.7, -0.95), (9.2, 1.9, 0.9)], &|trunk| {
+    const HELD: Reach = Reach { wrist: vec3(0.06, 0.945, -0.19), grip: Grip::LOOSE_FIST, ..HOLDING };
+    let mut pose = stand(clock, SQUARE, &[(2.8, 2.3, -0.95), (9.0, 2.5, 0.9)], &|trunk| {
         trunk.look(clock, GAZE);
         trunk.shoulders.y -= 5.0;
     });
@@ -186,9 +184,8 @@ pub(super) fn talk(clock: Clock) -> (Pose, Face) {
         (6.2, 0.65, OFFERING.relative_to(chest).nudged(vec3(-0.015, -0.04, -0.02), 6.0)),
         (7.3, 1.3, at_side(&pose, Side::Left, clock)),
     ];
-    pose.set_arm(Side::Right, speech::with_beats(Arm::following(clock, &right), clock, STRESSES, 1.0));
-    let raised = clock.follow(&[(4.5, 0.9, 0.45), (7.3, 0.8, 0.0)]);
-    pose.set_arm(Side::Left, speech::with_beats(Arm::following(clock, &left), clock, STRESSES, raised));
+    pose.set_arm(Side::Right, speech::gesturing(clock, &right, STRESSES, 1.0));
+    pose.set_arm(Side::Left, speech::gesturing(clock, &left, STRESSES, 0.45));
     let phrases = [[0.5, 3.3], [4.4, 7.3], [8.2, 10.4]];
     (pose, face::speaking(clock, &[1.5, 3.55, 4.75, 7.65, 10.4], &phrases))
 }
@@ -205,13 +202,13 @@ pub(super) fn listen(clock: Clock) -> (Pose, Face) {
         (9.05, 0.5, 2.5),
     ];
     const UNDER: Reach = Reach {
-        wrist: vec3(0.075, 0.96, 0.185),
+        wrist: vec3(0.075, 0.965, 0.2),
         pole: vec3(1.0, 0.0, -0.7),
         knuckles: vec3(-0.72, -0.65, 0.2),
         palm: vec3(-0.1, 0.0, -1.0),
         grip: Grip::RELAXED,
     };
-    const OVER: Reach = Reach { wrist: vec3(0.075, 0.975, 0.21), knuckles: vec3(-0.75, -0.58, 0.3), ..UNDER };
+    const OVER: Reach = Reach { wrist: vec3(0.075, 0.98, 0.225), knuckles: vec3(-0.75, -0.58, 0.3), ..UNDER };
     let mut pose = stand(clock, RIGHT_AHEAD, &[(5.2, 1.8, 0.45), (8.6, 2.0, 0.9)], &|trunk| {
         trunk.look(clock, GAZE);
         speech::nod(trunk, clock, NODS);
@@ -264,8 +261,7 @@ pub(super) fn phone_call(clock: Clock) -> (Pose, Face) {
     });
     let gesture = OFFERING.relative_to(pose.chest(Side::Left)).nudged(vec3(-0.02, -0.07, -0.03), 5.0);
     let moves = [(7.7, 0.9, gesture), (9.4, 1.3, at_side(&pose, Side::Left, clock))];
-    let raised = clock.follow(&[(7.7, 0.9, 0.7), (9.4, 0.8, 0.0)]);
-    pose.set_arm(Side::Left, speech::with_beats(Arm::following(clock, &moves), clock, NODS, raised));
+    pose.set_arm(Side::Left, speech::gesturing(clock, &moves, NODS, 0.7));
     pose.set_arm(Side::Right, phone::calling(&pose));
     (pose, face::speaking(clock, &[1.6, 4.5, 7.35, 10.3], &[[0.7, 3.6], [6.0, 6.3], [7.6, 10.0]]))
 }

@@ -28,7 +28,7 @@ pub(super) struct Stride {
     pub swing: Swing,
 }
 
-/// Apart from `tilt` and the phases, these are amplitudes.
+/// Apart from `tilt` and the phases, these are amplitudes. The list is the roll that drops the free side.
 #[derive(Clone, Copy)]
 pub(super) struct PelvisMotion {
     pub bounce: f32,
