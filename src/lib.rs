@@ -69,6 +69,9 @@ mod lod;
 
 mod character;
 
+#[cfg(feature = "install")]
+mod human;
+
 mod crowd;
 
 mod scene;
@@ -90,6 +93,8 @@ pub use character::{BakeOptions, Loader};
 pub use character::{Build, Measure};
 pub use character::{CharacterShape, JointProportion, ResolvedSliders, ShapeColor, ShapeSlider};
 pub use crowd::{CharacterId, Crowd, Hit, ModelInstance, Sculpt, SculptOptions, Variety};
+#[cfg(feature = "install")]
+pub use human::{InstallProgress, install_human};
 pub use render::DepthDirection;
 pub use render::{
     Attachments, FrameStats, Gpu, GpuCrowd, GpuModel, HostShader, Light, Phase, Picture, Renderer,

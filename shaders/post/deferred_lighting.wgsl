@@ -17,7 +17,7 @@ fn lit_sample(pixel: vec2i, index: u32, words: vec4u, depth: f32) -> vec3f {
     let own = unpacked_surface(words);
     let from_eye = view.ray_from_pixel * vec3f(vec2f(pixel) + sample_offset(index), 1) * (view.near / depth);
     let surface = Surface(view.eye + from_eye, own.normal, own.normal, toward_eye(from_eye), 1.0);
-    let finish = Finish(own.metallic, own.roughness, DIELECTRIC_REFLECTANCE, 0.0);
+    let finish = Finish(own.metallic, own.roughness, DIELECTRIC_REFLECTANCE, 0.0, own.subsurface);
     return as_seen(reflected_light(surface, own.color, finish, vec2f(pixel) + 0.5).rgb, depth);
 }
 

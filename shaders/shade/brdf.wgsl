@@ -6,7 +6,12 @@ struct Finish {
     roughness: f32,
     reflectance: vec3f,
     transmission: f32,
+    // It is 1 for skin, and otherwise 0.
+    subsurface: f32,
 }
+
+// Red light travels farthest under skin, so it wraps farthest past the terminator and into a shadow's edge.
+const SKIN_WRAP = vec3f(0.42, 0.2, 0.13);
 
 // This is GGX with the height-correlated Smith term.
 // Both are as in Filament's `brdf.fs`, which credits Walter et al. (2007) and Heitz (2014).
@@ -17,7 +22,7 @@ fn specular_lobe(alpha: f32, n_h: f32, n_l: f32, n_v: f32) -> f32 {
     return square / (2.0 * PI * spread * spread * masking);
 }
 
-fn key_light(surface: Surface, roughness: f32, diffuse: vec3f, reflectance: vec3f, n_v: f32) -> vec3f {
+fn key_light(surface: Surface, roughness: f32, diffuse: vec3f, reflectance: vec3f, n_v: f32, wrap: vec3f) -> vec3f {
     let n_l = saturate(dot(surface.normal, view.to_light));
     let halfway = normalize_or(view.to_light + surface.to_eye, surface.normal);
     let grazing = 1.0 - saturate(dot(halfway, surface.to_eye));
@@ -25,7 +30,10 @@ fn key_light(surface: Surface, roughness: f32, diffuse: vec3f, reflectance: vec3
     // The light has a size, so even a mirror shows it as a disc.
     let alpha = max(roughness * roughness, 0.4 * LIGHT_SIZE);
     let lobe = specular_lobe(alpha, saturate(dot(surface.normal, halfway)), n_l, n_v);
-    return view.light * n_l * mix(diffuse / PI, vec3f(lobe), fresnel);
+    // This meets the cosine at `wrap` with the same slope, and reaches zero as far past the terminator.
+    let past = max(wrap - abs(dot(surface.normal, view.to_light)), vec3f());
+    let scattered = past * past / max(4.0 * wrap, vec3f(1e-6));
+    return view.light * (n_l * mix(diffuse / PI, vec3f(lobe), fresnel) + scattered * diffuse / PI);
 }
 
 // Returns the fraction of uniform light that the specular lobe reflects, by Karis's fit of the split sum.
@@ -51,9 +59,11 @@ fn reflected_light(surface: Surface, color: vec3f, finish: Finish, pixel: vec2f)
     diffuse -= min(passed, vec3f(grey));
     clear = saturate(grey) * saturate(1.0 - albedo.g);
 #endif
-    var direct = key_light(surface, roughness, diffuse, reflectance, n_v);
-    if dot(surface.normal, view.to_light) > 0.0 {
-        direct *= unshadowed(surface, pixel);
+    let wrap = finish.subsurface * SKIN_WRAP;
+    var direct = key_light(surface, roughness, diffuse, reflectance, n_v, wrap);
+    if dot(surface.normal, view.to_light) > -wrap.r {
+        let visibility = unshadowed(surface, pixel);
+        direct *= visibility * (1.0 + 2.0 * (wrap - wrap.g) * (1.0 - visibility));
     }
 #if IMAGE_BASED
     let mirrored = mix(reflect(-surface.to_eye, surface.normal), surface.normal, 0.8 * pow(roughness, 3.0));

@@ -1,16 +1,18 @@
 // A sample of the G-buffer, which has four 16-bit words. It describes a plain opaque surface, to be lit later.
 //
 // The first two words are its colour, as three 9-bit mantissas and one exponent. The others each have 11 bits of its
-// normal on an octahedron, and between them 6 bits of roughness and 4 of metalness.
+// normal on an octahedron, and between them 6 bits of roughness and 4 of metalness, whose last value means skin.
 
 struct Deferred {
     color: vec3f,
     normal: vec3f,
     roughness: f32,
     metallic: f32,
+    subsurface: f32,
 }
 
 const COLOR_BIAS = 112u;
+const SKIN = 15u;
 
 fn folded(point: vec2f) -> vec2f {
     return (1.0 - abs(point.yx)) * select(vec2f(1), vec2f(-1), point < vec2f());
@@ -25,7 +27,8 @@ fn packed_surface(surface: Deferred) -> vec4u {
     let onto = surface.normal / dot(abs(surface.normal), vec3f(1));
     // Up is the octahedron's pole, so that a floor's normal is stored exactly.
     let normal = vec2u(select(onto.xz, folded(onto.xz), onto.y < 0.0) * 1023.0 + 1023.5);
-    let finish = u32(saturate(surface.roughness) * 63.0 + 0.5) | (u32(saturate(surface.metallic) * 15.0 + 0.5) << 6u);
+    let kind = select(u32(saturate(surface.metallic) * 14.0 + 0.5), SKIN, surface.subsurface > 0.0);
+    let finish = u32(saturate(surface.roughness) * 63.0 + 0.5) | (kind << 6u);
     return vec4u(rgb & 0xffffu, rgb >> 16u, normal | (vec2u(finish & 31u, finish >> 5u) << vec2u(11u)));
 }
 
@@ -40,6 +43,7 @@ fn unpacked_surface(words: vec4u) -> Deferred {
         step * vec3f(vec3u(rgb, rgb >> 9u, rgb >> 18u) & vec3u(511u)),
         normalize(vec3f(around.x, up, around.y)),
         f32(finish & 63u) / 63.0,
-        f32(finish >> 6u) / 15.0,
+        select(f32(finish >> 6u) / 14.0, 0.0, finish >> 6u == SKIN),
+        f32(finish >> 6u == SKIN),
     );
 }

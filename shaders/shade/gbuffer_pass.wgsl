@@ -23,5 +23,5 @@ fn fragment(in: Varying, @builtin(front_facing) front: bool) -> @location(0) vec
 #if METALLIC_ROUGHNESS_MAP
     finish *= textureSample(metallic_roughness_map, metallic_roughness_sampler, uv_of(in, METALLIC_ROUGHNESS_UV)).gb;
 #endif
-    return packed_surface(Deferred(base_color(in).rgb, surface_at(in, front).normal, finish.x, finish.y));
+    return packed_surface(Deferred(base_color(in).rgb, surface_at(in, front).normal, finish.x, finish.y, material.subsurface));
 }

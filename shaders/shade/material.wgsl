@@ -36,6 +36,7 @@ struct Material {
     change_count: u32,
     material_slot: u32,
     material_slot_pairs: u32,
+    subsurface: f32,
     changes: array<Change, MAX_CHANGES>,
 }
 

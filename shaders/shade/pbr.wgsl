@@ -27,5 +27,5 @@ fn shade(in: Varying, surface: Surface, color: vec3f) -> vec4f {
     if in.clip.z < -1.0 {
         return vec4f();
     }
-    return reflected_light(occluded, color, Finish(metallic, roughness, material.reflectance, transmission), in.clip.xy);
+    return reflected_light(occluded, color, Finish(metallic, roughness, material.reflectance, transmission, material.subsurface), in.clip.xy);
 }

@@ -37,6 +37,9 @@ pub enum Error {
         /// The names there are.
         known: Vec<String>,
     },
+    /// `builtin:human`, or a MakeHuman garment, was asked for before the human was installed.
+    #[error("the realistic human is not installed; run: shapewright install human")]
+    HumanNotInstalled,
     /// A character that was removed, or that belongs to another crowd.
     #[error("that character is not in this crowd")]
     UnknownCharacter,

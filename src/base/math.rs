@@ -1,4 +1,4 @@
-//! Small maths: smoothstep, a moving average, order statistics, and clipping a polygon.
+//! Small maths: smoothstep, a piecewise-linear curve, a moving average, order statistics, and clipping a polygon.
 
 use glam::Vec3;
 use std::ops::{Add, Mul, Sub};
@@ -7,6 +7,14 @@ use std::ops::{Add, Mul, Sub};
 pub(crate) fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
     let fraction = ((value - from) / (to - from)).clamp(0.0, 1.0);
     fraction * fraction * (3.0 - 2.0 * fraction)
+}
+
+/// Interpolates linearly between keys in rising order, and holds the first and the last beyond them.
+pub(crate) fn curve(keys: &[(f32, f32)], at: f32) -> f32 {
+    let rise = |pair: &[(f32, f32)]| {
+        (pair[1].1 - pair[0].1) * ((at - pair[0].0) / (pair[1].0 - pair[0].0)).clamp(0.0, 1.0)
+    };
+    keys[0].1 + keys.windows(2).map(rise).sum::<f32>()
 }
 
 /// Two passes of a box filter with `radius` on each side. It narrows toward the ends, so that they stay in place.

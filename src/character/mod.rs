@@ -25,10 +25,12 @@ pub(crate) use appearance::{
 pub(crate) use import::require_all_clips;
 pub(crate) use import::{FILES, adapted};
 pub(crate) use measure::{
-    Control, Gradient, HeightProbe, Residual, ShapeParameter, ShapeSolver, VertexSet, check_heights,
+    Control, Gradient, HeightProbe, Residual, ShapeParameter, ShapeSolver, VertexSet, check_variety,
 };
 #[cfg(feature = "editor")]
 pub(crate) use measure::{EdgePoint, MeasureFitter, MeasurePath, build_control};
 pub(crate) use morph::is_trunk_slider;
 pub(crate) use shape::{ShapeResolver, TargetModel, asks_for_transfer, check_shape_keys};
 pub(crate) use skeleton::{FLEX_CLIP_NAME, with_flex_clip, without_side};
+#[cfg(feature = "install")]
+pub(crate) use surface::TriangleTree;

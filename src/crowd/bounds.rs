@@ -262,7 +262,7 @@ fn max_displacement(morph_lengths: &[(usize, f32)], weights: impl Iterator<Item 
     let mut current = usize::MAX;
     for (channel, weight) in weights {
         let (node, length) = morph_lengths[channel as usize];
-        sum = weight * length + if std::mem::replace(&mut current, node) == node { sum } else { 0.0 };
+        sum = weight.abs() * length + if std::mem::replace(&mut current, node) == node { sum } else { 0.0 };
         farthest = farthest.max(sum);
     }
     farthest

@@ -1,6 +1,7 @@
 //! A varied body's morph weights and joint proportions, as linear functions of its sample. They need no names.
 
 use crate::animation::{NodeProportion, ResolvedShape};
+use crate::asset::model::BlendSpace;
 use crate::character::ShapeResolver;
 use crate::{CharacterShape, JointProportion, Slider};
 
@@ -9,7 +10,10 @@ pub(super) struct LinearBody {
     base: ResolvedShape,
     base_weights: Vec<f32>,
     default_weights: Vec<f32>,
-    sliders: Vec<SliderEffect>,
+    /// The sliders of the blend space have none, since they are not linear.
+    sliders: Vec<Option<SliderEffect>>,
+    /// The blend space, whose axes are the model's first sliders, and the channels that it drives.
+    blended: Option<(BlendSpace, Vec<(u32, usize)>)>,
     /// Each node that changes has what the base shape does to it, and what each pair of joints does.
     nodes: Vec<(NodeProportion, Vec<(usize, NodeProportion)>)>,
 }
@@ -32,9 +36,13 @@ impl LinearBody {
         pairs: impl Iterator<Item = (&'a [String], f32)>,
     ) -> Self {
         let model = resolver.model();
-        let effect = |slider: Slider| SliderEffect {
-            base: shape.value_of(&slider),
-            ends: [-1.0, 1.0].map(|end| resolver.weights_of(&slider.name, end)),
+        let space = model.file().blend_space.clone();
+        let axis_count = space.as_ref().map_or(0, |space| space.axes.len());
+        let effect = |(index, slider): (usize, Slider)| {
+            (index >= axis_count).then(|| SliderEffect {
+                base: shape.value_of(&slider),
+                ends: [-1.0, 1.0].map(|end| resolver.weights_of(&slider.name, end)),
+            })
         };
         let mut nodes: Vec<_> =
             (0..model.nodes().len()).map(|node| (NodeProportion::none(node), Vec::new())).collect();
@@ -63,7 +71,8 @@ impl LinearBody {
             },
             default_weights: model.default_weights(),
             base_weights: base.all_weights(model),
-            sliders: model.sliders().into_iter().map(effect).collect(),
+            sliders: model.sliders().into_iter().enumerate().map(effect).collect(),
+            blended: space.map(|space| (space, model.blended_channels())),
             nodes,
         }
     }
@@ -71,9 +80,12 @@ impl LinearBody {
     /// `values` has each of the model's sliders, and `pairs` each pair's scale and added fraction of its length.
     pub fn at(&self, values: &[f32], pairs: &[[f32; 2]]) -> ResolvedShape {
         let mut weights: Vec<(u32, f32)> = (0..).zip(self.base_weights.iter().copied()).collect();
-        for (slider, &value) in
-            self.sliders.iter().zip(values).filter(|(slider, value)| slider.base != **value)
-        {
+        if let Some((space, channels)) = &self.blended {
+            let blended = space.weights_at(values.iter().copied());
+            channels.iter().for_each(|&(channel, target)| weights[channel as usize].1 = blended[target]);
+        }
+        for (slider, &value) in self.sliders.iter().zip(values) {
+            let Some(slider) = slider.as_ref().filter(|slider| slider.base != value) else { continue };
             for (value, sign) in [(slider.base, -1.0), (value, 1.0)] {
                 for &(channel, weight) in &slider.ends[usize::from(value > 0.0)] {
                     weights[channel as usize].1 += sign * value.abs() * weight;

@@ -1,6 +1,6 @@
 //! Variety rules with their names resolved to numbers, so that sampling a person compares no text.
 
-use crate::asset::model::{ConditionalRule, SliderRanges};
+use crate::asset::model::{ConditionalRule, PersonType, SliderRanges};
 use crate::base::names::NameIndex;
 use crate::character::{ColorPalette, LookResolver, NamedColor, PatternMatches, SamplingRules};
 use crate::{CharacterShape, ShapeColor};
@@ -50,6 +50,18 @@ pub(super) struct Condition {
     pub sliders: Vec<(usize, [f32; 2])>,
     pub hide: Vec<PatternId>,
     pub palettes: Vec<Palette>,
+    pub pace: f32,
+}
+
+/// This is a `PersonType`.
+#[derive(Debug)]
+pub(super) struct TypeRule {
+    pub name: Option<String>,
+    pub share: f32,
+    pub sliders: Vec<(usize, [f32; 2])>,
+    pub choose: Vec<PartSet>,
+    pub hide: Vec<PatternId>,
+    pub palettes: Vec<Palette>,
 }
 
 impl Condition {
@@ -66,6 +78,7 @@ pub(super) struct RuleSet {
     pub palettes: Vec<Palette>,
     pub schemes: Vec<Vec<Palette>>,
     pub conditions: Vec<Condition>,
+    pub types: Vec<Vec<TypeRule>>,
 }
 
 /// Alternative parts, of which each person wears one.
@@ -155,13 +168,37 @@ impl Vocabulary {
             sliders: slider_ranges(slider_names, &rule.sliders).collect(),
             hide: rule.hide.iter().map(|part| self.pattern(resolver, part)).collect(),
             palettes: palettes(self, own_palettes),
+            pace: rule.pace.unwrap_or(1.0),
+        };
+        let conditions = rules.when.iter().map(condition).collect();
+        let mut type_rule = |(one, own_palettes): &(PersonType, Vec<ColorPalette>)| TypeRule {
+            name: one.name.clone(),
+            share: one.share,
+            sliders: slider_ranges(slider_names, &one.sliders).collect(),
+            choose: one.choose.iter().map(|names| self.part_set(resolver, names, from_shape)).collect(),
+            hide: one.hide.iter().map(|part| self.pattern(resolver, part)).collect(),
+            palettes: palettes(self, own_palettes),
         };
         RuleSet {
             from_shape,
-            conditions: rules.when.iter().map(condition).collect(),
+            conditions,
+            types: rules.types.iter().map(|types| types.iter().map(&mut type_rule).collect()).collect(),
             palettes: palettes(self, &rules.palettes),
             schemes: rules.schemes.iter().map(|scheme| palettes(self, scheme)).collect(),
         }
+    }
+
+    fn part_set(&mut self, resolver: &LookResolver, names: &[Option<String>], from_shape: bool) -> PartSet {
+        let option = |name: &Option<String>| {
+            (
+                name.as_ref().map(|name| self.pattern(resolver, name)),
+                resolver.nodes_of(std::slice::from_ref(name)),
+            )
+        };
+        let is_there = |(name, nodes): &(Option<PatternId>, Vec<usize>)| {
+            name.is_none() || nodes.iter().any(|&node| !resolver.model().nodes()[node].is_hidden)
+        };
+        PartSet { options: names.iter().map(option).filter(is_there).collect(), from_shape }
     }
 
     /// Returns the base shape's part sets, then those of the model's sets that the shape does not decide.
@@ -171,18 +208,7 @@ impl Vocabulary {
         shape_rules: &SamplingRules,
         base: &CharacterShape,
     ) -> Vec<PartSet> {
-        let mut set = |names: &Vec<Option<String>>, from_shape: bool| {
-            let option = |name: &Option<String>| {
-                (
-                    name.as_ref().map(|name| self.pattern(resolver, name)),
-                    resolver.nodes_of(std::slice::from_ref(name)),
-                )
-            };
-            let is_there = |(name, nodes): &(Option<PatternId>, Vec<usize>)| {
-                name.is_none() || nodes.iter().any(|&node| !resolver.model().nodes()[node].is_hidden)
-            };
-            PartSet { options: names.iter().map(option).filter(is_there).collect(), from_shape }
-        };
+        let mut set = |names: &[Option<String>], from_shape: bool| self.part_set(resolver, names, from_shape);
         let shown = base.show.iter().flat_map(|pattern| resolver.matches(pattern).parts.clone());
         let fixed: Vec<usize> =
             shown.chain(shape_rules.choose.iter().flat_map(|names| resolver.nodes_of(names))).collect();

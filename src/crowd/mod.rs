@@ -11,6 +11,7 @@ mod linear_body;
 mod look_rules;
 mod named_layer;
 mod outfit_sampler;
+mod person_types;
 mod playback_counts;
 mod population;
 mod queries;

@@ -1,7 +1,10 @@
 //! The outfit sampler: applies the variety rules to a varied body's sliders, and picks its parts and colours at random.
 
-use super::look_rules::{ColorId, Condition, PartSet, PatternId, RuleSet, Vocabulary, slider_ranges};
-use crate::asset::model::{Outfit, named_as_expressions};
+use super::look_rules::{
+    ColorId, Condition, PartSet, PatternId, RuleSet, TypeRule, Vocabulary, slider_ranges,
+};
+use super::person_types;
+use crate::asset::model::{AGE_SLIDER, Outfit, named_as_expressions};
 use crate::base::names::NameIndex;
 use crate::base::random::Random;
 use crate::character::{LookResolver, NamedColor, ResolvedLook, SamplingRules, without_side};
@@ -26,12 +29,14 @@ pub(super) struct OutfitSampler {
     show: Vec<PatternId>,
     colors: Vec<ColorId>,
     pub has_colors: bool,
+    pub has_paces: bool,
 }
 
 /// This is one person's parts and colours, and their sliders once the rules have been applied.
 pub(super) struct LookSample {
     /// This has each of the model's sliders.
     pub values: Vec<f32>,
+    pub pace: f32,
     hide: Vec<PatternId>,
     show: Vec<PatternId>,
     colors: Vec<ColorId>,
@@ -50,6 +55,16 @@ struct SliderRule {
     /// The index of the same slider for the other side of the body, if that one comes first.
     mirror: Option<usize>,
     range: Option<[f32; 2]>,
+}
+
+impl SliderRule {
+    /// With little variation, the value stays near the base shape's.
+    fn drawn_from(&self, range: [f32; 2], amount: f32, random: &mut Random) -> f32 {
+        let [min, max] = range.map(|end| end.clamp(-1.0, 1.0));
+        let nearest = self.base.clamp(min, max);
+        let anywhere = min + random.unit() * (max - min);
+        (nearest + (2.0 * amount).min(1.0) * (anywhere - nearest)).clamp(self.slider.min, self.slider.max)
+    }
 }
 
 impl OutfitSampler {
@@ -78,13 +93,14 @@ impl OutfitSampler {
                 slider,
             });
         }
-        for (rules, from_shape) in [(resolver.rules(), false), (&shape_rules, true)] {
-            for (index, range) in slider_ranges(&names, &rules.sliders) {
-                if from_shape || !sliders[index].is_set {
-                    sliders[index].range = Some(range);
-                }
-            }
+        for (index, range) in slider_ranges(&names, &resolver.rules().sliders) {
+            sliders[index].range = Some(range).filter(|_| !sliders[index].is_set);
         }
+        let own_rules = &resolver.model().file().variety;
+        let ages = names.find(AGE_SLIDER).map(|found| found.1[0]).zip(base.variety.age_range(own_rules));
+        let asked_ranges: Vec<_> =
+            ages.into_iter().chain(slider_ranges(&names, &shape_rules.sliders)).collect();
+        asked_ranges.iter().for_each(|&(index, range)| sliders[index].range = Some(range));
         let sets_skin = base.colors.iter().any(|color| resolver.is_skin(&color.name))
             || shape_rules
                 .all_palettes()
@@ -96,10 +112,20 @@ impl OutfitSampler {
 
         let mut vocabulary = Vocabulary::default();
         let sets = vocabulary.part_sets(&resolver, &shape_rules, base);
-        let rules = [
+        let mut rules = [
             vocabulary.rule_set(&resolver, (resolver.rules(), false), &names, keeps_color),
             vocabulary.rule_set(&resolver, (&shape_rules, true), &names, |_| false),
         ];
+        for RuleSet { types, from_shape, .. } in &mut rules {
+            let asked = |index: usize| {
+                let is_fixed = sliders[index].is_set && !*from_shape;
+                let range = asked_ranges.iter().rfind(|entry| entry.0 == index).map(|entry| entry.1);
+                range.or(is_fixed.then_some([sliders[index].base; 2]))
+            };
+            types
+                .iter_mut()
+                .for_each(|list| person_types::narrow(list, base.variety.shares(own_rules), asked));
+        }
         let colors =
             base.colors.iter().map(|own| vocabulary.color(&resolver, &own.name, &own.color)).collect();
         let [hide, mut show] = [&base.hide, &base.show]
@@ -115,6 +141,10 @@ impl OutfitSampler {
         Self {
             is_banned: nodes.map(is_banned).collect(),
             has_colors: !vocabulary.colors.is_empty(),
+            has_paces: rules
+                .iter()
+                .flat_map(|rules| &rules.conditions)
+                .any(|condition| condition.pace != 1.0),
             wear: base.wear.clone(),
             resolver,
             vocabulary,
@@ -141,12 +171,22 @@ impl OutfitSampler {
     pub fn sample(&self, changes: &[(usize, f32)], amount: f32, random: &mut Random) -> LookSample {
         let mut look = LookSample {
             values: self.constrain_sliders(self.values(changes), amount, random),
+            pace: 1.0,
             hide: self.hide.clone(),
             show: self.show.clone(),
             colors: Vec::with_capacity(16),
             outfit: Outfit::default(),
         };
         let mut is_banned = self.is_banned.clone();
+        let types = self.rules.each_ref().map(|rules| {
+            Vec::from_iter(rules.types.iter().filter_map(|list| person_types::draw(list, random)))
+        });
+        for one in types.iter().flatten() {
+            for &(index, range) in &one.sliders {
+                look.values[index] = self.sliders[index].drawn_from(range, amount, random);
+            }
+            self.ban(&one.hide, &mut look, &mut is_banned);
+        }
         for (condition, from_shape) in self.conditions() {
             if condition.holds_for(&look.values) {
                 self.apply(condition, from_shape, &mut look, &mut is_banned);
@@ -154,9 +194,9 @@ impl OutfitSampler {
         }
         // With little variation, most people keep the default parts and colours.
         let change_chance = (4.0 * amount).min(1.0);
-        self.choose_parts(&mut look, &mut is_banned, change_chance, random);
+        self.choose_parts(&types.concat(), &mut look, &mut is_banned, change_chance, random);
         look.outfit = self.outfit(&look);
-        self.choose_colors(&mut look, change_chance, random);
+        self.choose_colors(&types, &mut look, change_chance, random);
         look
     }
 
@@ -197,7 +237,13 @@ impl OutfitSampler {
             .flat_map(|rules| rules.conditions.iter().map(|condition| (condition, rules.from_shape)))
     }
 
-    fn choose_colors(&self, look: &mut LookSample, change_chance: f32, random: &mut Random) {
+    fn choose_colors(
+        &self,
+        types: &[Vec<&TypeRule>; 2],
+        look: &mut LookSample,
+        change_chance: f32,
+        random: &mut Random,
+    ) {
         let LookSample { values, colors, outfit, .. } = look;
         let pattern_of = |color: ColorId| self.vocabulary.colors[color].pattern;
         let mut set = |color: ColorId| {
@@ -205,7 +251,7 @@ impl OutfitSampler {
             colors.push(color);
         };
         let shows_any = |nodes: &[usize]| nodes.iter().any(|&node| outfit.shows[node]);
-        for rules in &self.rules {
+        for (rules, types) in self.rules.iter().zip(types) {
             if rules.from_shape {
                 self.colors.iter().copied().for_each(&mut set);
             }
@@ -216,7 +262,10 @@ impl OutfitSampler {
             };
             let conditional =
                 rules.conditions.iter().filter(applies).flat_map(|condition| &condition.palettes);
-            for palette in rules.palettes.iter().chain(scheme.into_iter().flatten()).chain(conditional) {
+            let of_types = types.iter().flat_map(|one| &one.palettes);
+            for palette in
+                rules.palettes.iter().chain(scheme.into_iter().flatten()).chain(of_types).chain(conditional)
+            {
                 let choice = &palette.choices[random.below(palette.choices.len())];
                 if rules.from_shape || random.unit() < change_chance {
                     let is_visible = |&color: &ColorId| {
@@ -242,10 +291,7 @@ impl OutfitSampler {
             if let Some([min, max]) = entry.range {
                 let is_drawn_already = entry.is_free && !entry.is_expression && (min..=max).contains(&value);
                 if !is_drawn_already {
-                    let [min, max] = [min, max].map(|end| end.clamp(-1.0, 1.0));
-                    let nearest = entry.base.clamp(min, max);
-                    let anywhere = min + random.unit() * (max - min);
-                    value = nearest + (2.0 * amount).min(1.0) * (anywhere - nearest);
+                    value = entry.drawn_from([min, max], amount, random);
                 }
             }
             if value != values[index] {
@@ -261,7 +307,12 @@ impl OutfitSampler {
                 look.values[index] = look.values[index].clamp(min, max);
             }
         }
-        for &pattern in &condition.hide {
+        look.pace *= condition.pace;
+        self.ban(&condition.hide, look, is_banned);
+    }
+
+    fn ban(&self, patterns: &[PatternId], look: &mut LookSample, is_banned: &mut [bool]) {
+        for &pattern in patterns {
             self.vocabulary.parts(pattern).iter().for_each(|&node| is_banned[node] = true);
             self.hide(pattern, look);
         }
@@ -276,6 +327,7 @@ impl OutfitSampler {
 
     fn choose_parts(
         &self,
+        types: &[&TypeRule],
         look: &mut LookSample,
         is_banned: &mut [bool],
         change_chance: f32,
@@ -299,8 +351,19 @@ impl OutfitSampler {
         apply_part_rules(&is_worn, look, is_banned);
         let mut allowed: Vec<&PartOption> = Vec::with_capacity(16);
         for set in &self.sets {
+            // A type's own list is passed over if all of it has been ruled out.
+            let is_within = |own: &&PartSet| {
+                own.options.iter().flat_map(|option| &option.1).all(|node| set.contains(node))
+            };
+            let lists = types.iter().rev().flat_map(|one| &one.choose).filter(is_within).chain([set]);
             allowed.clear();
-            allowed.extend(set.options.iter().filter(|option| !option.1.iter().any(|&node| is_banned[node])));
+            for list in lists {
+                if allowed.is_empty() {
+                    allowed.extend(
+                        list.options.iter().filter(|option| !option.1.iter().any(|&node| is_banned[node])),
+                    );
+                }
+            }
             let drawn = allowed.get(random.below(allowed.len().max(1))).copied();
             let is_default = |option: &&PartOption| option.1.iter().all(|&node| !nodes[node].is_optional);
             let default = allowed

@@ -31,6 +31,8 @@ pub(crate) struct ShapeSampler {
     linear_body: LinearBody,
     joint_pairs: Vec<JointPair>,
     outfit_sampler: OutfitSampler,
+    /// A factor on how much sizes and joint proportions vary.
+    pub(super) proportions: f32,
     /// The range of heights, and the means to measure each person's.
     heights: Option<([f32; 2], HeightProbe)>,
 }
@@ -81,15 +83,21 @@ impl ShapeSampler {
             .heights
             .or(model.file().variety.heights)
             .map(|range| (range, HeightProbe::new(model, &base, &body)));
-        let joint_pairs = joint_pairs(model);
+        let proportions = base.variety.proportions.or(model.file().variety.proportions).unwrap_or(1.0);
+        let joint_pairs = if proportions > 0.0 { joint_pairs(model) } else { Vec::new() };
         let pairs = joint_pairs.iter().map(|pair| (&pair.joints[..], pair.length));
         let linear_body = LinearBody::new(resolver, (&base, &body), pairs);
-        Self { base, sliders, linear_body, joint_pairs, outfit_sampler, heights }
+        Self { base, sliders, linear_body, joint_pairs, outfit_sampler, proportions, heights }
     }
 
     /// Whether a palette varies any colour, or the base shape sets one.
     pub(super) fn has_colors(&self) -> bool {
         self.outfit_sampler.has_colors
+    }
+
+    /// Returns a factor on how fast one person walks.
+    pub(super) fn pace(&self, amount: f32, seed: u64) -> f32 {
+        if amount > 0.0 && self.outfit_sampler.has_paces { self.sample(amount, seed).look.pace } else { 1.0 }
     }
 
     pub(super) fn has_heights(&self) -> bool {
@@ -142,6 +150,7 @@ impl ShapeSampler {
     /// Returns the smallest body and the largest.
     pub(super) fn extremes(&self, amount: f32) -> [CharacterShape; 2] {
         [-amount, amount].map(|change| {
+            let change = change * self.proportions;
             let pairs =
                 vec![[1.0 + MAX_RESCALING * change, MAX_LENGTHENING * change]; self.joint_pairs.len()];
             self.body_shape(&BodySample { pairs, ..BodySample::default() })
@@ -206,6 +215,7 @@ impl ShapeSampler {
                 sliders.push((*index, (slider.default + change).clamp(slider.min, slider.max)));
             }
         }
+        let amount = amount * self.proportions;
         let pair =
             |_| [1.0 + MAX_RESCALING * amount * random.spread(), MAX_LENGTHENING * amount * random.spread()];
         BodySample { sliders, pairs: self.joint_pairs.iter().map(pair).collect() }

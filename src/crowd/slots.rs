@@ -60,6 +60,16 @@ impl Crowd {
         }
     }
 
+    /// Returns the factor that the variety rules put on how fast a character walks.
+    pub(crate) fn pace(&self, slot: u32) -> f32 {
+        match &self.table.shapes[slot as usize] {
+            Some(ShapeSource::Varied { population, seed }) => {
+                population.sampler.pace(population.amount, *seed)
+            }
+            _ => 1.0,
+        }
+    }
+
     /// Returns the height of a character's soles at rest, in model space.
     pub(crate) fn sole_height(&self, slot: u32) -> f32 {
         match &self.table.shapes[slot as usize] {

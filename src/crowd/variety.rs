@@ -91,7 +91,7 @@ impl Crowd {
         let mut crowd = Self::new(model);
         let shape = crowd.resolver.with_model_spelling(shape.clone());
         let base_shape = crowd.resolver.resolve(&shape)?;
-        crate::character::check_heights(model, &shape)?;
+        crate::character::check_variety(model, &shape)?;
         let main_clip = variety.clip.or_else(|| default_clip(model)).map(|clip| in_place(model, clip));
         let main_playback = main_clip.map_or(Playback::default(), Playback::clip);
         let other_clips = if variety.clip.is_none() { everyday_clips(model) } else { Vec::new() };
@@ -112,7 +112,7 @@ impl Crowd {
             let scale = body
                 .as_ref()
                 .and_then(|body| sampler.scale_to_height(model, &body.shape, seed))
-                .unwrap_or(scale);
+                .unwrap_or(scale + (1.0 - sampler.proportions) * (1.0 - scale));
             let height =
                 sole_height - scale * body.map_or(sole_height, |body| soles.height(model, &body.shape));
             let position = Vec3::new(spacing * point.x, height, spacing * point.y);
@@ -123,7 +123,8 @@ impl Crowd {
                 if plays_another { Some(other_clips[random.below(other_clips.len())]) } else { main_clip };
             let playback = clip.map_or(Playback::default(), |clip| {
                 let phase = random.unit() * (4.0 * amount).min(1.0) * model.clips()[clip].duration();
-                Playback::clip(clip).with_phase(phase).with_speed(1.0 + 0.2 * amount * random.spread())
+                let speed = sampler.pace(amount, seed) * (1.0 + 0.2 * amount * random.spread());
+                Playback::clip(clip).with_phase(phase).with_speed(speed)
             });
             (instance, PackedPlayback::from(playback))
         };

@@ -8,6 +8,7 @@ mod from_mesh;
 mod gltf;
 pub(crate) mod images;
 mod jsonc;
+pub(crate) mod makehuman;
 mod obj;
 mod side_files;
 mod used_vertices;
@@ -27,6 +28,11 @@ pub(crate) use jsonc::{prepend_comments, read_json, three_way_merge};
 pub(crate) use obj::write_obj;
 pub(crate) use side_files::{check_local, read_file, size_of_file};
 use std::path::Path;
+#[cfg(feature = "install")]
+pub(crate) use {
+    gltf::to_glb_hiding,
+    obj::{IndexedObj, ObjFace},
+};
 
 /// Reads a model in the format that its extension names. Any other extension is taken for glTF.
 pub(crate) fn open(path: &Path) -> Result<Model> {

@@ -181,7 +181,8 @@ impl AgentGroup {
         people.par_iter_mut().enumerate().for_each(|(slot, person)| {
             agent_group.fit(person, slot as u32, &crowd);
             let gait = person.clip().filter(|clip| is_gait(clip) && (places.is_none() || group.to.is_some()));
-            person.ground_speed = gait.map(|clip| agent_type.speeds[clip] * person.stride);
+            person.ground_speed =
+                gait.map(|clip| agent_type.speeds[clip] * person.stride * crowd.pace(slot as u32));
         });
         agent_group.people = people;
         Ok((agent_group, crowd))

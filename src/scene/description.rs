@@ -62,6 +62,11 @@ pub(crate) struct GroupDescription {
     pub seed: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub variation: Option<f32>,
+    /// These two go over those of its character's variety rules.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub population: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ages: Option<[f32; 2]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scale: Option<f32>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -329,7 +334,8 @@ impl GroupDescription {
 
     /// How much its `count` people differ. An agent alone with a `character` is most likely meant to be that very character.
     pub fn variation_for(&self, count: usize) -> f32 {
-        let is_the_character = count == 1 && self.character.is_some() && self.layout.is_none();
+        let is_drawn = self.layout.is_some() || self.population.is_some() || self.ages.is_some();
+        let is_the_character = count == 1 && self.character.is_some() && !is_drawn;
         self.variation.unwrap_or(if is_the_character { 0.0 } else { crate::Variety::default().variation })
     }
 
@@ -352,6 +358,8 @@ impl GroupDescription {
             ("count", self.count.is_some() && !is_varied),
             ("seed", self.seed.is_some() && !is_varied),
             ("variation", self.variation.is_some() && !is_varied),
+            ("population", self.population.is_some() && !is_varied),
+            ("ages", self.ages.is_some() && !is_varied),
         ];
         if let Some((key, _)) = unusable.iter().find(|(_, is_given)| *is_given) {
             return Err(invalid!("{key}: the group's layout has no use for it; take one of the two out"));
@@ -392,6 +400,10 @@ impl GroupDescription {
         require!(
             self.variation.is_none_or(|amount| (0.0..=1.0).contains(&amount)),
             "variation: it must be from 0 to 1"
+        );
+        require!(
+            self.ages.is_none_or(|[least, most]| 0.0 <= least && least <= most),
+            "ages: give two numbers of years, the lesser first"
         );
         require!(
             self.together.is_none_or(|most| (1..=8).contains(&most)),

@@ -19,6 +19,8 @@ const GROUP_KEYS: &[&str] = &[
     "count",
     "seed",
     "variation",
+    "population",
+    "ages",
     "scale",
     "area",
     "path",
@@ -50,8 +52,8 @@ fn entries<'a>(object: &'a Object, list: &str) -> impl Iterator<Item = &'a Objec
 }
 
 fn text_of(path: &Path) -> Result<String> {
-    match BuiltIn::named(path)? {
-        Some(BuiltIn::Square) => Ok(include_str!("../../assets/square.json").to_owned()),
+    match BuiltIn::named(path)?.and_then(BuiltIn::scene_text) {
+        Some(text) => Ok(text.to_owned()),
         _ => read_text(path),
     }
 }
@@ -63,7 +65,7 @@ pub(crate) fn is_scene_file(path: &Path) -> bool {
             root.is_some_and(|root| SCENE_KEYS[..4].iter().any(|key| root.get(key).is_some()))
         })
     };
-    BuiltIn::named(path).is_ok_and(|found| found == Some(BuiltIn::Square))
+    BuiltIn::named(path).is_ok_and(|found| found.and_then(BuiltIn::scene_text).is_some())
         || (is_json_file(path) && text_of(path).is_ok_and(has_its_keys))
 }
 

@@ -3,7 +3,7 @@
 use super::description::{CharacterSource, GroupDescription, Layout, PersonEdit, SceneDescription};
 use super::layout::lay_out;
 use super::shot::Shot;
-use crate::character::check_heights;
+use crate::character::check_variety;
 use crate::crowd::NamedLayer;
 use crate::{CharacterShape, Crowd, Model, Result};
 use glam::Vec3;
@@ -129,7 +129,7 @@ impl Shot {
         let is_single = group.layout == Some(Layout::Single) && old_group.layout == group.layout;
         match (&mut self.crowds[..], drag_eye) {
             ([crowd], _) if is_single && crowd.len() == 1 => {
-                check_heights(crowd.model(), shape)?;
+                check_variety(crowd.model(), shape)?;
                 let before = sole_height(crowd);
                 for id in Vec::from_iter(crowd.ids()) {
                     crowd.set_shape(id, shape)?;

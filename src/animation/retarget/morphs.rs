@@ -112,6 +112,6 @@ pub(super) fn unmatched_warning(model: &Model, source: &Model) -> Option<String>
     let signals = source.file().expression_nodes.iter().map(|signal| &signal.0);
     let unbound = signals.filter(|name| meshes().all(|mesh| expression(mesh, name).is_empty()));
     let names = sorted_unique(lacking.chain(unbound).map(String::as_str));
-    (!names.is_empty())
+    (!names.is_empty() && !source.file().has_optional_expressions)
         .then(|| format!("the model has no morph target for {}, so that is ignored", some_of(&names)))
 }

@@ -95,6 +95,12 @@ pub(super) struct ModelFlags {
     /// The range of a crowd's heights, in metres or as 155cm,195cm
     #[arg(long, value_name = "LEAST,MOST", value_parser = values::heights, help_heading = "Crowd")]
     pub heights: Option<[f32; 2]>,
+    /// Who a crowd's people are; builtin:human has commuters, families, workers and runners
+    #[arg(long, value_name = "NAME", help_heading = "Crowd")]
+    pub population: Option<String>,
+    /// The range of a crowd's ages in years, for builtin:human
+    #[arg(long, value_name = "LEAST,MOST", value_parser = values::ages, help_heading = "Crowd")]
+    pub ages: Option<[f32; 2]>,
     /// Whether a file with only animation plays on the built-in figure. `view` and `render` set this.
     #[arg(skip)]
     pub previews_on_figure: bool,
@@ -127,7 +133,12 @@ impl ModelFlags {
             plant: !self.no_plant,
             stretch: !self.no_stretch,
             skinning,
-            variety: VarietyRules { heights: self.heights, ..VarietyRules::default() },
+            variety: VarietyRules {
+                heights: self.heights,
+                population: self.population.clone(),
+                ages: self.ages,
+                ..VarietyRules::default()
+            },
             in_place,
             animations: self.animation.iter().map(Animation::new).collect(),
             refit: !self.no_refit,

@@ -6,6 +6,7 @@ mod bench;
 mod destination;
 mod flags;
 mod info;
+mod install;
 mod output;
 mod pose;
 mod render;
@@ -58,6 +59,8 @@ enum Command {
     Export(bake::Export),
     /// Write one material's geometry as flat arrays
     Submesh(submesh::Submesh),
+    /// Build the realistic human, builtin:human, from public data
+    Install(install::Install),
     /// Time a crowd, and print the figures as one line of JSON
     Bench(bench::Bench),
     /// Print a shell's completion script
@@ -89,6 +92,7 @@ pub fn main() -> ExitCode {
         Command::Bake(bake) => bake.run(),
         Command::Export(export) => export.run(),
         Command::Submesh(submesh) => submesh.run(),
+        Command::Install(install) => install.run(),
         Command::Bench(bench) => bench.run(),
         Command::Completions { shell } => {
             let mut script = Vec::new();

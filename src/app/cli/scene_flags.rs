@@ -111,8 +111,14 @@ impl SceneFlags {
     /// Warns of the flags that have no effect without `--crowd`.
     fn warn_of_unused_flags(&self, opened: &OpenedCharacters) {
         self.variety.warn_unused();
-        if self.model.heights.is_some() {
-            warn_unused("--heights", "without --crowd");
+        let model = &self.model;
+        let ranges = [
+            ("--heights", model.heights.is_some()),
+            ("--population", model.population.is_some()),
+            ("--ages", model.ages.is_some()),
+        ];
+        for (flag, _) in ranges.into_iter().filter(|(_, is_given)| *is_given) {
+            warn_unused(flag, "without --crowd");
         }
         let is_playing = self.clip.is_some() || self.layer.is_some() || opened.primary.is_preview_figure;
         if !is_playing && self.time != 0.0 {

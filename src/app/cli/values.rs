@@ -93,6 +93,14 @@ pub(super) fn heights(text: &str) -> Parsed<[f32; 2]> {
         .ok_or_else(|| "give two positive lengths, the lesser first".to_owned())
 }
 
+pub(super) fn ages(text: &str) -> Parsed<[f32; 2]> {
+    let years = |text: &str| text.trim().parse::<f32>().ok().filter(|years| (0.0..f32::MAX).contains(years));
+    let range = text.split_once([',', '-']).and_then(|(min, max)| Some([years(min)?, years(max)?]));
+    range
+        .filter(|[min, max]| min <= max)
+        .ok_or_else(|| "give the least and the most in years, such as 20,65".to_owned())
+}
+
 pub(super) fn skinning(text: &str) -> Parsed<Skinning> {
     serde_json::from_value(text.into()).map_err(|_| "give linear or dual-quaternion".to_owned())
 }

@@ -217,7 +217,7 @@ impl OpenRequest {
         if !self.measures.is_empty() {
             (*shape, warnings) = model.with_measures(shape, &self.measures)?;
         }
-        crate::character::check_heights(model, shape)?;
+        crate::character::check_variety(model, shape)?;
         Ok(warnings)
     }
 }

@@ -77,6 +77,8 @@ pub(super) fn overridden(mut shape: CharacterShape, over: &CharacterShape) -> Ch
         .iter()
         .for_each(|change| shape.set_proportion(&change.joint, change.scale, change.length));
     shape.variety.heights = over.variety.heights.or(shape.variety.heights);
+    shape.variety.population = over.variety.population.clone().or(shape.variety.population);
+    shape.variety.ages = over.variety.ages.or(shape.variety.ages);
     with_look_over(shape, over).with_options_of(over)
 }
 

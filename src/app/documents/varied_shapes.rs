@@ -2,7 +2,7 @@
 
 use crate::base::random::Random;
 use crate::character::{
-    Build, Control, LookResolver, ShapeParameter, ShapeResolver, build_control, check_heights,
+    Build, Control, LookResolver, ShapeParameter, ShapeResolver, build_control, check_variety,
 };
 use crate::crowd::{InstanceVariation, ShapeSampler};
 use crate::{CharacterShape, JointProportion, Model, Result, Variety};
@@ -14,7 +14,7 @@ pub(crate) fn varied_shapes<'a>(
     variety: &Variety,
 ) -> Result<impl Iterator<Item = (CharacterShape, [u8; 3])> + use<'a>> {
     let amount = variety.amount()?;
-    check_heights(model, shape)?;
+    check_variety(model, shape)?;
     let mut seeds = Random::new(variety.seed);
     let resolver = ShapeResolver::new(model);
     let sampler = ShapeSampler::new(

@@ -1,5 +1,6 @@
 //! The unchecked contents of a model, which a loader or an edit hands over to be checked.
 
+use super::blend_space::BlendSpace;
 use super::expression::{Expression, ExpressionOverride};
 use super::import_options::{ImportOptions, Wear};
 use super::material::{Image, Material};
@@ -31,6 +32,7 @@ pub(crate) struct Contents {
     pub capsule: Option<Capsule>,
     /// Slider names under a heading each.
     pub slider_groups: Vec<(String, Vec<String>)>,
+    pub blend_space: Option<BlendSpace>,
     pub variety: VarietyRules,
     /// Each file that it has been given to wear, with the nodes that came from it.
     pub worn: Vec<(Wear, std::ops::Range<usize>)>,
@@ -49,6 +51,8 @@ pub(crate) struct Contents {
     pub corrections: Corrections,
     /// Expressions that clips drive, each with the node whose translation along X is its weight, as in VRMA.
     pub expression_nodes: Vec<(String, usize)>,
+    /// Whether its clips are made for any model, so that one which lacks their expressions deserves no warning.
+    pub has_optional_expressions: bool,
     /// The node whose rotation is the direction of gaze, as in VRMA.
     pub gaze: Option<usize>,
     /// How its eyes follow a gaze, if its file says.

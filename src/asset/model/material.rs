@@ -34,6 +34,8 @@ pub struct Material {
     pub(crate) alpha: AlphaMode,
     pub(crate) double_sided: bool,
     pub(crate) unlit: bool,
+    /// Whether light scatters under its surface as it does in skin.
+    pub(crate) subsurface: bool,
     /// MToon shading, which takes the place of metallic-roughness shading.
     pub(crate) toon: Option<Toon>,
     /// Whether it is no longer what its glTF source says.
@@ -183,6 +185,7 @@ impl Material {
             alpha: AlphaMode::Opaque,
             double_sided: false,
             unlit: false,
+            subsurface: false,
             toon: None,
             is_edited: false,
             original: None,

@@ -1,6 +1,7 @@
 //! [`Model`]: what every loader produces and all later code trusts, since it is checked when it is made.
 
 mod bind_poses;
+mod blend_space;
 mod check;
 mod contents;
 mod crowd_clips;
@@ -28,6 +29,7 @@ use crate::base::names::{self, NameIndex};
 use crate::base::sorted::sorted_unique;
 use crate::{Error, Result, Warning};
 pub(crate) use bind_poses::{BindLink, BindPoses};
+pub(crate) use blend_space::{BlendAxis, BlendSpace};
 use check::Checked;
 #[cfg(feature = "editor")]
 pub(crate) use contents::AddedClips;
@@ -58,7 +60,9 @@ pub(crate) use stretch_axes::StretchAxis;
 pub(crate) use submeshes::KeptAttributes;
 pub(crate) use toon::{Outline, Toon};
 pub use variety_rules::VarietyRules;
-pub(crate) use variety_rules::{ColorPalettes, ConditionalRule, RuleNameKind, SliderRanges};
+pub(crate) use variety_rules::{
+    AGE_SLIDER, ColorPalettes, ConditionalRule, PersonType, RuleNameKind, SliderRanges,
+};
 
 /// A character as its file describes it: meshes, materials, a skeleton and clips.
 ///

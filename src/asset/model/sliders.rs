@@ -4,7 +4,7 @@ use super::Model;
 use super::slider_bindings::{SliderBinding, slider_bindings};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// One control: a morph target, or a `name+` and `name-` pair.
+/// One control: a morph target, a `name+` and `name-` pair, or an axis of a blend space.
 #[derive(Clone, Debug)]
 pub struct Slider {
     /// What a [`ShapeSlider`](crate::ShapeSlider) calls it.
@@ -35,6 +35,15 @@ impl Model {
     pub fn sliders(&self) -> Vec<Slider> {
         list(self)
     }
+
+    /// Each channel that the blend space drives, in rising order, with its target's index there.
+    pub(crate) fn blended_channels(&self) -> Vec<(u32, usize)> {
+        let targets = self.file().blend_space.iter().flat_map(|space| &space.targets);
+        let columns: FxHashMap<&String, usize> = targets.zip(0..).collect();
+        let named =
+            self.mesh_nodes().flat_map(|(node, mesh)| mesh.target_names.iter().zip(self.channels(node)));
+        named.filter_map(|(name, channel)| Some((channel as u32, *columns.get(name)?))).collect()
+    }
 }
 
 fn list(model: &Model) -> Vec<Slider> {
@@ -52,6 +61,13 @@ fn list(model: &Model) -> Vec<Slider> {
     };
     let mut indices = FxHashMap::default();
     let mut sliders = Vec::new();
+    let blended: Vec<usize> = model.blended_channels().iter().map(|entry| entry.0 as usize).collect();
+    for axis in model.file().blend_space.iter().flat_map(|space| &space.axes) {
+        let [min, max] = [0, axis.knots.len() - 1].map(|knot| axis.knots[knot]);
+        indices.insert(axis.slider.as_str(), sliders.len());
+        let channels = blended.clone();
+        sliders.push(Slider { min, max, default: axis.default, channels, ..new_slider(&axis.slider) });
+    }
     // Copies of targets come last, so that they change neither the order nor the people of a seed.
     let passes =
         [false, true].into_iter().flat_map(|copies| model.mesh_nodes().map(move |one| (copies, one)));
@@ -61,7 +77,9 @@ fn list(model: &Model) -> Vec<Slider> {
             continue;
         }
         let is_due = |binding: &SliderBinding| {
-            binding.is_listed && first_copy.is_some_and(|first| binding.target >= first) == copies
+            binding.is_listed
+                && first_copy.is_some_and(|first| binding.target >= first) == copies
+                && blended.binary_search(&(model.channels(node).start + binding.target)).is_err()
         };
         let driven: FxHashSet<usize> = mesh.drivers.iter().map(|driver| driver.target).collect();
         for SliderBinding { slider: name, target, ramp, .. } in

@@ -15,7 +15,9 @@ use browser as current;
 pub(crate) use browser::{
     PageRequest, chosen, store_file, take_in, take_page_requests, work_beside, working_folder,
 };
-pub(crate) use current::{HAS_THREADS, canonical, contents_of, file_size, is_file, read, wait_for};
+pub(crate) use current::{
+    HAS_THREADS, canonical, contents_of, data_folder, file_size, is_file, read, wait_for,
+};
 #[cfg(feature = "editor")]
 pub(crate) use current::{
     IS_APPLICATION, absolute, ask, check_writable, settings_path, spawn, write_file, write_through,

@@ -4,7 +4,7 @@ use super::bare_skin::{SKIN, bare_skin};
 use super::default_rules::{self, ColorPalette};
 use super::named_color::NamedColor;
 use super::recolor::{Color, Recolor};
-use crate::asset::model::{ColorPalettes, ConditionalRule, Outfit, RuleNameKind, SliderRanges};
+use crate::asset::model::{ColorPalettes, ConditionalRule, Outfit, PersonType, RuleNameKind, SliderRanges};
 use crate::base::names::{NameIndex, folded, matching, nearest};
 use crate::{CharacterShape, Model, VarietyRules, Warning, Wear};
 use rustc_hash::FxHashMap;
@@ -31,6 +31,7 @@ pub(crate) struct SamplingRules {
     pub schemes: Vec<Vec<ColorPalette>>,
     pub sliders: SliderRanges,
     pub when: Vec<(ConditionalRule, Vec<ColorPalette>)>,
+    pub types: Vec<Vec<(PersonType, Vec<ColorPalette>)>>,
 }
 
 /// One model's parts and materials, indexed to resolve the appearance of many shapes.
@@ -61,7 +62,9 @@ impl SamplingRules {
             };
             palettes.iter().map(palette).filter(|palette| !palette.colors.is_empty()).collect()
         };
+        let with_palettes = |one: &PersonType| (one.clone(), list(&one.palettes));
         Self {
+            types: stated.types.iter().map(|types| types.iter().map(with_palettes).collect()).collect(),
             choose: stated.choose.clone(),
             palettes: list(&stated.palettes),
             schemes: stated.schemes.iter().map(list).collect(),
@@ -72,7 +75,8 @@ impl SamplingRules {
 
     pub fn all_palettes(&self) -> impl Iterator<Item = &ColorPalette> {
         let provisos = self.when.iter().map(|(_, palettes)| palettes);
-        [&self.palettes].into_iter().chain(&self.schemes).chain(provisos).flatten()
+        let of_types = self.types.iter().flatten().map(|(_, palettes)| palettes);
+        [&self.palettes].into_iter().chain(&self.schemes).chain(of_types).chain(provisos).flatten()
     }
 }
 

@@ -5,7 +5,7 @@ mod meshes;
 use crate::animation::{LocalPose, Rebinding, ResolvedShape, driven_weight, node_from_bound};
 use crate::asset::mesh::float_bits;
 use crate::asset::model::{
-    Contents, EXPRESSION_GROUP, ImportOptions, MaterialProperty, Outfit, expression_channels,
+    BlendSpace, Contents, EXPRESSION_GROUP, ImportOptions, MaterialProperty, Outfit, expression_channels,
 };
 use crate::asset::rig::{Bone, Clip, Node, Property, SampleTimes, Skin};
 use crate::base::names::{folded, glob, nearest};
@@ -29,7 +29,9 @@ pub(crate) fn bake(whole: &Model, shape: &CharacterShape, outfit: &Outfit, keep:
         ..model.to_contents()
     };
     let kept = kept_channels(whole, keep, &mut contents.warnings);
-    let shape = &ShapeResolver::new(whole).resolve(shape)?;
+    let resolver = ShapeResolver::new(whole);
+    contents.blend_space = kept_blend_space(whole, &resolver.with_model_spelling(shape.clone()), &kept);
+    let shape = &resolver.resolve(shape)?;
     let (skins, reshapes) = rebound_skins(whole, shape);
     contents.skins = skins;
 
@@ -71,6 +73,18 @@ pub(crate) fn bake(whole: &Model, shape: &CharacterShape, outfit: &Outfit, keep:
     }
     contents.import_options = ImportOptions::default();
     Model::rebuilt(contents)
+}
+
+/// The blend space with the shape's values as its defaults, if its targets stay live.
+fn kept_blend_space(model: &Model, shape: &CharacterShape, kept: &[bool]) -> Option<BlendSpace> {
+    let is_kept = model.blended_channels().iter().all(|&(channel, _)| kept[channel as usize]);
+    let mut space = model.file().blend_space.clone().filter(|_| is_kept)?;
+    space
+        .axes
+        .iter_mut()
+        .zip(model.sliders())
+        .for_each(|(axis, slider)| axis.default = shape.value_of(&slider));
+    Some(space)
 }
 
 /// Each skin with its new inverse bind matrices, and what each of its joints does to the vertices.

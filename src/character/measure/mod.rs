@@ -19,6 +19,6 @@ pub(crate) use fitter::MeasureFitter;
 pub(crate) use height_probe::HeightProbe;
 pub use kinds::Measure;
 pub(crate) use solver::{Control, Gradient, Residual, ShapeParameter, ShapeSolver, VertexSet};
-pub(crate) use unit_check::check_heights;
+pub(crate) use unit_check::check_variety;
 #[cfg(feature = "editor")]
 pub(crate) use {landmarks::EdgePoint, measuring::MeasurePath};

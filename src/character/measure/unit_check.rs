@@ -22,8 +22,9 @@ pub(super) fn check_metres(measure: Measure, metres: f32, own: f32) -> Result<()
     Ok(())
 }
 
-/// Checks the range of heights that a crowd of this shape would have.
-pub(crate) fn check_heights(model: &Model, shape: &CharacterShape) -> Result<()> {
+/// Checks the population, the ages and the heights that a crowd of this shape would have.
+pub(crate) fn check_variety(model: &Model, shape: &CharacterShape) -> Result<()> {
+    shape.variety.check_against(&model.file().variety)?;
     let range = shape.variety.heights.or(model.file().variety.heights);
     let Some([_, max]) = range.filter(|[_, max]| *max > MAX_METERS) else { return Ok(()) };
     let resolved = ShapeResolver::new(model).resolve(shape)?;

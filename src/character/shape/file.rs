@@ -33,7 +33,20 @@ const SHAPE_KEYS: &[&str] = &[
 ];
 const ANIMATION_KEYS: &[&str] = &["file", "in_place"];
 const WEAR_KEYS: &[&str] = &["file", "joint", "position", "rotation", "scale"];
-const VARIETY_KEYS: &[&str] = &["choose", "heights", "palettes", "schemes", "sliders", "when"];
+const VARIETY_KEYS: &[&str] = &[
+    "ages",
+    "choose",
+    "heights",
+    "palettes",
+    "population",
+    "populations",
+    "proportions",
+    "schemes",
+    "sliders",
+    "types",
+    "when",
+    "years",
+];
 const SLIDER_KEYS: &[&str] = &["name", "value"];
 const PROPORTION_KEYS: &[&str] = &["joint", "scale", "length"];
 

@@ -55,6 +55,7 @@ impl ShapeResolver {
                 },
             )
         });
+        let blended = model.file().blend_space.clone().map(|space| (space, model.blended_channels()));
         let at_rest = model.at_rest();
         let joints = model.joint_nodes().map(|node| {
             let distance =
@@ -64,7 +65,7 @@ impl ShapeResolver {
             (nodes[node].name.as_str(), Joint { node: node as u32, children })
         });
         Self {
-            sliders: SliderTable::new(sliders.chain(expressions), &model.file().overrides),
+            sliders: SliderTable::new(sliders.chain(expressions), &model.file().overrides, blended),
             joints: NameIndex::new(joints),
             default_weights: model.default_weights(),
             model: model.clone(),
@@ -79,7 +80,7 @@ impl ShapeResolver {
         shape.check()?;
         let mut weights = self.sliders.weights(&shape.sliders);
         // Zero is worth keeping only where it overrides a default; leaving it out lets equal shapes share.
-        weights.retain(|&(channel, weight)| weight > 0.0 || self.default_weights[channel as usize] != 0.0);
+        weights.retain(|&(channel, weight)| weight != 0.0 || self.default_weights[channel as usize] != 0.0);
 
         let nodes = self.node_changes(shape);
         let mut resolved = ResolvedShape {

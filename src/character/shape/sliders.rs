@@ -2,7 +2,7 @@
 
 use super::{CharacterShape, ShapeSlider};
 use crate::Slider;
-use crate::asset::model::{ExpressionOverride, Ramp, SliderBinding, slider_bindings};
+use crate::asset::model::{BlendSpace, ExpressionOverride, Ramp, SliderBinding, slider_bindings};
 use crate::base::names::NameIndex;
 use crate::base::sorted::merge_by_index;
 
@@ -18,8 +18,11 @@ pub struct ResolvedSliders {
 /// For each slider's name, the morph channels that it drives.
 #[derive(Clone, Debug)]
 pub(super) struct SliderTable {
-    pub names: NameIndex<(u32, Ramp)>,
+    /// An axis of the blend space has an entry with no channel.
+    pub names: NameIndex<Option<(u32, Ramp)>>,
     overrides: Vec<ExpressionOverride>,
+    /// The model's blend space, and each channel that it drives with its target's index there.
+    blended: Option<(BlendSpace, Vec<(u32, usize)>)>,
 }
 
 impl SliderTable {
@@ -27,11 +30,18 @@ impl SliderTable {
     pub fn new<'a>(
         reaches: impl Iterator<Item = (usize, SliderBinding<'a>)>,
         overrides: &[ExpressionOverride],
+        blended: Option<(BlendSpace, Vec<(u32, usize)>)>,
     ) -> Self {
         let entry = |(first, reach): (usize, SliderBinding<'a>)| {
-            (reach.slider, ((first + reach.target) as u32, reach.ramp))
+            (reach.slider, Some(((first + reach.target) as u32, reach.ramp)))
         };
-        Self { names: NameIndex::new(reaches.map(entry)), overrides: overrides.to_vec() }
+        let mut entries: Vec<_> = reaches.map(entry).collect();
+        if let Some((space, channels)) = &blended {
+            let is_blended = |channel: u32| channels.binary_search_by_key(&channel, |entry| entry.0).is_ok();
+            entries.retain(|(_, driven)| !driven.is_some_and(|(channel, _)| is_blended(channel)));
+            entries.extend(space.axes.iter().map(|axis| (axis.slider.as_str(), None)));
+        }
+        Self { names: NameIndex::new(entries.into_iter()), overrides: overrides.to_vec(), blended }
     }
 
     /// Each channel that the sliders drive and its weight, in rising order of channel.
@@ -41,19 +51,33 @@ impl SliderTable {
             if let Some((name, driven)) = self.names.find(&slider.name) {
                 let limit = self.overrides.iter().find(|limit| limit.slider == *name);
                 let value = limit.map_or(slider.value, |limit| {
-                    slider.value.min(1.0) * limit.kept_fraction(|other| self.sum(sliders, other))
+                    slider.value.min(1.0)
+                        * limit.kept_fraction(|other| self.sum(sliders, other).unwrap_or(0.0))
                 });
-                weights.extend(driven.iter().map(|&(channel, ramp)| (channel, ramp.weight(value))));
+                weights.extend(driven.iter().flatten().map(|&(channel, ramp)| (channel, ramp.weight(value))));
             }
         }
+        weights.extend(self.blended_weights(sliders));
         merge_by_index(&mut weights, |entry| entry.0, |sum, more| sum.1 = (sum.1 + more.1).min(1.0));
         weights
     }
 
-    fn sum(&self, sliders: &[ShapeSlider], name: &str) -> f32 {
+    /// The weights of the blend space, if any of its sliders is set.
+    fn blended_weights(&self, sliders: &[ShapeSlider]) -> Vec<(u32, f32)> {
+        let Some((space, channels)) = &self.blended else { return Vec::new() };
+        let values: Vec<_> = space.axes.iter().map(|axis| self.sum(sliders, &axis.slider)).collect();
+        if values.iter().all(Option::is_none) {
+            return Vec::new();
+        }
+        let weights =
+            space.weights_at(values.iter().zip(&space.axes).map(|(set, axis)| set.unwrap_or(axis.default)));
+        channels.iter().map(|&(channel, target)| (channel, weights[target])).collect()
+    }
+
+    fn sum(&self, sliders: &[ShapeSlider], name: &str) -> Option<f32> {
         let has_name =
             |slider: &&ShapeSlider| self.names.find(&slider.name).is_some_and(|(found, _)| found == name);
-        sliders.iter().filter(has_name).map(|slider| slider.value).sum()
+        sliders.iter().filter(has_name).map(|slider| slider.value).reduce(|sum, value| sum + value)
     }
 
     pub fn unresolved<'a>(&self, sliders: &'a [ShapeSlider]) -> impl Iterator<Item = &'a String> {
@@ -64,8 +88,11 @@ impl SliderTable {
 impl CharacterShape {
     /// Gives each target its weight, by the rules in the manual's page on shapes.
     pub fn resolve_sliders(&self, target_names: &[String]) -> ResolvedSliders {
-        let table =
-            SliderTable::new(slider_bindings(target_names, &[]).into_iter().map(|reach| (0, reach)), &[]);
+        let table = SliderTable::new(
+            slider_bindings(target_names, &[]).into_iter().map(|reach| (0, reach)),
+            &[],
+            None,
+        );
         let mut weights = vec![0.0; target_names.len()];
         for (target, weight) in table.weights(&self.sliders) {
             weights[target as usize] = weight;

@@ -1,4 +1,4 @@
-//! The model that a shape file names in its `target` key: a file, or the built-in figure.
+//! The model that a shape file names in its `target` key: a file, or a built-in one.
 
 use crate::base::error::invalid;
 use crate::{CharacterShape, Result};
@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 const BUILT_IN: &str = "builtin:";
 const FIGURE: &str = "builtin:figure";
+const HUMAN: &str = "builtin:human";
 
 #[derive(Clone, Debug)]
 pub(crate) enum TargetModel {
@@ -22,10 +23,13 @@ impl TargetModel {
         if folded == FIGURE {
             return Ok(Some(Self::Figure));
         }
+        if folded == HUMAN {
+            return Ok(Some(Self::File(HUMAN.into())));
+        }
         if folded.starts_with(BUILT_IN) {
-            return Err(
-                invalid!("its target is {target:?}, but the only built-in model is {FIGURE:?}").in_file(file)
-            );
+            let problem =
+                invalid!("its target is {target:?}, but the built-in models are {FIGURE:?} and {HUMAN:?}");
+            return Err(problem.in_file(file));
         }
         let folder = file.parent().unwrap_or(Path::new(""));
         Ok(shape.target.as_deref().map(|path| Self::File(crate::asset::model::join_portable(folder, path))))

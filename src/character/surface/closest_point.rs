@@ -39,8 +39,7 @@ impl<'a> BodySurface<'a> {
 
     /// Returns `None` if the surface has no triangles, or the point is not [in range](is_in_range).
     pub fn closest_point(&self, point: Vec3) -> Option<SurfacePoint> {
-        let query = is_in_range(point).then_some(point.to_array())?;
-        Some(self.tree.0.nearest_neighbor(query)?.closest_point(point))
+        self.tree.closest_point(point)
     }
 
     pub fn position(&self, point: &SurfacePoint) -> Vec3 {
@@ -104,6 +103,12 @@ impl TriangleTree {
         Self(RTree::bulk_load(all.filter(|one| one.corners.into_iter().all(is_in_range)).collect()))
     }
 
+    /// Returns `None` if there are no triangles, or the point is not [in range](is_in_range).
+    pub fn closest_point(&self, point: Vec3) -> Option<SurfacePoint> {
+        let query = is_in_range(point).then_some(point.to_array())?;
+        Some(self.0.nearest_neighbor(query)?.closest_point(point))
+    }
+
     /// The triangles that a ray hits within `length`, each with its distance along the ray, in no order.
     pub fn hits(&self, ray: Ray, length: f32) -> impl Iterator<Item = (&Triangle, f32)> {
         let end = ray.origin + length * ray.direction;
@@ -127,7 +132,7 @@ pub(crate) fn is_in_range(point: Vec3) -> bool {
 #[derive(Clone, Copy)]
 pub(crate) struct SurfacePoint {
     pub points: [usize; 3],
-    barycentric: Vec3,
+    pub barycentric: Vec3,
     pub distance: f32,
 }
 

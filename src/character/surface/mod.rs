@@ -3,5 +3,6 @@
 mod closest_point;
 mod rest;
 
-pub(super) use closest_point::{BodySurface, SurfacePoint, Triangle, TriangleTree, is_in_range};
+pub(crate) use closest_point::TriangleTree;
+pub(super) use closest_point::{BodySurface, SurfacePoint, Triangle, is_in_range};
 pub(super) use rest::{RestSurface, pair_midpoint, parts_at, rest_position};

@@ -7,3 +7,5 @@ mod write;
 
 pub(super) use read::read;
 pub(crate) use write::to_glb;
+#[cfg(feature = "install")]
+pub(crate) use write::to_glb_hiding;

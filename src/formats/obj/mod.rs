@@ -1,5 +1,6 @@
 //! Reads Wavefront OBJ and MTL, through ufbx, and writes OBJ.
 
+mod indexed;
 mod mtl;
 mod text;
 #[cfg(feature = "editor")]
@@ -10,7 +11,11 @@ use super::fbx::{self, Exporter};
 use crate::asset::model::Contents;
 use crate::base::error::require;
 use crate::{Error, Model, Result};
+pub(crate) use indexed::IndexedObj;
+#[cfg(feature = "install")]
+pub(crate) use indexed::ObjFace;
 use std::path::Path;
+pub(super) use text::at_line;
 use text::{first_error, normalized};
 #[cfg(feature = "editor")]
 pub(crate) use write::write_obj;

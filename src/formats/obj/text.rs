@@ -9,7 +9,7 @@ const OBJ_NUMBERS: &[(&str, usize)] = &[("v", 3), ("vn", 3), ("vt", 1)];
 pub(super) const MTL_NUMBERS: &[(&str, usize)] =
     &[("Kd", 1), ("Ke", 1), ("Ns", 1), ("d", 1), ("Tr", 1), ("Tf", 1), ("Pr", 1), ("Pm", 1)];
 
-fn words(line: &str) -> impl Iterator<Item = &str> {
+pub(super) fn words(line: &str) -> impl Iterator<Item = &str> {
     line.split_whitespace().take_while(|word| !word.starts_with('#'))
 }
 
@@ -38,7 +38,7 @@ pub(super) fn normalized(text: &str) -> Cow<'_, str> {
     plain.into()
 }
 
-pub(super) fn at_line(number: usize, line: &str, problem: &str) -> Error {
+pub(crate) fn at_line(number: usize, line: &str, problem: &str) -> Error {
     invalid!("line {number}: {problem}: {:?}", line.trim().chars().take(120).collect::<String>())
 }
 

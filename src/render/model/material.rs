@@ -143,7 +143,7 @@ pub(crate) struct GpuMaterial {
     /// Every vertex has this material slot, unless the vertices carry their own.
     pub material_slot: u32,
     pub material_slot_pairs: u32,
-    padding: u32,
+    pub subsurface: f32,
     pub changes: [GpuChange; MAX_MATERIAL_CHANGES],
 }
 
@@ -161,6 +161,7 @@ impl GpuMaterial {
             normal_scale: material.normal_scale,
             occlusion_strength: material.occlusion_strength,
             transmission: material.transmission,
+            subsurface: material.subsurface.into(),
             shift: toon.shift,
             shift_scale: toon.shift_scale,
             shading_toony: toon.toony,

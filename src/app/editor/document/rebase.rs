@@ -34,6 +34,6 @@ fn rebase_group(own: &mut GroupDescription, refused: &GroupDescription, onto: &G
             skinning animations in_place humanoid refit pair synthesize transfer transfer_all bake);
     }
     rebase_fields!(GroupDescription, own, refused, onto:
-        character animations count seed variation scale area path width places layout floor clips layer face together
+        character animations count seed variation population ages scale area path width places layout floor clips layer face together
         from start rate to pick then avoid cues people);
 }

@@ -16,6 +16,11 @@ use std::task::{Context, Poll, Waker};
 
 pub(crate) const HAS_THREADS: bool = false;
 
+/// Nothing can be installed in a browser.
+pub(crate) fn data_folder() -> Option<std::path::PathBuf> {
+    None
+}
+
 /// Nothing else happens until this thread returns to the browser, so what is not ready now never would be.
 pub(crate) fn wait_for<T>(work: impl Future<Output = T>) -> Option<T> {
     match std::pin::pin!(work).poll(&mut Context::from_waker(Waker::noop())) {

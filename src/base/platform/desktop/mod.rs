@@ -22,6 +22,11 @@ pub(crate) fn wait_for<T>(work: impl Future<Output = T>) -> Option<T> {
     Some(pollster::block_on(work))
 }
 
+/// The user's folder for what Shapewright installs.
+pub(crate) fn data_folder() -> Option<PathBuf> {
+    Some(directories::ProjectDirs::from("", "", "shapewright")?.data_local_dir().to_owned())
+}
+
 /// The size in bytes, or `None` if it is not a regular file.
 pub(crate) fn file_size(path: &Path) -> io::Result<Option<u64>> {
     let metadata = path.metadata()?;

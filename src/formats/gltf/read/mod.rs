@@ -17,7 +17,7 @@ mod primitive;
 mod spec_gloss;
 mod textures;
 
-use crate::asset::model::Contents;
+use crate::asset::model::{BlendSpace, Contents};
 use crate::base::error::invalid;
 use crate::formats::visibility::hide_coarse_lods;
 use crate::{Capsule, License, Model, Result, VarietyRules, Warning};
@@ -72,6 +72,12 @@ fn read_scene(root: &gltf_json::Root, contents: &mut Contents) -> Result<()> {
     }
     let groups: Option<BTreeMap<String, Vec<String>>> = extra(&scene.extras, "sliderGroups");
     contents.slider_groups = groups.into_iter().flatten().collect();
+    if let Some(declared) = extra::<serde_json::Value>(&scene.extras, "blendSpace") {
+        let space: BlendSpace =
+            serde_json::from_value(declared).map_err(|error| invalid!("its blend space: {error}"))?;
+        space.check()?;
+        contents.blend_space = Some(space);
+    }
     let hidden: Vec<String> = extra(&scene.extras, "hidden").unwrap_or_default();
     for node in &mut contents.nodes {
         node.is_optional |= hidden.contains(&node.name);

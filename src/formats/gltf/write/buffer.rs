@@ -28,6 +28,8 @@ pub(super) struct Buffer {
     pub has_overflowed: bool,
     /// The accessors of keyframes by their contents, since tracks repeat their times and often their values.
     keys: FxHashMap<(usize, bool, Vec<u32>), usize>,
+    /// For each count of vertices, the accessor of a morph target that moves none of them.
+    zeros: FxHashMap<usize, usize>,
 }
 
 impl Buffer {
@@ -101,6 +103,10 @@ impl Buffer {
         let (mut rows, mut values): (Vec<u32>, Vec<Vec3>) =
             entries.filter(|(_, value)| *value != Vec3::ZERO).unzip();
         self.has_overflowed |= !values.iter().all(|value| value.is_finite());
+        let is_zero = rows.is_empty();
+        if let Some(&known) = self.zeros.get(&count).filter(|_| is_zero) {
+            return known;
+        }
         // Some engines refuse an accessor with no data at all.
         rows.resize(rows.len().max(1), 0);
         values.resize(rows.len(), Vec3::ZERO);
@@ -110,6 +116,7 @@ impl Buffer {
         }
         let extent = BoundingBox::of(values);
         let accessor = self.accessor(json!({"componentType": FLOAT, "sparse": sparse}), 3 * count, 3);
+        self.zeros.extend(is_zero.then_some((count, accessor)));
         self.bounded(accessor, extent.min.as_ref(), extent.max.as_ref())
     }
 }

@@ -99,6 +99,9 @@ fn rewrite(model: &Model, material: &Material, entry: &mut Value, root: &mut Val
         "doubleSided": material.double_sided,
     });
     *entry = merged(entry.take(), own);
+    if material.subsurface {
+        object(&mut entry["extras"]).insert("subsurface".to_owned(), true.into());
+    }
 
     let extensions = object(&mut entry["extensions"]);
     extensions.remove(VRM_EMISSIVE_MULTIPLIER);

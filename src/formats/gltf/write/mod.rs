@@ -36,6 +36,11 @@ pub(crate) struct Glb {
 }
 
 pub(crate) fn to_glb(model: &Model) -> Result<Glb> {
+    to_glb_hiding(model, &[])
+}
+
+/// Lists these parts as hidden until a shape shows them. Other programs would show them all at once.
+pub(crate) fn to_glb_hiding(model: &Model, hidden: &[&str]) -> Result<Glb> {
     let contents = model.file();
     let mut root = contents.source.as_deref().cloned().unwrap_or_else(|| json!({}));
     let used_before = std::mem::take(&mut root["extensionsUsed"]);
@@ -51,7 +56,7 @@ pub(crate) fn to_glb(model: &Model) -> Result<Glb> {
     let images = images::write(model, &mut root, buffer)?;
     write_licenses(model, &mut root["asset"]);
     write_nodes(model, &new_indices, &mut root, buffer);
-    write_scene(model, &mut root);
+    write_scene(model, hidden, &mut root);
     let skins = contents.skins.iter().enumerate();
     root["skins"] =
         skins.map(|(index, skin)| rig::skin(root["skins"][index].clone(), skin, buffer)).collect();
@@ -166,7 +171,7 @@ fn write_nodes(model: &Model, new_indices: &[Option<usize>], root: &mut Value, b
     root["meshes"] = meshes.into();
 }
 
-fn write_scene(model: &Model, root: &mut Value) {
+fn write_scene(model: &Model, hidden: &[&str], root: &mut Value) {
     if root["scenes"][0].is_null() {
         let roots =
             model.file().roots.iter().copied().filter(|&node| model.hierarchy().parents[node].is_none());
@@ -205,6 +210,9 @@ fn write_scene(model: &Model, root: &mut Value) {
     }
     // Whatever it listed is either left out now, or worn.
     extras.retain(|key, value| key != "hidden" || !value.is_array());
+    extras.extend((!hidden.is_empty()).then(|| ("hidden".to_owned(), json!(hidden))));
+    extras.remove("blendSpace");
+    extras.extend(model.file().blend_space.as_ref().map(|space| ("blendSpace".to_owned(), json!(space))));
     if model.file().variety.is_empty() {
         extras.retain(|key, value| key != "variety" || read_variety(value.clone()).is_err());
     } else {
