@@ -23,7 +23,12 @@ fn morph_offsets(vertex: Vertex, instance: Instance) -> Offsets {
 #if MORPHED
     let slot = vertex.lookups[SLOT_LOOKUP];
     if slot != UNMOVED {
-        let address = item_of(instance).entry + SLOT_LENGTH * slot;
+        var address = item_of(instance).entry + SLOT_LENGTH * slot_of(slot);
+        if BLOCK_TABLE_LENGTH > 0u {
+            let table = textureLoad(cache, data_coords(item_of(instance).entry + (slot >> 26u)), 0);
+            let pair = select(table.xy, table.zw, (slot & (2u << 24u)) != 0u);
+            address += select(pair.x, pair.y, (slot & (1u << 24u)) != 0u);
+        }
         let cached = textureLoad(cache, data_coords(address), 0);
         sum.position = bitcast<vec3f>(cached.xyz);
         sum.normal = unpack_offset(cached.w);

@@ -16,6 +16,11 @@ struct Offsets {
 
 const UNMOVED = 0xffffffffu;
 
+// Where a model has blocks of slots, a vertex's lookup has its block in its top byte.
+fn slot_of(lookup: u32) -> u32 {
+    return select(lookup, lookup & 0xffffffu, BLOCK_TABLE_LENGTH > 0u);
+}
+
 fn delta_texel(list: texture_2d<u32>, row: u32) -> vec4u {
     return textureLoad(list, vec2u(row % DELTAS_WIDTH, row / DELTAS_WIDTH), 0);
 }

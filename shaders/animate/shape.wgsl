@@ -8,8 +8,10 @@
 struct Jobs {
     count: u32,
     header_length: u32,
+    // No job has more slots and texels of its table than this.
     slots: u32,
-    // The directory starts at this index of `words`, and lists each job's cache entry, record and morph box.
+    // The directory starts at this index of `words`, and lists each job's cache entry, record, morph box and blocks.
+    // Those lie just before the record, and each has its number, its first slot and its count of slots.
     directory: u32,
     words: array<u32>,
 }
@@ -71,24 +73,41 @@ fn shape(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) grou
     if job >= jobs.count {
         return;
     }
-    let entry = jobs.words[jobs.directory + 3u * job];
-    let record = jobs.words[jobs.directory + 3u * job + 1u];
+    let entry = jobs.words[jobs.directory + 4u * job];
+    let record = jobs.words[jobs.directory + 4u * job + 1u];
     if slot >= jobs.slots {
         let row = slot - jobs.slots;
         let pairs = vec4f(header_pair(record, 2u * row), header_pair(record, 2u * row + 1u));
         textureStore(cache, data_coords(entry - 1u - row), bitcast<vec4u>(pairs));
         return;
     }
+    var table = vec4u();
+    var own = UNMOVED;
+    var before = BLOCK_TABLE_LENGTH;
+    for (var word = jobs.words[jobs.directory + 4u * job + 3u]; word < record; word += 3u) {
+        let block = vec3u(jobs.words[word], jobs.words[word + 1u], jobs.words[word + 2u]);
+        // Adding a slot's texels to this gives its place in the entry. It may wrap round.
+        let shift = BLOCK_TABLE_LENGTH + SLOT_LENGTH * (before - BLOCK_TABLE_LENGTH - block.y);
+        table = select(table, vec4u(shift), vec4u(block.x) == 4u * slot + vec4u(0, 1, 2, 3));
+        own = select(own, block.y + slot - before, slot >= before && slot < before + block.z);
+        before += block.z;
+    }
+    if slot < BLOCK_TABLE_LENGTH {
+        textureStore(cache, data_coords(entry + slot), table);
+    }
+    if own == UNMOVED {
+        return;
+    }
     var sum = Offsets();
-    let range = slot_ranges[slot];
+    let range = slot_ranges[own];
     for (var index = range.x; index < range.y; index++) {
         let weight = channel_weight(record, delta_channel(deltas, index));
         if weight != 0.0 {
             sum = add_delta(sum, delta_at(deltas, index), weight);
         }
     }
-    widen_box(jobs.words[jobs.directory + 3u * job + 2u], sum.position);
-    let address = entry + SLOT_LENGTH * slot;
+    widen_box(jobs.words[jobs.directory + 4u * job + 2u], sum.position);
+    let address = entry + BLOCK_TABLE_LENGTH + SLOT_LENGTH * (slot - BLOCK_TABLE_LENGTH);
     textureStore(cache, data_coords(address), vec4u(bitcast<vec3u>(sum.position), pack_offset(sum.normal)));
     if SLOT_LENGTH > 1u {
         textureStore(cache, data_coords(address + 1u), vec4u(bitcast<vec3u>(sum.tangent), 0u));

@@ -35,7 +35,7 @@ fn morph_displacement(vertex: Vertex) -> f32 {
     var farthest = 0.0;
 #if MORPHED
     let slot = vertex.lookups[SLOT_LOOKUP];
-    let range = select(slot_ranges[slot], vec2u(), slot == UNMOVED);
+    let range = select(slot_ranges[slot_of(slot)], vec2u(), slot == UNMOVED);
     for (var index = range.x; index < range.y; index++) {
         let delta = delta_at(deltas, index);
         farthest = max(farthest, heat[delta.channel] * length(delta.position));

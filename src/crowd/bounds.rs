@@ -9,6 +9,7 @@ use super::instance::ModelInstance;
 use crate::animation::{Pose, ResolvedShape, rest_vertices};
 use crate::asset::mesh::BoundingBox;
 use crate::asset::rig::{Bone, Property, Transform, largest_stretch};
+use crate::base::sorted::find_by_index;
 use crate::{Model, Playback};
 use glam::{Affine3A, Mat3A, Vec3, Vec3A, Vec4};
 
@@ -344,24 +345,35 @@ fn longest_deltas(model: &Model, spaces: &[NodeSpace]) -> (Vec<(usize, f32)>, f3
     let mut morph_lengths: Vec<_> =
         (0..spaces.len()).flat_map(|node| model.channels(node).map(move |_| (node, 0.0f32))).collect();
     morph_lengths.extend(model.expressions().map(|_| (0, 0.0)));
+    let blended = model.blended_channels();
     for part in model.available_parts() {
         let stretch = |bone: &Bone| spaces[bone.node].stretch * largest_stretch(bone.node_from_mesh.matrix3);
         let stretches: Vec<f32> = part.bones.iter().map(stretch).collect();
         for mesh in &part.group.meshes {
             let mut reaches = vec![[Vec3::ZERO; 2]; mesh.positions.len()];
+            let stretch_at = |vertex| {
+                part.influences(mesh, vertex).map(|one| one.weight * stretches[one.joint as usize]).sum()
+            };
+            let of_vertices: Vec<f32> = (0..mesh.positions.len()).map(stretch_at).collect();
             for (deltas, channel) in mesh.blend_shapes.iter().zip(model.channels(part.node)) {
+                let is_free = f32::from(find_by_index(&blended, channel, |entry| entry.0).is_none());
                 for delta in deltas {
-                    let influences = part.influences(mesh, delta.index as usize);
-                    let stretch: f32 = influences.map(|one| one.weight * stretches[one.joint as usize]).sum();
+                    let stretch = of_vertices[delta.index as usize];
                     morph_lengths[channel].1 =
                         morph_lengths[channel].1.max(stretch * delta.position.length());
                     let [low, high] = &mut reaches[delta.index as usize];
-                    *low += stretch * delta.position.min(Vec3::ZERO);
-                    *high += stretch * delta.position.max(Vec3::ZERO);
+                    *low += is_free * stretch * delta.position.min(Vec3::ZERO);
+                    *high += is_free * stretch * delta.position.max(Vec3::ZERO);
                 }
             }
             farthest = reaches.iter().map(|[low, high]| high.max(-low).length()).fold(farthest, f32::max);
         }
     }
-    (morph_lengths, farthest)
+    // A blend space's weights are not free. They are mixes of those at its grid's points, so one of those goes farthest.
+    let at_point = |weights: &Vec<f32>| {
+        max_displacement(&morph_lengths, blended.iter().map(|&(channel, target)| (channel, weights[target])))
+    };
+    let of_space =
+        model.file().blend_space.iter().flat_map(|space| &space.weights).map(at_point).fold(0.0, f32::max);
+    (morph_lengths, farthest + of_space)
 }

@@ -9,6 +9,7 @@ use super::{Crowd, scatter};
 use crate::animation::Pose;
 use crate::asset::mesh::BoundingBox;
 use crate::base::error::require;
+use crate::base::generation::Generation;
 use crate::base::limits;
 use crate::base::random::Random;
 use crate::{CharacterShape, Model, Playback, Result};
@@ -57,7 +58,8 @@ impl Crowd {
     /// A humanoid with no clip that moves it borrows the figure's, and one whose clip has root motion plays an in-place
     /// copy of it. Those follow its own clips in [`Crowd::model`], and a renderer of `model` can draw them.
     pub fn varied(model: &Model, shape: &CharacterShape, count: usize, variety: &Variety) -> Result<Self> {
-        Self::varied_at(model, shape, count, variety, |amount| {
+        variety.clip.map_or(Ok(()), |clip| Playback::clip(clip).check(model))?;
+        Self::varied_at(Self::for_variety(model), shape, count, variety, |amount| {
             if amount == 0.0 {
                 scatter::staggered_rows(count)
             } else {
@@ -66,19 +68,21 @@ impl Crowd {
         })
     }
 
-    /// Makes the people of `varied` at the origin, for a caller that places them.
-    pub(crate) fn unplaced(
-        model: &Model,
-        shape: &CharacterShape,
-        count: usize,
-        variety: &Variety,
-    ) -> Result<Self> {
-        Self::varied_at(model, shape, count, variety, |_| vec![Vec2::ZERO; count])
+    /// An empty crowd whose model has the clips that varied people need.
+    pub(crate) fn for_variety(model: &Model) -> Self {
+        Self::new(&with_added_clips(model))
+    }
+
+    /// Makes the people of `varied` at the origin, for a caller that places them. It shares what this crowd, which
+    /// `for_variety` made, has worked out from the model.
+    pub(crate) fn unplaced(&self, shape: &CharacterShape, count: usize, variety: &Variety) -> Result<Self> {
+        let empty = Self { generation: Generation::fresh(), ..self.clone() };
+        Self::varied_at(empty, shape, count, variety, |_| vec![Vec2::ZERO; count])
     }
 
     /// `positions` gets the amount of variation, and returns places in units of the crowd's spacing.
     fn varied_at(
-        model: &Model,
+        mut crowd: Self,
         shape: &CharacterShape,
         count: usize,
         variety: &Variety,
@@ -86,9 +90,7 @@ impl Crowd {
     ) -> Result<Self> {
         limits::CHARACTERS.check(count)?;
         let amount = variety.amount()?;
-        variety.clip.map_or(Ok(()), |clip| Playback::clip(clip).check(model))?;
-        let model = &with_added_clips(model);
-        let mut crowd = Self::new(model);
+        let model = &crowd.model().clone();
         let shape = crowd.resolver.with_model_spelling(shape.clone());
         let base_shape = crowd.resolver.resolve(&shape)?;
         crate::character::check_variety(model, &shape)?;

@@ -1,4 +1,4 @@
-//! File formats: reading glTF, VRM, FBX, OBJ and BVH as a `Model`, writing GLB and OBJ, images, and JSON with comments.
+//! File formats: reading glTF, VRM, FBX, OBJ, BVH and MHCLO as a `Model`, writing GLB and OBJ, images, and JSON with comments.
 
 mod budget;
 mod built_in;
@@ -44,6 +44,8 @@ pub(crate) fn open(path: &Path) -> Result<Model> {
             fbx::read(&bytes, path)
         } else if has_extension(path, "bvh") {
             bvh::read(&bytes, &path.file_stem().unwrap_or_default().to_string_lossy())
+        } else if has_extension(path, "mhclo") {
+            makehuman::read(&bytes, path)
         } else if has_extension(path, "obj") {
             obj::read(&bytes, path)
         } else {

@@ -7,14 +7,12 @@ use super::modelling::{Attachment, Finish, Layer, Part, Piece};
 use super::progress::{InstallProgress, Report};
 use super::wardrobe;
 use crate::asset::mesh::Delta;
-use crate::asset::model::{
-    Contents, Filter, Image, KeptAttributes, MeshGroup, Sampler, Texture, UvMapping, Wrap,
-};
+use crate::asset::model::{Contents, Image, KeptAttributes, LAYER_EXTRA, MeshGroup, Texture};
 use crate::asset::rig::{Bone, Hierarchy, Node, Skin, rest_pose};
 use crate::formats::makehuman::{Anchor, Following, GENITAL_VERTICES, VERTEX_COUNT};
 use crate::formats::{BuiltIn, deserialize_jsonc, to_glb_hiding};
 use crate::{Attribute, Material, Mesh, Model, Result, animation};
-use glam::{Affine2, Vec2, Vec3};
+use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -131,7 +129,9 @@ fn human(body: &Body, parts: &[Part]) -> Result<Model> {
         });
         let mut meshes: Vec<Mesh> = meshes.collect();
         let target_names = body.cage.retain_used_targets(&mut meshes);
-        let group = MeshGroup { name: part.name.to_owned(), target_names, meshes, ..MeshGroup::default() };
+        let extras = serde_json::json!({LAYER_EXTRA: part.layer as u8});
+        let group =
+            MeshGroup { name: part.name.to_owned(), target_names, meshes, extras, ..MeshGroup::default() };
         // Tangents are generated now, to save that time whenever the model opens.
         MeshGroup { meshes: group.submeshes(&contents.materials, KeptAttributes::Everything), ..group }
     };
@@ -144,14 +144,7 @@ fn human(body: &Body, parts: &[Part]) -> Result<Model> {
 fn add_material(finish: &Finish, contents: &mut Contents) -> usize {
     let mut material = finish.material.clone();
     for (slot, bytes) in &finish.images {
-        let sampler = Sampler {
-            wrap: [Wrap::Clamp; 2],
-            magnify: Filter::Linear,
-            minify: Filter::Linear,
-            mipmaps: Some(Filter::Linear),
-        };
-        let mapping = UvMapping { uv_set: 0, transform: Affine2::IDENTITY };
-        material.set_texture(*slot, Some(Texture { image: contents.images.len(), sampler, mapping }));
+        material.set_texture(*slot, Some(Texture::plain(contents.images.len())));
         contents.images.push(Some(Image {
             name: format!("{}_{slot:?}", material.name),
             bytes: Arc::clone(bytes),

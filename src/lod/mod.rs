@@ -11,7 +11,8 @@ mod simplify;
 pub(crate) use geometry::MergedGeometry;
 pub(crate) use impostor::{IMPOSTOR_LODS, Impostor, ImpostorProportions, SPLAT_COUNT, SplatAppearance};
 pub(crate) use pack::{
-    FaceKind, FaceRanges, GpuDelta, Lod, PackedModel, PackedPart, PackedSubmesh, VertexLayout,
+    BlockSet, FaceKind, FaceRanges, GpuDelta, Lod, PackedModel, PackedPart, PackedSubmesh, SlotBlocks,
+    VertexLayout,
 };
 #[cfg(test)]
 pub(crate) use pack::{GpuArm, GpuBone, GpuConstraint, GpuLeg, GpuLink, GpuNode, GpuTrack};

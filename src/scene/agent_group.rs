@@ -133,7 +133,7 @@ impl AgentGroup {
         let seed = group.seed_at(index);
         let variation = group.variation_for(count);
         let variety = Variety { seed, variation, clip: clips.first().copied() };
-        let mut crowd = at_key("count", Crowd::unplaced(model, &agent_type.shape, count, &variety))?;
+        let mut crowd = at_key("count", agent_type.empty_crowd.unplaced(&agent_type.shape, count, &variety))?;
         let joints = model.body().ok().map(|body| Legs::new(model, body).both[0].joints);
         let base = crowd.resolver.resolve(&agent_type.shape)?;
         let mut agent_group = Self {

@@ -4,7 +4,7 @@ use crate::animation::{self, GaitCycle, Pose, ResolvedShape};
 use crate::asset::mesh::BoundingBox;
 use crate::base::error::require;
 use crate::character::{LookResolver, ShapeResolver};
-use crate::{CharacterShape, Model, Result};
+use crate::{CharacterShape, Crowd, Model, Result, VarietyRules};
 use glam::{Vec2, Vec2Swizzles};
 use std::sync::{Arc, OnceLock};
 
@@ -13,10 +13,13 @@ const MIN_RADIUS: f32 = 0.152;
 /// A clip is a gait if it covers this fraction of the body's height in a second.
 const MIN_GAIT_SPEED: f32 = 0.08;
 
+#[derive(Clone)]
 pub(super) struct AgentType {
     /// The model with root motion taken out of its clips and those turned to its front, since the simulation moves it.
     pub model: Model,
     pub shape: CharacterShape,
+    /// Each group of this type starts from this.
+    pub empty_crowd: Crowd,
     /// The ground speed of each clip, which is 0 for a clip that is no gait.
     pub speeds: Vec<f32>,
     /// The way that the model faces, as the cosine and sine of its heading.
@@ -49,6 +52,7 @@ impl AgentType {
         Ok(Self {
             leg: animation::lockable_legs(&model).map(|legs| legs.length),
             cycles: speeds.iter().map(|_| OnceLock::new()).collect(),
+            empty_crowd: Crowd::for_variety(&model),
             model,
             shape,
             body,
@@ -57,6 +61,10 @@ impl AgentType {
             height: size.y.max(radius),
             radius: radius.max(0.1 * size.y),
         })
+    }
+
+    pub fn with_variety(&self, variety: &VarietyRules) -> Self {
+        Self { shape: CharacterShape { variety: variety.clone(), ..self.shape.clone() }, ..self.clone() }
     }
 
     /// Returns a clip's cycle if it is a gait.

@@ -171,7 +171,15 @@ impl AssetCache {
         {
             return Ok(Arc::clone(known));
         }
-        let agent_type = Arc::new(AgentType::new(model, shape)?);
+        // Groups that differ only in their variety share one model, and so one copy of it on the device.
+        let is_alike = |known: &CharacterShape| {
+            *known == CharacterShape { variety: known.variety.clone(), ..shape.clone() }
+        };
+        let agent_type =
+            Arc::new(match self.agent_types.iter().find(|known| known.0.is(model) && is_alike(&known.1)) {
+                Some((.., alike)) => alike.with_variety(&shape.variety),
+                None => AgentType::new(model, shape)?,
+            });
         self.agent_types.push((model.clone(), shape.clone(), Arc::clone(&agent_type)));
         Ok(agent_type)
     }

@@ -114,7 +114,7 @@ pub(super) fn color(text: &str) -> Parsed<ShapeColor> {
 /// Parses `FILE` or `FILE@JOINT`, where the file's own name may contain an `@`.
 pub(super) fn wear(text: &str) -> Parsed<Wear> {
     let is_file = |text: &str| {
-        ["glb", "gltf", "vrm", "fbx", "obj"]
+        ["glb", "gltf", "vrm", "fbx", "obj", "mhclo"]
             .iter()
             .any(|ending| crate::formats::has_extension(text.as_ref(), ending))
     };

@@ -9,7 +9,7 @@ use crate::scene::AmbientSource;
 use anyhow::Result;
 use std::path::{Path, PathBuf};
 
-const OPENABLE: [&str; 9] = ["glb", "gltf", "vrm", "fbx", "obj", "json", "jsonc", "bvh", "vrma"];
+const OPENABLE: [&str; 10] = ["glb", "gltf", "vrm", "fbx", "obj", "json", "jsonc", "bvh", "vrma", "mhclo"];
 
 impl Editor {
     pub fn run(&mut self, command: Command) {

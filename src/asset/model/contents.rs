@@ -33,6 +33,8 @@ pub(crate) struct Contents {
     /// Slider names under a heading each.
     pub slider_groups: Vec<(String, Vec<String>)>,
     pub blend_space: Option<BlendSpace>,
+    /// It has one if it is a MakeHuman garment.
+    pub fit: Option<Arc<Fit>>,
     pub variety: VarietyRules,
     /// Each file that it has been given to wear, with the nodes that came from it.
     pub worn: Vec<(Wear, std::ops::Range<usize>)>,
@@ -67,6 +69,17 @@ pub(crate) struct Contents {
     pub unsupported: Vec<String>,
     /// The buffers, images and material libraries that were read beside it.
     pub side_files: Vec<PathBuf>,
+}
+
+/// The key in a mesh's extras of its place in the order of layers. A greater number is worn over a lesser.
+pub(crate) const LAYER_EXTRA: &str = "layer";
+
+/// How a garment lies on the one body that it was made for.
+#[derive(Debug)]
+pub(crate) struct Fit {
+    pub layer: f32,
+    /// Each vertex of that body's skin at rest, and whether the garment hides it.
+    pub skin: Vec<(glam::Vec3, bool)>,
 }
 
 /// The clips from one file.

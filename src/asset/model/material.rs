@@ -141,6 +141,19 @@ pub(crate) struct ImageFile {
     pub is_outside: bool,
 }
 
+impl Texture {
+    /// A repeating, smoothly filtered texture on the first UV set.
+    pub fn plain(image: usize) -> Self {
+        let sampler = Sampler {
+            wrap: [Wrap::Repeat; 2],
+            magnify: Filter::Linear,
+            minify: Filter::Linear,
+            mipmaps: Some(Filter::Linear),
+        };
+        Self { image, sampler, mapping: UvMapping { uv_set: 0, transform: Affine2::IDENTITY } }
+    }
+}
+
 impl Material {
     /// Its name in the file, or `material_N`.
     pub fn name(&self) -> &str {

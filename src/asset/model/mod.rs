@@ -34,7 +34,7 @@ use check::Checked;
 #[cfg(feature = "editor")]
 pub(crate) use contents::AddedClips;
 pub use contents::Capsule;
-pub(crate) use contents::{Contents, MeshGroup};
+pub(crate) use contents::{Contents, Fit, LAYER_EXTRA, MeshGroup};
 pub(crate) use expression::{
     Expression, ExpressionOverride, MAX_MATERIAL_CHANGES, MaterialChange, MaterialProperty, OverrideMode,
 };

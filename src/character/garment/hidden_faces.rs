@@ -18,12 +18,14 @@ const CLOTH_DEPTH: f32 = 0.0005;
 /// Skin near a hem can be seen from the side, so rays that lean by this slope must meet cloth too.
 const RAY_TILT: f32 = 0.8;
 
-/// Splits off the faces of every drawn part that the garment's opaque triangles cover. `skin` is the node of the bare
+/// Splits off the faces that the garment's opaque triangles cover, of each drawn part that `is_under` accepts.
+/// `skin` is the node of the bare
 /// body, and `size` is the body's size.
 pub(super) fn hide_covered_faces(
     model: &Model,
     contents: &mut Contents,
     (garment, of_garment): (&Part, &RestSurface),
+    is_under: impl Fn(usize) -> bool,
     skin: usize,
     size: f32,
 ) {
@@ -35,7 +37,8 @@ pub(super) fn hide_covered_faces(
     let cloth = TriangleTree::new(&of_garment.points, opaque.map(|(&triangle, _)| triangle));
     let name = &model.nodes()[garment.node].name;
 
-    for part in model.parts().filter(|part| model.nodes()[part.node].copies.is_empty()) {
+    for part in model.parts().filter(|part| is_under(part.node) && model.nodes()[part.node].copies.is_empty())
+    {
         let node = part.node;
         // An earlier part of the same file may have split this one already.
         let Some(group) = contents.nodes[node].mesh else { continue };
@@ -69,7 +72,7 @@ fn is_covered(cloth: &TriangleTree, origin: Vec3, normal: Vec3, length: f32) -> 
     })
 }
 
-fn split_covered(mesh: &Mesh, covered: &[bool], garment: &str) -> Vec<Mesh> {
+pub(super) fn split_covered(mesh: &Mesh, covered: &[bool], garment: &str) -> Vec<Mesh> {
     let is_hidden = |face: usize| mesh.faces.get(face).iter().all(|&vertex| covered[vertex as usize]);
     // A mesh that a morph target unfolds is not yet where it will be seen.
     if !(0..mesh.faces.len()).any(is_hidden) || !mesh.names.unfolding_targets.is_empty() {

@@ -11,6 +11,7 @@ mod penetration;
 mod placement;
 mod repose;
 mod skin_binding;
+mod tailored;
 mod winding;
 mod wrap;
 
@@ -26,7 +27,12 @@ pub(crate) fn with_worn_file(model: &Model, other: &Model, wear: &Wear) -> Resul
     let rotation = Quat::from_euler(EulerRot::ZYX, z, y, x);
     let adjustment =
         Affine3A::from_scale_rotation_translation(Vec3::splat(wear.scale), rotation, wear.position.into());
-    let Some(name) = &wear.joint else { return placement::fit_garment(model, other, wear, adjustment) };
+    let Some(name) = &wear.joint else {
+        return match other.file().fit.as_deref().filter(|_| tailored::is_made_for(model, other)) {
+            Some(fit) => tailored::with_tailored(model, (other, fit), wear, adjustment),
+            None => placement::fit_garment(model, other, wear, adjustment),
+        };
+    };
     let joint = attachment_node(model, name)?;
     // A skeleton may be in centimetres, and the prop is still its own size.
     let frame = Transform { scale: Vec3::ONE, ..Transform::nearest_to(model.at_rest()[joint]) };

@@ -80,7 +80,7 @@ pub(super) fn fit_garment(
         let wrap = Wrap::new(&body, &own).ok_or_else(no_body)?;
         let map_deltas = |deltas: &[Vec3]| wrap.transfer(deltas);
         copy_targets(&skinned, &mut contents, &body, (&part, &own), |_| true, map_deltas)?;
-        hide_covered_faces(&skinned, &mut contents, (&part, &own), skin, body.size);
+        hide_covered_faces(&skinned, &mut contents, (&part, &own), |_| true, skin, body.size);
     }
     Model::rebuilt(contents)
 }

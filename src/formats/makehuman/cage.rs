@@ -51,6 +51,7 @@ pub(crate) enum TargetKind {
 pub(crate) struct Anchor(pub Vec<(u32, f32)>);
 
 impl Anchor {
+    #[cfg(feature = "install")]
     pub fn mix<'a>(parts: impl IntoIterator<Item = (&'a Self, f32)>) -> Self {
         let scaled = |(anchor, share): (&'a Self, f32)| {
             anchor.0.iter().map(move |&(vertex, weight)| (vertex, share * weight))

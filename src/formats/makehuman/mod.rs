@@ -1,11 +1,16 @@
 //! MakeHuman's files: its garments (`.mhclo`), their materials (`.mhmat`), and the cage that they are fitted to.
 
 mod cage;
+mod garment;
 mod installed;
+mod mhclo;
+mod mhmat;
+mod statements;
 
-pub(crate) use cage::{
-    Anchor, Cage, Following, GENITAL_VERTICES, METRES_PER_UNIT, SKIN_VERTICES, VERTEX_COUNT,
-};
 #[cfg(feature = "install")]
-pub(crate) use cage::{CageTarget, TargetKind, vertex_normals};
+pub(crate) use cage::{
+    Anchor, Cage, CageTarget, Following, GENITAL_VERTICES, METRES_PER_UNIT, SKIN_VERTICES, TargetKind,
+    VERTEX_COUNT, vertex_normals,
+};
+pub(super) use garment::read;
 pub(crate) use installed::InstalledFile;

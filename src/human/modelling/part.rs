@@ -10,17 +10,17 @@ use std::sync::Arc;
 /// How deep a site is under a part, in metres. It is negative where the part is not.
 pub(crate) type Cover = Box<dyn Fn(Vec3) -> f32 + Send + Sync>;
 
-/// A part hides what it covers of the layers before its own.
+/// A part hides what it covers of the layers before its own. The numbers are on the scale of MakeHuman's `z_depth`.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub(crate) enum Layer {
-    Body,
-    Hair,
-    Shoes,
-    Bottom,
-    Top,
-    Tie,
-    Jacket,
-    Outermost,
+    Body = 0,
+    Hair = 2,
+    Shoes = 5,
+    Bottom = 45,
+    Top = 48,
+    Tie = 55,
+    Jacket = 60,
+    Outermost = 70,
 }
 
 /// What a part's thickness grows with, and whether it moves with the face.

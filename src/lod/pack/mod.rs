@@ -3,6 +3,7 @@
 mod lod_order;
 mod morphs;
 mod skeleton;
+mod slot_blocks;
 mod submeshes;
 mod tracks;
 mod vertex_layout;
@@ -13,6 +14,7 @@ use crate::{Model, Result};
 pub(crate) use morphs::GpuDelta;
 use morphs::Morphs;
 use skeleton::Skeleton;
+pub(crate) use slot_blocks::{BlockSet, SlotBlocks};
 pub(crate) use submeshes::{FaceKind, FaceRanges, PackedPart, PackedSubmesh};
 use tracks::Tracks;
 pub(crate) use vertex_layout::VertexLayout;
@@ -34,14 +36,13 @@ pub(crate) struct PackedModel {
     pub extra_influences: Vec<[u32; 2]>,
 }
 
-/// One LOD. Nodes, bones and morph slots are each ordered so that a LOD uses only a prefix, whose length is here.
+/// One LOD. Nodes and bones are each ordered so that a LOD uses only a prefix, whose length is here.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Lod {
     /// Its geometric error against full detail, in the model's units.
     pub error: f32,
     pub nodes: u32,
     pub bones: u32,
-    pub slots: u32,
 }
 
 impl PackedModel {
@@ -57,7 +58,6 @@ impl PackedModel {
             error,
             nodes: skeleton.nodes.count_at(lod),
             bones: skeleton.bones.count_at(lod),
-            slots: morphs.slots.count_at(lod),
         };
         let lods = errors.into_iter().enumerate().map(lod).collect();
         Ok(Self { submeshes, lods, skeleton, morphs, tracks, extra_influences })

@@ -1,6 +1,6 @@
 //! Sparse morph target deltas for the GPU, grouped by vertex.
 
-use super::lod_order::LodOrder;
+use super::slot_blocks::{SlotBlocks, Slots};
 use crate::Model;
 use crate::asset::mesh::Delta;
 use crate::asset::model::TextureSlot;
@@ -23,8 +23,9 @@ pub(crate) struct GpuDelta {
 
 /// A morph slot is where the shape cache stores one morphed vertex. A live channel is one that clips animate.
 pub(crate) struct Morphs {
-    /// The deformations of `MergedGeometry` that have a slot, in the order of their slots.
-    pub slots: LodOrder,
+    pub blocks: SlotBlocks,
+    /// For each deformation of `MergedGeometry`, what its vertices look its slot up by.
+    pub lookups: Vec<u32>,
     /// Each slot's deltas, as a start and an end in `deltas`.
     pub slot_ranges: Vec<[u32; 2]>,
     /// For each deformation, the range of its deltas on live channels, which come first in its slot's range.
@@ -37,8 +38,7 @@ pub(crate) struct Morphs {
 
 impl Morphs {
     pub(super) fn new(model: &Model, geometry: &MergedGeometry, lod_counts: &[u8]) -> Self {
-        let moved = (0..lod_counts.len()).filter(|&deformation| !geometry.deltas.get(deformation).is_empty());
-        let slots = LodOrder::new(lod_counts.to_vec(), moved);
+        let slots = Slots::new(model, geometry, lod_counts);
         let mut live_channels = if slots.order.is_empty() { Vec::new() } else { model.live_channels() };
         // Material expressions count as live, because the shape cache stores the weight of every live channel.
         live_channels.extend(model.expressions().map(|(channel, _)| channel));
@@ -46,7 +46,9 @@ impl Morphs {
         let mut deltas = Vec::with_capacity(geometry.deltas.items.len());
         let mut slot_ranges = Vec::with_capacity(slots.order.len());
         let mut live_ranges = vec![[0; 2]; lod_counts.len()];
-        let live = |delta: &Delta| live_channels.binary_search(&(delta.index as usize)).ok();
+        let mut live_indices = vec![None; model.default_weights().len()];
+        live_channels.iter().enumerate().for_each(|(index, &channel)| live_indices[channel] = Some(index));
+        let live = |delta: &Delta| live_indices[delta.index as usize];
         for &deformation in &slots.order {
             let own = geometry.deltas.get(deformation);
             let start = deltas.len() as u32;
@@ -61,7 +63,8 @@ impl Morphs {
             model.materials().iter().any(|material| material.texture(TextureSlot::Normal).is_some());
         let has_tangent_deltas =
             normal_mapped && geometry.deltas.items.iter().any(|delta| delta.tangent != Vec3::ZERO);
-        Self { slots, slot_ranges, live_ranges, deltas, live_channels, has_tangent_deltas }
+        let Slots { blocks, lookups, .. } = slots;
+        Self { blocks, lookups, slot_ranges, live_ranges, deltas, live_channels, has_tangent_deltas }
     }
 }
 

@@ -201,7 +201,7 @@ impl Packer<'_> {
                         self.extra_influences.push([0; 2]);
                         start
                     }
-                    Lookup::Slot => self.morphs.slots.new_indices[deformation],
+                    Lookup::Slot => self.morphs.lookups[deformation],
                     Lookup::LiveStart => self.morphs.live_ranges[deformation][0],
                     Lookup::LiveEnd => self.morphs.live_ranges[deformation][1],
                 })),

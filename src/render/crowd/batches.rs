@@ -6,7 +6,6 @@ use super::shape_cache::{CachedShape, ShapeCache, ShapeJob};
 use crate::render::model::{DrawItem, ShapeLayout};
 use bytemuck::{Pod, Zeroable};
 use std::ops::Range;
-use std::sync::Arc;
 
 /// A batch's lists have at most this many instances in one view, which fit in any device's binding.
 const MAX_INSTANCES: u64 = 1_500_000;
@@ -67,12 +66,12 @@ impl Batches {
             Self { shape_texels: cache.end.into(), morph_boxes: cache.morph_boxes, ..Self::default() };
         let mut used = [0u64; 3];
         for (index, candidate) in candidates.iter().enumerate() {
-            let (lod, Resident { slot, character, parts, row, .. }) =
+            let (lod, Resident { slot, shape: key, parts, row, .. }) =
                 (candidate.finest_lod(), candidate.resident);
-            let cached = cache.get(&character.body, lod);
+            let cached = cache.get(key, lod);
             let needs = [
                 u64::from(live_channels + layout.steps.palette_texels(layout.rig.lod(lod).bones)),
-                if cached.is_some() { 0 } else { layout.entry_length(lod).into() },
+                if cached.is_some() { 0 } else { layout.entry_length(key.worn, lod).into() },
                 u64::from(candidate.any_lods().count_ones()) * parts.len() as u64,
             ];
             let fits = |budget: u32| {
@@ -90,7 +89,7 @@ impl Batches {
                 let address = (u64::from(cache.end + layout.header_length(lod)) + used[1]) as u32;
                 let placed = CachedShape { lod, address, morph_box: batches.morph_boxes };
                 batches.morph_boxes += 1;
-                batch.uncached.push((Arc::clone(&character.body), placed));
+                batch.uncached.push((key.clone(), placed));
                 placed
             });
             let item =

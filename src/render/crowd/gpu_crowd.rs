@@ -67,8 +67,8 @@ impl GpuCrowd {
         let binding_texels = context.largest_buffer(wgpu::BufferUsages::STORAGE) / TEXEL_BYTES;
         let scratch_texels =
             (shared.options.scratch_bytes / TEXEL_BYTES).min(binding_texels).min(max_texels / 4) as u32;
-        let largest_entry =
-            ShapeLayout { rig: &shared.rig, has_shifts: true, steps: SkinningSteps::Two }.entry_length(0);
+        let largest_entry = ShapeLayout { rig: &shared.rig, has_shifts: true, steps: SkinningSteps::Two }
+            .entry_length(crate::lod::BlockSet::MAX, 0);
         let spare_texels = max_texels.saturating_sub(scratch_texels.max(largest_entry).into());
         let cache_texels = (shared.options.cache_bytes / TEXEL_BYTES).min(spare_texels) as u32;
         let buffers = CrowdBuffers::new(context)?;

@@ -82,14 +82,14 @@ impl Reserver<'_> {
         let slots = survey.candidates(hierarchy);
         let replaced = residents.update(
             crowd,
-            &settings.model.presences,
+            (&settings.model.presences, &layout.rig.blocks),
             &Vec::from_iter(slots.iter().map(|own| own.0)),
         );
         let candidate = |(resident, &(_, lods))| Candidate { resident, lods };
         let mut candidates: Vec<Candidate> = residents.all.iter().zip(&slots).map(candidate).collect();
         let fills = cache.admit(
             layout,
-            candidates.iter().map(|own| (&own.resident.character.body, own.finest_lod())),
+            candidates.iter().map(|own| (&own.resident.shape, own.finest_lod())),
             &replaced,
         );
 

@@ -1,14 +1,17 @@
 //! The residents: those of a crowd who may be drawn as meshes, and so have been resolved. Everyone else stays a seed.
 
+use super::shape_cache::ShapeKey;
 use crate::Crowd;
 use crate::asset::model::MeshVisibility;
-use crate::crowd::{Body, Character, ShapeSource};
+use crate::crowd::{Character, ShapeSource};
+use crate::lod::SlotBlocks;
 use rayon::prelude::*;
 use std::sync::Arc;
 
 pub(super) struct Resident {
     pub slot: u32,
     pub character: Character,
+    pub shape: ShapeKey,
     /// This has the index of each of the model's `presences` that their outfit draws.
     pub parts: Vec<u32>,
     /// This is their row of the recolour table, which they keep for as long as they are resident.
@@ -26,7 +29,12 @@ pub(super) struct Residents {
 
 impl Residents {
     /// Makes these ascending slots the residents. Returns the bodies of those whose shapes have been set anew.
-    pub fn update(&mut self, crowd: &Crowd, presences: &[MeshVisibility], slots: &[u32]) -> Vec<Arc<Body>> {
+    pub fn update(
+        &mut self,
+        crowd: &Crowd,
+        (presences, blocks): (&[MeshVisibility], &SlotBlocks),
+        slots: &[u32],
+    ) -> Vec<ShapeKey> {
         let mut earlier = std::mem::take(&mut self.all).into_iter().peekable();
         let mut kept: Vec<Option<Resident>> = Vec::with_capacity(slots.len());
         for &slot in slots {
@@ -43,7 +51,7 @@ impl Residents {
             let row = match resident {
                 Some(resident) if resident.source.is(source) => continue,
                 Some(resident) => {
-                    replaced.push(Arc::clone(&resident.character.body));
+                    replaced.push(resident.shape.clone());
                     resident.row
                 }
                 None => self.free_rows.pop().unwrap_or(self.rows),
@@ -60,6 +68,10 @@ impl Residents {
                 Resident {
                     slot,
                     parts: drawn.map(|(part, _)| part).collect(),
+                    shape: ShapeKey {
+                        body: Arc::clone(&character.body),
+                        worn: blocks.worn_by(&character.look.outfit),
+                    },
                     character,
                     row,
                     source: source.clone(),

@@ -2,11 +2,19 @@
 //! When it is full, the bodies that have gone unwanted the longest make room.
 
 use crate::crowd::Body;
+use crate::lod::BlockSet;
 use crate::render::model::ShapeLayout;
 use range_alloc::RangeAllocator;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 use std::sync::Arc;
+
+/// This is what an entry holds: a body, in the blocks of slots that its outfit needs.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct ShapeKey {
+    pub body: Arc<Body>,
+    pub worn: BlockSet,
+}
 
 struct Entry {
     texels: Range<u32>,
@@ -24,10 +32,10 @@ pub(super) struct CachedShape {
 }
 
 /// A job is a body that must be computed, and the place that it is stored at.
-pub(super) type ShapeJob = (Arc<Body>, CachedShape);
+pub(super) type ShapeJob = (ShapeKey, CachedShape);
 
 pub(super) struct ShapeCache {
-    entries: FxHashMap<Arc<Body>, Entry>,
+    entries: FxHashMap<ShapeKey, Entry>,
     allocator: RangeAllocator<u32>,
     free_boxes: Vec<u32>,
     /// No entry has ever reached past this texel, or past the next morph box.
@@ -54,7 +62,7 @@ impl ShapeCache {
         *self = Self::new(self.allocator.initial_range().end);
     }
 
-    pub fn get(&self, body: &Body, lod: u8) -> Option<CachedShape> {
+    pub fn get(&self, body: &ShapeKey, lod: u8) -> Option<CachedShape> {
         self.entries.get(body).map(|entry| entry.placed).filter(|placed| placed.lod <= lod)
     }
 
@@ -63,8 +71,8 @@ impl ShapeCache {
     pub fn admit<'a>(
         &mut self,
         layout: ShapeLayout,
-        wanted: impl Iterator<Item = (&'a Arc<Body>, u8)>,
-        replaced: &[Arc<Body>],
+        wanted: impl Iterator<Item = (&'a ShapeKey, u8)>,
+        replaced: &[ShapeKey],
     ) -> Vec<ShapeJob> {
         self.round += 1;
         let mut missing = Vec::new();
@@ -88,7 +96,8 @@ impl ShapeCache {
             if self.get(body, lod).is_some() {
                 continue;
             }
-            let Some(texels) = self.allocate(layout.entry_length(lod).max(1), &mut unwanted) else {
+            let Some(texels) = self.allocate(layout.entry_length(body.worn, lod).max(1), &mut unwanted)
+            else {
                 continue;
             };
             self.evict(body);
@@ -96,14 +105,14 @@ impl ShapeCache {
             self.morph_boxes = self.morph_boxes.max(morph_box + 1);
             self.end = self.end.max(texels.end);
             let placed = CachedShape { lod, address: texels.start + layout.header_length(lod), morph_box };
-            self.entries.insert(Arc::clone(body), Entry { texels, placed, last_wanted: self.round });
-            jobs.push((Arc::clone(body), placed));
+            self.entries.insert(body.clone(), Entry { texels, placed, last_wanted: self.round });
+            jobs.push((body.clone(), placed));
         }
         jobs
     }
 
     /// `unwanted` is listed when room first runs out, with the least recently wanted last.
-    fn allocate(&mut self, length: u32, unwanted: &mut Option<Vec<Arc<Body>>>) -> Option<Range<u32>> {
+    fn allocate(&mut self, length: u32, unwanted: &mut Option<Vec<ShapeKey>>) -> Option<Range<u32>> {
         loop {
             if let Ok(texels) = self.allocator.allocate_range(length) {
                 return Some(texels);
@@ -112,13 +121,13 @@ impl ShapeCache {
                 let mut all =
                     Vec::from_iter(self.entries.iter().filter(|(_, entry)| entry.last_wanted < self.round));
                 all.sort_by_key(|(_, entry)| std::cmp::Reverse((entry.last_wanted, entry.texels.start)));
-                all.into_iter().map(|(body, _)| Arc::clone(body)).collect()
+                all.into_iter().map(|(body, _)| body.clone()).collect()
             });
-            self.evict(&*oldest.pop()?);
+            self.evict(&oldest.pop()?);
         }
     }
 
-    fn evict(&mut self, body: &Body) {
+    fn evict(&mut self, body: &ShapeKey) {
         if let Some(entry) = self.entries.remove(body) {
             self.allocator.free_range(entry.texels);
             self.free_boxes.push(entry.placed.morph_box);

@@ -29,21 +29,24 @@ pub(super) fn pack(
     for same_lod in jobs.chunk_by(|a, b| a.1.lod == b.1.lod) {
         let lod = same_lod[0].1.lod;
         let header_length = layout.header_length(lod);
-        let slots = layout.rig.lod(lod).slots;
+        let blocks = &layout.rig.blocks;
         let mut waiting = same_lod.iter().peekable();
         while waiting.peek().is_some() {
             let start = words.len().next_multiple_of(ALIGNMENT);
             // Offsets count from the end of the preamble.
             let body = start + PREAMBLE;
             words.resize(body, 0);
-            let mut directory = Vec::new();
+            let (mut directory, mut slots) = (Vec::new(), 0);
             while let Some((shaped, placed)) =
                 waiting.next_if(|_| directory.is_empty() || words.len() - start + directory.len() < max_words)
             {
-                directory.extend([placed.address, (words.len() - body) as u32, placed.morph_box]);
-                write_record(layout, lod, &shaped.shape, body, words);
+                let list = (words.len() - body) as u32;
+                words.extend(blocks.ranges(shaped.worn, lod).flatten());
+                directory.extend([placed.address, (words.len() - body) as u32, placed.morph_box, list]);
+                write_record(layout, lod, &shaped.body.shape, body, words);
+                slots = slots.max(blocks.table_length() + blocks.slot_count(shaped.worn, lod));
             }
-            let count = directory.len() as u32 / 3;
+            let count = directory.len() as u32 / 4;
             let preamble = [count, header_length, slots, (words.len() - body) as u32];
             words[start..body].copy_from_slice(&preamble);
             words.extend(directory);

@@ -41,13 +41,13 @@ impl MaterialFeatures {
     /// Whether a sample of the G-buffer can hold all that lighting needs of it.
     pub fn is_deferrable(&self) -> bool {
         let material = &self.material;
-        let has_more_maps =
-            [TextureSlot::Normal, TextureSlot::Occlusion].iter().any(|&map| material.texture(map).is_some());
+        let has_occlusion =
+            material.vertex_alpha_is_occlusion || material.texture(TextureSlot::Occlusion).is_some();
         material.is_opaque()
             && material.toon.is_none()
             && material.emissive == Vec3::ZERO
             && material.reflectance.abs_diff_eq(Material::fallback().reflectance, 1e-3)
-            && !(material.unlit || material.vertex_alpha_is_occlusion || has_more_maps || self.has_changes)
+            && !(material.unlit || has_occlusion || self.has_changes)
     }
 
     /// An outline is an inverted hull, so only a surface that writes depth can have one.

@@ -1,6 +1,6 @@
 //! The parts of a model that deform it, on the GPU: the skeleton, keyframe tracks and morph deltas.
 
-use crate::lod::{GpuDelta, Lod, PackedModel};
+use crate::lod::{GpuDelta, Lod, PackedModel, SlotBlocks};
 use crate::render::device::{Buffer, Context, DataTexture, NamedResource, TEXEL_BYTES, within_device_limit};
 use crate::{Model, Result};
 use wgpu::BufferUsages as Usage;
@@ -25,6 +25,7 @@ pub(crate) struct Rig {
     pub max_live_delta: f32,
     /// A morphed vertex takes this many texels in the shape cache.
     pub slot_length: u32,
+    pub blocks: SlotBlocks,
     deltas_width: u32,
     pub has_default_weights: bool,
     pub is_scaled_unevenly: bool,
@@ -75,6 +76,7 @@ impl Rig {
             live_channels,
             max_live_delta: live_deltas.map(|delta| delta.position.length()).fold(0.0, f32::max),
             slot_length: 1 + u32::from(prepared.morphs.has_tangent_deltas),
+            blocks: prepared.morphs.blocks.clone(),
             deltas_width,
             has_default_weights: default_weights.iter().any(|&weight| weight != 0.0),
             is_scaled_unevenly: model.is_scaled_unevenly(),
@@ -89,8 +91,12 @@ impl Rig {
     }
 
     /// Returns the constants for shaders that read morph deltas or cached shapes.
-    pub fn morph_constants(&self) -> [(&'static str, u32); 2] {
-        [("SLOT_LENGTH", self.slot_length), ("DELTAS_WIDTH", self.deltas_width)]
+    pub fn morph_constants(&self) -> [(&'static str, u32); 3] {
+        [
+            ("SLOT_LENGTH", self.slot_length),
+            ("BLOCK_TABLE_LENGTH", self.blocks.table_length()),
+            ("DELTAS_WIDTH", self.deltas_width),
+        ]
     }
 }
 

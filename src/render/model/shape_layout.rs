@@ -1,11 +1,13 @@
 //! The layout of an entry in the shape cache. `docs/architecture.md` has a picture of it.
 //!
-//! Upward from its address, an entry has a slot for each vertex that morphs move. Downward lies its header, in pairs of
+//! Upward from its address, an entry has a slot for each vertex that morphs move, after a table of its blocks if
+//! the model has several. Downward lies its header, in pairs of
 //! floats: each live channel's slider weight and cached weight; the `Stance`, if the crowd has shifts; the skinning
 //! mode, if it skins in two steps; and each node's `NodeHeader`. A coarse LOD reads only the nearest of both.
 
 use super::rig::Rig;
 use crate::animation::{ResolvedShape, Stance, dual_quat_blend};
+use crate::lod::BlockSet;
 use crate::render::device::{Flag, Shader};
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
@@ -125,8 +127,9 @@ impl ShapeLayout<'_> {
         (self.rig.live_channels + self.body_pairs() + self.node_pairs() * self.rig.lod(lod).nodes).div_ceil(2)
     }
 
-    pub fn entry_length(self, lod: u8) -> u32 {
-        self.header_length(lod) + self.rig.slot_length * self.rig.lod(lod).slots
+    pub fn entry_length(self, worn: BlockSet, lod: u8) -> u32 {
+        let Rig { blocks, slot_length, .. } = self.rig;
+        self.header_length(lod) + blocks.table_length() + slot_length * blocks.slot_count(worn, lod)
     }
 
     /// Returns the constants that `animate/shape_header.wgsl` reads.

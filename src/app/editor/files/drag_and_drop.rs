@@ -11,7 +11,7 @@ use crate::{CharacterShape, Model, Result, Warning};
 use std::path::{Path, PathBuf};
 
 /// The extensions of models, in order of priority when several are dropped.
-const MODEL_EXTENSIONS: [&str; 7] = ["vrm", "glb", "gltf", "fbx", "obj", "vrma", "bvh"];
+const MODEL_EXTENSIONS: [&str; 8] = ["vrm", "glb", "gltf", "fbx", "obj", "vrma", "bvh", "mhclo"];
 /// A JSON file with one of these was meant as a shape or a scene, so it is worth saying why it is not one.
 const DOCUMENT_KEYS: [&str; 4] = ["groups", "sliders", "proportions", "colors"];
 const MAX_FOLDER_DEPTH: usize = 4;
