@@ -10,6 +10,8 @@
 const CORE_ALPHA = 0.98;
 // The two overlap a little, so that no rounding leaves a hole between them.
 const FRINGE_END = 0.99;
+// A soft cut-out, such as thin hair, goes from no samples to all of them over this range of alpha.
+const SOFT_WIDTH = 0.75;
 
 #if IMPOSTOR
 #include impostor/quads
@@ -46,7 +48,7 @@ fn fragment(in: Varying, @builtin(front_facing) front: bool) -> @location(0) vec
 #endif
 #if ALPHA_TO_COVERAGE
     // This is the fraction of the pixel that lies inside the cut-out.
-    let inside = saturate(0.5 + (base.a - material.cutoff + 1e-6) / max(fwidth(base.a), 1e-6));
+    let inside = saturate(0.5 + (base.a - material.cutoff + 1e-6) / max(fwidth(base.a), select(1e-6, SOFT_WIDTH, SOFT_EDGE == 1u)));
 #else
 #if MASK
     if base.a < material.cutoff {

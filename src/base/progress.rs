@@ -14,6 +14,9 @@ pub(crate) enum Stage {
         expect(dead_code, reason = "only the editor loads a crowd ahead of its first frame")
     )]
     Dressing,
+    /// This is the whole of installing the realistic human, with the name of its present step.
+    #[cfg(feature = "cli")]
+    Installing(&'static str),
 }
 
 /// Clones share one state.
@@ -29,6 +32,8 @@ impl Stage {
             Self::Placing => ("placing people", 0.05..0.35),
             Self::Simplifying => ("simplifying models", 0.35..0.5),
             Self::Dressing => ("dressing people", 0.5..1.0),
+            #[cfg(feature = "cli")]
+            Self::Installing(doing) => (doing, 0.0..1.0),
         }
     }
 }

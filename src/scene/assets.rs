@@ -120,8 +120,7 @@ impl AssetCache {
     ) -> Result<LoadedCharacter> {
         let (mut shape, shape_path, target) = read_character(scene, group)?;
         shape.animations.extend(group.animations.iter().cloned());
-        shape.variety.population = group.population.clone().or(shape.variety.population);
-        shape.variety.ages = group.ages.or(shape.variety.ages);
+        group.apply_population(&mut shape);
         let path = target.as_ref().and_then(TargetModel::path).map(Path::to_owned);
         let mut options = shape.import_options();
         // An agent's speed is measured from its clips' root motion.

@@ -339,6 +339,12 @@ impl GroupDescription {
         self.variation.unwrap_or(if is_the_character { 0.0 } else { crate::Variety::default().variation })
     }
 
+    /// Puts its population and ages into its character's shape.
+    pub fn apply_population(&self, shape: &mut crate::CharacterShape) {
+        shape.variety.population = self.population.clone().or(shape.variety.population.take());
+        shape.variety.ages = self.ages.or(shape.variety.ages);
+    }
+
     /// Refuses the keys that the group's layout has no use for.
     fn check_layout(&self, layout: Layout) -> Result<()> {
         let is_varied = layout == Layout::Crowd;

@@ -121,6 +121,7 @@ impl Shot {
     fn lay_out_again(&mut self, old: &SceneDescription, drag_eye: Option<Vec3>) -> Result<bool> {
         for (group, character) in self.description.groups.iter().zip(&mut self.characters) {
             character.shape = group.shape().cloned().unwrap_or_default();
+            group.apply_population(&mut character.shape);
         }
         let (group, old_group, shape) =
             (&self.description.groups[0], &old.groups[0], &self.characters[0].shape);

@@ -27,6 +27,7 @@ const EXAMPLES: &str = "Examples:
   shapewright                         Open the built-in figure in a window
   shapewright hero.glb                Open your own
   shapewright builtin:square          Open a town square full of people
+  shapewright install human           Build the realistic human, for builtin:human and builtin:plaza
   shapewright render --slider weight=0.8 --clip walk -o walk.png
   shapewright bake hero.glb --shape tall.json -o tall.glb
   shapewright info hero.glb           List its sliders, joints and clips";

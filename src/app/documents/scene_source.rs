@@ -62,7 +62,7 @@ impl OpenedCharacters {
             ..SceneSource::default()
         };
         for (opened, shape) in self.characters() {
-            // A bare `builtin:` name is a valid target only for the figure.
+            // A bare `builtin:` name is a valid target only for the figure and the human.
             let is_built_in = |path: &Path| BuiltIn::named(path).is_ok_and(|found| found.is_some());
             let target = opened
                 .path

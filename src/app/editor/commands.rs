@@ -76,6 +76,7 @@ impl Editor {
         let near = if is_scene_name { Path::new("scene") } else { near };
         let mark = if extension == "glb" { "-shaped" } else { "" };
         let stem = near.file_stem().unwrap_or_default().to_string_lossy();
+        let stem = stem.trim_start_matches("builtin:");
         let name = (!extension.is_empty()).then(|| format!("{stem}{mark}.{extension}"));
         let suggestion = folder.join(name.as_deref().unwrap_or_default()).to_string_lossy().into_owned();
         if !self.app.has_native_dialogs {
@@ -172,6 +173,8 @@ impl Editor {
     }
 
     fn take_outcome(&mut self, outcome: Outcome) {
+        #[cfg(feature = "cli")]
+        self.app.last_opened.take_if(|_| matches!(outcome, Outcome::Opened(..)));
         match outcome {
             Outcome::Opened(_, command, before) if *before != self.document && self.has_work_to_lose() => {
                 self.app.question = Some(Question::Unsaved(command))

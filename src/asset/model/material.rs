@@ -36,6 +36,8 @@ pub struct Material {
     pub(crate) unlit: bool,
     /// Whether light scatters under its surface as it does in skin.
     pub(crate) subsurface: bool,
+    /// Whether its cut-out fades over several MSAA samples, and is not sharpened to one pixel.
+    pub(crate) has_soft_edge: bool,
     /// MToon shading, which takes the place of metallic-roughness shading.
     pub(crate) toon: Option<Toon>,
     /// Whether it is no longer what its glTF source says.
@@ -199,6 +201,7 @@ impl Material {
             double_sided: false,
             unlit: false,
             subsurface: false,
+            has_soft_edge: false,
             toon: None,
             is_edited: false,
             original: None,

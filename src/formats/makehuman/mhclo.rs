@@ -96,7 +96,9 @@ fn vertex(statement: &Statement) -> Result<(Anchor, Vec3)> {
             .map(|corner| Ok((index(statement, words[corner])?, number(3 + corner)?)))
             .collect::<Result<_>>()?,
         _ => {
-            return Err(statement.error("a vertex needs one index, or three with three weights and an offset"));
+            return Err(
+                statement.error("a vertex needs one index, or three with three weights and an offset")
+            );
         }
     };
     if terms.iter().any(|(vertex, _)| GENITAL_VERTICES.contains(vertex)) {

@@ -72,7 +72,7 @@ pub(super) fn read(
     if material.base_color.w < 1.0 {
         material.alpha = AlphaMode::Blend;
     } else if is_transparent && material.texture(TextureSlot::BaseColor).is_some() {
-        material.alpha = AlphaMode::Mask { cutoff: CUTOFF };
+        (material.alpha, material.has_soft_edge) = (AlphaMode::Mask { cutoff: CUTOFF }, true);
     }
     Ok(material)
 }

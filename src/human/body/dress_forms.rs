@@ -20,6 +20,7 @@ const DIRECTIONS: usize = 32;
 /// By height, how far cloth draws in for each metre that it falls.
 const HUNG_TAPER: [(f32, f32); 2] = [(0.9, 0.0), (1.0, 0.15)];
 const FITTED_TAPER: [(f32, f32); 2] = [(0.95, 0.0), (1.05, 0.6)];
+const NECK_HEIGHT: f32 = 1.355;
 const CLOSE_SMOOTHING: usize = 14;
 const TOP_SMOOTHING: usize = 4;
 
@@ -28,7 +29,8 @@ struct Template {
     piece: Piece,
     polygons: JaggedArray<u32>,
     neighbors: Vec<Vec<u32>>,
-    is_on_border: Vec<bool>,
+    /// Points on the border stay in place, and so do those at the neck, which a collar lies close to.
+    is_pinned: Vec<bool>,
 }
 
 pub(super) struct Draping {
@@ -53,8 +55,11 @@ impl Template {
             .iter()
             .flat_map(|face| &face.corners)
             .for_each(|&corner| face_counts[corner as usize] += 1);
-        let is_on_border = neighbors.iter().zip(face_counts).map(|(own, faces)| own.len() > faces).collect();
-        Self { polygons: piece.polygons(), neighbors, is_on_border, piece }
+        let is_pinned = |((own, faces), point): ((&Vec<u32>, usize), &Point)| {
+            own.len() > faces || point.site.y > NECK_HEIGHT
+        };
+        let is_pinned = neighbors.iter().zip(face_counts).zip(&piece.points).map(is_pinned).collect();
+        Self { polygons: piece.polygons(), neighbors, is_pinned, piece }
     }
 
     /// Smooths outward only, as a membrane under tension bridges hollows but cannot sink into what holds it up.
@@ -62,7 +67,7 @@ impl Template {
         for _ in 0..passes {
             let (normals, before) = (vertex_normals(positions, &self.polygons), positions.to_vec());
             for (point, position) in
-                positions.iter_mut().enumerate().filter(|&(point, _)| !self.is_on_border[point])
+                positions.iter_mut().enumerate().filter(|&(point, _)| !self.is_pinned[point])
             {
                 let around = &self.neighbors[point];
                 let mean =

@@ -10,7 +10,7 @@ use glam::{Mat3, Vec2, Vec3, vec3};
 
 const SIDES: usize = 18;
 const BALL_RADIUS: f32 = 0.0146;
-const IRIS_RADIUS: f32 = 0.0059;
+const IRIS_RADIUS: f32 = 0.0062;
 const CORNEA_RADIUS: f32 = 0.0085;
 const IRIS_DEPTH: f32 = 0.0012;
 /// This is a fraction of the iris's radius.
@@ -56,7 +56,7 @@ pub(super) fn eyes(body: &Body) -> Result<Part> {
             || (0..SIDES).map(|side| Vec2::from_angle(std::f32::consts::TAU * side as f32 / SIDES as f32));
         // The upper lid and its lashes shade the ball.
         let lit = |point: Point| {
-            let light = 1.0 - 0.6 * smoothstep(0.0, 0.0065, point.position.y - frame.center.y);
+            let light = 1.0 - 0.7 * smoothstep(-0.001, 0.006, point.position.y - frame.center.y);
             point.shaded(light)
         };
         let limbus = (IRIS_RADIUS / BALL_RADIUS).asin();
@@ -95,7 +95,7 @@ pub(super) fn eyes(body: &Body) -> Result<Part> {
         }
         irises.append(iris);
     }
-    let iris = paint_square(Finish::plain("eyes", 0x6a4a2c, 0.08).with_own_normals(), (128, 1.0), |uv| {
+    let iris = paint_square(Finish::plain("eyes", 0x523c29, 0.08).with_own_normals(), (128, 1.0), |uv| {
         let (direction, radius) = ((uv - 0.5) / 0.49).normalize_and_length();
         let fibres = 1.0
             + 0.9 * noise((11.0 * direction).extend(1.5 * radius))
@@ -106,6 +106,6 @@ pub(super) fn eyes(body: &Body) -> Result<Part> {
         Paint { color: color * (0.01 + open), ..Paint::PLAIN }
     })?;
     let pieces =
-        vec![(irises, iris), (whites, Finish::plain("eye_whites", 0xd9d2cc, 0.12).with_own_normals())];
+        vec![(irises, iris), (whites, Finish::plain("eye_whites", 0xc9c0b9, 0.12).with_own_normals())];
     Ok(Part::new("eyes", Layer::Outermost, Attachment::Face, pieces))
 }

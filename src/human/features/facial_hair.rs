@@ -13,7 +13,7 @@ use glam::{Vec2, Vec3, vec3};
 /// By the distance from the middle of the face, the brow's height and half its thickness.
 const BROW_HEIGHT: [(f32, f32); 4] = [(0.01, 1.5705), (0.028, 1.5738), (0.042, 1.5745), (0.056, 1.568)];
 const BROW_THICKNESS: [(f32, f32); 5] =
-    [(0.007, 0.0), (0.014, 0.0036), (0.036, 0.0033), (0.05, 0.0018), (0.058, 0.0)];
+    [(0.007, 0.0), (0.014, 0.0032), (0.036, 0.0028), (0.05, 0.0015), (0.058, 0.0)];
 /// By the same distance, the heights of a beard's upper edge, and of a moustache's lower one.
 const CHEEK_LINE: [(f32, f32); 6] =
     [(0.0, 1.5065), (0.016, 1.5055), (0.03, 1.499), (0.045, 1.503), (0.06, 1.52), (0.068, 1.55)];
@@ -32,7 +32,7 @@ fn by_side(site: Vec3) -> (u8, Vec3) {
 }
 
 fn hairs(density: f32, strand: f32) -> Paint {
-    let alpha = (density + 1.1 * strand).clamp(0.0, 1.0) * smoothstep(0.0, 0.15, density);
+    let alpha = (density + 0.6 * strand).clamp(0.0, 1.0) * smoothstep(0.0, 0.3, density);
     Paint { color: Vec3::splat(1.0 - 0.8 * strand), alpha, height: 0.0 }
 }
 
@@ -48,7 +48,7 @@ pub(super) fn brows(body: &Body) -> Result<Part> {
         let at = on_left(texel.site).truncate() - Vec2::new(0.0, curve(&BROW_HEIGHT, texel.site.x.abs()));
         let across = at.x - at.y * curve(&[(0.01, 0.3), (0.022, 1.6), (0.045, 3.0)], at.x);
         let strand = noise(vec3(1150.0 * across, 260.0 * at.y, 40.0 * texel.site.x));
-        hairs((0.38 + inside(texel.site) / 0.005).min(0.74) * smoothstep(0.004, 0.018, at.x), strand)
+        hairs((0.36 + inside(texel.site) / 0.006).min(0.7) * smoothstep(0.004, 0.018, at.x), strand)
     })?;
 
     let mut lashes = Piece::default();
@@ -61,7 +61,7 @@ pub(super) fn brows(body: &Body) -> Result<Part> {
             let from_eye = on_left(texel.site) - EYE;
             let length =
                 if texel.panel == 1 { 0.0062 } else { 0.0022 } * smoothstep(-0.014, -0.004, from_eye.x);
-            let density = if texel.panel == 1 { 0.95 } else { 0.5 }
+            let density = if texel.panel == 1 { 1.1 } else { 0.4 }
                 * (1.0 - (from_eye.length() - 0.0162) / (length + 1e-4)).clamp(0.0, 1.0);
             hairs(density, noise(vec3(34.0 * from_eye.x.atan2(from_eye.z), 0.0, texel.site.x.signum())))
         })?;
@@ -99,7 +99,7 @@ pub(super) fn beards(body: &Body, cards: &Cards) -> Result<Vec<Part>> {
         let stretch = if length > 0.0 { 0.22 } else { 0.6 };
         let finish = paint(&piece, hair_finish(), (512, side), |texel| {
             hairs(
-                (0.36 + inside(texel.site) / 0.011).min(density),
+                (0.36 + inside(texel.site) / 0.016).min(density),
                 noise(1100.0 * texel.site * vec3(1.0, stretch, 0.7)),
             )
         })?;
@@ -126,8 +126,8 @@ pub(super) fn beards(body: &Body, cards: &Cards) -> Result<Vec<Part>> {
         ))
     };
     [
-        beard("short_beard", inside_beard, (0.56, 0.0008), 0.0),
-        beard("full_beard", inside_beard, (0.95, 0.006), 0.02),
+        beard("short_beard", inside_beard, (0.5, 0.0008), 0.0),
+        beard("full_beard", inside_beard, (1.0, 0.006), 0.02),
         beard("moustache", inside_moustache, (0.9, 0.004), 0.007),
     ]
     .into_iter()

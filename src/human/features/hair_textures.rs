@@ -7,7 +7,10 @@ use glam::{Vec2, Vec3, vec3};
 
 /// Every material of hair has the name `hair`, so that one colour reaches them all.
 pub(super) fn hair_finish() -> Finish {
-    Finish::plain("hair", 0x3d2a1d, 0.58).with_own_normals()
+    let mut finish = Finish::plain("hair", 0x3d2c21, 0.62).with_own_normals();
+    // Strands shade each other, so a mass of hair reflects far less than one smooth surface would.
+    finish.material.reflectance = Vec3::splat(0.014);
+    finish
 }
 
 /// A card's root is at the top of its texture.
@@ -30,13 +33,13 @@ impl Cards {
 fn strands(uv: Vec2, curl: f32) -> Paint {
     let wave = 0.09 * curl * (26.0 * uv.y + 9.0 * noise(vec3(3.0 * uv.x, 2.0 * uv.y, 0.0))).sin();
     let across = uv.x + wave + 0.04 * noise(vec3(5.0 * uv.x, 2.5 * uv.y, 7.0));
-    let [fine, locks] = [(46.0, 1.2), (11.0, 0.7)].map(|(x, y)| noise(vec3(x * across, y * uv.y, x)));
+    let [fine, locks] = [(60.0, 1.2), (11.0, 0.7)].map(|(x, y)| noise(vec3(x * across, y * uv.y, x)));
     let density = smoothstep(0.5, 0.2, (across - 0.5).abs())
         .min(smoothstep(1.02, 0.62, uv.y))
         .min(smoothstep(-0.04, 0.12, uv.y));
-    let alpha = (1.15 * density - 0.05 + 0.9 * fine + 0.5 * locks) * smoothstep(0.0, 0.08, density);
+    let alpha = (1.3 * density + 0.9 * fine + 0.5 * locks) * smoothstep(0.0, 0.3, density);
     Paint {
-        color: Vec3::splat((1.0 + 1.1 * fine + 0.7 * locks).max(0.2)),
+        color: Vec3::splat((1.0 + 1.3 * fine + 0.7 * locks).max(0.2)),
         alpha: alpha.clamp(0.0, 1.0),
         height: 0.0,
     }

@@ -21,7 +21,7 @@ const CROWN: Vec3 = vec3(0.0, 1.648, -0.005);
 
 pub(super) fn all(body: &Body, cards: &Cards) -> Result<Vec<Part>> {
     let styles: [(&str, Style); 11] = [
-        ("short_hair", |body, cards| short(body, &cards.straight, inside_hairline, [0.022, 0.06], 0.012)),
+        ("short_hair", |body, cards| short(body, &cards.straight, inside_hairline, [0.02, 0.05], 0.011)),
         ("cropped_hair", |body, _| {
             Ok(vec![painted(
                 shell(body, SCALP_GRID, inside_hairline, |_| 0.003),
@@ -34,7 +34,7 @@ pub(super) fn all(body: &Body, cards: &Cards) -> Result<Vec<Part>> {
         ("afro", |body, cards| curls(body, cards, 0.042, 0.024)),
         ("bob", |body, cards| long(body, &cards.straight, 1.455, 0.0, 0.018)),
         ("long_hair", |body, cards| long(body, &cards.straight, 1.29, 0.0, 0.0)),
-        ("wavy_hair", |body, cards| long(body, &cards.curly, 1.35, 0.009, -0.015)),
+        ("wavy_hair", |body, cards| long(body, &cards.curly, 1.4, 0.008, -0.015)),
         ("ponytail", ponytail),
         ("bun", bun),
         ("locs", locs),
@@ -68,7 +68,7 @@ fn short(
     let thickness = |site: Vec3| 0.003 + 0.6 * volume * on_top(site);
     let (mut cards, mut random) = (Piece::default(), Random::new(1));
     for root in roots(body, 620, |site| inside(site) > 0.004) {
-        let wander = 0.3 * vec3(random.spread(), 0.0, random.spread());
+        let wander = 0.2 * vec3(random.spread(), 0.0, random.spread());
         // The top is swept to one side from a parting, and the front is swept up off the forehead.
         let comb = |at: Vec3| {
             let swept =
@@ -126,13 +126,14 @@ fn curls(body: &Body, cards: &Cards, depth: f32, length: f32) -> Result<Pieces> 
 /// Hair falls away from a parting at `parting` along X, clears the face, and goes behind the shoulders.
 fn falling(at: Vec3, side: f32, parting: f32) -> Vec3 {
     let from_parting = (at - vec3(parting, at.y, at.z.max(CROWN.z))) + 0.002 * side * Vec3::X;
-    let over_head = from_parting.normalize_or_zero() - vec3(0.0, 0.25, 0.75 * smoothstep(0.08, 0.125, at.z));
-    let behind = smoothstep(0.0, 0.07, at.z + 0.03) * (0.2 + 1.1 * smoothstep(1.49, 1.43, at.y));
-    vec3(-0.8 * at.x, -1.0, 0.06 - behind).lerp(over_head, smoothstep(1.575, 1.63, at.y))
+    let over_head = from_parting.normalize_or_zero() - vec3(0.0, 0.3, 0.42 * smoothstep(0.09, 0.125, at.z));
+    let behind = smoothstep(0.0, 0.07, at.z + 0.03) * (0.06 + 0.9 * smoothstep(1.48, 1.43, at.y));
+    vec3(-(0.8 + 6.0 * smoothstep(1.46, 1.4, at.y)) * at.x, -1.0, 0.06 - behind)
+        .lerp(over_head, smoothstep(1.575, 1.63, at.y))
 }
 
 fn lift_over_ears(site: Vec3, grown: f32) -> f32 {
-    0.0025 + 0.006 * smoothstep(0.0, 0.03, grown) + 0.008 * smoothstep(1.6, 1.555, site.y)
+    0.0025 + 0.006 * smoothstep(0.0, 0.03, grown) + 0.007 * smoothstep(1.61, 1.555, site.y)
 }
 
 /// It ends at the height `lowest`, and waves by this amplitude.
@@ -150,7 +151,7 @@ fn long(body: &Body, finish: &Finish, lowest: f32, wave: f32, parting: f32) -> R
     let grow = |root: Vec3, side: f32, (rise, lowest): (f32, f32)| {
         let lift = |site: Vec3, grown: f32| lift_over_ears(site, grown) + rise * smoothstep(0.0, 0.05, grown);
         Growth { comb: &|at| falling(at, side, parting), lift: &lift, length: 0.6, lowest, falls: true }
-            .strand(body, root, 11)
+            .strand(body, root, 13)
     };
     // One sheet under the cards keeps the hair whole at a distance, where they are simplified away.
     let guide = |step: i32| {
@@ -164,11 +165,11 @@ fn long(body: &Body, finish: &Finish, lowest: f32, wave: f32, parting: f32) -> R
     let mut random = Random::new(3);
     let at_parting =
         (0..18).map(|step| vec3(parting + 0.002 * (-1f32).powi(step), 1.66, 0.15 - 0.008 * step as f32));
-    for root in at_parting.chain(roots(body, 150, |site| inside_hairline(site) > 0.004 && site.y > 1.585)) {
+    for root in at_parting.chain(roots(body, 125, |site| inside_hairline(site) > 0.004 && site.y > 1.585)) {
         let strand = grow(
             root,
             (root.x - parting).signum(),
-            (0.001 + 0.006 * random.unit(), lowest + 0.025 * random.spread()),
+            (0.001 + 0.004 * random.unit(), lowest + 0.025 * random.spread()),
         );
         hair.append(card(&waved(strand, 1.5 * random.spread()), 0.032, &mut random));
     }
@@ -183,7 +184,7 @@ fn long(body: &Body, finish: &Finish, lowest: f32, wave: f32, parting: f32) -> R
 fn tied_back(body: &Body, tie: &Point) -> Result<((Piece, Finish), Piece)> {
     let (mut cards, mut random) = (Piece::default(), Random::new(4));
     for root in roots(body, 420, |site| (0.002..0.016).contains(&inside_hairline(site))) {
-        let rise = 0.003 + 0.004 * random.unit();
+        let rise = 0.001 + 0.003 * random.unit();
         let lift = |site: Vec3, _| 0.002 + (0.004 + rise) * smoothstep(0.0, 0.035, inside_hairline(site));
         let growth = Growth {
             comb: &|at| tie.position - at,

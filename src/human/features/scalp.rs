@@ -23,7 +23,7 @@ const HAIRLINE: [(f32, f32); 11] = [
     (150.0, 1.486),
 ];
 /// Hair thins out over this distance on each side of the hairline.
-const FADE: f32 = 0.007;
+const FADE: f32 = 0.008;
 
 /// How far a site is inside the hairline.
 pub(super) fn inside_hairline(site: Vec3) -> f32 {
@@ -90,11 +90,12 @@ fn hairs(texel: &Texel, grain: Grain, inside: f32) -> Paint {
             let axis = (pole - HEAD_CENTER).normalize();
             let around = (texel.site - HEAD_CENTER).reject_from_normalized(axis).normalize_or_zero();
             let along = texel.site.distance(pole) * axis;
-            [noise(55.0 * around + 70.0 * along), noise(15.0 * around + 25.0 * along)]
+            [noise(62.0 * around + 110.0 * along), noise(15.0 * around + 25.0 * along)]
         }
         Grain::Coiled => [noise(620.0 * texel.position), noise(190.0 * texel.position)],
     };
-    let alpha = 0.5 + 0.5 * inside / FADE + 0.9 * fine + 0.3 * locks;
+    let alpha =
+        (0.5 + 0.5 * inside / FADE + 0.6 * fine + 0.15 * locks) * smoothstep(-FADE, -0.5 * FADE, inside);
     Paint {
         color: Vec3::splat((1.0 + fine + 0.7 * locks).max(0.2)),
         alpha: alpha.clamp(0.0, 1.0),

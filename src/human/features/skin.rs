@@ -12,7 +12,7 @@ use glam::{Vec2, Vec3, vec3};
 use image::RgbaImage;
 use rayon::prelude::*;
 
-const TONE: u32 = 0xc9977a;
+const TONE: u32 = 0xc69e85;
 const TEXTURE_SIZE: u32 = 2048;
 /// Ambient occlusion is found with this many rays of this length, which reach across creases but not between limbs.
 const RAYS: usize = 24;
@@ -22,7 +22,7 @@ const RAY_LENGTH: f32 = 0.02;
 const REGIONS: [(&str, Vec3); 6] = [
     ("ears", vec3(0.99, 0.86, 0.84)),
     ("eyelids", vec3(0.9, 0.83, 0.84)),
-    ("lips", vec3(0.84, 0.56, 0.6)),
+    ("lips", vec3(0.83, 0.6, 0.64)),
     ("fingernails", vec3(1.15, 1.08, 1.2)),
     ("toenails", vec3(1.15, 1.08, 1.2)),
     ("inside-mouth", vec3(0.5, 0.16, 0.2)),
@@ -51,7 +51,7 @@ pub(super) fn skin(body: &Body, dataset: &Dataset) -> Result<(Piece, Finish)> {
     };
     let masks: Vec<(RgbaImage, Vec3)> = REGIONS.par_iter().map(mask).collect::<Result<_>>()?;
     let mut piece = body.skin.piece.clone();
-    let mut finish = Finish::plain("skin", TONE, 0.52);
+    let mut finish = Finish::plain("skin", TONE, 0.5);
     finish.material.subsurface = true;
     // The painter is given each point's occlusion in place of its position.
     piece.points.par_iter_mut().for_each(|point| point.position = Vec3::splat(openness(body, point)));

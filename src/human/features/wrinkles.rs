@@ -23,7 +23,7 @@ const LINES: [([Vec2; 3], f32); 14] = [
 ];
 const STEP: f32 = 0.004;
 const LIFT: f32 = 0.0003;
-const DEEPEST_TINT: Vec3 = vec3(0.52, 0.42, 0.4);
+const DEEPEST_TINT: Vec3 = vec3(0.7, 0.62, 0.6);
 
 pub(super) fn wrinkles(body: &Body, skin: &Piece, finish: &Finish) -> (Piece, Finish) {
     let mut uvs = vec![Vec3::ZERO; body.cage.positions.len()];
@@ -54,8 +54,11 @@ pub(super) fn wrinkles(body: &Body, skin: &Piece, finish: &Finish) -> (Piece, Fi
                 .normalize_or_zero();
             let site = point.position - LIFT * point.outward();
             let corner = |offset: f32| {
-                let position =
-                    body.skin.nearest(point.position + 0.001 * width * offset * across).lifted(LIFT).position;
+                let position = body
+                    .skin
+                    .nearest(point.position + 0.0013 * width * offset * across)
+                    .lifted(LIFT)
+                    .position;
                 let color = Vec3::ONE.lerp(DEEPEST_TINT, depth * (1.0 - offset.abs()));
                 Point { position, site: site + 2.0 * LIFT * point.outward(), color, ..point.clone() }
             };

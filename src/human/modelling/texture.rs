@@ -114,7 +114,7 @@ fn with_images(mut finish: Finish, painted: Vec<Option<Paint>>, (size, side): (u
         [red, green, blue, (255.0 * paint.alpha) as u8]
     });
     if is_cut_out {
-        finish.material.alpha = AlphaMode::Mask { cutoff: 0.5 };
+        (finish.material.alpha, finish.material.has_soft_edge) = (AlphaMode::Mask { cutoff: 0.5 }, true);
     }
     finish.images = vec![(
         TextureSlot::BaseColor,

@@ -122,14 +122,14 @@ fn shoulder_bag(body: &Body) -> Result<Part> {
 
 fn tie(body: &Body) -> Result<Part> {
     let path = [
-        vec3(0.0, 1.368, 0.08),
+        vec3(0.0, 1.382, 0.075),
         vec3(0.0, 1.33, 0.1),
         vec3(0.0, 1.2, 0.16),
         vec3(0.0, 1.0, 0.15),
         vec3(0.0, 0.96, 0.15),
     ];
     let width =
-        |y: f32| curve(&[(0.96, 0.002), (0.99, 0.066), (1.25, 0.046), (1.335, 0.018), (1.365, 0.032)], y);
+        |y: f32| curve(&[(0.96, 0.002), (0.99, 0.066), (1.25, 0.046), (1.35, 0.016), (1.378, 0.028)], y);
     let piece = band(body, &path, width, |y| curve(&[(1.0, 0.016), (1.28, 0.008), (1.36, 0.011)], y));
     let stuff = Stuff { name: "tie", color: 0x6b2630, fabric: Fabric::Nylon };
     let painted = molded(
@@ -138,7 +138,7 @@ fn tie(body: &Body) -> Result<Part> {
         |_| 0,
         |cloth| {
             cloth.dye(Vec3::splat(1.8), line(from_multiple(cloth.site.y + cloth.site.x, 0.026), 0.004));
-            cloth.seam(cloth.site.y - 1.337);
+            cloth.seam(cloth.site.y - 1.352);
         },
     )?;
     Ok(Part::new("tie", Layer::Tie, Attachment::Body, vec![painted]))
@@ -154,7 +154,7 @@ fn glasses(body: &Body) -> Result<Part> {
             let held = |at: Vec3| {
                 bridge.lerp(&ear, smoothstep(0.13, 0.06, at.z)).moved_to(at * vec3(side, 1.0, 1.0))
             };
-            Piece::tube(&path.into_iter().map(|at| (held(at), 0.0015)).collect::<Vec<_>>(), 4)
+            Piece::tube(&path.into_iter().map(|at| (held(at), 0.0012)).collect::<Vec<_>>(), 4)
         };
         let rim = |step: usize| {
             let round = Vec2::from_angle(TAU * step as f32 / 18.0);

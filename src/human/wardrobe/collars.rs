@@ -46,13 +46,15 @@ fn lying_on(body: &Body, top: &Top, to: Vec3, lift: f32) -> Point {
 pub(super) fn folded_collar(body: &Body, top: &Top, gap: f32, height: f32) -> Piece {
     around_neck(body, top, gap, |base, outward, degrees| {
         let front = smoothstep(gap + 55.0, gap, degrees);
-        let fold = base.position + height * (1.0 - 0.55 * front) * (Vec3::Y - 0.25 * outward);
+        let on_neck =
+            body.close.nearest(base.position + height * (1.0 - 0.5 * front) * (Vec3::Y - 0.6 * outward));
+        let fold = on_neck.lifted(1.2 * top.ease[0] + 0.001).position;
         let sideways = vec3(outward.x.signum(), 0.0, 0.0);
         let edge = lying_on(
             body,
             top,
             base.position
-                + height * (0.5 * outward + front * (0.75 * sideways - 1.15 * Vec3::Y) - 0.2 * Vec3::Y),
+                + height * (0.5 * outward + front * (0.9 * sideways - 1.0 * Vec3::Y) - 0.2 * Vec3::Y),
             0.005,
         );
         let under = edge.lifted(-0.006).shaded(0.25);

@@ -37,7 +37,7 @@ pub(super) fn widened(point: &Point, radius: f32) -> Point {
 /// Turns every open edge in toward the body. That gives the cloth its thickness, and closes the gap under it.
 pub(super) fn hem(piece: &mut Piece) {
     piece.extrude_border(|point| {
-        let inward = (point.site - 0.004 * point.outward() - point.position).clamp_length_max(0.022);
+        let inward = (point.site - 0.011 * point.outward() - point.position).clamp_length_max(0.028);
         Some(point.moved_to(point.position + inward).shaded(0.3))
     });
 }

@@ -32,7 +32,10 @@ impl Neckline {
             }
             Self::Scoop { front, back } => {
                 let depth = 1.42 - back.lerp(front, smoothstep(-0.01, 0.05, site.z));
-                (0.09 * ((site.x / 0.088).hypot((1.42 - site.y).max(0.0) / depth) - 1.0)).min(1.42 - site.y)
+                (0.09
+                    * ((site.x / (0.066 + 0.24 * (1.42 - front))).hypot((1.42 - site.y).max(0.0) / depth)
+                        - 1.0))
+                    .min(1.42 - site.y)
             }
         }
     }

@@ -14,7 +14,7 @@ use glam::{Vec3, vec3};
 pub(super) const ALL: [Maker; 10] =
     [t_shirt, striped_top, polo, shirt, check_shirt, sweater, turtleneck, hoodie, dress, long_dress];
 
-const OPEN_NECK: &[(f32, f32)] = &[(1.3, -0.006), (1.32, 0.0), (1.37, 0.02)];
+const OPEN_NECK: &[(f32, f32)] = &[(1.31, -0.006), (1.33, 0.0), (1.38, 0.016)];
 const KNIT_EASE: [f32; 2] = [0.003, 0.012];
 
 fn top(name: &'static str, color: u32, fabric: Fabric) -> Top {
@@ -37,7 +37,7 @@ fn t_shirt(body: &Body) -> Result<Part> {
 }
 
 fn striped_top(body: &Body) -> Result<Part> {
-    let neckline = Neckline::Scoop { front: 1.33, back: 1.375 };
+    let neckline = Neckline::Scoop { front: 1.335, back: 1.38 };
     let top =
         Top { sleeve: 0.38, neckline, hang: 0.6, hem: 0.88, ..top("striped_top", 0xe4e0d6, Fabric::Jersey) };
     top.part(body, Piece::default(), |cloth| {
@@ -51,7 +51,7 @@ fn striped_top(body: &Body) -> Result<Part> {
 
 fn polo(body: &Body) -> Result<Part> {
     let top = Top { sleeve: 0.16, opening: OPEN_NECK, ..top("polo", 0x33455f, Fabric::Jersey) };
-    top.part(body, folded_collar(body, &top, 20.0, 0.026), |cloth| {
+    top.part(body, folded_collar(body, &top, 15.0, 0.024), |cloth| {
         cloth.stitch(top.above_hem(cloth.site) - 0.022);
         if cloth.is_in_front() {
             cloth.patch(rectangle(cloth.site, [0.0, 1.32], [0.015, 0.075]));
@@ -61,7 +61,7 @@ fn polo(body: &Body) -> Result<Part> {
 }
 
 fn buttoned_shirt(body: &Body, top: Top, weave: fn(&mut Cloth)) -> Result<Part> {
-    top.part(body, folded_collar(body, &top, 14.0, 0.03), |cloth| {
+    top.part(body, folded_collar(body, &top, 7.0, 0.028), |cloth| {
         weave(cloth);
         if cloth.is_on_arm() {
             cloth.patch(top.above_hem(cloth.site) - 0.055);
@@ -76,7 +76,7 @@ fn buttoned_shirt(body: &Body, top: Top, weave: fn(&mut Cloth)) -> Result<Part> 
 }
 
 fn shirt(body: &Body) -> Result<Part> {
-    let opening = &[(1.32, -0.006), (1.345, 0.0), (1.37, 0.012)];
+    let opening = &[(1.34, -0.006), (1.36, 0.0), (1.38, 0.007)];
     buttoned_shirt(body, Top { opening, hem: 0.85, ..top("shirt", 0xc3d0e0, Fabric::Poplin) }, |_| {})
 }
 
@@ -122,8 +122,10 @@ fn hoodie(body: &Body) -> Result<Part> {
 }
 
 fn frock(body: &Body, top: Top, print: fn(&mut Cloth)) -> Result<Part> {
-    Top { hang: 0.0, ease: [0.0, 0.004], neckline: Neckline::Scoop { front: 1.292, back: 1.345 }, ..top }
-        .part(body, Piece::default(), |cloth| {
+    Top { hang: 0.0, ease: [0.0, 0.004], neckline: Neckline::Scoop { front: 1.32, back: 1.37 }, ..top }.part(
+        body,
+        Piece::default(),
+        |cloth| {
             print(cloth);
             if !cloth.is_on_arm() {
                 cloth.patch((cloth.site.y - WAIST_HEIGHT).abs() - 0.012);
@@ -132,7 +134,8 @@ fn frock(body: &Body, top: Top, print: fn(&mut Cloth)) -> Result<Part> {
                 cloth.paint.height += 0.006 * gathers;
             }
             cloth.stitch(top.above_hem(cloth.site) - 0.015);
-        })
+        },
+    )
 }
 
 fn dress(body: &Body) -> Result<Part> {

@@ -10,10 +10,10 @@ use glam::Vec3;
 
 const LEG_HEM: f32 = 0.7;
 const WAISTBAND: f32 = 0.96;
-const NECKLINE: Neckline = Neckline::Scoop { front: 1.3, back: 1.35 };
+const NECKLINE: Neckline = Neckline::Scoop { front: 1.295, back: 1.345 };
 
 fn inside(site: Vec3) -> f32 {
-    NECKLINE.inside(site).min(inside_armhole(site, 0.13)).min(site.y - LEG_HEM)
+    NECKLINE.inside(site).min(inside_armhole(site, 0.14)).min(site.y - LEG_HEM)
 }
 
 pub(crate) fn with_underclothes(body: &Body, mut bare: Part) -> Result<Part> {

@@ -10,6 +10,7 @@ mod vertex_layout;
 
 use super::geometry::MergedGeometry;
 use super::simplify::{Target, generate_lods, optimize_vertex_cache};
+use crate::asset::mesh::BoundingBox;
 use crate::{Model, Result};
 pub(crate) use morphs::GpuDelta;
 use morphs::Morphs;
@@ -23,6 +24,9 @@ pub(crate) use {
     skeleton::{GpuArm, GpuBone, GpuConstraint, GpuLeg, GpuLink, GpuNode},
     tracks::GpuTrack,
 };
+
+/// This is a fraction of the model's size. A LOD's error is about a pixel, so such a model is under 200 pixels high.
+const MAX_ERROR_FOR_NORMAL_MAPS: f32 = 0.005;
 
 pub(crate) struct PackedModel {
     /// One for each material in use.
@@ -41,6 +45,8 @@ pub(crate) struct PackedModel {
 pub(crate) struct Lod {
     /// Its geometric error against full detail, in the model's units.
     pub error: f32,
+    /// Whether it is seen from near enough for a normal map to show.
+    pub shows_normal_maps: bool,
     pub nodes: u32,
     pub bones: u32,
 }
@@ -54,8 +60,11 @@ impl PackedModel {
         let morphs = Morphs::new(model, &geometry, &lod_counts);
         let tracks = Tracks::new(model, &skeleton.nodes, &morphs.live_channels);
         let (submeshes, extra_influences) = submeshes::pack(model, &geometry, &skeleton, &morphs);
+        let size =
+            BoundingBox::of(geometry.vertices.iter().map(|vertex| vertex.at_rest)).size().max_element();
         let lod = |(lod, error)| Lod {
             error,
+            shows_normal_maps: error <= MAX_ERROR_FOR_NORMAL_MAPS * size,
             nodes: skeleton.nodes.count_at(lod),
             bones: skeleton.bones.count_at(lod),
         };

@@ -99,6 +99,8 @@ pub(crate) struct DrawStyle {
 pub(crate) enum RenderPhase {
     /// This phase writes depth and the G-buffer, and comes before the others.
     Deferred,
+    /// This takes its place for a normal-mapped material at a LOD too coarse to show the map, which it leaves out.
+    DeferredSmooth,
     /// This phase writes depth, so its draws may come in any order.
     Opaque,
     /// This phase draws inverted hulls, and also writes depth.
@@ -108,5 +110,10 @@ pub(crate) enum RenderPhase {
 }
 
 impl RenderPhase {
-    pub const ALL: [Self; 4] = [Self::Deferred, Self::Opaque, Self::Outline, Self::Blended];
+    pub const ALL: [Self; 5] =
+        [Self::Deferred, Self::DeferredSmooth, Self::Opaque, Self::Outline, Self::Blended];
+
+    pub fn is_deferred(self) -> bool {
+        matches!(self, Self::Deferred | Self::DeferredSmooth)
+    }
 }

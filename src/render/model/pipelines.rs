@@ -45,6 +45,7 @@ fn is_in_phase(features: &MaterialFeatures, style: &DrawStyle, faces: FaceKind, 
     let is_deferred = style.defers && faces == FaceKind::Triangles && features.is_deferrable();
     match phase {
         RenderPhase::Deferred => is_deferred,
+        RenderPhase::DeferredSmooth => is_deferred && features.layout.tangent,
         RenderPhase::Opaque => !is_deferred && (!blends || (is_ours && features.has_core())),
         RenderPhase::Outline => is_ours && faces == FaceKind::Triangles && features.outline().width() > 0.0,
         RenderPhase::Blended => blends,
@@ -63,7 +64,7 @@ pub(crate) fn pipeline_key(
     let blends =
         phase == RenderPhase::Blended || is_wire || style.shading == Shading::Inspect(Flag::HIGHLIGHT);
     let culls = attachments.color.is_some() && !features.material.double_sided;
-    let (stride, attributes) = features.layout.attributes(shader_variants::inputs(features, style));
+    let (stride, attributes) = features.layout.attributes(shader_variants::inputs(features, style, phase));
     let by_instance = [ModelInstance::FORMAT, DrawItem::FORMAT]
         .map(|format| (format.array_stride, format.step_mode, format.attributes.to_vec()));
     let alpha_to_coverage_enabled = uses_alpha_to_coverage(features, style, phase);
@@ -125,7 +126,7 @@ pub(crate) fn pipeline_key(
             key.depth = None;
             key.color = Some(READBACK_FORMAT.into());
         }
-        Shading::Lit { .. } if phase == RenderPhase::Deferred => key.color = Some(GBUFFER_FORMAT.into()),
+        Shading::Lit { .. } if phase.is_deferred() => key.color = Some(GBUFFER_FORMAT.into()),
         Shading::Lit { .. } | Shading::Inspect(_) => {}
     }
     key

@@ -10,10 +10,11 @@ use crate::lod::{FaceKind, VertexLayout};
 use crate::render::device::{Flag, Shader, textures};
 
 /// Returns the stored vertex layout, less the attributes that the style does not read.
-pub(super) fn inputs(features: &MaterialFeatures, style: &DrawStyle) -> VertexLayout {
+pub(super) fn inputs(features: &MaterialFeatures, style: &DrawStyle, phase: RenderPhase) -> VertexLayout {
     let live = features.layout.has_live_morphs && style.is_live;
     let layout = VertexLayout {
         has_live_morphs: live,
+        tangent: features.layout.tangent && phase != RenderPhase::DeferredSmooth,
         has_material_slot: features.layout.has_material_slot && is_recolored(style),
         ..features.layout
     };
@@ -61,7 +62,7 @@ pub(super) fn shader(
     faces: FaceKind,
     phase: RenderPhase,
 ) -> Shader {
-    let inputs = inputs(features, style);
+    let inputs = inputs(features, style, phase);
     let material = &features.material;
     let is_surface = faces == FaceKind::Triangles;
     let mut shader = match &style.shading {
@@ -78,7 +79,7 @@ pub(super) fn shader(
             shader.host = Some(host.source.clone());
             shader
         }
-        Shading::Lit { .. } if phase == RenderPhase::Deferred => {
+        Shading::Lit { .. } if phase.is_deferred() => {
             Shader::new("shade/gbuffer_pass").flags([(Flag::FACETED, features.faceted)])
         }
         &Shading::Lit { lighting, shadows, tone_mapping, carries_position } => {
@@ -86,7 +87,11 @@ pub(super) fn shader(
             let samples = style.attachments.samples;
             let is_outline = phase == RenderPhase::Outline && inputs.normal;
             Shader::new("shade/forward")
-                .constants([("ENVIRONMENT_MIPS", ENVIRONMENT_MIPS), ("SAMPLES", samples)])
+                .constants([
+                    ("ENVIRONMENT_MIPS", ENVIRONMENT_MIPS),
+                    ("SAMPLES", samples),
+                    ("SOFT_EDGE", material.has_soft_edge.into()),
+                ])
                 .flags([
                     (Flag::LIT, !material.unlit && (inputs.normal || is_surface)),
                     (Flag::FACETED, features.faceted && is_surface),

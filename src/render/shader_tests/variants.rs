@@ -104,13 +104,15 @@ pub(super) static VARIANTS: LazyLock<Vec<Variant>> = LazyLock::new(|| {
         let phase = if features.outline().width() > 0.0 {
             dice.pick(&RenderPhase::ALL)
         } else {
-            dice.pick(&[RenderPhase::Deferred, RenderPhase::Opaque, RenderPhase::Blended])
+            dice.pick(&[
+                RenderPhase::Deferred,
+                RenderPhase::DeferredSmooth,
+                RenderPhase::Opaque,
+                RenderPhase::Blended,
+            ])
         };
-        let phase = if phase == RenderPhase::Deferred && features.material.toon.is_some() {
-            RenderPhase::Opaque
-        } else {
-            phase
-        };
+        let phase =
+            if phase.is_deferred() && features.material.toon.is_some() { RenderPhase::Opaque } else { phase };
         let style = dice.style();
         if matches!(style.shading, Shading::Lit { .. } | Shading::Depth) && index % 4 == 0 {
             let key = impostor_key(&rig, &impostor_features(&features.material), &style);

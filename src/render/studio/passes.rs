@@ -57,9 +57,7 @@ impl Passes<'_, '_, '_, '_> {
             .collect();
         let is_first = |draw: &&Draw| {
             gbuffer.is_none()
-                || draw
-                    .pipeline
-                    .map_or(is_deferred[draw.crowd][1], |(.., phase)| phase == RenderPhase::Deferred)
+                || draw.pipeline.map_or(is_deferred[draw.crowd][1], |(.., phase)| phase.is_deferred())
         };
         let first_targets = (gbuffer.or(lit.0), lit.1);
         for (index, lods) in phases.iter().enumerate() {

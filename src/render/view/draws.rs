@@ -139,7 +139,12 @@ impl Draws {
         for alike in lists.views[view].draws.chunk_by(|a, b| {
             a.submesh == b.submesh && lists.groups[a.group].batch == lists.groups[b.group].batch
         }) {
-            for phase in [RenderPhase::Deferred, RenderPhase::Opaque, RenderPhase::Outline] {
+            for phase in [
+                RenderPhase::Deferred,
+                RenderPhase::DeferredSmooth,
+                RenderPhase::Opaque,
+                RenderPhase::Outline,
+            ] {
                 for listed in alike {
                     let draw = Draw {
                         crowd,
@@ -156,7 +161,10 @@ impl Draws {
                     };
                     let min_width = MIN_OUTLINE_WIDTH * model.rig.lods[draw.lod].error;
                     let is_faint = matches!(model.submeshes[key.0].features.outline(), Outline::Meters(own) if own < min_width);
+                    let is_smooth = model.submeshes[key.0].features.layout.tangent
+                        && !model.rig.lods[draw.lod].shows_normal_maps;
                     if source.pipelines.meshes.contains_key(&key)
+                        && (!phase.is_deferred() || is_smooth == (phase == RenderPhase::DeferredSmooth))
                         && !(phase == RenderPhase::Outline && is_faint)
                     {
                         self.opaque.push(draw);

@@ -75,5 +75,8 @@ impl SceneDescription {
         }
         (group.layout, group.count) =
             if count == 1 { (Some(Layout::Single), None) } else { (Some(Layout::Crowd), Some(count as u64)) };
+        if count == 1 {
+            (group.population, group.ages) = (None, None);
+        }
     }
 }

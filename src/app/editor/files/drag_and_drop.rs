@@ -84,6 +84,9 @@ impl Contents {
                 contents.models.push(path);
             }
         }
+        // A MakeHuman garment's mesh is an OBJ of the same name.
+        let garments = contents.models.iter().filter(|model| has_extension(model, "mhclo"));
+        named.extend(garments.map(|garment| garment.with_extension("obj")));
         contents.models.retain(|model| !named.iter().any(|file| is_same_file(file, model)));
         contents.scenes.sort_by_key(|path| path.components().count());
         contents.shapes.sort_by_key(|(path, _)| path.components().count());
@@ -191,6 +194,7 @@ fn classify_one(path: PathBuf, intent: &Intent, is_scene: bool) -> Result<FileAc
         _ if is_json_file(&path) && adds => Purpose::AddGroup,
         _ if is_json_file(&path) => Purpose::Open,
         Intent::As(Purpose::AddMotion) => Purpose::AddMotion,
+        Intent::Any if has_extension(&path, "mhclo") && !is_scene => Purpose::Wear(None),
         _ => match (kind_of(&path)?, intent) {
             (Kind::Motion, _) => Purpose::AddMotion,
             (_, Intent::As(purpose)) => purpose.clone(),
@@ -217,6 +221,12 @@ fn classify(paths: Vec<PathBuf>, intent: &Intent, is_scene: bool) -> Result<File
         _ if is_scene && intent.adds() => FileAction::Add(contents.for_scene(intent)?),
         Intent::As(purpose @ (Purpose::AddMotion | Purpose::Wear(_))) if contents.shapes.is_empty() => {
             FileAction::Add(contents.for_panel(purpose)?)
+        }
+        Intent::Any
+            if !contents.models.is_empty()
+                && contents.models.iter().all(|model| has_extension(model, "mhclo")) =>
+        {
+            FileAction::Add(contents.for_panel(&Purpose::Wear(None))?)
         }
         _ => contents.for_opening()?,
     };

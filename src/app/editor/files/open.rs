@@ -74,9 +74,25 @@ impl Editor {
         let activity = Activity::Opening(name.unwrap_or("the figure".into()).into_owned());
         let (current, gpu) = (self.model_path().map(Path::to_owned), self.app.gpu.clone());
         let (before, progress) = (Box::new(self.document.clone()), self.restart_progress());
+        #[cfg(feature = "cli")]
+        self.app.last_opened.replace(Command::OpenFileSet(file_set.clone()));
         self.app.spawn(activity, move || {
             let opened = file_set.open(current, gpu.as_ref(), &progress)?;
             Ok(Outcome::Opened(Box::new(opened), Command::OpenFileSet(file_set), before))
+        });
+    }
+
+    /// Installs the realistic human. If opening something failed for lack of it, that is then opened.
+    #[cfg(feature = "cli")]
+    pub fn install_human(&mut self) {
+        let (progress, retry) = (self.restart_progress(), self.app.last_opened.take());
+        self.app.problem = None;
+        self.app.spawn(Activity::Installing, move || {
+            let stage = crate::base::progress::Stage::Installing;
+            crate::install_human(None, |step| {
+                progress.set(stage(step.doing), (100.0 * step.fraction) as usize, 100)
+            })?;
+            Ok(retry.map_or(Outcome::Done(Some("Installed the realistic human".to_owned())), Outcome::Chosen))
         });
     }
 

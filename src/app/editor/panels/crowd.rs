@@ -23,6 +23,13 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor) {
             }
         });
         heights(ui, editor);
+        let model = editor.model().clone();
+        editor
+            .document
+            .groups
+            .iter_mut()
+            .take(1)
+            .for_each(|group| super::population::show(ui, group, &model));
     });
     if size.is_some() || (seed, variation) != before {
         editor.document.set_crowd_size(size.map_or(count, |size| size.round() as usize));

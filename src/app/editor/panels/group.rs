@@ -15,6 +15,7 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, sketch: &mut Option<Sketch>
     let count = group.count.map(|count| count as usize).or(crowd.as_ref().map(|crowd| crowd.1)).unwrap_or(1);
     if matches!(group.layout, None | Some(Layout::Crowd)) {
         numbers(ui, group, index, count);
+        crowd.iter().for_each(|(model, _)| super::population::show(ui, group, model));
     }
     if group.layout.is_some()
         && ui.button("Let them walk").on_hover_text("They leave their places, and wander").clicked()
@@ -42,12 +43,19 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, sketch: &mut Option<Sketch>
             direction::cues(ui, group, model, (&mut editor.cue, editor.transport.clock), sketch);
         }
     }
-    ui.horizontal(|ui| {
+    ui.horizontal_wrapped(|ui| {
         if ui.button("Add motion…").clicked() {
             editor.run(Command::Ask(Purpose::AddMotion));
         }
         if ui.button("Add gestures").on_hover_text("Talk, cheer, clap and sit").clicked() {
             editor.run(Command::AddMotion("builtin:gestures".into()));
+        }
+        if ui
+            .button("Add everyday clips")
+            .on_hover_text("Lifelike walks, idles, talk, a phone and sitting")
+            .clicked()
+        {
+            editor.run(Command::AddMotion("builtin:everyday".into()));
         }
     });
 }

@@ -46,6 +46,9 @@ fn file_items(editor: &Editor) -> Vec<Vec<Item>> {
         ],
     ];
     if IS_APPLICATION {
+        let open = |name: &str| Action::Run(Command::Open(Some(name.into())));
+        groups[0].insert(2, ("Open the realistic human", None, open("builtin:human")));
+        groups[0].insert(4, ("Open the plaza", None, open("builtin:plaza")));
         groups[2].push((save_as, Some((SHIFTED, Key::S)), ask(Purpose::Save)));
         groups.push(vec![("Quit", command(Key::Q), Action::Run(Command::Quit))]);
     } else {
@@ -115,7 +118,7 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, overlay: &mut Overlay, inte
                 let bar = egui::ProgressBar::new(done as f32 / count as f32).desired_width(200.0);
                 ui.add(bar.text(format!("Frame {done} of {count}")));
                 ui.ctx().request_repaint_after_secs(0.5);
-            } else if let Some(activity) = editor.app.activity().filter(|activity| activity.loads_scene()) {
+            } else if let Some(activity) = editor.app.activity().filter(|activity| activity.has_progress()) {
                 let (stage, fraction) = editor.app.load_progress.get();
                 ui.spinner();
                 ui.add(egui::ProgressBar::new(fraction).desired_width(170.0).text(stage));

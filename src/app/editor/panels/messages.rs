@@ -12,7 +12,13 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor) {
     #[cfg(feature = "web")]
     unrestored_autosave(ui, editor);
     if let Some(problem) = editor.app.problem.clone() {
-        ui.colored_label(ui.visuals().error_fg_color, problem);
+        ui.colored_label(ui.visuals().error_fg_color, &problem);
+        #[cfg(feature = "cli")]
+        if problem.contains(&crate::Error::HumanNotInstalled.to_string())
+            && ui.button("Install it").on_hover_text("This downloads 48 MB of public data").clicked()
+        {
+            editor.install_human();
+        }
         if ui.small_button("Dismiss").clicked() {
             editor.app.problem = None;
         }

@@ -15,6 +15,7 @@ mod menu;
 mod messages;
 mod motion;
 mod options;
+mod population;
 mod questions;
 mod row;
 mod scene;

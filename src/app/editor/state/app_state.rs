@@ -19,6 +19,9 @@ pub(crate) struct AppState {
     pub question: Option<Question>,
     /// The command to run once the document is saved.
     pub after_saving: Option<Command>,
+    /// What was last asked to open. It is opened again once the realistic human has been installed.
+    #[cfg(feature = "cli")]
+    pub last_opened: Option<Command>,
     /// The error message of the last action.
     pub problem: Option<String>,
     /// The status message of the last action.

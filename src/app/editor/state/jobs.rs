@@ -19,6 +19,9 @@ pub(crate) enum Activity {
     Reloading,
     #[error("Preparing")]
     Preparing,
+    #[cfg(feature = "cli")]
+    #[error("Installing the realistic human")]
+    Installing,
     #[error("Baking")]
     Baking,
     #[error("Saving")]
@@ -29,6 +32,15 @@ pub(crate) enum Activity {
 }
 
 impl Activity {
+    /// Whether it reports to the application's `load_progress`.
+    pub fn has_progress(&self) -> bool {
+        #[cfg(feature = "cli")]
+        if *self == Self::Installing {
+            return true;
+        }
+        self.loads_scene()
+    }
+
     pub fn loads_scene(&self) -> bool {
         self.loads_models() || matches!(self, Self::Opening(_))
     }

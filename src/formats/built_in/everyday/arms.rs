@@ -81,7 +81,7 @@ pub(super) struct Hang {
 impl Hang {
     pub const RELAXED: Self = Self {
         flexion: -3.0,
-        abduction: 12.0,
+        abduction: 8.5,
         inward_rotation: 2.0,
         elbow: 17.0,
         pronation: 15.0,

@@ -105,6 +105,7 @@ fn factors(source: &gltf_json::Material, json: &Value, index: usize) -> Result<M
         double_sided: source.double_sided,
         unlit: extensions["KHR_materials_unlit"].is_object(),
         subsurface: json["extras"]["subsurface"] == true,
+        has_soft_edge: json["extras"]["softEdge"] == true,
         ..Material::fallback()
     })
 }

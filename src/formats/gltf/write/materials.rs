@@ -99,8 +99,11 @@ fn rewrite(model: &Model, material: &Material, entry: &mut Value, root: &mut Val
         "doubleSided": material.double_sided,
     });
     *entry = merged(entry.take(), own);
-    if material.subsurface {
-        object(&mut entry["extras"]).insert("subsurface".to_owned(), true.into());
+    for (key, _) in [("subsurface", material.subsurface), ("softEdge", material.has_soft_edge)]
+        .into_iter()
+        .filter(|extra| extra.1)
+    {
+        object(&mut entry["extras"]).insert(key.to_owned(), true.into());
     }
 
     let extensions = object(&mut entry["extensions"]);
@@ -120,7 +123,9 @@ fn rewrite(model: &Model, material: &Material, entry: &mut Value, root: &mut Val
         set(MTOON, Some(mtoon(model, toon, &mut reference)));
     }
     let was_converted = extensions.remove(SPEC_GLOSS).is_some();
-    if was_converted && material.reflectance != Vec3::splat(DEFAULT_REFLECTANCE) {
+    let is_stated =
+        ["KHR_materials_specular", "KHR_materials_ior"].iter().any(|&name| extensions.contains_key(name));
+    if (was_converted || !is_stated) && material.reflectance != Vec3::splat(DEFAULT_REFLECTANCE) {
         let tint = material.reflectance / DEFAULT_REFLECTANCE;
         extensions
             .insert("KHR_materials_specular".to_owned(), json!({"specularColorFactor": tint.to_array()}));
