@@ -23,8 +23,6 @@ const DEFAULT_PARTS: [&str; 9] =
     ["body", "eyes", "teeth", "brows", "short_hair", "t_shirt", "jeans", "sneakers", "phone"];
 /// A face is hidden only if it is this far inside what covers it, since a hem lets one see a little way in.
 const COVER_MARGIN: f32 = 0.018;
-/// Each mesh is a draw, so a piece is split into at most this many by what covers it.
-const MAX_MESHES: [usize; 2] = [3, 8];
 /// Two vertices that span the head's width, its height and its depth, and two that span the body's height.
 const HEAD_SPANS: [[u32; 2]; 3] = [[5399, 11998], [791, 881], [962, 5320]];
 const BODY_SPAN: [u32; 2] = [881, 19151];
@@ -207,6 +205,15 @@ fn bound(body: &Body, attachment: Attachment, piece: &Piece, finish: &Finish, ma
     mesh
 }
 
+/// Each mesh is a draw, so a piece is split into at most this many by what covers it.
+fn max_meshes(layer: Layer) -> usize {
+    match layer {
+        Layer::Body => 9,
+        Layer::Top => 5,
+        _ => 3,
+    }
+}
+
 /// Splits a mesh into sets of faces that the same parts cover.
 fn split_by_cover(mesh: &Mesh, piece: &Piece, own: &Part, parts: &[Part]) -> Vec<Mesh> {
     let is_over = |other: &&Part| other.layer > own.layer && other.cover.is_some();
@@ -218,10 +225,7 @@ fn split_by_cover(mesh: &Mesh, piece: &Piece, own: &Part, parts: &[Part]) -> Vec
     let of_points: Vec<u64> = piece.points.iter().map(|point| mask_at(point.site)).collect();
     let of_face =
         |face: &[u32]| face.iter().fold(u64::MAX, |mask, &corner| mask & of_points[corner as usize]);
-    let masks = merged_masks(
-        mesh.faces.iter().map(of_face).collect(),
-        MAX_MESHES[usize::from(own.layer == Layer::Body)],
-    );
+    let masks = merged_masks(mesh.faces.iter().map(of_face).collect(), max_meshes(own.layer));
     let split = |mask: u64| {
         let mut covered = mesh.with_faces(|face| masks[face] == mask);
         let names = outer

@@ -264,12 +264,12 @@ fn mutated_text(text: &str, dice: &mut Dice) -> String {
 }
 
 /// Opens the first of these, after one of them has been changed.
-fn fuzz_text_files(files: &[(&str, &str)]) {
+fn fuzz_text_files(quick_cases: u64, files: &[(&str, &str)]) {
     let (folder, shape) = (Folder::new(), CharacterShape::from_json(SHAPE).unwrap());
     for name in ["paint.png", "tile.1001.png", "tile.1012.png"] {
         image::GrayImage::from_fn(4, 2, |x, _| [80 * x as u8].into()).save(folder.path(name)).unwrap();
     }
-    fuzz(1000, |dice| {
+    fuzz(quick_cases, |dice| {
         files.iter().for_each(|(name, text)| folder.write(name, text));
         let (name, text) = dice.pick(files);
         folder.write(name, mutated_text(text, dice));
@@ -279,12 +279,12 @@ fn fuzz_text_files(files: &[(&str, &str)]) {
 
 #[test]
 fn fbx_files() {
-    fuzz_text_files(&[("a.fbx", include_str!("../files/lever.fbx"))]);
+    fuzz_text_files(1000, &[("a.fbx", include_str!("../files/lever.fbx"))]);
 }
 
 #[test]
 fn bvh_files() {
-    fuzz_text_files(&[("a.bvh", include_str!("../files/stick.bvh"))]);
+    fuzz_text_files(1000, &[("a.bvh", include_str!("../files/stick.bvh"))]);
 }
 
 #[test]
@@ -323,8 +323,13 @@ fn humanoids_as_sources_and_as_targets() {
 
 #[test]
 fn obj_and_mtl_files() {
-    fuzz_text_files(&[
-        ("a.obj", include_str!("../files/tiles.obj")),
-        ("tiles.mtl", include_str!("../files/tiles.mtl")),
-    ]);
+    fuzz_text_files(
+        1000,
+        &[("a.obj", include_str!("../files/tiles.obj")), ("tiles.mtl", include_str!("../files/tiles.mtl"))],
+    );
+}
+
+#[test]
+fn makehuman_garments() {
+    fuzz_text_files(40, &PATCH);
 }

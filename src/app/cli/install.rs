@@ -34,9 +34,6 @@ impl Install {
         let installed = crate::install_human(self.from.as_deref(), |progress| {
             bar.set_message(progress.doing);
             bar.set_position((progress.fraction * STEPS as f32) as u64);
-            if std::env::var_os("SW_TIME").is_some() && progress.doing != "downloading" {
-                eprintln!("{:?} {}", bar.elapsed(), progress.doing);
-            }
         });
         bar.finish_and_clear();
         print(format_args!("Installed builtin:human as {}\n{}", installed?.display(), crate::human::CREDIT))

@@ -152,6 +152,18 @@ mod tests {
         }
     }
 
+    proptest::proptest! {
+        #![proptest_config(proptest::test_runner::Config { rng_seed: proptest::test_runner::RngSeed::Fixed(1), cases: 2000, ..Default::default() })]
+
+        #[test]
+        fn any_edit_is_read_or_refused(place in 0..SAMPLE.len(), cut in 0..6usize, text in "[-0-9 \\n.e#é]{0,7}") {
+            let edited = [&SAMPLE[..place], &text, &SAMPLE[(place + cut).min(SAMPLE.len())..]].concat();
+            for (anchor, offset) in Mhclo::parse(&edited).map_or(Vec::new(), |file| file.vertices) {
+                proptest::prop_assert!(offset.is_finite() && anchor.0.iter().all(|term| term.0 < VERTEX_COUNT && term.1.is_finite()));
+            }
+        }
+    }
+
     #[test]
     fn damage_is_reported_with_its_line() {
         for (from, to, line) in [

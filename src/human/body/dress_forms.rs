@@ -17,9 +17,10 @@ const ROW_HEIGHT: f32 = 0.034;
 const LEVELS: usize = 68;
 const TOP_LEVEL: f32 = 1.34;
 const DIRECTIONS: usize = 32;
-/// By height, how far cloth draws in for each metre that it falls.
-const HUNG_TAPER: [(f32, f32); 2] = [(0.9, 0.0), (1.0, 0.15)];
-const FITTED_TAPER: [(f32, f32); 2] = [(0.95, 0.0), (1.05, 0.6)];
+/// By height, how far cloth draws in for each metre that it falls. It does so below the hips too, to lie on the lap of
+/// someone who sits.
+const HUNG_TAPER: [(f32, f32); 4] = [(0.74, 0.12), (0.82, 0.0), (0.9, 0.0), (1.0, 0.15)];
+const FITTED_TAPER: [(f32, f32); 4] = [(0.78, 0.16), (0.88, 0.0), (0.95, 0.0), (1.05, 0.6)];
 const NECK_HEIGHT: f32 = 1.355;
 const CLOSE_SMOOTHING: usize = 14;
 const TOP_SMOOTHING: usize = 4;
@@ -201,7 +202,7 @@ impl Draping {
             }
             let (free, left, calf) = (
                 smoothstep(0.88, 0.74, site.y),
-                smoothstep(-0.085, 0.085, site.x),
+                smoothstep(-0.115, 0.115, site.x),
                 smoothstep(KNEE_HEIGHT + 0.04, KNEE_HEIGHT - 0.1, site.y),
             );
             let legs = [

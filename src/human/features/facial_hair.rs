@@ -99,12 +99,12 @@ pub(super) fn beards(body: &Body, cards: &Cards) -> Result<Vec<Part>> {
         let stretch = if length > 0.0 { 0.22 } else { 0.6 };
         let finish = paint(&piece, hair_finish(), (512, side), |texel| {
             hairs(
-                (0.36 + inside(texel.site) / 0.016).min(density),
+                (0.3 + density * inside(texel.site) / 0.008).min(density),
                 noise(1100.0 * texel.site * vec3(1.0, stretch, 0.7)),
             )
         })?;
         let (mut tufts, mut random) = (Piece::default(), Random::new(7));
-        for root in piece.points.iter().filter(|point| length > 0.0 && inside(point.site) > 0.004).step_by(3)
+        for root in piece.points.iter().filter(|point| length > 0.0 && inside(point.site) > 0.011).step_by(3)
         {
             let down = (vec3(0.3 * random.spread(), -1.0, 0.3).reject_from_normalized(root.outward()))
                 .normalize_or(Vec3::Z);
@@ -127,8 +127,8 @@ pub(super) fn beards(body: &Body, cards: &Cards) -> Result<Vec<Part>> {
     };
     [
         beard("short_beard", inside_beard, (0.5, 0.0008), 0.0),
-        beard("full_beard", inside_beard, (1.0, 0.006), 0.02),
-        beard("moustache", inside_moustache, (0.9, 0.004), 0.007),
+        beard("full_beard", |site| inside_beard(site).max(2.0 * inside_moustache(site)), (1.0, 0.006), 0.02),
+        beard("moustache", |site| 2.0 * inside_moustache(site), (0.9, 0.004), 0.007),
     ]
     .into_iter()
     .collect()

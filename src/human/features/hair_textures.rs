@@ -7,9 +7,9 @@ use glam::{Vec2, Vec3, vec3};
 
 /// Every material of hair has the name `hair`, so that one colour reaches them all.
 pub(super) fn hair_finish() -> Finish {
-    let mut finish = Finish::plain("hair", 0x3d2c21, 0.62).with_own_normals();
-    // Strands shade each other, so a mass of hair reflects far less than one smooth surface would.
-    finish.material.reflectance = Vec3::splat(0.014);
+    let mut finish = Finish::plain("hair", 0x3b2d24, 0.74).with_own_normals();
+    // Strands shade each other, so a mass of hair reflects less than one smooth surface would.
+    finish.material.reflectance = Vec3::splat(0.03);
     finish
 }
 

@@ -78,7 +78,7 @@ fn short(
         };
         let (length, rise) = (
             lengths[0].lerp(lengths[1], on_top(root)),
-            volume * (0.25 + 0.75 * on_top(root)) * (0.3 + 0.5 * random.unit()),
+            volume * (0.25 + 0.75 * on_top(root)) * (0.15 + 0.45 * random.unit()),
         );
         let lift = |site: Vec3, grown: f32| {
             0.002
@@ -123,13 +123,18 @@ fn curls(body: &Body, cards: &Cards, depth: f32, length: f32) -> Result<Pieces> 
     ])
 }
 
-/// Hair falls away from a parting at `parting` along X, clears the face, and goes behind the shoulders.
-fn falling(at: Vec3, side: f32, parting: f32) -> Vec3 {
+/// Hair falls away from a parting at `parting` along X, and clears the face. It then goes behind the shoulders, or if it
+/// `is_free`, down whichever side of them it is nearer.
+fn falling(at: Vec3, side: f32, parting: f32, is_free: bool) -> Vec3 {
     let from_parting = (at - vec3(parting, at.y, at.z.max(CROWN.z))) + 0.002 * side * Vec3::X;
     let over_head = from_parting.normalize_or_zero() - vec3(0.0, 0.3, 0.42 * smoothstep(0.09, 0.125, at.z));
-    let behind = smoothstep(0.0, 0.07, at.z + 0.03) * (0.06 + 0.9 * smoothstep(1.48, 1.43, at.y));
-    vec3(-(0.8 + 6.0 * smoothstep(1.46, 1.4, at.y)) * at.x, -1.0, 0.06 - behind)
-        .lerp(over_head, smoothstep(1.575, 1.63, at.y))
+    let near_shoulder = smoothstep(1.5, 1.44, at.y);
+    let forward = if is_free && at.z > 0.04 {
+        0.7 * near_shoulder * smoothstep(0.11, 0.08, at.z)
+    } else {
+        0.06 - smoothstep(-0.04, 0.02, at.z) * (0.1 + 0.8 * near_shoulder)
+    };
+    vec3(-(0.8 + 3.0 * near_shoulder) * at.x, -1.0, forward).lerp(over_head, smoothstep(1.575, 1.63, at.y))
 }
 
 fn lift_over_ears(site: Vec3, grown: f32) -> f32 {
@@ -150,8 +155,14 @@ fn long(body: &Body, finish: &Finish, lowest: f32, wave: f32, parting: f32) -> R
     };
     let grow = |root: Vec3, side: f32, (rise, lowest): (f32, f32)| {
         let lift = |site: Vec3, grown: f32| lift_over_ears(site, grown) + rise * smoothstep(0.0, 0.05, grown);
-        Growth { comb: &|at| falling(at, side, parting), lift: &lift, length: 0.6, lowest, falls: true }
-            .strand(body, root, 13)
+        Growth {
+            comb: &|at| falling(at, side, parting, rise > 0.0),
+            lift: &lift,
+            length: 0.6,
+            lowest,
+            falls: true,
+        }
+        .strand(body, root, 13)
     };
     // One sheet under the cards keeps the hair whole at a distance, where they are simplified away.
     let guide = |step: i32| {
@@ -161,7 +172,7 @@ fn long(body: &Body, finish: &Finish, lowest: f32, wave: f32, parting: f32) -> R
         waved(grow(root, side, (0.0, lowest)), 0.0).into_iter().map(|point| point.shaded(0.7)).collect()
     };
     let sheet = Piece::grid((-14..14).map(guide).collect(), false).facing(Point::outward);
-    let mut hair = with_card_uvs(sheet, |uv| [27.0 * uv.y, 0.1 + 0.85 * uv.x]);
+    let mut hair = with_card_uvs(sheet, |uv| [27.0 * uv.y, 0.15 + 0.75 * uv.x * uv.x]);
     let mut random = Random::new(3);
     let at_parting =
         (0..18).map(|step| vec3(parting + 0.002 * (-1f32).powi(step), 1.66, 0.15 - 0.008 * step as f32));
@@ -268,7 +279,7 @@ fn locs(body: &Body, cards: &Cards) -> Result<Pieces> {
         let lift = |site: Vec3, grown: f32| lift_over_ears(site, grown) + rise * smoothstep(0.0, 0.05, grown);
         let lowest = 1.41 + 0.04 * random.spread();
         let growth = Growth {
-            comb: &|at| falling(at, root.x.signum(), 0.0),
+            comb: &|at| falling(at, root.x.signum(), 0.0, true),
             lift: &lift,
             length: 0.4,
             lowest,

@@ -9,7 +9,7 @@ use glam::{Vec3, vec3};
 
 const STEP: f32 = 0.004;
 /// Long hair keeps this far from the shoulders, to lie over a coat.
-const OVER_CLOTHES: f32 = 0.022;
+const OVER_CLOTHES: f32 = 0.016;
 
 /// Evenly spaced points from the root to the tip, each with the normal of the hair's whole volume.
 pub(super) type Strand = Vec<Point>;

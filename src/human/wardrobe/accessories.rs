@@ -13,7 +13,7 @@ use std::f32::consts::{PI, TAU};
 pub(super) const ALL: [Maker; 5] = [backpack, shoulder_bag, tie, glasses, phone];
 
 /// A strap lies this far from the dress form at the shoulders and at the hips, which is over a jacket.
-const STRAP_LIFT: [f32; 2] = [0.017, 0.027];
+const STRAP_LIFT: [f32; 2] = [0.016, 0.028];
 const STRAP_PANEL: u8 = 1;
 
 /// A superellipsoid that follows the body as `holder` does. `axes` are its half sizes.
@@ -55,9 +55,9 @@ fn backpack(body: &Body) -> Result<Part> {
     let [upper, lower] = [1.28, 1.0].map(|y| body.hung.exit(vec3(0.0, y, 0.0), -Vec3::Z, 0.2));
     let holder = |at: Vec3| upper.lerp(&lower, 0.6 * smoothstep(1.3, 0.95, at.y));
     let mut piece =
-        rounded_box(holder, vec3(0.0, 1.14, -0.145), Mat3::from_diagonal(vec3(0.135, 0.195, 0.07)), 0.55);
+        rounded_box(holder, vec3(0.0, 1.15, -0.135), Mat3::from_diagonal(vec3(0.135, 0.195, 0.07)), 0.55);
     piece.append(
-        rounded_box(holder, vec3(0.0, 1.06, -0.21), Mat3::from_diagonal(vec3(0.1, 0.09, 0.026)), 0.45)
+        rounded_box(holder, vec3(0.0, 1.07, -0.2), Mat3::from_diagonal(vec3(0.1, 0.09, 0.026)), 0.45)
             .as_panel(2),
     );
     for side in [1.0, -1.0] {
@@ -90,7 +90,7 @@ fn backpack(body: &Body) -> Result<Part> {
 fn shoulder_bag(body: &Body) -> Result<Part> {
     // It rides behind the left hip, where the arm does not swing through it.
     let hip = body.hung.nearest(vec3(0.12, 0.96, -0.08));
-    let (center, turn) = (vec3(0.125, 0.9, -0.135), Mat3::from_rotation_y(-0.6));
+    let (center, turn) = (vec3(0.155, 0.9, -0.095), Mat3::from_rotation_y(-0.9));
     let mut piece =
         rounded_box(|_| hip.clone(), center, turn * Mat3::from_diagonal(vec3(0.115, 0.085, 0.032)), 0.35);
     let path = [
@@ -122,15 +122,15 @@ fn shoulder_bag(body: &Body) -> Result<Part> {
 
 fn tie(body: &Body) -> Result<Part> {
     let path = [
-        vec3(0.0, 1.382, 0.075),
+        vec3(0.0, 1.396, 0.075),
         vec3(0.0, 1.33, 0.1),
         vec3(0.0, 1.2, 0.16),
         vec3(0.0, 1.0, 0.15),
         vec3(0.0, 0.96, 0.15),
     ];
     let width =
-        |y: f32| curve(&[(0.96, 0.002), (0.99, 0.066), (1.25, 0.046), (1.35, 0.016), (1.378, 0.028)], y);
-    let piece = band(body, &path, width, |y| curve(&[(1.0, 0.016), (1.28, 0.008), (1.36, 0.011)], y));
+        |y: f32| curve(&[(0.96, 0.002), (0.99, 0.066), (1.25, 0.046), (1.362, 0.016), (1.39, 0.026)], y);
+    let piece = band(body, &path, width, |y| curve(&[(1.0, 0.016), (1.28, 0.008), (1.37, 0.007)], y));
     let stuff = Stuff { name: "tie", color: 0x6b2630, fabric: Fabric::Nylon };
     let painted = molded(
         piece,
@@ -138,7 +138,7 @@ fn tie(body: &Body) -> Result<Part> {
         |_| 0,
         |cloth| {
             cloth.dye(Vec3::splat(1.8), line(from_multiple(cloth.site.y + cloth.site.x, 0.026), 0.004));
-            cloth.seam(cloth.site.y - 1.352);
+            cloth.seam(cloth.site.y - 1.364);
         },
     )?;
     Ok(Part::new("tie", Layer::Tie, Attachment::Body, vec![painted]))

@@ -124,7 +124,9 @@ fn skirt_of(body: &Body, stuff: Stuff, (lowest, flare): (f32, f32), details: fn(
         .keeping(|site| !is_on_arm(site))
         .cut(|site| WAIST + 0.03 - site.y)
         .cut(|site| site.y - lowest);
-    piece.points.iter_mut().for_each(|point| *point = flared(&point.lifted(0.002), flare));
+    piece.points.iter_mut().for_each(|point| {
+        *point = flared(&point.lifted(0.002 + 0.004 * smoothstep(0.86, 0.76, point.site.y)), flare)
+    });
     hem(&mut piece);
     let (piece, finish) = sewn(piece, stuff, true, |cloth| {
         cloth.seam(cloth.section.forward);

@@ -9,16 +9,19 @@ use glam::{FloatExt, Vec3, vec3};
 
 pub(super) const COLLAR_PANEL: u8 = 1;
 pub(super) const LAPEL_PANEL: u8 = 2;
+const NECK_AXIS: Vec3 = vec3(0.0, 0.0, 0.025);
 const COLUMNS: usize = 20;
 
 /// The point of a top's neckline at an angle from the front.
 fn on_neckline(body: &Body, top: &Top, degrees: f32) -> Point {
-    let at = |reach: f32| {
-        body.hung.nearest(vec3(0.0, 1.43 - 0.9 * reach, 0.025) + (0.055 + reach) * heading(degrees))
-    };
-    at((1..9).fold(0.05, |reach: f32, step| {
-        reach - 0.1 * 0.5f32.powi(step).copysign(top.neckline.inside(at(reach).site))
-    }))
+    let at = |y: f32| body.hung.exit(NECK_AXIS.with_y(y), heading(degrees), 0.16);
+    at((1..9)
+        .fold(1.39, |y: f32, step| y + 0.05 * 0.5f32.powi(step).copysign(top.neckline.inside(at(y).site))))
+}
+
+/// The point around the neck that is this far above one of the neckline, and clear of the layers under the top.
+fn up_the_neck(body: &Body, top: &Top, base: &Point, outward: Vec3, height: f32) -> Point {
+    body.skull.exit(NECK_AXIS.with_y(base.site.y + height), outward, 0.09).lifted(0.005 + 1.3 * top.ease[0])
 }
 
 /// Lofts a profile around the neck, from `gap` degrees on one side of the front to as many on the other.
@@ -46,9 +49,7 @@ fn lying_on(body: &Body, top: &Top, to: Vec3, lift: f32) -> Point {
 pub(super) fn folded_collar(body: &Body, top: &Top, gap: f32, height: f32) -> Piece {
     around_neck(body, top, gap, |base, outward, degrees| {
         let front = smoothstep(gap + 55.0, gap, degrees);
-        let on_neck =
-            body.close.nearest(base.position + height * (1.0 - 0.5 * front) * (Vec3::Y - 0.6 * outward));
-        let fold = on_neck.lifted(1.2 * top.ease[0] + 0.001).position;
+        let fold = up_the_neck(body, top, &base, outward, height * (1.0 - 0.3 * front)).position;
         let sideways = vec3(outward.x.signum(), 0.0, 0.0);
         let edge = lying_on(
             body,
@@ -61,7 +62,7 @@ pub(super) fn folded_collar(body: &Body, top: &Top, gap: f32, height: f32) -> Pi
         vec![
             placed(&base, base.position - 0.006 * outward).shaded(0.4),
             placed(&base, fold - 0.002 * outward),
-            placed(&base, fold + 0.004 * outward),
+            placed(&base, fold + 0.003 * outward),
             edge,
             under,
         ]
@@ -71,8 +72,7 @@ pub(super) fn folded_collar(body: &Body, top: &Top, gap: f32, height: f32) -> Pi
 /// A band that stands up around the neck.
 pub(super) fn standing_collar(body: &Body, top: &Top, gap: f32, height: f32) -> Piece {
     around_neck(body, top, gap, |base, outward, _| {
-        let upper =
-            body.close.nearest(base.position + height * Vec3::Y - 0.01 * outward).lifted(top.ease[0] + 0.003);
+        let upper = up_the_neck(body, top, &base, outward, height);
         let middle = base.lerp(&upper, 0.5);
         vec![
             upper.lifted(-top.ease[0] - 0.008).shaded(0.3),

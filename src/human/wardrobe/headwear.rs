@@ -21,8 +21,15 @@ const BRIM_PANEL: u8 = 1;
 /// `lift` gives its distance from the skull by the height above its edge.
 fn crown(body: &Body, edge: &'static [(f32, f32)], lift: &[(f32, f32)]) -> Vec<Vec<Point>> {
     let mut rows = dome(body, [10, COLUMNS], |degrees| curve(edge, degrees));
-    rows.iter_mut().flatten().for_each(|point| *point = point.lifted(curve(lift, above(edge, point.site))));
+    rows.iter_mut().flatten().for_each(|point| {
+        *point = point.lifted(curve(lift, above(edge, point.site)) + room_for_hair(point.site))
+    });
     rows
+}
+
+/// Long hair leaves a hat at its sides and its back.
+fn room_for_hair(site: Vec3) -> f32 {
+    0.007 * smoothstep(30.0, 90.0, azimuth(site)) * smoothstep(1.64, 1.59, site.y)
 }
 
 fn above(edge: &[(f32, f32)], site: Vec3) -> f32 {
@@ -72,7 +79,7 @@ fn by_side(site: Vec3) -> u8 {
 }
 
 fn cap(body: &Body) -> Result<Part> {
-    let rows = crown(body, &CAP_EDGE, &[(0.0, 0.011), (0.03, 0.017), (0.09, 0.015)]);
+    let rows = crown(body, &CAP_EDGE, &[(0.0, 0.013), (0.03, 0.018), (0.09, 0.015)]);
     let mut piece = hemmed(&rows);
     piece.append(brim(&rows[rows.len() - 1], &[(0.0, 0.066), (35.0, 0.056), (68.0, 0.0)], 0.17));
     let stuff = Stuff { name: "cap", color: 0x2c3850, fabric: Fabric::Twill };

@@ -87,7 +87,7 @@ fn blazer(body: &Body) -> Result<Part> {
 }
 
 fn suit(body: &Body) -> Result<Part> {
-    let opening = &[(0.78, 0.035), (0.9, 0.0), (0.92, -0.01), (1.06, -0.01), (1.08, 0.0), (1.38, 0.06)];
+    let opening = &[(0.78, 0.025), (0.835, 0.0), (0.85, -0.01), (1.06, -0.01), (1.08, 0.0), (1.38, 0.06)];
     let top = Top { opening, hem: 0.785, ..outer("suit", 0x2b3140, Fabric::Wool) };
     let mut part = tailored(body, top, 1.08, 0.052)?;
     let trousers = Legs::straight(top.stuff).part(body, creased)?;

@@ -88,7 +88,7 @@ impl Shoe {
                 ring.iter().map(|point| point.moved_to(point.position + by * outward(point))).collect()
             };
             let profile = vec![
-                widened(&rings[0], -1.0),
+                widened(&rings[0], -1.3),
                 widened(&rings[0], 0.0),
                 widened(&rings[0], 0.07),
                 widened(&rings[1], 0.08),

@@ -13,7 +13,7 @@ use glam::{FloatExt, Vec3};
 const SLEEVE_RADIUS: [(f32, f32); 5] =
     [(0.04, 0.0), (0.13, 0.049), (0.25, 0.045), (0.38, 0.039), (0.47, 0.031)];
 /// Below this height a skirt swings away from the legs, and so hides nothing.
-pub(super) const SWINGING_HEIGHT: f32 = 0.76;
+pub(super) const SWINGING_HEIGHT: f32 = 0.66;
 pub(super) const LONG_SLEEVE: f32 = 0.478;
 
 #[derive(Clone, Copy)]
@@ -161,5 +161,12 @@ impl Top {
 pub(super) fn flared(point: &Point, flare: f32) -> Point {
     let around = (point.site - Vec3::Z * 0.025).with_y(0.0).normalize_or_zero();
     let flute = (11.0 * around.x.atan2(around.z) + 5.0 * noise(1.5 * around)).sin();
-    point.moved_to(point.position + flare * (0.86 - point.site.y).max(0.0) * (1.0 + 0.55 * flute) * around)
+    point.moved_to(
+        point.position
+            + flare
+                * (0.86 - point.site.y).max(0.0)
+                * (1.0 + 0.55 * flute)
+                * around
+                * Vec3::new(1.15, 0.0, 0.55),
+    )
 }

@@ -41,11 +41,17 @@ pub(crate) fn cascaded(
     let max_radius = MAX_PERSON_RADIUS * caster_radius;
 
     let all = extent(crowds, light_axes, |_| true, |_| true);
-    let nearest = least(
-        crowds,
-        |node| if node.radii[0] < max_radius { node.distances(camera.eye)[0] } else { f32::MAX },
-        |bound| if bound.radius < max_radius { bound.center.distance(camera.eye) } else { f32::MAX },
-    );
+    // The size at rest decides, since the bounds of a crowd with strong morph targets are as wide as a small set.
+    let is_person = |crowd: &Casters, scale: f32| crowd.rest_radius * scale < max_radius;
+    let nearest_of = |crowd: &Casters| {
+        crowd.hierarchy.least(
+            |node| if is_person(crowd, node.scales[0]) { node.distances(camera.eye)[0] } else { f32::MAX },
+            |bound| {
+                if is_person(crowd, bound.max_scale) { bound.center.distance(camera.eye) } else { f32::MAX }
+            },
+        )
+    };
+    let nearest = crowds.iter().map(nearest_of).fold(f32::MAX, f32::min);
     let farthest = -least(
         crowds,
         |node| -(node.distances(camera.eye)[1] + node.radii[1]),
@@ -55,12 +61,10 @@ pub(crate) fn cascaded(
     // the lowest feet, whereas an unseen ground is all that there is.
     let feet_of = |crowd: &Casters| {
         let root = crowd.hierarchy.root();
-        let depth = if ground.is_some() {
-            crowd.rest_radius * root.scales[1]
-        } else {
-            2.0 * root.radii[1].min(max_radius)
-        };
-        (root.radii[0] < max_radius).then_some(root.centers[0].y - depth)
+        let radius = crowd.rest_radius * root.scales[1];
+        let depth =
+            if ground.is_some() { radius } else { 2.0 * root.radii[1].min(2.0 * radius).min(max_radius) };
+        is_person(crowd, root.scales[0]).then_some(root.centers[0].y - depth)
     };
     let bottom = || crowds.iter().map(|crowd| crowd.hierarchy.root().heights[0]).reduce(f32::min);
     let lowest =

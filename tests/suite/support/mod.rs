@@ -24,6 +24,21 @@ pub use strict::StrictIterator;
 pub static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::new().unwrap_or_else(|error| panic!("{error}")));
 pub static FIGURE: LazyLock<Model> = LazyLock::new(|| Model::figure().unwrap());
 
+/// `.ci/test` installs it.
+pub static HUMAN: LazyLock<Model> =
+    LazyLock::new(|| Model::open("builtin:human").unwrap_or_else(|error| panic!("{error}")));
+
+/// A MakeHuman garment of our own: a patch on the crown, with its mesh and its material.
+pub const PATCH: [(&str, &str); 3] = [
+    (
+        "patch.mhclo",
+        "basemesh hm08\nobj_file patch.obj\nmaterial patch.mhmat\nz_depth 65\nx_scale 5399 11998 1.4\ny_scale 791 881 2.2\nverts 0\n\
+        881\n881 881 881 0.5 0.25 0.25 0 0.5 1\n881 881 881 1 0 0 1 0.5 0\ndelete_verts\n0 - 1200 5399\n",
+    ),
+    ("patch.obj", "v 0 0 0\nv 0 0 1\nv 1 0 0\nvt 0 0\nvt 0 1\nvt 1 0\nf 1/1 2/2 3/3\n"),
+    ("patch.mhmat", "diffuseColor 1 0 0\nspecularColor 0.1 0.1 0.1\nopacity 1\nbackfaceCull False\n"),
+];
+
 pub fn renderer(model: &Model) -> Renderer {
     renderer_with(model, |_| {})
 }

@@ -20,9 +20,9 @@ pub(super) struct Grip {
 
 impl Grip {
     pub const RELAXED: Self = Self {
-        index: vec2(15.0, 22.0),
-        little: vec2(26.0, 38.0),
-        spread: -1.0,
+        index: vec2(20.0, 28.0),
+        little: vec2(32.0, 42.0),
+        spread: -4.0,
         thumb: vec3(0.85, -0.24, 0.47),
         thumb_flexion: 13.0,
     };

@@ -30,8 +30,8 @@ fn sit_with(clock: Clock, upper_body: &dyn Fn(&mut Trunk)) -> Pose {
     trunk.breathe(clock);
     upper_body(&mut trunk);
     let mut pose = Pose::new(&trunk);
-    pose.set_leg(Side::Left, Foot::planted(vec3(0.125, 0.0, 0.4), 11.0, 0.0));
-    pose.set_leg(Side::Right, Foot::planted(vec3(0.12, 0.0, 0.335), 14.0, 0.0));
+    pose.set_leg(Side::Left, Foot::planted(vec3(0.1, 0.0, 0.4), 5.0, 0.0));
+    pose.set_leg(Side::Right, Foot::planted(vec3(0.095, 0.0, 0.335), 7.0, 0.0));
     pose
 }
 

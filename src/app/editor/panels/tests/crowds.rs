@@ -233,3 +233,20 @@ fn a_drag_in_a_large_crowd_reaches_everyone_when_it_ends() {
     editor.update(false);
     assert_eq!(frowning(editor), 500);
 }
+
+#[test]
+fn a_crowd_of_realistic_people_gets_a_population_and_ages() {
+    let mut bench = Bench::open(Some("builtin:human".as_ref()));
+    bench.click("Crowd");
+    bench.enter("size value", "4");
+    bench.click("workers");
+    bench.click("Ages from");
+    bench.enter("least age", "40");
+    let crowd = &bench.editor().people()[0];
+    for shape in crowd.ids().map(|id| crowd.shape(id).unwrap()) {
+        let age = shape.sliders.iter().find(|slider| slider.name == "age").unwrap().value;
+        assert!(age > 0.26 && shape.show.iter().any(|part| part == "hard_hat"), "{shape:?}");
+    }
+    bench.enter("size value", "1");
+    assert_eq!((bench.editor().person_count(), &bench.editor().app.problem), (1, &None));
+}
