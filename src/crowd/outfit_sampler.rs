@@ -67,6 +67,19 @@ impl SliderRule {
     }
 }
 
+/// The parts that clash with what everyone wears, and all the alternatives to a default part that does.
+fn displaced_parts(resolver: &LookResolver, base: &CharacterShape, sets: &[PartSet]) -> Vec<usize> {
+    let (model, outfit) = (resolver.model(), resolver.outfit(base));
+    let clashes = model.file().clashes.iter().filter(|&&[worn, _]| outfit.shows[worn]);
+    let mut parts: Vec<usize> =
+        clashes.map(|&[_, own]| own).filter(|node| sets.iter().any(|set| set.contains(node))).collect();
+    let defaults: Vec<usize> =
+        parts.iter().copied().filter(|&node| !model.nodes()[node].is_optional).collect();
+    let replaced = sets.iter().filter(|set| defaults.iter().any(|node| set.contains(node)));
+    parts.extend(replaced.flat_map(|set| &set.options).flat_map(|option| &option.1));
+    parts
+}
+
 impl OutfitSampler {
     /// `base` must already use the model's own spelling of each name.
     pub fn new(
@@ -134,8 +147,10 @@ impl OutfitSampler {
         let is_in_set: Vec<bool> =
             nodes.clone().map(|node| sets.iter().any(|set| set.contains(&node))).collect();
         show.retain(|&pattern| !vocabulary.parts(pattern).iter().all(|&node| is_in_set[node]));
+        let displaced = displaced_parts(&resolver, base, &sets);
         let is_banned = |node: usize| {
-            hide.iter().any(|&pattern| vocabulary.parts(pattern).contains(&node))
+            (displaced.contains(&node)
+                || hide.iter().any(|&pattern| vocabulary.parts(pattern).contains(&node)))
                 && !sets.iter().any(|set| set.from_shape && set.contains(&node))
         };
         Self {

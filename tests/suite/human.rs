@@ -51,7 +51,10 @@ fn the_first_sliders_combine_as_makehumans_do() {
         ([1.0, 1.0, 0.0, 0.0, -1.0], 1.332),
         ([1.0, 0.0, 0.0, 0.0, 0.5], 2.090),
     ] {
-        let found = at_rest(&HUMAN, &bare(body(values))).iter().map(|vertex| vertex.y).fold(0.0, f32::max);
+        // Grounding would stand it on the soles of its hidden shoes.
+        let mut shape = bare(body(values));
+        shape.ground = false;
+        let found = at_rest(&HUMAN, &shape).iter().map(|vertex| vertex.y).fold(0.0, f32::max);
         assert!((found - stature).abs() < 0.006, "{values:?}: {found}");
     }
 }

@@ -2,8 +2,8 @@
 
 use crate::support::*;
 use serde_json::json;
-use shapewright::Playback;
 use shapewright::glam::Vec3;
+use shapewright::{Crowd, Playback};
 
 fn folder() -> Folder {
     let folder = Folder::new();
@@ -35,6 +35,25 @@ fn a_garment_follows_its_anchors_on_every_body_and_hides_the_skin_that_it_names(
     });
     // The offset of 5 cm is scaled by the height of the head, which is 2.2 dm where it was modelled.
     assert!((offsets[0] - 0.05).abs() < 0.003 && (0.025..0.04).contains(&offsets[1]), "{offsets:?}");
+}
+
+#[test]
+fn a_crowd_leaves_off_the_clothes_that_would_cut_through_a_worn_garment() {
+    const BODY_VERTICES: usize = 13_380;
+    let folder = Folder::new();
+    let anchors: String = (0..BODY_VERTICES).map(|vertex| format!("{vertex}\n")).collect();
+    let faces = (1..BODY_VERTICES).step_by(3).map(|first| format!("f {first} {} {}\n", first + 1, first + 2));
+    folder.write("suit.mhclo", format!("basemesh hm08\nobj_file suit.obj\nverts 0\n{anchors}"));
+    folder.write("suit.obj", "v 0 0 0\n".repeat(BODY_VERTICES) + &faces.collect::<String>());
+    let shown = |wear: serde_json::Value| -> Vec<String> {
+        let (model, shape) = HUMAN.adapted_to(&shape_of(json!({"wear": wear}))).unwrap();
+        let crowd = Crowd::varied(&model, &shape, 60, &Default::default()).unwrap();
+        crowd.ids().flat_map(|id| crowd.shape(id).unwrap().show).collect()
+    };
+    let [own, worn] = [json!([]), json!([{"file": folder.path("suit.mhclo")}])].map(shown);
+    for part in ["shirt", "sweater", "trousers", "skirt", "jacket"].map(String::from) {
+        assert!(own.contains(&part) && !worn.contains(&part), "{part}");
+    }
 }
 
 #[test]

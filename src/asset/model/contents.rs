@@ -38,6 +38,8 @@ pub(crate) struct Contents {
     pub variety: VarietyRules,
     /// Each file that it has been given to wear, with the nodes that came from it.
     pub worn: Vec<(Wear, std::ops::Range<usize>)>,
+    /// Each worn part's node, with that of one of the model's own parts which lies in the same place.
+    pub clashes: Vec<[usize; 2]>,
     /// Each node that has copies of the body's targets, with the number of targets that come before those.
     pub transferred: Vec<(usize, usize)>,
     /// Whether colouring or baking may have left materials and images that nothing uses.

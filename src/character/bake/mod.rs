@@ -25,6 +25,7 @@ pub(crate) fn bake(whole: &Model, shape: &CharacterShape, outfit: &Outfit, keep:
         capsule: Some(capsule(whole, shape)?),
         meshes: Vec::new(),
         worn: Vec::new(),
+        clashes: Vec::new(),
         transferred: Vec::new(),
         ..model.to_contents()
     };

@@ -20,6 +20,8 @@ const REPLACED_FRACTION: f32 = 0.55;
 /// The distance is a fraction of the garment's size, so that brows replace only brows.
 const REPLACED_DISTANCE: f32 = 0.1;
 const MAX_REPLACED_DISTANCE: f32 = 0.035;
+/// A crowd leaves off a part of which this much lies that near, since the two would cut through each other.
+const CLASHING_FRACTION: f32 = 0.3;
 
 /// Whether the model has the skeleton and the blend space that the garment was made for.
 pub(super) fn is_made_for(model: &Model, garment: &Model) -> bool {
@@ -72,17 +74,19 @@ pub(super) fn with_tailored(
         };
         for (node, group) in model.available_nodes().map(|(node, group)| (node, &model.groups()[group])) {
             let is_skin = layer_of(group) == 0.0 && !is_worn(node);
-            let points = || group.meshes.iter().flat_map(|mesh| &mesh.positions);
-            let is_replaced = |points: Vec<&Vec3>| {
-                let (near, extent) = (
-                    points.par_iter().filter(|point| is_near(point)).count(),
-                    BoundingBox::of(points.iter().map(|point| **point)),
-                );
-                near as f32 > REPLACED_FRACTION * points.len() as f32
-                    && extent.size().max_element() > 0.3 * size.min(0.3)
+            let points: Vec<Vec3> = group.meshes.iter().flat_map(|mesh| &mesh.positions).copied().collect();
+            let is_large = BoundingBox::of(points.iter().copied()).size().max_element() > 0.3 * size.min(0.3);
+            let near = if is_large && !is_skin {
+                points.par_iter().filter(|point| is_near(point)).count()
+            } else {
+                0
             };
+            let (near, is_optional) = (near as f32 / points.len() as f32, model.nodes()[node].is_optional);
+            if near > if is_optional { CLASHING_FRACTION } else { REPLACED_FRACTION } {
+                contents.clashes.push([own.node, node]);
+            }
             // Only what a character has on unasked is replaced. A part that its shape shows is layered.
-            if !is_skin && !model.nodes()[node].is_optional && is_replaced(points().collect()) {
+            if !is_optional && near > REPLACED_FRACTION {
                 cover(&mut contents, node, name, |_| true);
             } else if is_skin || layer_of(group) < fit.layer {
                 cover(&mut contents, node, name, is_over_hidden_skin);

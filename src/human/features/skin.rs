@@ -51,7 +51,7 @@ pub(super) fn skin(body: &Body, dataset: &Dataset) -> Result<(Piece, Finish)> {
     };
     let masks: Vec<(RgbaImage, Vec3)> = REGIONS.par_iter().map(mask).collect::<Result<_>>()?;
     let mut piece = body.skin.piece.clone();
-    let mut finish = Finish::plain("skin", TONE, 0.5);
+    let mut finish = Finish::plain("skin", TONE, 0.57);
     finish.material.subsurface = true;
     // The painter is given each point's occlusion in place of its position.
     piece.points.par_iter_mut().for_each(|point| point.position = Vec3::splat(openness(body, point)));

@@ -24,7 +24,7 @@ impl Fabric {
     pub fn roughness(self) -> f32 {
         match self {
             Self::Leather => 0.42,
-            Self::Nylon => 0.55,
+            Self::Nylon => 0.7,
             Self::Poplin | Self::Twill => 0.82,
             Self::Jersey | Self::Knit | Self::Wool | Self::Denim => 0.95,
         }

@@ -90,7 +90,7 @@ fn gpu_structs_match_their_wgsl() {
         layout("Material"),
         offsets!(GpuMaterial: settings reflectance cutoff metallic roughness normal_scale occlusion_strength transmission
             shift shift_scale shading_toony gi_equalization rim_power rim_lift rim_lighting outline_width outline_lighting
-            first_vertex number change_count material_slot material_slot_pairs changes)
+            first_vertex number change_count material_slot material_slot_pairs subsurface changes)
     );
     assert_eq!(layout("Change"), offsets!(GpuChange: by setting live_channel));
     assert_eq!(

@@ -5,7 +5,7 @@ use super::motion::Face;
 
 /// A face at rest, which blinks at these times.
 pub(super) fn calm(clock: Clock, blinks: &[f32]) -> Face {
-    [blink(clock, blinks), 0.0, 0.06]
+    [blink(clock, blinks), 0.0, 0.13]
 }
 
 /// A face that speaks between the start and the end of each phrase.
@@ -14,7 +14,7 @@ pub(super) fn speaking(clock: Clock, blinks: &[f32], phrases: &[[f32; 2]]) -> Fa
     // Syllables come four or five times a second, unevenly spaced and unevenly stressed.
     let syllable = 0.5 + 0.5 * clock.oscillation(0.24, 0.45 * clock.noise(1.3, 20));
     let mouth = voice * (0.05 + syllable * (0.32 + 0.22 * clock.noise(0.9, 21)));
-    [blink(clock, blinks), mouth, 0.14 + 0.1 * clock.noise(6.0, 22)]
+    [blink(clock, blinks), mouth, 0.24 + 0.14 * clock.noise(6.0, 22)]
 }
 
 fn blink(clock: Clock, blinks: &[f32]) -> f32 {

@@ -39,7 +39,7 @@ fn sit_with(clock: Clock, upper_body: &dyn Fn(&mut Trunk)) -> Pose {
 fn on_thigh(side: Side, clock: Clock, slide: f32) -> Arm {
     let along = side.pick(0.205, 0.18) + slide;
     let reach = Reach {
-        wrist: vec3(0.15, 0.693 - 0.24 * along, along),
+        wrist: vec3(0.15, 0.71 - 0.24 * along, along),
         pole: vec3(0.6, 0.0, -1.0),
         knuckles: vec3(side.pick(-0.15, -0.3), -0.2, 1.0),
         palm: vec3(-0.2, -1.0, 0.0),
