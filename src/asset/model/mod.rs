@@ -29,7 +29,9 @@ use crate::base::names::{self, NameIndex};
 use crate::base::sorted::sorted_unique;
 use crate::{Error, Result, Warning};
 pub(crate) use bind_poses::{BindLink, BindPoses};
-pub(crate) use blend_space::{BlendAxis, BlendSpace};
+#[cfg(feature = "install")]
+pub(crate) use blend_space::BlendAxis;
+pub(crate) use blend_space::BlendSpace;
 use check::Checked;
 #[cfg(feature = "editor")]
 pub(crate) use contents::AddedClips;

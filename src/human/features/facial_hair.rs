@@ -53,7 +53,7 @@ pub(super) fn brows(body: &Body) -> Result<Part> {
 
     let mut lashes = Piece::default();
     for helper in ["l-eyelashes-1", "l-eyelashes-2", "r-eyelashes-1", "r-eyelashes-2"] {
-        lashes.append(body.helper(&format!("helper-{helper}")).as_panel(helper.ends_with('2').into()));
+        lashes.append(body.helper(&format!("helper-{helper}")).in_panel(helper.ends_with('2').into()));
     }
     let side = unwrap(&mut lashes, |site| ((site.x > 0.0).into(), Vec3::Z));
     let lash_finish =

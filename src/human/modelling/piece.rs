@@ -120,7 +120,7 @@ impl Piece {
         Self::grid(path.iter().enumerate().map(ring).collect(), true)
     }
 
-    pub fn as_panel(mut self, panel: u8) -> Self {
+    pub fn in_panel(mut self, panel: u8) -> Self {
         self.faces.iter_mut().for_each(|face| face.panel = panel);
         self
     }

@@ -48,7 +48,7 @@ fn band(body: &Body, path: &[Vec3], width: impl Fn(f32) -> f32, lift: impl Fn(f3
 
 fn strap(body: &Body, path: &[Vec3], width: f32) -> Piece {
     band(body, path, |_| width, |y| STRAP_LIFT[0].lerp(STRAP_LIFT[1], smoothstep(1.3, 1.0, y)))
-        .as_panel(STRAP_PANEL)
+        .in_panel(STRAP_PANEL)
 }
 
 fn backpack(body: &Body) -> Result<Part> {
@@ -58,7 +58,7 @@ fn backpack(body: &Body) -> Result<Part> {
         rounded_box(holder, vec3(0.0, 1.15, -0.135), Mat3::from_diagonal(vec3(0.135, 0.195, 0.07)), 0.55);
     piece.append(
         rounded_box(holder, vec3(0.0, 1.07, -0.2), Mat3::from_diagonal(vec3(0.1, 0.09, 0.026)), 0.45)
-            .as_panel(2),
+            .in_panel(2),
     );
     for side in [1.0, -1.0] {
         let path = [

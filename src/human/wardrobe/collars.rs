@@ -32,7 +32,7 @@ fn around_neck(body: &Body, top: &Top, gap: f32, profile: impl Fn(Point, Vec3, f
     };
     Piece::grid((0..=COLUMNS).map(column).collect(), false)
         .facing(|point| point.position - vec3(0.0, 1.3, 0.025))
-        .as_panel(COLLAR_PANEL)
+        .in_panel(COLLAR_PANEL)
 }
 
 /// A point that has its own position as its site, so that painting can tell a trim's places apart.
@@ -132,5 +132,5 @@ pub(super) fn lapels(body: &Body, top: &Top, lowest: f32, width: f32) -> Piece {
         };
         both.append(Piece::grid((0..10).map(row).collect(), false).facing(Point::outward));
     }
-    both.as_panel(LAPEL_PANEL)
+    both.in_panel(LAPEL_PANEL)
 }

@@ -54,10 +54,10 @@ fn brim(edge: &[Point], width: &[(f32, f32)], droop: f32) -> Piece {
         [(-0.02, 0.004, 1.0), (0.55, 0.004, 1.0), (1.0, 0.003, 1.0), (1.0, 0.0, 0.6)].map(row).into(),
         true,
     )
-    .as_panel(BRIM_PANEL);
+    .in_panel(BRIM_PANEL);
     upper.append(
         Piece::grid([(1.0, 0.0, 0.6), (0.55, 0.0, 0.5), (-0.02, 0.0, 0.4)].map(row).into(), true)
-            .as_panel(BRIM_PANEL + 1),
+            .in_panel(BRIM_PANEL + 1),
     );
     upper.with_faces(|face| upper.sites_of(face).any(|site| curve(width, azimuth(site)) > 0.0))
 }
