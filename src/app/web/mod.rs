@@ -74,7 +74,7 @@ impl Page {
     /// Opens the editor on the built-in figure. `address` is the page's URL, if it opens links that carry a shape.
     pub async fn open(
         canvas: web_sys::OffscreenCanvas,
-        hin_panels: bool,
+        has_panels: bool,
         address: Option<String>,
     ) -> Result<Page, JsError> {
         std::panic::set_hook(Box::new(|panic| stop(&panic.to_string())));
@@ -88,7 +88,7 @@ impl Page {
         editor.app.address = address;
         editor.app.watcher.start(wake);
         let mut screen = Screen::new(gpu, surface, &mut editor).map_err(js_error)?;
-        screen.hin_panels = hin_panels;
+        screen.has_panels = has_panels;
         // Those keys enlarge the whole page.
         screen.context.options_mut(|options| options.zoom_with_keyboard = false);
         Ok(Self { editor, screen, canvas, received: Vec::new() })

@@ -19,8 +19,7 @@ const CLOTH_DEPTH: f32 = 0.0005;
 const RAY_TILT: f32 = 0.8;
 
 /// Splits off the faces that the garment's opaque triangles cover, of each drawn part that `is_under` accepts.
-/// `skin` is the node of the bare
-/// body, and `size` is the body's size.
+/// `skin` is the node of the bare body, and `size` is the body's size.
 pub(super) fn hide_covered_faces(
     model: &Model,
     contents: &mut Contents,

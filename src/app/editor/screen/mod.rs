@@ -55,7 +55,7 @@ pub(crate) trait SurfaceHost {
 pub(crate) struct Screen {
     pub context: egui::Context,
     /// Without panels, the viewport fills the surface.
-    pub hin_panels: bool,
+    pub has_panels: bool,
     pacer: InputPacer,
     surface: wgpu::Surface<'static>,
     configuration: wgpu::SurfaceConfiguration,
@@ -102,7 +102,7 @@ impl Screen {
         let picture_id = painter.register_native_texture(&gpu.device, &picture, wgpu::FilterMode::Nearest);
         Ok(Self {
             context,
-            hin_panels: true,
+            has_panels: true,
             pacer: Default::default(),
             surface,
             configuration,
@@ -196,7 +196,7 @@ impl Screen {
         let context = self.context.clone();
         let mut input = host.take_input();
         input.events = self.pacer.pace(input.events);
-        let show = if self.hin_panels { Panels::show } else { Panels::show_picture_alone };
+        let show = if self.has_panels { Panels::show } else { Panels::show_picture_alone };
         let mut output = context.run_ui(input, |ui| show(&mut self.panels, ui, editor, self.picture_id));
         host.handle_output(output.platform_output, format!("{} - Shapewright", editor.name()));
 
