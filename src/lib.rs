@@ -76,6 +76,8 @@ mod crowd;
 
 mod scene;
 
+mod export;
+
 mod render;
 
 #[cfg(feature = "editor")]
@@ -93,6 +95,8 @@ pub use character::{BakeOptions, Loader};
 pub use character::{Build, Measure};
 pub use character::{CharacterShape, JointProportion, ResolvedSliders, ShapeColor, ShapeSlider};
 pub use crowd::{CharacterId, Crowd, Hit, ModelInstance, Sculpt, SculptOptions, Variety};
+pub use export::{ExportOptions, Exported, SceneFormat};
+pub use formats::VrmOptions;
 #[cfg(feature = "install")]
 pub use human::{InstallProgress, install_human};
 pub use render::DepthDirection;

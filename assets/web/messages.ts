@@ -19,7 +19,7 @@ export type Call =
   | { kind: "set_shown"; part: string; shown: boolean }
   | { kind: "play"; clip: string | null }
   | { kind: "set_shape"; text: string }
-  | { kind: "bake"; keep: string[]; levels: number; include_from: string[] };
+  | { kind: "bake"; keep: string[]; levels: number; atlas: boolean; include_from: string[] };
 
 /** What the panels ask of the page. */
 export interface CanvasState {

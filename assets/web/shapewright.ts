@@ -53,6 +53,8 @@ export interface Clip {
 }
 
 export interface BakeOptions {
+  /** Whether it becomes one mesh with one material. */
+  atlas?: boolean;
   /** Patterns for the sliders that stay live. */
   keep?: string[];
   /** How many levels of detail are written, the full one included. */
@@ -226,7 +228,8 @@ export async function mount(canvas: HTMLCanvasElement, options: Options = {}): P
     play: (clip) => line.ask({ kind: "play", clip }),
     shape: () => line.ask({ kind: "shape" }),
     setShape: (text) => withWarnings({ kind: "set_shape", text }),
-    bake: ({ keep = [], levels = 1, includeFrom = [] } = {}) => line.ask({ kind: "bake", keep, levels, include_from: includeFrom }),
+    bake: ({ keep = [], levels = 1, atlas = false, includeFrom = [] } = {}) =>
+      line.ask({ kind: "bake", keep, levels, atlas, include_from: includeFrom }),
     unrestored: () => line.ask({ kind: "unrestored" }),
     discardUnrestored: () => line.ask({ kind: "discard_unrestored" }),
     destroy: () => line.end("the editor was destroyed"),

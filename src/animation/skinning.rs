@@ -26,6 +26,22 @@ pub(crate) struct TwoStepSkinning {
     dual_quat_blend: Option<[f32; 2]>,
 }
 
+impl ResolvedShape {
+    /// The inverse bind matrix that one of a part's bones has under this shape, for linear blend skinning in one step
+    /// from the vertices that the shape has moved.
+    pub fn inverse_binds<'a>(&'a self, model: &'a Model) -> impl Fn(&Part, usize) -> Affine3A + 'a {
+        let rebinding = self.stretches.then(|| Rebinding::new(model, self));
+        move |part, index| {
+            let bone = &part.bones[index];
+            let change = node_from_bound(model, bone.node, &self.effect(bone.node));
+            let link = model.bind_poses().link(model.nodes()[part.node].skin, index);
+            rebinding.as_ref().map_or(change * bone.node_from_mesh, |rebinding| {
+                rebinding.of(link, bone, change).node_from_mesh
+            })
+        }
+    }
+}
+
 impl TwoStepSkinning {
     /// Returns `None` if the shape has neither stretch nor dual quaternions, so that one step will do.
     pub fn new(model: &Model, shape: &ResolvedShape, locals: &[Transform]) -> Option<Self> {

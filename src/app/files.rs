@@ -7,9 +7,10 @@ use anyhow::{Context, Result, ensure};
 use std::path::{Path, PathBuf};
 
 /// Extensions that imply a file format. An output may have any extension that is not listed.
-const KNOWN_EXTENSIONS: [&str; 27] = [
+const KNOWN_EXTENSIONS: [&str; 31] = [
     "glb", "gltf", "vrm", "fbx", "obj", "mtl", "bin", "json", "npz", "png", "jpg", "jpeg", "webp", "tga",
-    "exr", "bvh", "vrma", "mp4", "webm", "gif", "mov", "mkv", "avi", "hdr", "bmp", "ktx2", "jsonc",
+    "exr", "bvh", "vrma", "mp4", "webm", "gif", "mov", "mkv", "avi", "hdr", "bmp", "ktx2", "jsonc", "usd",
+    "usda", "usdc", "usdz",
 ];
 
 /// Refuses an output that is an input or read-only, or whose extension implies another format.

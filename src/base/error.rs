@@ -60,6 +60,24 @@ pub enum Error {
         /// The largest figure allowed.
         limit: u64,
     },
+    /// A scene that would be larger than its format allows.
+    #[error("the scene would take about {} MB, and a .{format} file holds {} MB; about {fit} of its {people} people would fit", bytes / 1_000_000, limit / 1_000_000)]
+    #[non_exhaustive]
+    SceneTooLarge {
+        /// The format's extension.
+        format: &'static str,
+        /// The estimated size.
+        bytes: u64,
+        /// The largest size that the format allows.
+        limit: u64,
+        /// How many people the scene has.
+        people: u64,
+        /// How many would fit, over the same span of time.
+        fit: u64,
+    },
+    /// The caller stopped a long write.
+    #[error("it was cancelled")]
+    Cancelled,
     /// Input past what the graphics device can hold.
     #[error("{what}: {found} is over this device's limit of {limit}")]
     DeviceLimit {

@@ -101,7 +101,6 @@ fn is_absence(error: &Error) -> bool {
 }
 
 /// Refuses a model that lacks clips which its shape lists. Written out, it would pass for the whole character.
-#[cfg(feature = "editor")]
 pub(crate) fn require_all_clips(model: &Model) -> Result<()> {
     let missing = model.warnings().iter().find_map(|warning| match warning {
         Warning::MissingClips { file } => Some(file),

@@ -6,7 +6,9 @@ use super::measure::{Build, Measure, MeasureFitter, build_control, missing_build
 use super::shape::ShapeResolver;
 use crate::animation::Pose;
 use crate::base::error::{invalid, require};
-use crate::{Capsule, CharacterShape, Mesh, Model, Playback, Result, Warning, animation, formats};
+use crate::{
+    Capsule, CharacterShape, Mesh, Model, Playback, Result, VrmOptions, Warning, animation, formats,
+};
 use glam::Vec3;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -20,11 +22,19 @@ pub struct BakeOptions {
     /// How many levels of detail there are, the full one included. [`Model::lods`] has the others, each with about half
     /// the triangles of the one before.
     pub levels: usize,
+    /// With a side in pixels, such as [`ATLAS_SIDE`](Self::ATLAS_SIDE), the result is one mesh with one material, and a
+    /// second for what is blended. Its textures are atlases of at most that side, which is a power of two.
+    pub atlas: Option<u32>,
+}
+
+impl BakeOptions {
+    /// A side that suits most characters.
+    pub const ATLAS_SIDE: u32 = 2048;
 }
 
 impl Default for BakeOptions {
     fn default() -> Self {
-        Self { keep: Vec::new(), levels: 1 }
+        Self { keep: Vec::new(), levels: 1, atlas: None }
     }
 }
 
@@ -56,6 +66,26 @@ impl Model {
     /// It refuses an image from outside the model's folders; see [`include_from`](Self::include_from).
     pub fn to_glb(&self) -> Result<(Vec<u8>, Vec<Warning>)> {
         formats::to_glb(self).map(|glb| (glb.bytes, glb.warnings))
+    }
+
+    /// The model as a VRM 1.0 avatar, in a T pose and without its clips. It must be a humanoid.
+    ///
+    /// Its sliders become expressions, so bake it first, and keep `Expression`. A model that was a VRM keeps its spring
+    /// bones, constraints and licence; ask [`License::forbids_changes`](crate::License::forbids_changes) before you share it.
+    ///
+    /// ```
+    /// # use shapewright::{CharacterShape, Model, VrmOptions};
+    /// let baked = Model::figure()?.bake(&CharacterShape::default(), &["Expression"])?;
+    /// let (vrm, _warnings) = baked.to_vrm(&VrmOptions::default())?;
+    /// assert!(Model::from_gltf(&vrm)?.sliders().iter().any(|slider| slider.name == "aa"));
+    /// # Ok::<(), shapewright::Error>(())
+    /// ```
+    pub fn to_vrm(&self, options: &VrmOptions) -> Result<(Vec<u8>, Vec<Warning>)> {
+        self.vrm_file(options).map(|glb| (glb.bytes, glb.warnings))
+    }
+
+    pub(crate) fn vrm_file(&self, options: &VrmOptions) -> Result<formats::Glb> {
+        formats::to_vrm(&super::t_pose::in_t_pose(self)?, options)
     }
 
     /// The names in a shape that this model lacks, or has more than once.
@@ -181,6 +211,9 @@ impl Model {
     /// If the model has not been adapted to the shape, [`adapted_to`](Self::adapted_to) is applied first.
     pub fn bake_with(&self, shape: &CharacterShape, options: &BakeOptions) -> Result<Self> {
         let baked = self.bake(shape, &options.keep.iter().map(String::as_str).collect::<Vec<_>>())?;
+        let baked = options
+            .atlas
+            .map_or(Ok(baked.clone()), |side| super::single_mesh::with_single_mesh(&baked, side))?;
         if options.levels > 1 { crate::lod::with_lods(&baked, options.levels) } else { Ok(baked) }
     }
 

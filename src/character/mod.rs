@@ -1,6 +1,7 @@
 //! What makes one character of a model: its shape, appearance, measures and garments, and baking them in.
 
 mod appearance;
+mod atlas;
 mod bake;
 mod garment;
 mod import;
@@ -8,8 +9,11 @@ mod measure;
 mod methods;
 mod morph;
 mod shape;
+mod single_mesh;
+mod single_skin;
 mod skeleton;
 mod surface;
+mod t_pose;
 
 pub use import::Loader;
 pub use measure::{Build, Measure};
@@ -19,11 +23,12 @@ pub use shape::{CharacterShape, JointProportion, ResolvedSliders, ShapeColor, Sh
 #[cfg(feature = "editor")]
 pub(crate) use appearance::{Color, average_color, suggested_colors};
 pub(crate) use appearance::{
-    ColorPalette, LookResolver, NamedColor, PatternMatches, Recolor, ResolvedLook, SamplingRules,
+    ColorPalette, LookResolver, NamedColor, PatternMatches, Recolor, RecoloredImages, ResolvedLook,
+    SamplingRules, recolor_vertices,
 };
-#[cfg(feature = "editor")]
-pub(crate) use import::require_all_clips;
-pub(crate) use import::{FILES, adapted};
+pub(crate) use atlas::{atlased, check_side};
+pub(crate) use bake::{MeshBaker, kept_channels};
+pub(crate) use import::{FILES, adapted, require_all_clips};
 pub(crate) use measure::{
     Control, Gradient, HeightProbe, Residual, ShapeParameter, ShapeSolver, VertexSet, check_variety,
 };
@@ -31,6 +36,7 @@ pub(crate) use measure::{
 pub(crate) use measure::{EdgePoint, MeasureFitter, MeasurePath, build_control};
 pub(crate) use morph::is_trunk_slider;
 pub(crate) use shape::{ShapeResolver, TargetModel, asks_for_transfer, check_shape_keys};
+pub(crate) use single_skin::{PartBinding, SingleSkin};
 pub(crate) use skeleton::{FLEX_CLIP_NAME, with_flex_clip, without_side};
 #[cfg(feature = "install")]
 pub(crate) use surface::TriangleTree;

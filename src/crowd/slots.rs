@@ -31,6 +31,11 @@ impl Crowd {
         CharacterId { slot, created: self.table.created[slot as usize] }
     }
 
+    /// It is false for someone in a scene who has not come yet, or has left.
+    pub(crate) fn is_present(&self, slot: u32) -> bool {
+        self.table.bounds[slot as usize].is_some()
+    }
+
     pub(crate) fn instance_at(&self, slot: u32) -> ModelInstance {
         let own = &self.table.instances[slot as usize];
         self.walkers.as_ref().map_or(*own, |walkers| walkers.instance(slot, own))

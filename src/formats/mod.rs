@@ -1,5 +1,6 @@
-//! File formats: reading glTF, VRM, FBX, OBJ, BVH and MHCLO as a `Model`, writing GLB and OBJ, images, and JSON with comments.
+//! File formats: reading glTF, VRM, FBX, OBJ, BVH and MHCLO as a `Model`, writing GLB, VRM, USD and OBJ, images, and JSON with comments.
 
+pub(crate) mod baked_scene;
 mod budget;
 mod built_in;
 mod bvh;
@@ -11,6 +12,7 @@ mod jsonc;
 pub(crate) mod makehuman;
 mod obj;
 mod side_files;
+mod usd;
 mod used_vertices;
 mod visibility;
 
@@ -18,7 +20,8 @@ pub(crate) use crate::base::platform::folder_of;
 use crate::{Model, Result, animation};
 pub(crate) use built_in::BuiltIn;
 pub(crate) use from_mesh::from_mesh;
-pub(crate) use gltf::to_glb;
+pub use gltf::VrmOptions;
+pub(crate) use gltf::{Glb, GlbSceneWriter, to_glb, to_vrm};
 #[cfg(all(feature = "editor", any(feature = "web", test)))]
 pub(crate) use jsonc::open_salvaging;
 pub(crate) use jsonc::{check_keys, deserialize_jsonc, parse_object, read_text};
@@ -28,6 +31,7 @@ pub(crate) use jsonc::{prepend_comments, read_json, three_way_merge};
 pub(crate) use obj::write_obj;
 pub(crate) use side_files::{check_local, read_file, size_of_file};
 use std::path::Path;
+pub(crate) use usd::{UsdOptions, UsdWriter};
 #[cfg(feature = "install")]
 pub(crate) use {
     gltf::to_glb_hiding,

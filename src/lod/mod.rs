@@ -16,4 +16,4 @@ pub(crate) use pack::{
 };
 #[cfg(test)]
 pub(crate) use pack::{GpuArm, GpuBone, GpuConstraint, GpuLeg, GpuLink, GpuNode, GpuTrack};
-pub(crate) use simplify::with_lods;
+pub(crate) use simplify::{lod_models, with_lods};

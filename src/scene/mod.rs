@@ -16,6 +16,7 @@ mod foot_placement;
 mod ground_geometry;
 mod ground_point;
 mod grounds;
+mod key_light;
 mod layout;
 mod navigation;
 mod path_or_value;
@@ -34,8 +35,10 @@ mod unused_keys;
 mod update;
 
 pub use camera::Camera;
+pub(crate) use camera_keys::camera_at;
 pub use environment::Environment;
 pub(crate) use environment::Panorama;
+pub(crate) use key_light::{KEY_LIGHT, PLAIN_KEY, world_from_environment};
 pub use runtime::Whereabouts;
 pub use settings::{Background, Lighting, Scene};
 pub use shot::Shot;
@@ -45,7 +48,6 @@ pub(crate) use {
     ambient_source::{AmbientSource, DEFAULT_SUN_DIRECTION},
     assets::AssetCache,
     camera::OrbitCamera,
-    camera_keys::camera_at,
     description::{
         CameraKey, CharacterSource, GroupDescription, Layout, PersonEdit, Placements, SceneDescription,
         SetModel,

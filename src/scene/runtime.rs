@@ -290,7 +290,7 @@ impl SceneRuntime {
                 let clip_time = clip.map_or(0.0, |clip| {
                     playhead.after(clips[clip].start_time).time(time, clips[clip].duration()).max(0.0)
                 });
-                let present = crowd.table.bounds[slot as usize].is_some();
+                let present = crowd.is_present(slot);
                 Whereabouts {
                     group,
                     position,

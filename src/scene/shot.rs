@@ -12,6 +12,7 @@ use crate::asset::mesh::BoundingBox;
 use crate::base::error::{invalid, require};
 use crate::base::limits;
 use crate::base::progress::Stage;
+use crate::crowd::default_clip;
 use crate::{Camera, CharacterShape, Crowd, Environment, ModelInstance, Playback, Result, Scene, Warning};
 use glam::{Quat, Vec3};
 use std::path::Path;
@@ -242,6 +243,24 @@ impl Shot {
     /// In seconds: the file's `duration`, or else the time of its last camera key, or else 10 or five more than its last cue's.
     pub fn duration(&self) -> f32 {
         self.description.seconds()
+    }
+
+    /// Returns when its motion starts and how long that lasts, for a film that starts at this time. For characters on show it
+    /// is one loop of the longest of their clips, and there is none if they play nothing.
+    pub(crate) fn span_from(&self, start: f32) -> Option<(f32, f32)> {
+        if !self.description.is_character_preview() {
+            return Some((
+                0.0,
+                if start < self.duration() { self.duration() - start } else { self.duration() },
+            ));
+        }
+        let playing = self.description.groups.iter().zip(&self.crowds).filter_map(|(group, crowd)| {
+            let default = default_clip(crowd.model()).filter(|_| group.layout == Some(Layout::Crowd));
+            crowd.model().clips().get(group.clip(crowd.model()).ok()?.or(default)?)
+        });
+        playing
+            .max_by(|a, b| a.duration().total_cmp(&b.duration()))
+            .map(|clip| (clip.start_time, clip.duration()))
     }
 
     /// What was repaired or ignored in its files.

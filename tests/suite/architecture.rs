@@ -94,8 +94,20 @@ fn assert_no_cycles(folder: &Path, module: &str) {
 }
 
 /// The modules of `src`, lowest first. `docs/architecture.md` says what each holds.
-const ORDER: [&str; 11] =
-    ["base", "asset", "animation", "formats", "lod", "character", "human", "crowd", "scene", "render", "app"];
+const ORDER: [&str; 12] = [
+    "base",
+    "asset",
+    "animation",
+    "formats",
+    "lod",
+    "character",
+    "human",
+    "crowd",
+    "scene",
+    "export",
+    "render",
+    "app",
+];
 
 /// Each import of a module from one that is above it.
 fn upward_imports(graph: &Graph) -> Vec<(&str, &str)> {

@@ -37,7 +37,8 @@ fn it_has_the_parts_of_a_full_character() -> Result<()> {
 
     let sliders = model.sliders();
     assert!(sliders.len() >= 24);
-    assert!(2 * sliders.iter().filter(|slider| slider.min < 0.0).count() > sliders.len());
+    let shaping = || sliders.iter().filter(|slider| slider.group.as_deref() != Some("Expression"));
+    assert!(2 * shaping().filter(|slider| slider.min < 0.0).count() > shaping().count());
     assert!(sliders.iter().all(|slider| slider.group.is_some()));
     for (group, names) in [
         ("Body", &["weight", "muscle", "belly", "chest", "hips", "shoulders", "arms", "legs", "age"][..]),
@@ -60,7 +61,8 @@ fn every_end_of_every_slider_moves_vertices() -> Result<()> {
     let model = Model::figure()?;
     let plain = at_rest(&model, &CharacterShape::default())?;
     assert!(!model.sliders().is_empty());
-    for slider in model.sliders() {
+    // The viseme of silence is the face at rest.
+    for slider in model.sliders().into_iter().filter(|slider| slider.name != "viseme_sil") {
         for end in [slider.min, slider.max].into_iter().filter(|&end| end != 0.0) {
             let shaped = at_rest(&model, &CharacterShape::default().with_slider(&slider.name, end))?;
             let moved = max_distance(&plain, &shaped);

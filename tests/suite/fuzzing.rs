@@ -182,6 +182,49 @@ fn exercise(model: &Model, shape: &CharacterShape, draws: bool) -> bool {
 }
 
 #[test]
+fn atlases_and_scenes_of_damaged_models() {
+    let (whole, folder) = (rich_file(), Folder::new());
+    fuzz(600, |dice| {
+        let mut file = whole.clone();
+        let place = 4 * dice.below(file.binary.len() / 4);
+        match dice.below(3) {
+            0 => file.binary[place..place + 4].copy_from_slice(&dice.float().to_le_bytes()),
+            _ => mutate(&mut file.json, dice),
+        }
+        let mut bake = shapewright::BakeOptions::default();
+        bake.atlas = Some(64);
+        let merged =
+            Model::from_gltf(&file.glb()).and_then(|model| model.bake_with(&unshaped(), &bake)?.to_glb());
+        folder.write("a.glb", file.glb());
+        let scene = r#"{"set": [{"model": "a.glb"}], "groups": [{"character": "a.glb", "places": [[0, 0, 0, 0]]}], "duration": 0.1}"#;
+        let format = [shapewright::SceneFormat::Glb, shapewright::SceneFormat::Usdz][dice.below(2)];
+        let mut options = shapewright::ExportOptions::new(format);
+        options.atlas = bake.atlas.filter(|_| dice.below(2) == 0);
+        let exported = shapewright::Shot::from_json(scene, &folder.0).and_then(|mut shot| {
+            shot.export(&options, std::io::Cursor::new(Vec::new()), |_| std::ops::ControlFlow::Continue(()))
+        });
+        merged.is_ok() && exported.is_ok()
+    });
+}
+
+#[test]
+fn the_springs_and_metadata_of_avatars() {
+    let old = old_avatar(json!({"title": "Doll", "licenseName": "CC0"}));
+    let new = old.model().to_vrm(&Default::default()).unwrap().0;
+    let new = Gltf {
+        json: json_chunk(&new),
+        binary: new[28 + u32::from_le_bytes(new[12..16].try_into().unwrap()) as usize..].to_vec(),
+    };
+    fuzz(400, |dice| {
+        let mut file = [&old, &new][dice.below(2)].clone();
+        (0..=dice.below(3)).for_each(|_| mutate(&mut file.json["extensions"], dice));
+        let written = Model::from_gltf(&file.glb())
+            .and_then(|model| model.bake(&unshaped(), &[])?.to_vrm(&Default::default()));
+        written.map(|(vrm, _)| Model::from_gltf(&vrm).expect("what we write must open")).is_ok()
+    });
+}
+
+#[test]
 fn gltf_structure_and_accessors() {
     let (whole, shape) = (rich_file(), CharacterShape::from_json(SHAPE).unwrap());
     assert!(exercise(&whole.model(), &shape, true));

@@ -70,6 +70,25 @@ fn an_image_from_elsewhere_stops_the_write_however_it_gets_in() {
         assert!(!folder.path("out.glb").exists(), "{line}");
         folder.run(&format!("{line} --include-from private -o allowed.glb"));
     }
+    folder.write("set.json", r#"{"set": [{"model": "download/a.glb"}], "groups": []}"#);
+    let mut avatar = Person::default().file();
+    avatar.json["meshes"][0]["primitives"][0]["material"] =
+        avatar.push("materials", textured("").json["materials"][0].take()).into();
+    avatar.push("images", json!({"uri": "../private/photo.png"}));
+    avatar.push("textures", json!({"source": 0}));
+    folder.write("download/avatar.glb", avatar.glb());
+    for (input, name) in [
+        ("download/a.glb --atlas", "out.glb"),
+        ("download/a.glb", "out.usda"),
+        ("download/a.glb --atlas", "out.usdz"),
+        ("download/a.glb --crowd 2", "out.glb"),
+        ("set.json", "out.usdz"),
+        ("download/avatar.glb", "out.vrm"),
+    ] {
+        assert_says(folder.refusal(&format!("bake {input} -o {name}")), &["photo.png", "--include-from"]);
+        assert!(!folder.path(name).exists() && !folder.path("textures").exists(), "{input}");
+        folder.run(&format!("bake {input} --include-from private -o download/{name}"));
+    }
     folder.render("download/a.glb");
 
     let mut model = Model::open(folder.path("download/a.glb")).unwrap();

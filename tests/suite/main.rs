@@ -1,6 +1,8 @@
 //! Every integration test, in one binary so that it links once. Those that draw fail without an adapter.
 
 mod architecture;
+mod atlases;
+mod avatars;
 mod baking;
 mod budgets;
 mod cache;
@@ -14,6 +16,7 @@ mod culling;
 mod defaults;
 mod deformation;
 mod detail;
+mod exporting;
 mod figure;
 mod fitting;
 mod floors;

@@ -53,7 +53,7 @@ fn a_typed_scene_reads_as_the_clean_one_and_info_lists_its_people() {
         (&json!(1), &json!([0.0, 1.2, 9.0]), &json!("wave"))
     );
     assert!((last["heading"].as_f64().unwrap().abs() - 180.0).abs() < 1e-3);
-    assert_says(folder.refusal("bake clean.json -o out.glb"), &["is a scene"]);
+    assert_says(folder.refusal("export clean.json -o out.glb"), &["is a scene"]);
 }
 
 #[test]

@@ -88,7 +88,9 @@ test("a dropped FBX opens, survives a bad file and a reload, and downloads as va
     await kept(page, "lever.fbx");
     await openEditor(page);
     await titled(page, "lever.fbx");
-    await assertValid(await downloaded(page, () => page.keyboard.press("Control+e")));
+    await page.keyboard.press("Control+e");
+    await page.waitForTimeout(2000);
+    await assertValid(await downloaded(page, () => page.keyboard.press("Enter")));
     const { width, data } = PNG.sync.read(await downloaded(page, () => chooseFromMenu(page, SCREENSHOT_ITEM)));
     assert.ok(width > 400 && new Set(data).size > 20);
   }));

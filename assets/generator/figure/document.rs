@@ -237,7 +237,7 @@ pub fn write(usual: &[Part], wardrobe: &[Part], groups: &[Group], clips: &[Clip]
         .map(|(mesh, part)| json!({ "name": part.name, "mesh": mesh, "skin": 0 }));
     let nodes: Vec<_> = Joint::all().map(joint_node).chain(part_nodes).collect();
     let roots: Vec<_> = [Joint::Root.index()].into_iter().chain(JOINT_COUNT..nodes.len()).collect();
-    let slider_names = |group: &Group| group.sliders.iter().map(|slider| slider.name).collect();
+    let slider_names = |group: &Group| group.sliders.iter().map(|slider| slider.name.as_str()).collect();
     let slider_groups: Map<_, _> =
         groups.iter().map(|group| (group.name.into(), slider_names(group))).collect();
     let textures: Vec<_> = (0..document.images.len()).map(|image| json!({ "source": image })).collect();

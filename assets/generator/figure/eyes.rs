@@ -68,7 +68,7 @@ pub fn lids(style: &Style, side: Side) -> Mesh {
 
 /// The irises sit a little towards the nose, as they do when looking at someone nearby.
 fn pupil(style: &Style, side: Side) -> Vec2 {
-    CENTRE + vec2(-0.0022 + 0.008 * style.gaze * side.sign(), 0.0)
+    CENTRE + vec2(-0.0022 + 0.008 * style.gaze * side.sign(), 0.006 * style.gaze_up)
 }
 
 /// An oval with its texture spread over it. `sink` says how far under the skin each fraction of its radius lies.

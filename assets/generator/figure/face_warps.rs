@@ -7,7 +7,7 @@ use super::{eyes, face, mouth};
 use glam::{Vec2, Vec3, vec2, vec3};
 
 /// Slides the front of the face by a shift that depends on the place on its chart.
-fn slide(p: Vec3, shift: impl Fn(Vec2) -> Vec2) -> Vec3 {
+pub fn slide(p: Vec3, shift: impl Fn(Vec2) -> Vec2) -> Vec3 {
     if p.y < 1.28 || p.z < 0.02 {
         return Vec3::ZERO;
     }
@@ -28,7 +28,7 @@ fn slide_eye(p: Vec3, shift: impl Fn(Vec2) -> Vec2) -> Vec3 {
     })
 }
 
-fn slide_mouth(p: Vec3, shift: impl Fn(Vec2) -> Vec2) -> Vec3 {
+pub fn slide_mouth(p: Vec3, shift: impl Fn(Vec2) -> Vec2) -> Vec3 {
     slide(p, |at| {
         let offset = at - mouth::CENTRE;
         shift(offset) * plateau(offset, vec2(0.042, 0.02), 2.2)
@@ -52,7 +52,7 @@ pub fn brow_ridge(p: Vec3, amount: f32) -> Vec3 {
 }
 
 /// How much of the nose is at `p`: what stands proud of the face.
-fn nose_mask(p: Vec3) -> f32 {
+pub fn nose_mask(p: Vec3) -> f32 {
     falloff(p.with_z(0.0), NOSE.with_z(0.0) + Vec3::Y * 0.006, vec3(0.046, 0.042, 1.0))
         * ramp(0.125, 0.158, p.z)
 }
@@ -110,7 +110,7 @@ pub fn mouth_width(p: Vec3, amount: f32) -> Vec3 {
 }
 
 /// Lifts the corners of the mouth, or drops them if `amount` is negative.
-fn curl_mouth(p: Vec3, amount: f32, widening: f32) -> Vec3 {
+pub fn curl_mouth(p: Vec3, amount: f32, widening: f32) -> Vec3 {
     slide_mouth(p, |offset| {
         let out = offset.x / mouth::HALF_WIDTH;
         vec2(widening * offset.x, amount * (0.011 * ramp(0.0, 1.35, out) - 0.002))

@@ -12,6 +12,9 @@ mod cutting;
 mod document;
 mod eyes;
 mod face;
+#[path = "../../../src/asset/model/face_shapes.rs"]
+mod face_shapes;
+mod face_units;
 mod face_warps;
 mod field;
 mod gait;

@@ -25,12 +25,15 @@ fn warped_normal(target: &Target, p: Vec3, normal: Vec3) -> Vec3 {
     warped(tangent * STEP).cross(warped(bitangent * STEP)).normalize_or(normal)
 }
 
+/// Rounding that nobody sees makes the file pack to half the size, for the browser's first visit.
+fn round(delta: Vec3, steps: f32) -> Vec3 {
+    (delta * steps).round() / steps + 0.0
+}
+
 impl Morph {
-    /// Rounds to a twentieth of a millimetre and half a degree, which nobody sees and which packs to half the size.
+    /// Rounds positions to a twentieth of a millimetre.
     pub fn rounded(mut self) -> Self {
-        for (deltas, steps) in [(&mut self.positions, 16_384.0), (&mut self.normals, 128.0)] {
-            deltas.iter_mut().for_each(|(_, delta)| *delta = (*delta * steps).round() / steps + 0.0);
-        }
+        self.positions.iter_mut().for_each(|(_, shift)| *shift = round(*shift, 16_384.0));
         self
     }
 
@@ -47,13 +50,14 @@ impl Morph {
                 warped_normal(target, p, styled_normals[v])
             };
             let (shift, tilt) = (p + warp - rest.vertices[v].position, normal - rest_normals[v]);
+            let [shift, tilt] = [shift, tilt].map(|change| change * target.share(rest.vertices[v].position));
             if shift.length() > MIN_SHIFT {
                 morph.positions.push((index, shift));
             }
             if tilt.length() > MIN_TILT {
-                morph.normals.push((index, tilt));
+                morph.normals.push((index, round(tilt, 128.0)));
             }
         }
-        morph
+        if target.is_face_unit() { morph.rounded() } else { morph }
     }
 }

@@ -28,9 +28,10 @@ fn lip_edge(style: &Style, angle: f32) -> Vec2 {
     let x = HALF_WIDTH * (1.0 - 0.2 * style.mouth_open) * cos(angle);
     let arc = sin(angle).abs();
     let parting = if sin(angle) > 0.0 {
-        0.0009 * arc.sqrt() + (0.002 * style.grin + 0.005 * style.mouth_open) * arc
+        0.0009 * arc.sqrt() + (0.002 * style.grin + 0.005 * style.mouth_open + 0.005 * style.upper_lip) * arc
     } else {
-        -0.0009 * arc.sqrt() - (0.0115 * style.grin + 0.010 * style.mouth_open) * arc
+        -0.0009 * arc.sqrt()
+            - (0.0115 * style.grin + 0.010 * style.mouth_open + 0.007 * style.lower_lip) * arc
     };
     vec2(x, curve(x) + parting)
 }
@@ -58,7 +59,10 @@ pub fn lips(style: &Style) -> Mesh {
             let at = mix(lip_edge(style, angle), rim(angle), out);
             let tint =
                 mix(vec3(0.16, 0.035, 0.05), vec3(0.8, 0.2, 0.28), tongue * ramp(-0.3, -0.8, sin(angle)));
-            Vertex::tinted(face::point(at, -depth), tint)
+            // The tongue is the floor of the mouth, which comes up and out over the lower lip.
+            let tongue_out = style.tongue * tongue * ramp(-0.55, -0.9, sin(angle));
+            let tip = vec2(0.8 * at.x, lip_edge(style, angle).y - 0.003);
+            Vertex::tinted(face::point(mix(at, tip, tongue_out), 0.026 * tongue_out - depth), tint)
         };
         circle(LIP_SIDES).map(vertex).collect()
     };

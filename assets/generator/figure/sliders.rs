@@ -1,22 +1,30 @@
 //! Every slider: its name, its group and what it does.
 
+use super::face_shapes::{ARKIT, VISEMES, both_sides};
 use super::style::Style;
-use super::{body_warps as body, face_warps as face};
+use super::{body_warps as body, face_units, face_warps as face};
 use glam::Vec3;
+
+/// No facial shape reaches below this height.
+const CHIN: f32 = 1.26;
 
 pub struct Group {
     pub name: &'static str,
     pub sliders: Vec<Slider>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Slider {
-    pub name: &'static str,
+    pub name: String,
     bipolar: bool,
     /// Displaces a point on the left side.
     warp: fn(Vec3, f32) -> Vec3,
     /// Changes how the face and hair are modelled.
     restyle: fn(&mut Style, f32),
+    /// The ARKit shapes that it mixes, each with its weight.
+    units: Vec<(&'static str, f32)>,
+    /// It is 1 if it moves only the left of the face, -1 for the right, and else 0.
+    side: f32,
 }
 
 /// One end of a slider.
@@ -30,10 +38,25 @@ impl Target {
     pub fn style(&self) -> Style {
         let mut style = Style::default();
         (self.slider.restyle)(&mut style, self.amount);
+        let Slider { units, side, .. } = &self.slider;
+        units.iter().for_each(|&(unit, weight)| face_units::restyle(unit, *side, weight, &mut style));
         style
     }
 
+    /// The fraction of its movement that a point gets.
+    pub fn share(&self, p: Vec3) -> f32 {
+        self.slider.units.first().map_or(1.0, |(unit, _)| face_units::share(unit, self.slider.side, p))
+    }
+
+    pub fn is_face_unit(&self) -> bool {
+        !self.slider.units.is_empty()
+    }
+
     pub fn shift(&self, p: Vec3) -> Vec3 {
+        if self.is_face_unit() {
+            let of_unit = |&(unit, weight): &(&str, f32)| face_units::warp(unit, self.slider.side, weight, p);
+            return if p.y > CHIN { self.slider.units.iter().map(of_unit).sum() } else { Vec3::ZERO };
+        }
         body::mirrored(p, |p| (self.slider.warp)(p, self.amount))
     }
 }
@@ -49,13 +72,21 @@ impl Slider {
 
     pub fn targets(&self) -> Vec<Target> {
         let ends: &[_] = if self.bipolar { &[("+", 1.0), ("-", -1.0)] } else { &[("", 1.0)] };
-        let target = |&(sign, amount)| Target { name: format!("{}{sign}", self.name), slider: *self, amount };
+        let target =
+            |&(sign, amount)| Target { name: format!("{}{sign}", self.name), slider: self.clone(), amount };
         ends.iter().map(target).collect()
     }
 }
 
-fn one_way(name: &'static str) -> Slider {
-    Slider { name, bipolar: false, warp: |_, _| Vec3::ZERO, restyle: |_, _| {} }
+fn one_way(name: &str) -> Slider {
+    Slider {
+        name: name.to_owned(),
+        bipolar: false,
+        warp: |_, _| Vec3::ZERO,
+        restyle: |_, _| {},
+        units: Vec::new(),
+        side: 0.0,
+    }
 }
 
 fn two_way(name: &'static str) -> Slider {
@@ -138,11 +169,33 @@ fn expression_sliders() -> Vec<Slider> {
     ]
 }
 
+/// ARKit's shapes and the visemes.
+fn standard_face_sliders() -> Vec<Slider> {
+    let arkit = ARKIT.split_whitespace().flat_map(|unit| {
+        let sides: &[f32] = if unit.ends_with('*') { &[1.0, -1.0] } else { &[0.0] };
+        let slider = move |(name, &side): (String, &f32)| Slider {
+            units: vec![(unit.trim_end_matches('*'), 1.0)],
+            side,
+            ..one_way(&name)
+        };
+        both_sides(unit).into_iter().zip(sides).map(slider)
+    });
+    // The figure's mouth is small for its head, so it speaks more broadly than the human does.
+    let viseme = |(name, units): (&str, &[(&'static str, f32)])| Slider {
+        units: units
+            .iter()
+            .map(|&(unit, weight)| (unit.trim_end_matches('*'), (1.5 * weight).min(1.0)))
+            .collect(),
+        ..one_way(&format!("viseme_{name}"))
+    };
+    arkit.chain(VISEMES.map(viseme)).collect()
+}
+
 pub fn all() -> [Group; 4] {
     [
         Group { name: "Body", sliders: body_sliders() },
         Group { name: "Face", sliders: face_sliders() },
         Group { name: "Style", sliders: style_sliders() },
-        Group { name: "Expression", sliders: expression_sliders() },
+        Group { name: "Expression", sliders: [expression_sliders(), standard_face_sliders()].concat() },
     ]
 }

@@ -10,6 +10,7 @@ pub struct Style {
     pub droop: f32,
     /// Turns the eyes to the figure's left.
     pub gaze: f32,
+    pub gaze_up: f32,
     pub brow_raise: f32,
     /// Lifts the brows' inner ends, or knits them if negative.
     pub brow_worry: f32,
@@ -18,6 +19,10 @@ pub struct Style {
     /// Parts the lips over the teeth.
     pub grin: f32,
     pub mouth_open: f32,
+    /// Lifts the upper lip and drops the lower, or presses them together if negative.
+    pub upper_lip: f32,
+    pub lower_lip: f32,
+    pub tongue: f32,
     pub lip_fullness: f32,
     pub hair_length: f32,
     pub hair_volume: f32,

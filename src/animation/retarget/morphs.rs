@@ -1,25 +1,11 @@
 //! Retargets morph target tracks and VRM expressions, by name.
 
 use crate::Model;
-use crate::asset::model::{MeshGroup, Ramp, slider_bindings};
+use crate::asset::model::{MeshGroup, Ramp, VRM_PRESETS, slider_bindings};
 use crate::asset::rig::{Clip, Interpolation, Property, Track};
 use crate::base::names::{folded, some_of};
 use crate::base::sorted::sorted_unique;
 use rustc_hash::FxHashMap;
-
-/// The VRM 1.0 expression presets that VRM 0.x calls otherwise, each with its old name.
-const OLD_PRESETS: [(&str, &str); 10] = [
-    ("happy", "joy"),
-    ("sad", "sorrow"),
-    ("relaxed", "fun"),
-    ("aa", "a"),
-    ("ih", "i"),
-    ("ou", "u"),
-    ("ee", "e"),
-    ("oh", "o"),
-    ("blinkleft", "blink_l"),
-    ("blinkright", "blink_r"),
-];
 
 /// A column of one of the source's tracks, and the morph target that it drives.
 struct MorphInput<'a> {
@@ -78,7 +64,11 @@ fn inputs<'a>(mesh: &MeshGroup, source: &Model, clip: &'a Clip) -> Vec<MorphInpu
         mesh.target_names.iter().enumerate().filter_map(input).collect()
     };
     let mut inputs = clip.weight_tracks().map(of_track).max_by_key(Vec::len).unwrap_or_default();
-    for (name, node) in &source.file().expression_nodes {
+    let signals = &source.file().expression_nodes;
+    // A face that has both ARKit's blinks and a plain one would shut its eyes twice over.
+    let blinks_by_side =
+        signals.iter().any(|(name, _)| name == "eyeBlinkLeft" && !expression(mesh, name).is_empty());
+    for (name, node) in signals.iter().filter(|(name, _)| name != "blink" || !blinks_by_side) {
         if let Some(track) = clip.track(*node, Property::Translation) {
             for (target, ramp) in expression(mesh, name) {
                 inputs.push(MorphInput { track, column: 0, target, ramp: Some(ramp) });
@@ -90,7 +80,7 @@ fn inputs<'a>(mesh: &MeshGroup, source: &Model, clip: &'a Clip) -> Vec<MorphInpu
 
 fn expression(mesh: &MeshGroup, name: &str) -> Vec<(usize, Ramp)> {
     let name = folded(name);
-    let old = OLD_PRESETS.iter().find(|preset| preset.0 == name).map(|preset| preset.1);
+    let old = VRM_PRESETS.iter().find(|preset| folded(preset.name) == name).map(|preset| preset.old_name);
     let names = [name.as_str()].into_iter().chain(old);
     let spellings = names.flat_map(|name| [format!("{name} expression"), name.to_owned()]);
     let all = slider_bindings(&mesh.target_names, &mesh.drivers);

@@ -1,26 +1,37 @@
-//! `shapewright bake` and `shapewright export`: write shaped characters as glTF.
+//! `shapewright bake` and `shapewright export`: write shaped characters as glTF or VRM, and scenes as glTF or USD.
 
-use super::destination::{self, FileSequence};
+use super::destination::{self, FileSequence, InputFiles};
 use super::flags::ModelFlags;
-use super::output::{progress, report, warn, while_busy};
-use super::scene_flags::VarietyFlags;
-use crate::app::documents::{BakedFiles, OpenedCharacters, lod_path, shape_text, varied_shapes};
+use super::output::{percent_bar, progress, report, warn, warn_unused, while_busy};
+use super::scene_flags::{LoadedShot, SceneFlags};
+use super::values::{self, Switch};
+use crate::app::documents::{
+    BakedFiles, CharacterOptions, OpenedCharacters, export_scene, framing_points, license_notices, lod_path,
+    shape_text, varied_shapes,
+};
 use crate::app::files::{back_up, check_output, is_same_file, write_bytes};
 use crate::base::limits;
-use crate::{BakeOptions, CharacterShape, Error, Warning};
-use anyhow::{Result, anyhow};
+use crate::export::MAX_FPS;
+use crate::formats::has_extension;
+use crate::scene::is_scene_file;
+use crate::{
+    BakeOptions, Camera, CharacterShape, Crowd, Error, ExportOptions, Model, SceneFormat, VrmOptions, Warning,
+};
+use anyhow::{Result, anyhow, ensure};
 use indicatif::ProgressIterator;
 use std::collections::BTreeSet;
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 const HOW_TO_KEEP: &str =
     "--keep NAME keeps one, --keep Expression keeps the face's, and export keeps them all";
 
 const BAKE_EXAMPLES: &str = "Examples:
-  shapewright bake hero.glb --shape tall.json -o tall.glb
+  shapewright bake hero.glb --shape tall.json --atlas -o tall.glb
   shapewright bake --shape assets/presets/elder.json --keep Expression --lods 3 -o elder.glb
-  shapewright bake hero.fbx -o hero.glb
-  shapewright bake --crowd 50 --seed 7 -o villagers";
+  shapewright bake hero.fbx --author 'My name' -o hero.vrm
+  shapewright bake --crowd 50 --seed 7 -o villagers
+  shapewright bake builtin:square --duration 5 -o square.usdz";
 
 const EXPORT_EXAMPLES: &str = "Examples:
   shapewright export knight.glb --synthesize -o knight-with-sliders.glb
@@ -29,8 +40,8 @@ const EXPORT_EXAMPLES: &str = "Examples:
 #[derive(clap::Args)]
 #[command(after_help = BAKE_EXAMPLES)]
 pub(super) struct Bake {
-    /// The file to write, or with --crowd, the folder
-    #[arg(short, long, value_name = "OUT.glb")]
+    /// A .glb, .vrm, .usdz or .usda file to write, or with --crowd, a folder for one file each
+    #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
     /// Keep the matching morph targets or sliders live, or a group such as Expression; * and ? are wildcards (repeatable)
     #[arg(long, value_name = "GLOB")]
@@ -38,62 +49,199 @@ pub(super) struct Bake {
     /// Write N levels of detail: the full character, and OUT_LOD1.glb and so on beside it
     #[arg(long, value_name = "N", default_value_t = 1, hide_default_value = true, value_parser = clap::value_parser!(u8).range(1..=16))]
     lods: u8,
-    /// Write this many different characters, each with its shape file
-    #[arg(long, value_name = "N", help_heading = "Crowd")]
-    crowd: Option<u64>,
     #[command(flatten)]
-    variety: VarietyFlags,
+    file: FileFlags,
+    /// Write this long from --time [default: the scene or the clip]
+    #[arg(long, value_name = "SECONDS", value_parser = values::positive, help_heading = "Scene")]
+    duration: Option<f32>,
+    /// Its frames a second [default: 30]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_FPS)), help_heading = "Scene")]
+    fps: Option<u32>,
+    /// Make each person's body a USD instance, which Blender leaves at rest
+    #[arg(long, help_heading = "Scene")]
+    instanceable: bool,
     #[command(flatten)]
-    images: ImageFlags,
-    #[command(flatten)]
-    model: ModelFlags,
+    flags: SceneFlags,
 }
 
 #[derive(clap::Args)]
 #[command(after_help = EXPORT_EXAMPLES)]
 pub(super) struct Export {
-    /// The file to write
+    /// The .glb or .vrm file to write
     #[arg(short, long, value_name = "OUT.glb")]
     output: PathBuf,
     #[command(flatten)]
-    images: ImageFlags,
+    file: FileFlags,
     #[command(flatten)]
     model: ModelFlags,
 }
 
 #[derive(clap::Args)]
-struct ImageFlags {
+struct FileFlags {
+    /// One mesh with one material, whose textures have at most this side [default side: 2048]
+    #[arg(long, value_name = "SIDE", num_args = 0..=1, require_equals = true, default_missing_value = "2048", value_parser = values::atlas_side)]
+    atlas: Option<u32>,
     /// Take in images from this folder too, besides the model's own and its texture folders (repeatable)
     #[arg(long, value_name = "FOLDER")]
     include_from: Vec<PathBuf>,
+    /// The avatar's name [default: the file's]
+    #[arg(long, value_name = "NAME", help_heading = "VRM")]
+    title: Option<String>,
+    /// The name of whoever made it
+    #[arg(long, value_name = "NAME", help_heading = "VRM")]
+    author: Option<String>,
+}
+
+impl FileFlags {
+    fn character_options(&self, bake: BakeOptions, output: &Path, model: &Model) -> CharacterOptions {
+        let is_vrm = has_extension(output, "vrm");
+        if !is_vrm || !model.licenses().is_empty() {
+            self.warn_of_unused_names(if is_vrm {
+                "here, since a VRM keeps its own"
+            } else {
+                "unless the output is a .vrm"
+            });
+        }
+        let title = self
+            .title
+            .clone()
+            .unwrap_or_else(|| output.file_stem().unwrap_or_default().to_string_lossy().into_owned());
+        CharacterOptions {
+            bake: BakeOptions { atlas: self.atlas, ..bake },
+            vrm: is_vrm.then(|| VrmOptions { title, author: self.author.clone().unwrap_or_default() }),
+            include_from: self.include_from.clone(),
+        }
+    }
+
+    fn warn_of_unused_names(&self, reason: &str) {
+        [("--title", &self.title), ("--author", &self.author)]
+            .iter()
+            .filter(|flag| flag.1.is_some())
+            .for_each(|flag| warn_unused(flag.0, reason));
+    }
 }
 
 impl Bake {
-    pub fn run(mut self) -> Result<()> {
-        self.model.has_fixed_sliders = self.crowd.is_none() && self.keep.is_empty();
-        limits::CHARACTERS.check(self.crowd.unwrap_or(0))?;
-        let mut opened = self.model.open_unbaked()?;
+    pub fn run(self) -> Result<()> {
+        let Self { output, flags, .. } = &self;
+        let format = SceneFormat::of(output).filter(|_| !destination::is_folder(output));
+        let is_one_file = format.is_some() || has_extension(output, "vrm");
+        let is_scene = flags.model.model.as_deref().is_some_and(is_scene_file)
+            || flags.stages_people()
+            || flags.crowd.is_some() && is_one_file
+            || format.is_some_and(|format| format != SceneFormat::Glb);
+        if !is_scene {
+            return self.write_characters();
+        }
+        ensure!(
+            !has_extension(output, "vrm"),
+            "a .vrm holds one character at rest; write a scene, a crowd or a clip as .glb, .usdz or .usda"
+        );
+        ensure!(
+            !has_extension(output, "usd") && !has_extension(output, "usdc"),
+            "USD is written as .usdz or .usda; end {} in one of those",
+            output.display()
+        );
+        self.write_scene(format.unwrap_or(SceneFormat::Glb))
+    }
+
+    fn write_scene(mut self, format: SceneFormat) -> Result<()> {
+        ensure!(
+            self.lods == 1,
+            "--lods is for a character's own file; in a scene, --lod on gives distant people coarser meshes"
+        );
+        self.file.warn_of_unused_names("unless the output is a .vrm");
+        if self.instanceable && format == SceneFormat::Glb {
+            warn_unused("--instanceable", "unless the output is USD");
+        }
+        self.flags.model.keeps_sliders = !self.keep.is_empty();
+        let LoadedShot { mut shot, file, inputs } = self.flags.load(|_| Ok(()))?;
+        let path = destination::file(
+            &self.output,
+            format.extension(),
+            InputFiles { file: file.as_deref(), inputs: &inputs },
+        )?;
+        if shot.description.is_character_preview() {
+            let points: Vec<_> = shot
+                .crowds()
+                .iter()
+                .flat_map(|crowd| framing_points(crowd, &[self.flags.time], |_| true))
+                .collect();
+            let (yaw, pitch) = shot.default_angles();
+            shot.scene.camera = Camera::framing(&points, yaw, pitch, 16.0 / 9.0);
+        }
+        license_notices(shot.crowds().iter().map(Crowd::model))
+            .iter()
+            .for_each(|notice| report("warning", notice));
+        let defaults = ExportOptions::new(format);
+        let options = ExportOptions {
+            start: self.flags.time,
+            duration: self.duration,
+            fps: self.fps.unwrap_or(defaults.fps),
+            keep: self.keep,
+            atlas: self.file.atlas,
+            lods: self.flags.lod == Some(Switch::On),
+            instanceable: self.instanceable,
+            include_from: self.file.include_from,
+            ..defaults
+        };
+        let bar = percent_bar()?;
+        let exported = export_scene(&mut shot, &options, &path, |fraction| {
+            bar.set_position((100.0 * fraction) as u64);
+            ControlFlow::Continue(())
+        });
+        bar.finish_and_clear();
+        let exported = exported.map_err(with_hint)?;
+        warn(&exported.warnings);
+        exported
+            .sources
+            .iter()
+            .for_each(|file| report("note", format_args!("it takes in {}", file.display())));
+        Ok(())
+    }
+
+    fn write_characters(mut self) -> Result<()> {
+        let for_scenes = [
+            ("--time", self.flags.time != 0.0),
+            ("--duration", self.duration.is_some()),
+            ("--fps", self.fps.is_some()),
+            ("--instanceable", self.instanceable),
+            ("--lod", self.flags.lod.is_some()),
+        ];
+        for_scenes
+            .iter()
+            .filter(|flag| flag.1)
+            .for_each(|flag| warn_unused(flag.0, "without a scene, or a --clip"));
+        let SceneFlags { model: flags, crowd, variety, .. } = &mut self.flags;
+        flags.has_fixed_sliders =
+            crowd.is_none() && self.keep.is_empty() && !has_extension(&self.output, "vrm");
+        limits::CHARACTERS.check(crowd.unwrap_or(0))?;
+        let mut opened = flags.open_unbaked()?;
         // A crowd does not vary the sliders that a clip drives, so its people are made without the figure's clips.
         let model = opened.primary.model.clone();
-        if self.crowd.is_some() {
+        if crowd.is_some() {
             opened.add_figure_animations()?;
         }
-        let options = BakeOptions { keep: self.keep, levels: self.lods.into() };
-        let mut writer = BakeWriter::new(&opened, &self.images);
-        let Some(count) = self.crowd else {
-            self.variety.warn_unused();
-            return writer.write_single(&options, &self.output, &self.model);
+        let options = self.file.character_options(
+            BakeOptions { keep: self.keep, levels: self.lods.into(), atlas: None },
+            &self.output,
+            &model,
+        );
+        let mut writer = BakeWriter::new(&opened, &options);
+        let Some(count) = *crowd else {
+            variety.warn_unused();
+            return writer.write_single(&self.output, flags);
         };
-        let people = varied_shapes(&model, &opened.shape, &self.variety.variety())?;
+        let people = varied_shapes(&model, &opened.shape, &variety.variety())?;
         let sequence = FileSequence::within(&self.output, "character")?;
         sequence.check(count, &["json", "glb"], &opened)?;
-        (0..count).try_for_each(|index| writer.check_lods(&sequence.path(index, "glb"), options.levels))?;
+        (0..count).try_for_each(|index| writer.check_lods(&sequence.path(index, "glb")))?;
         let mut backups = 0;
         for ((shape, tint), index) in people.zip(0..count).progress_with(progress(count, "characters")?) {
             let path = sequence.path(index, "json");
             let text = shape_text(&shape, opened.primary.path.as_deref(), &path, None)?;
             backups += u64::from(back_up(&path, text.as_bytes())?);
-            writer.write(&shape, tint, &options, &sequence.path(index, "glb"))?;
+            writer.write(&shape, tint, &sequence.path(index, "glb"))?;
             write_bytes(&path, text)?;
         }
         if backups > 0 {
@@ -102,7 +250,7 @@ impl Bake {
             );
             writer.warnings.push(Warning::repaired(self.output.display().to_string(), repair));
         }
-        writer.report(&self.model);
+        writer.report(flags);
         Ok(())
     }
 }
@@ -110,54 +258,59 @@ impl Bake {
 impl Export {
     pub fn run(self) -> Result<()> {
         let opened = self.model.open_unbaked()?;
-        let options = BakeOptions { keep: vec!["*".to_owned()], levels: 1 };
-        BakeWriter::new(&opened, &self.images).write_single(&options, &self.output, &self.model)
+        let bake = BakeOptions { keep: vec!["*".to_owned()], ..BakeOptions::default() };
+        BakeWriter::new(&opened, &self.file.character_options(bake, &self.output, &opened.primary.model))
+            .write_single(&self.output, &self.model)
+    }
+}
+
+fn with_hint(error: anyhow::Error) -> anyhow::Error {
+    match error.downcast_ref() {
+        Some(outside @ Error::OutsideImages(_)) => {
+            anyhow!("{outside}. To take them in, give --include-from FOLDER")
+        }
+        Some(large @ Error::SceneTooLarge { .. }) => {
+            anyhow!("{large}. A shorter --duration, or --lod on, makes room for more")
+        }
+        _ => error,
     }
 }
 
 /// Bakes and writes characters of one model, and collects the warnings and notes about them.
 struct BakeWriter<'a> {
     opened: &'a OpenedCharacters,
-    include_from: &'a [PathBuf],
+    options: &'a CharacterOptions,
     /// The last character's warnings, without those that were printed when the model was opened.
     warnings: Vec<Warning>,
     sources: BTreeSet<PathBuf>,
 }
 
 impl<'a> BakeWriter<'a> {
-    fn new(opened: &'a OpenedCharacters, images: &'a ImageFlags) -> Self {
-        Self { opened, include_from: &images.include_from, warnings: Vec::new(), sources: BTreeSet::new() }
+    /// It tells at once of any licence that forbids changes.
+    fn new(opened: &'a OpenedCharacters, options: &'a CharacterOptions) -> Self {
+        license_notices([&opened.primary.model]).iter().for_each(|notice| report("warning", notice));
+        Self { opened, options, warnings: Vec::new(), sources: BTreeSet::new() }
     }
 
-    fn write_single(mut self, options: &BakeOptions, output: &Path, flags: &ModelFlags) -> Result<()> {
+    fn write_single(mut self, output: &Path, flags: &ModelFlags) -> Result<()> {
         let opened = self.opened;
-        let path = destination::file(output, "glb", opened)?;
-        self.check_lods(&path, options.levels)?;
-        while_busy("Baking", || self.write(&opened.shape, [255; 3], options, &path))?;
+        let path = destination::file(output, self.options.extension(), opened)?;
+        self.check_lods(&path)?;
+        while_busy("Baking", || self.write(&opened.shape, [255; 3], &path))?;
         self.report(flags);
         Ok(())
     }
 
-    fn check_lods(&self, path: &Path, levels: usize) -> Result<()> {
-        (1..levels).try_for_each(|lod| check_output(&lod_path(path, lod), "glb", &self.opened.inputs))
+    fn check_lods(&self, path: &Path) -> Result<()> {
+        (1..self.options.bake.levels).try_for_each(|lod| {
+            check_output(&lod_path(path, lod), self.options.extension(), &self.opened.inputs)
+        })
     }
 
-    fn write(
-        &mut self,
-        shape: &CharacterShape,
-        tint: [u8; 3],
-        options: &BakeOptions,
-        path: &Path,
-    ) -> Result<()> {
-        let baked = self.opened.primary.model.bake_with(shape, options)?;
-        let files = BakedFiles::of(baked, tint, self.include_from, &self.opened.warnings).map_err(
-            |error| match error {
-                Error::OutsideImages(_) => {
-                    anyhow!("{error}. To take them in, give --include-from FOLDER")
-                }
-                other => other.into(),
-            },
-        )?;
+    fn write(&mut self, shape: &CharacterShape, tint: [u8; 3], path: &Path) -> Result<()> {
+        let files =
+            BakedFiles::of(&self.opened.primary.model, (shape, tint), self.options, &self.opened.warnings)
+                .map_err(|error| with_hint(error.into()))?;
         self.warnings = files.warnings;
         let leftover = lod_path(path, files.glbs.len());
         if leftover.exists() {
@@ -172,7 +325,10 @@ impl<'a> BakeWriter<'a> {
     fn report(&self, flags: &ModelFlags) {
         for warning in &self.warnings {
             match warning {
-                Warning::Flattened { .. } => report("note", format_args!("{warning}. {HOW_TO_KEEP}")),
+                Warning::Flattened { .. } if self.options.vrm.is_none() => {
+                    report("note", format_args!("{warning}. {HOW_TO_KEEP}"))
+                }
+                Warning::Flattened { .. } => report("note", warning),
                 _ => warn([warning]),
             }
         }

@@ -107,6 +107,9 @@ pub(super) struct ModelFlags {
     /// Whether no slider will move after opening, so that import can skip the work for sliders.
     #[arg(skip)]
     pub has_fixed_sliders: bool,
+    /// Whether some sliders are written as morph targets, and so are not fixed even for one character.
+    #[arg(skip)]
+    pub keeps_sliders: bool,
 }
 
 #[derive(Args)]
@@ -174,6 +177,7 @@ impl ModelFlags {
             model: self.model.clone(),
             previews_on_figure: self.previews_on_figure,
             has_fixed_sliders: self.has_fixed_sliders,
+            keeps_sliders: self.keeps_sliders,
             ..Self::default()
         };
         ensure!(

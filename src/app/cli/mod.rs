@@ -48,13 +48,13 @@ enum Command {
     View(view::View),
     /// Draw a picture or a video, with no window or display
     Render(render::Render),
-    /// Write the posed vertices, read back from the GPU, as OBJ
+    /// Write the posed vertices of a character, or of a scene's people, as OBJ
     Pose(pose::Pose),
     /// List a model's submeshes, sliders, joints and clips, or a scene's people
     Info(info::Info),
     /// Write the shape file that these flags describe
     Shape(shape::Shape),
-    /// Flatten a shape into a plain skinned glTF
+    /// Write a character as plain glTF or VRM, or a whole scene as glTF or USD
     Bake(bake::Bake),
     /// Write the model as glTF, with all of its morph targets
     Export(bake::Export),

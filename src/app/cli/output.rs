@@ -63,6 +63,11 @@ pub(super) fn progress(count: u64, things: &str) -> Result<indicatif::ProgressBa
     Ok(indicatif::ProgressBar::new(count).with_style(style))
 }
 
+pub(super) fn percent_bar() -> Result<indicatif::ProgressBar> {
+    Ok(indicatif::ProgressBar::new(100)
+        .with_style(indicatif::ProgressStyle::with_template("{wide_bar} {pos}%, {eta} left")?))
+}
+
 /// Hides wgpu's panic message for a device that is lost in a poll, since the panic is caught and reported as an error.
 pub(super) fn silence_device_lost_panics() {
     let default_hook = std::panic::take_hook();

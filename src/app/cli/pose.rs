@@ -1,12 +1,15 @@
-//! `shapewright pose`: reads the skinned vertices back from the GPU, and writes them as OBJ.
+//! `shapewright pose`: writes skinned vertices as OBJ. Those of a character are read back from the GPU.
 
-use super::destination;
+use super::destination::{self, InputFiles};
+use super::flags::DeviceFlags;
 use super::output::warn_unused;
-use super::scene_flags::{SceneFlags, load};
+use super::scene_flags::{LoadedShot, SceneFlags, load};
 use super::values::Switch;
 use crate::app::files::write_file;
+use crate::base::sorted::sorted_unique;
 use crate::character::TargetModel;
 use crate::formats::write_obj;
+use crate::scene::is_scene_file;
 use crate::{Crowd, Renderer, RendererOptions};
 use anyhow::{Result, bail, ensure};
 use rustc_hash::FxHashMap;
@@ -14,7 +17,8 @@ use std::path::PathBuf;
 
 const EXAMPLES: &str = "Examples:
   shapewright pose -o rest.obj
-  shapewright pose hero.glb --shape tall.json --clip walk --time 0.4 -o stride.obj";
+  shapewright pose hero.glb --shape tall.json --clip walk --time 0.4 -o stride.obj
+  shapewright pose builtin:square --time 2 -o people.obj";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -23,17 +27,36 @@ pub(super) struct Pose {
     #[arg(short, long, value_name = "OUT.obj")]
     output: PathBuf,
     #[command(flatten)]
+    device: DeviceFlags,
+    #[command(flatten)]
     flags: SceneFlags,
 }
 
 impl Pose {
+    /// A scene is posed on the CPU, as it is for `bake`.
+    fn write_scene(mut self) -> Result<()> {
+        let LoadedShot { mut shot, file, inputs } = self.flags.load(|_| Ok(()))?;
+        let path =
+            destination::file(&self.output, "obj", InputFiles { file: file.as_deref(), inputs: &inputs })?;
+        shot.seek(self.flags.time)?;
+        let licenses = sorted_unique(
+            shot.characters.iter().flat_map(|one| one.model.licenses()).map(ToString::to_string),
+        );
+        write_file(&path, |mut out| {
+            licenses.iter().try_for_each(|license| writeln!(out, "# {license}"))?;
+            Ok(write_obj(&mut out, shot.posed_meshes())?)
+        })
+    }
+
     pub fn run(mut self) -> Result<()> {
-        ensure!(!self.flags.roam, "--roam is for view and render");
-        let (source, opened) = self.flags.for_output()?;
-        let path = destination::file(&self.output, "obj", &opened)?;
         if self.flags.lod == Some(Switch::On) {
             warn_unused("--lod", "here, since pose writes every vertex");
         }
+        if self.flags.roam || self.flags.model.model.as_deref().is_some_and(is_scene_file) {
+            return self.write_scene();
+        }
+        let (source, opened) = self.flags.for_output()?;
+        let path = destination::file(&self.output, "obj", &opened)?;
         if let Some((file, _)) = self.flags.lineup.iter().zip(&opened.lineup).find(|(_, one)| one.0 != 0) {
             let first = TargetModel::at(opened.primary.path.as_deref());
             bail!(
@@ -42,7 +65,7 @@ impl Pose {
             );
         }
         let crowds = load(source)?.crowds;
-        let gpu = self.flags.device.gpu()?;
+        let gpu = self.device.gpu()?;
         let options = RendererOptions { detail_levels: false, ..RendererOptions::for_device(&gpu.device) };
         let model = if let [only] = &crowds[..] { only.worn_model() } else { crowds[0].model().clone() };
         let mut renderer = Renderer::new(&gpu.device, &gpu.queue, &model, &options)?;
@@ -69,7 +92,7 @@ impl Pose {
         }
         write_file(&path, |mut out| {
             opened.primary.model.licenses().iter().try_for_each(|license| writeln!(out, "# {license}"))?;
-            Ok(write_obj(&mut out, &meshes)?)
+            Ok(write_obj(&mut out, meshes.into_iter())?)
         })
     }
 }

@@ -1,8 +1,9 @@
 //! `shapewright render`: frames a scene, and writes a picture, a numbered sequence or a video of it.
 
 use super::destination::{self, FileSequence, InputFiles};
+use super::flags::DeviceFlags;
 use super::output::{progress, warn, warn_unused, while_busy};
-use super::scene_flags::{SceneFlags, load};
+use super::scene_flags::{LoadedShot, SceneFlags};
 use super::values::{self, Angles, ArgChoices, Msaa, Switch};
 use crate::app::documents::{framing_points, rest_framing_points};
 use crate::app::files::write_file;
@@ -10,8 +11,7 @@ use crate::app::video::{ShotRenderer, VideoFormat, VideoSettings};
 use crate::asset::humanoid::Role;
 use crate::asset::mesh::BoundingBox;
 use crate::base::limits;
-use crate::crowd::default_clip;
-use crate::scene::{AmbientSource, Layout, OrbitCamera, SceneDescription};
+use crate::scene::{AmbientSource, OrbitCamera, SceneDescription};
 use crate::{Background, Camera, Crowd, Scene, Shot, Warning};
 use anyhow::{Context, Result, bail, ensure};
 use clap::{ValueEnum, value_parser};
@@ -80,6 +80,8 @@ pub(super) struct Render {
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=100_000), help_heading = "Video")]
     frames: Option<u32>,
     #[command(flatten)]
+    device: DeviceFlags,
+    #[command(flatten)]
     flags: SceneFlags,
 }
 
@@ -87,6 +89,25 @@ pub(super) struct Render {
 enum Fit {
     Posed,
     Rest,
+}
+
+/// Applies the flags that take the place of a scene's own light and camera.
+fn override_scene(
+    scene: &mut SceneDescription,
+    environment: Option<String>,
+    is_framed_by_flags: bool,
+    has_angles: bool,
+) -> Result<()> {
+    scene.light.environment = environment.or(scene.light.environment.take());
+    if scene.is_character_preview() {
+        return Ok(());
+    }
+    ensure!(!is_framed_by_flags, "--focus and --fit are not for a scene; give it a camera");
+    if has_angles {
+        scene.duration = Some(scene.seconds());
+        scene.camera.clear();
+    }
+    Ok(())
 }
 
 impl Render {
@@ -109,23 +130,13 @@ impl Render {
         if self.fps.is_some() && !self.is_timed() {
             warn_unused("--fps", "without --duration or a video");
         }
-        let (mut source, opened) = match self.flags.scene_file()? {
-            Some(source) => (source, None),
-            None => self.flags.for_output().map(|(source, opened)| (source, Some(opened)))?,
-        };
-        self.override_scene(&mut source.scene)?;
-        let mut shot = load(source)?;
-        let mut inputs: Vec<PathBuf> = shot.files().into_iter().chain(self.flags.model.files()).collect();
-        let mut file = self.flags.model.model.as_deref();
-        match &opened {
-            Some(opened) => {
-                file = InputFiles::from(opened).file;
-                inputs.extend_from_slice(&opened.inputs);
-            }
-            // The warnings of characters that came from flags were printed when they were opened.
-            None => warn(shot.warnings()),
-        }
-        let source = InputFiles { file, inputs: &inputs };
+        let environment =
+            self.environment.as_deref().map(|name| AmbientSource::named(name).name()).transpose()?;
+        let (is_framed_by_flags, has_angles) =
+            (self.focus.is_some() || self.fit != Fit::Posed, self.camera.is_some());
+        let LoadedShot { mut shot, file, inputs } =
+            self.flags.load(|scene| override_scene(scene, environment, is_framed_by_flags, has_angles))?;
+        let source = InputFiles { file: file.as_deref(), inputs: &inputs };
         let (times, pivot) = self.frame_camera(&mut shot)?;
         let is_sequence = count.is_some() || self.is_timed();
         let paths = if is_sequence && video.is_none() {
@@ -137,7 +148,7 @@ impl Render {
             vec![destination::file(&self.output, extension, source)?]
         };
 
-        let gpu = self.flags.device.gpu()?;
+        let gpu = self.device.gpu()?;
         let detail_levels = self.flags.lod.map_or(shot.needs_lods(), |lod| lod == Switch::On);
         let mut renderer =
             while_busy("Preparing the model", || ShotRenderer::new(&gpu, &shot, detail_levels))?;
@@ -187,42 +198,14 @@ impl Render {
         }
     }
 
-    /// Applies the flags that take the place of a scene's own light and camera.
-    fn override_scene(&self, scene: &mut SceneDescription) -> Result<()> {
-        if let Some(name) = &self.environment {
-            scene.light.environment = Some(AmbientSource::named(name).name()?);
-        }
-        if scene.is_character_preview() {
-            return Ok(());
-        }
-        ensure!(
-            self.focus.is_none() && self.fit == Fit::Posed,
-            "--focus and --fit are not for a scene; give it a camera"
-        );
-        if self.camera.is_some() {
-            scene.duration = Some(scene.seconds());
-            scene.camera.clear();
-        }
-        Ok(())
-    }
-
     /// Frames the camera, and returns each picture's time and the point that a turntable turns about.
     fn frame_camera(&self, shot: &mut Shot) -> Result<(Vec<f32>, Vec3)> {
-        let (times, points) = if shot.description.is_character_preview() {
-            // With several models, the loop is the longest of their clips.
-            let playing = shot.description.groups.iter().zip(&shot.crowds).filter_map(|(group, crowd)| {
-                let default = default_clip(crowd.model()).filter(|_| group.layout == Some(Layout::Crowd));
-                crowd.model().clips().get(group.clip(crowd.model()).ok()?.or(default)?)
-            });
-            let longest = playing.max_by(|a, b| a.duration().total_cmp(&b.duration()));
-            let times = self.times(longest.map(|clip| (clip.start_time, clip.duration())))?;
-            let points = self.framed_points(&shot.crowds, &times)?;
-            (times, points)
+        let times = self.times(shot.span_from(self.flags.time))?;
+        let points = if shot.description.is_character_preview() {
+            self.framed_points(&shot.crowds, &times)?
         } else {
-            let (start, seconds) = (self.flags.time, shot.duration());
-            let times = self.times(Some((0.0, if start < seconds { seconds - start } else { seconds })))?;
             limits::check_seconds(times[times.len() - 1].abs()).context("--time")?;
-            (times, shot.framing_points())
+            shot.framing_points()
         };
         let (camera, center) = self.framing(points, shot.default_angles());
         shot.scene.camera = camera;

@@ -1,6 +1,7 @@
-//! The flags that `view`, `render` and `pose` share, and the scene that they describe.
+//! The flags that `view`, `render`, `pose` and `bake` share, and the scene that they describe.
 
-use super::flags::{DeviceFlags, ModelFlags, baked_if_asked};
+use super::destination::InputFiles;
+use super::flags::{ModelFlags, baked_if_asked};
 use super::output::{warn, warn_unused, while_busy};
 use super::values::{self, ArgChoices, Switch};
 use crate::app::documents::{OpenedCharacters, SceneSource};
@@ -8,7 +9,7 @@ use crate::base::error::find;
 use crate::base::limits;
 use crate::character::{FLEX_CLIP_NAME, ShapeResolver};
 use crate::crowd::{NamedLayer, find_clip_by_keyword, find_similar_clip};
-use crate::scene::{GroupDescription, Layout, Placements};
+use crate::scene::{GroupDescription, Layout, Placements, SceneDescription};
 use crate::{CharacterShape, Model, Shot, Variety, Warning, animation};
 use anyhow::{Result, ensure};
 use clap::Args;
@@ -16,8 +17,6 @@ use std::path::PathBuf;
 
 #[derive(Args)]
 pub(super) struct SceneFlags {
-    #[command(flatten)]
-    pub device: DeviceFlags,
     #[command(flatten)]
     pub model: ModelFlags,
     /// The clip to play; @flex is a generated test clip that bends each joint in turn
@@ -31,7 +30,7 @@ pub(super) struct SceneFlags {
     pub time: f32,
     /// This many different characters, who play everyday clips unless --clip is given
     #[arg(long, value_name = "N", group = "layout", help_heading = "Crowd")]
-    crowd: Option<u64>,
+    pub crowd: Option<u64>,
     /// Make that crowd wander about
     #[arg(long, requires = "crowd", help_heading = "Crowd")]
     pub roam: bool,
@@ -43,7 +42,7 @@ pub(super) struct SceneFlags {
     /// One character for each shape file, in a row; each may name its own model (repeatable)
     #[arg(long, value_name = "SHAPE", group = "layout", help_heading = "Crowd")]
     pub lineup: Vec<PathBuf>,
-    /// Whether distant characters use simplified levels of detail [default: on for crowds]
+    /// Whether distant characters use simplified levels of detail [default: on for pictures of crowds]
     #[arg(long, choices = "on|off", help_heading = "Crowd")]
     pub lod: Option<Switch>,
 }
@@ -58,7 +57,45 @@ pub(super) struct VarietyFlags {
     variation: Option<f32>,
 }
 
+/// A scene with its people placed, and the files that it was made from.
+pub(super) struct LoadedShot {
+    pub shot: Shot,
+    /// The file that an output in a folder is named after.
+    pub file: Option<PathBuf>,
+    pub inputs: Vec<PathBuf>,
+}
+
 impl SceneFlags {
+    /// Loads the scene file, or the scene that the flags describe, once `change` has seen it. It prints their warnings.
+    pub fn load(&mut self, change: impl FnOnce(&mut SceneDescription) -> Result<()>) -> Result<LoadedShot> {
+        let (mut source, opened) = match self.scene_file()? {
+            Some(source) => (source, None),
+            None => self.for_output().map(|(source, opened)| (source, Some(opened)))?,
+        };
+        change(&mut source.scene)?;
+        let shot = load(source)?;
+        let mut inputs: Vec<PathBuf> = shot.files().into_iter().chain(self.model.files()).collect();
+        let mut file = self.model.model.as_deref();
+        match &opened {
+            Some(opened) => {
+                file = InputFiles::from(opened).file;
+                inputs.extend_from_slice(&opened.inputs);
+            }
+            // The warnings of characters that came from flags were printed when they were opened.
+            None => warn(shot.warnings()),
+        }
+        Ok(LoadedShot { shot, file: file.map(PathBuf::from), inputs })
+    }
+
+    /// Whether they ask for motion, or for people in places, apart from a `--crowd`.
+    pub fn stages_people(&self) -> bool {
+        self.clip.is_some()
+            || self.layer.is_some()
+            || self.roam
+            || self.instances.is_some()
+            || !self.lineup.is_empty()
+    }
+
     /// The scene for the editor, which applies import options by itself and can change the clip later.
     pub fn for_editor(&self) -> Result<SceneSource> {
         if let Some(source) = self.scene_file()? {
@@ -79,7 +116,7 @@ impl SceneFlags {
 
     /// The scene for `render` or `pose`, and the characters in it. MODEL must not be a scene file.
     pub fn for_output(&mut self) -> Result<(SceneSource, OpenedCharacters)> {
-        self.model.has_fixed_sliders = self.crowd.is_none();
+        self.model.has_fixed_sliders = self.crowd.is_none() && !self.model.keeps_sliders;
         let opened = self.open()?;
         if self.crowd.is_none() {
             self.warn_of_unused_flags(&opened);

@@ -46,6 +46,11 @@ pub(super) fn number(text: &str) -> Parsed<f32> {
         .ok_or_else(|| format!("{text:?} is not a finite number"))
 }
 
+pub(super) fn atlas_side(text: &str) -> anyhow::Result<u32> {
+    let side = text.parse()?;
+    Ok(crate::character::check_side(side).map(|()| side)?)
+}
+
 pub(super) fn positive(text: &str) -> Parsed<f32> {
     Some(number(text)?).filter(|&number| number > 0.0).ok_or_else(|| format!("{text} is not positive"))
 }

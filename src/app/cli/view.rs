@@ -1,5 +1,6 @@
 //! `shapewright view`: opens the editor in a window.
 
+use super::flags::DeviceFlags;
 use super::output::while_busy;
 use super::scene_flags::SceneFlags;
 use super::values::Switch;
@@ -18,6 +19,8 @@ const MIN_OPENED_LATER: u64 = 10_000;
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct View {
+    #[command(flatten)]
+    device: DeviceFlags,
     #[command(flatten)]
     flags: SceneFlags,
 }
@@ -39,6 +42,6 @@ impl View {
         if self.flags.lod == Some(Switch::Off) {
             editor.scene.detail_tolerance = 0.0;
         }
-        crate::app::window::run(editor, later, self.flags.device.adapter)
+        crate::app::window::run(editor, later, self.device.adapter)
     }
 }

@@ -1,8 +1,7 @@
 //! Running commands from menus and shortcuts, asking for paths, and handling the outcomes of background jobs.
 
 use super::document::UndoStep;
-use super::state::{Activity, BakeRequest, Command, Editor, FileSet, Outcome, Purpose, Question};
-use crate::BakeOptions;
+use super::state::{Activity, Command, Editor, ExportRequest, FileSet, Outcome, Purpose, Question};
 use crate::app::files::check_output;
 use crate::base::platform::{self, Dialog, DialogAnswer, folder_of};
 use crate::scene::AmbientSource;
@@ -27,7 +26,11 @@ impl Editor {
     /// Runs a command without asking about unsaved changes.
     pub fn run_unprompted(&mut self, command: Command) {
         match command {
-            Command::NewScene | Command::Bake(_) | Command::Undo | Command::Redo
+            Command::NewScene
+            | Command::Export(_)
+            | Command::AskExportOptions
+            | Command::Undo
+            | Command::Redo
                 if self.has_pending_edits() =>
             {
                 self.defer(command)
@@ -38,20 +41,14 @@ impl Editor {
             Command::NewScene => self.make_scene(),
             Command::OpenOrAdd(paths, intent) => self.open_or_add(paths, intent),
             Command::Answer(purpose, path) => self.answer(purpose, path),
-            Command::Bake(bake) => {
-                let outcome = self.bake(bake);
+            Command::Export(request) => {
+                let outcome = self.export(request);
                 self.report_result(outcome);
             }
             Command::Wear(path, _) if self.is_full_scene() => {
                 self.open_or_add(vec![path], Default::default())
             }
             Command::AddMotion(path) if self.is_full_scene() => self.add_clips(path),
-            Command::AskBakeOptions | Command::Ask(Purpose::Export)
-                if self.is_full_scene() && self.picked.is_none() =>
-            {
-                self.app.problem =
-                    Some("Click someone first: a scene is baked one person at a time".to_owned());
-            }
             Command::Ask(purpose) => self.ask(purpose),
             Command::AddMotion(path) => self.add_motion(path),
             Command::Wear(path, joint) => self.wear(path, joint),
@@ -59,7 +56,9 @@ impl Editor {
                 Some(path) => self.answer(Purpose::Save, path),
                 None => self.ask(Purpose::Save),
             },
-            Command::AskBakeOptions => self.app.question = Some(Question::BakeOptions(Default::default(), 1)),
+            Command::AskExportOptions => {
+                self.app.question = Some(Question::Export(self.export_form().into()))
+            }
             Command::Undo => self.undo_or_redo(UndoStep::Undo),
             Command::Redo => self.undo_or_redo(UndoStep::Redo),
             Command::Quit => self.app.wants_to_quit = true,
@@ -74,7 +73,7 @@ impl Editor {
             is_scene_name && (self.is_full_scene() || (purpose == Purpose::Save && self.saves_scene()));
         let folder = platform::absolute(folder_of(near)).unwrap_or_default();
         let near = if is_scene_name { Path::new("scene") } else { near };
-        let mark = if extension == "glb" { "-shaped" } else { "" };
+        let mark = if matches!(extension, "glb" | "vrm") { "-shaped" } else { "" };
         let stem = near.file_stem().unwrap_or_default().to_string_lossy();
         let stem = stem.trim_start_matches("builtin:");
         let name = (!extension.is_empty()).then(|| format!("{stem}{mark}.{extension}"));
@@ -129,10 +128,7 @@ impl Editor {
             Purpose::Save => self.save(path),
             Purpose::SaveShape => self.save_shape(path),
             Purpose::Screenshot => self.screenshot(path),
-            Purpose::Bake(options) => self.bake(BakeRequest::of(options, path)),
-            Purpose::Export => {
-                self.bake(BakeRequest::of(BakeOptions { keep: vec!["*".to_owned()], levels: 1 }, path))
-            }
+            Purpose::Export(plan) => self.export(ExportRequest { plan, path, replaces_lods: false }),
         };
         self.report_result(outcome);
     }
@@ -187,7 +183,7 @@ impl Editor {
                 self.app.question = Some(question);
                 self.app.wants_to_quit = false;
             }
-            Outcome::Baked(notice, report) => (self.app.notice, self.app.report) = (Some(notice), report),
+            Outcome::Exported(notice, report) => (self.app.notice, self.app.report) = (Some(notice), report),
             Outcome::Done(notice) => {
                 self.app.notice = notice.or(self.app.notice.take());
                 self.report_result(Ok(()))

@@ -1,6 +1,6 @@
 //! What someone's own page can ask of the editor.
 
-use crate::app::documents::lod_path;
+use crate::app::documents::{CharacterOptions, lod_path};
 use crate::app::editor::Editor;
 use crate::base::error::{find, invalid, require};
 use crate::base::platform;
@@ -27,7 +27,7 @@ pub(super) enum Call {
     Shape,
     SetShape { text: String },
     Warnings,
-    Bake { keep: Vec<String>, levels: usize, include_from: Vec<PathBuf> },
+    Bake { keep: Vec<String>, levels: usize, atlas: bool, include_from: Vec<PathBuf> },
 }
 
 fn describe(warnings: &[Warning]) -> Value {
@@ -46,8 +46,12 @@ pub(super) fn answer(editor: &mut Editor, call: Call) -> Result<Value> {
             return Ok(editor.shape_text_for(&platform::working_folder().join("shape.json"))?.into());
         }
         Call::Warnings => return Ok(describe(&editor.warnings)),
-        Call::Bake { keep, levels, include_from } => {
-            return bake(editor, BakeOptions { keep, levels }, &include_from);
+        Call::Bake { keep, levels, atlas, include_from } => {
+            return bake(
+                editor,
+                BakeOptions { keep, levels, atlas: atlas.then_some(BakeOptions::ATLAS_SIDE) },
+                &include_from,
+            );
         }
         Call::SetSlider { name, value } => set_slider(editor, &name, value)?,
         Call::SetColor { name, color } => set_color(editor, &name, color)?,
@@ -62,9 +66,9 @@ pub(super) fn answer(editor: &mut Editor, call: Call) -> Result<Value> {
     Ok(Value::Null)
 }
 
-fn bake(editor: &Editor, options: BakeOptions, include_from: &[PathBuf]) -> Result<Value> {
+fn bake(editor: &Editor, bake: BakeOptions, include_from: &[PathBuf]) -> Result<Value> {
     let include_from = include_from.iter().map(|folder| platform::working_folder().join(folder)).collect();
-    let files = editor.baking(options, include_from)()?;
+    let files = editor.baking()(&CharacterOptions { bake, vrm: None, include_from })?;
     let paths: Vec<PathBuf> = (0..files.glbs.len()).map(|level| lod_path(Path::new(BAKED), level)).collect();
     paths.iter().zip(files.glbs).for_each(|(path, glb)| platform::store_file(path, glb));
     Ok(json!({ "paths": paths, "warnings": describe(&files.warnings) }))

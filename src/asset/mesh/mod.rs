@@ -2,6 +2,7 @@
 
 mod bounding_box;
 mod build;
+mod concatenate;
 mod extract;
 mod filter_faces;
 mod flat_arrays;

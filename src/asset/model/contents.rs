@@ -9,7 +9,7 @@ use super::variety_rules::VarietyRules;
 use crate::Warning;
 use crate::asset::humanoid::{Corrections, Eyes, Roles};
 use crate::asset::mesh::Mesh;
-use crate::asset::rig::{Clip, Constraint, Node, Skin};
+use crate::asset::rig::{Clip, Constraint, Node, Skin, SpringBones};
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -24,6 +24,7 @@ pub(crate) struct Contents {
     pub clips: Vec<Clip>,
     /// The constraints, in the order of their evaluation.
     pub constraints: Vec<Constraint>,
+    pub spring_bones: SpringBones,
     pub materials: Vec<Material>,
     /// `None` where an image could not be read. No material uses such a one.
     pub images: Vec<Option<Image>>,
@@ -46,6 +47,8 @@ pub(crate) struct Contents {
     pub has_leftovers: bool,
     pub warnings: Vec<Warning>,
     pub licenses: Vec<super::License>,
+    /// Whether its file is a VRM, whose first licence is then its own.
+    pub is_vrm: bool,
     /// Whether it faces -Z, as VRM 0.x does.
     pub faces_backward: bool,
     /// Whether its clips have a key for every frame, needed or not, as a BVH has.

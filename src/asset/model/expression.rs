@@ -3,6 +3,7 @@
 use super::material::{Material, TextureSlot};
 use super::slider_bindings::Ramp;
 use glam::{Affine2, Vec4, Vec4Swizzles};
+use std::collections::BTreeMap;
 
 /// One material may have this many changes, over all expressions.
 pub(crate) const MAX_MATERIAL_CHANGES: usize = 64;
@@ -66,6 +67,24 @@ impl ExpressionOverride {
 impl MaterialProperty {
     pub const ALL: [Self; 7] =
         [Self::BaseColor, Self::Emissive, Self::Shade, Self::Matcap, Self::Rim, Self::Outline, Self::Uvs];
+}
+
+impl super::Model {
+    /// Its materials as its expressions change them under these channel weights.
+    pub(crate) fn materials_under(&self, weights: &[f32]) -> Vec<Material> {
+        let mut sums: BTreeMap<(usize, usize), Vec4> = BTreeMap::new();
+        for (channel, expression) in self.expressions().filter(|(channel, _)| weights[*channel] > 0.0) {
+            for change in &expression.changes {
+                *sums.entry((change.material, change.setting as usize)).or_default() +=
+                    weights[channel] * change.by;
+            }
+        }
+        let mut materials = self.materials().to_vec();
+        for ((material, setting), by) in sums {
+            materials[material].change(MaterialProperty::ALL[setting], by);
+        }
+        materials
+    }
 }
 
 impl Material {

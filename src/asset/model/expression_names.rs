@@ -1,5 +1,6 @@
 //! Tells the sliders that are facial expressions from those that shape a face.
 
+use super::face_shapes::{ARKIT, VISEMES, both_sides};
 use super::{Model, Slider};
 use crate::base::names::{has_any_word, words};
 
@@ -30,6 +31,20 @@ pub(crate) fn expression_channels(model: &Model) -> Vec<bool> {
     let of_materials = model.expressions().map(|(channel, _)| channel);
     of_materials.chain(model.live_channels()).for_each(|channel| is_expression[channel] = true);
     is_expression
+}
+
+/// For each channel, whether it is one of ARKit's shapes or a viseme that no clip drives. Such a shape is there for other
+/// programs, and a crowd never shows it.
+pub(crate) fn idle_face_channels(model: &Model) -> Vec<bool> {
+    let visemes = VISEMES.map(|(name, _)| format!("viseme_{name}"));
+    let standard: Vec<String> = ARKIT.split_whitespace().flat_map(both_sides).chain(visemes).collect();
+    let mut is_idle = vec![false; model.default_weights().len()];
+    for (node, group) in model.mesh_nodes() {
+        let named = model.channels(node).zip(&group.target_names);
+        named.for_each(|(channel, name)| is_idle[channel] = standard.contains(name));
+    }
+    model.live_channels().into_iter().for_each(|channel| is_idle[channel] = false);
+    is_idle
 }
 
 /// For each slider, whether its name is that of an expression.

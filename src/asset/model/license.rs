@@ -52,6 +52,14 @@ impl License {
         own.into_iter().chain(carried.filter(Value::is_object)).map(|meta| Self { meta }).collect()
     }
 
+    /// Whether its author forbids changing the model.
+    pub fn forbids_changes(&self) -> bool {
+        if self.meta["specVersion"] == "0.0" {
+            return self.meta["licenseName"].as_str().is_some_and(|name| name.ends_with("_ND"));
+        }
+        !self.meta["modification"].as_str().is_some_and(|choice| choice.starts_with("allowModification"))
+    }
+
     /// Each term's label, such as `Commercial use`, and what the author says of it.
     pub fn terms(&self) -> Vec<(&'static str, String)> {
         let is_old = self.meta["specVersion"] == "0.0";

@@ -209,6 +209,13 @@ impl Material {
         }
     }
 
+    /// Multiplies it by a linear colour.
+    pub(crate) fn tint(&mut self, color: Vec3) {
+        self.base_color *= color.extend(1.0);
+        self.toon.iter_mut().for_each(|toon| toon.shade *= color);
+        self.is_edited = true;
+    }
+
     pub(crate) fn texture(&self, map: TextureSlot) -> Option<&Texture> {
         self.textures[map as usize].as_ref()
     }

@@ -7,6 +7,7 @@ mod contents;
 mod crowd_clips;
 mod expression;
 mod expression_names;
+pub(crate) mod face_shapes;
 mod import_options;
 mod license;
 mod material;
@@ -21,6 +22,7 @@ mod stretch_axes;
 mod submeshes;
 mod toon;
 mod variety_rules;
+mod vrm_presets;
 
 use crate::asset::humanoid::{Humanoid, NotHumanoid, Role, SearchInput};
 use crate::asset::rig::{Clip, Hierarchy, Node, Skin, largest_stretch};
@@ -40,7 +42,9 @@ pub(crate) use contents::{Contents, Fit, LAYER_EXTRA, MeshGroup};
 pub(crate) use expression::{
     Expression, ExpressionOverride, MAX_MATERIAL_CHANGES, MaterialChange, MaterialProperty, OverrideMode,
 };
-pub(crate) use expression_names::{EXPRESSION_GROUP, expression_channels, named_as_expressions};
+pub(crate) use expression_names::{
+    EXPRESSION_GROUP, expression_channels, idle_face_channels, named_as_expressions,
+};
 use glam::Affine3A;
 pub use import_options::{Animation, Wear};
 pub(crate) use import_options::{BoneMap, ImportOptions, MorphTransfer, join_portable};
@@ -65,6 +69,7 @@ pub use variety_rules::VarietyRules;
 pub(crate) use variety_rules::{
     AGE_SLIDER, ColorPalettes, ConditionalRule, PersonType, RuleNameKind, SliderRanges,
 };
+pub(crate) use vrm_presets::VRM_PRESETS;
 
 /// A character as its file describes it: meshes, materials, a skeleton and clips.
 ///
@@ -241,11 +246,7 @@ impl Model {
             return;
         }
         let linear = glam::Vec3::from(color.map(crate::base::srgb::linear_from_byte));
-        for material in self.materials_mut() {
-            material.base_color *= linear.extend(1.0);
-            material.toon.iter_mut().for_each(|toon| toon.shade *= linear);
-            material.is_edited = true;
-        }
+        self.materials_mut().iter_mut().for_each(|material| material.tint(linear));
         Arc::make_mut(&mut self.lods).iter_mut().for_each(|lod| lod.tint(color));
     }
 

@@ -12,6 +12,13 @@ pub(crate) enum KeptAttributes {
 }
 
 impl MeshGroup {
+    /// Whether one of its meshes is out of sight, because none of the targets that unfold it is one that `may_move`.
+    pub fn is_collapsed(&self, mesh: &Mesh, may_move: impl Fn(usize) -> bool) -> bool {
+        let unfolding = &mesh.names.unfolding_targets;
+        let unfolds = |(target, name): (usize, &String)| unfolding.contains(name) && may_move(target);
+        !unfolding.is_empty() && !self.target_names.iter().enumerate().any(unfolds)
+    }
+
     pub fn submeshes(&self, materials: &[Material], carry: KeptAttributes) -> Vec<Mesh> {
         let submesh = |mesh: &Mesh, index: u32| {
             let material = &materials[index as usize];

@@ -5,6 +5,7 @@ mod constraint;
 mod dual_quat;
 mod hierarchy;
 mod keyframe_reduction;
+mod spring_bones;
 mod transform;
 
 pub use clip::Clip;
@@ -14,6 +15,7 @@ pub(crate) use dual_quat::DualQuat;
 use glam::Affine3A;
 pub(crate) use hierarchy::{Hierarchy, breadth_first};
 pub(crate) use keyframe_reduction::SampleTimes;
+pub(crate) use spring_bones::{Collider, ColliderGroup, ColliderSize, Spring, SpringBones, SpringJoint};
 pub(crate) use transform::{Transform, largest_stretch};
 
 #[derive(Clone, Debug, Default)]

@@ -37,6 +37,11 @@ impl Transform {
         }
     }
 
+    /// The same place and rotation, with no scale.
+    pub fn rigid(self) -> Self {
+        Self { scale: Vec3::ONE, ..self }
+    }
+
     /// Rotates it about its own origin. `rotation` is in the space that `parent_axes` takes its parent's space to.
     pub fn rotate(&mut self, parent_axes: Mat3A, rotation: Quat) {
         let axis = (parent_axes.determinant().signum() * (parent_axes.inverse() * rotation.xyz()))

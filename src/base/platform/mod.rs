@@ -28,6 +28,11 @@ use desktop as current;
 pub(crate) use dialog::{Dialog, DialogAnswer};
 use std::path::Path;
 
+/// A file that is being written.
+pub(crate) trait Output: std::io::Write + std::io::Seek {}
+
+impl<T: std::io::Write + std::io::Seek> Output for T {}
+
 /// The folder that a file is in, which is `.` for a bare name.
 pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))

@@ -10,7 +10,7 @@ mod resolver;
 #[cfg(feature = "editor")]
 mod suggestions;
 
-pub(crate) use bake_recolors::bake_recolors;
+pub(crate) use bake_recolors::{RecoloredImages, bake_recolors, recolor_vertices};
 pub(crate) use default_rules::ColorPalette;
 pub(crate) use named_color::NamedColor;
 pub(crate) use recolor::Recolor;

@@ -13,7 +13,7 @@ pub(super) fn masked<T>(kept: &[bool], items: impl IntoIterator<Item = T>) -> im
 }
 
 /// What is baked into one node's meshes.
-pub(super) struct MeshBaker<'a> {
+pub(crate) struct MeshBaker<'a> {
     /// The weight of each morph target, and whether it stays live.
     pub weights: &'a [f32],
     pub kept: &'a [bool],
@@ -24,6 +24,39 @@ pub(super) struct MeshBaker<'a> {
     pub skinning: Option<Skinning>,
 }
 
+impl Mesh {
+    /// Transforms a submesh and its blend shapes. A mirror image keeps its front faces outward.
+    pub(crate) fn transformed(&self, matrix: Affine3A) -> Self {
+        let (weights, kept) = (&vec![0.0; self.blend_shapes.len()], &vec![true; self.blend_shapes.len()]);
+        let mut mesh = MeshBaker { weights, kept, joints: None, rigid: matrix, skinning: None }.mesh(self);
+        if matrix.matrix3.determinant() < 0.0 {
+            mesh.reverse_winding();
+            mesh.tangents
+                .iter_mut()
+                .flat_map(Attribute::values_mut)
+                .for_each(|tangent| tangent.w = -tangent.w);
+        }
+        mesh
+    }
+
+    fn without_blend_shapes(&self) -> Self {
+        Self {
+            positions: self.positions.clone(),
+            faces: self.faces.clone(),
+            face_materials: self.face_materials.clone(),
+            normals: self.normals.clone(),
+            tangents: self.tangents.clone(),
+            color_sets: self.color_sets.clone(),
+            uv_sets: self.uv_sets.clone(),
+            influences: self.influences.clone(),
+            dual_quat_weights: self.dual_quat_weights.clone(),
+            blend_shapes: Default::default(),
+            v_points_up: self.v_points_up,
+            names: Arc::clone(&self.names),
+        }
+    }
+}
+
 impl MeshBaker<'_> {
     pub fn group(&self, model: &Model, source: &MeshGroup) -> MeshGroup {
         let renumbered = |driver: &Driver| Driver {
@@ -32,40 +65,36 @@ impl MeshBaker<'_> {
         };
         let drivers = source.drivers.iter().filter(|driver| self.kept[driver.target]);
         let meshes = source.submeshes(model.materials(), KeptAttributes::Everything).into_iter();
-        let meshes = meshes.filter_map(|mesh| self.unless_collapsed(mesh, &source.target_names));
+        let meshes = meshes.filter_map(|mesh| self.unless_collapsed(mesh, source));
         MeshGroup {
             name: source.name.clone(),
             extras: source.extras.clone(),
             target_names: masked(self.kept, &source.target_names).cloned().collect(),
             drivers: drivers.map(renumbered).collect(),
-            meshes: meshes.map(|mesh| self.mesh(mesh)).collect(),
+            meshes: meshes.map(|mesh| self.mesh(&mesh)).collect(),
         }
     }
 
-    /// Drops a mesh that would stay collapsed for good, if the bake is lean.
-    fn unless_collapsed(&self, mut mesh: Mesh, names: &[String]) -> Option<Mesh> {
-        let unfolding: Vec<usize> = (0..names.len())
-            .filter(|&target| mesh.names.unfolding_targets.contains(&names[target]))
-            .collect();
-        if unfolding.iter().any(|&target| !self.kept[target] && self.weights[target] > 0.0) {
+    /// Drops a mesh that would stay collapsed for good.
+    fn unless_collapsed(&self, mut mesh: Mesh, group: &MeshGroup) -> Option<Mesh> {
+        if !group.is_collapsed(&mesh, |target| !self.kept[target] && self.weights[target] > 0.0) {
             Arc::make_mut(&mut mesh.names).unfolding_targets.clear();
         }
-        let is_collapsed =
-            !mesh.names.unfolding_targets.is_empty() && !unfolding.iter().any(|&target| self.kept[target]);
-        (!is_collapsed).then_some(mesh)
+        (!group.is_collapsed(&mesh, |target| self.kept[target])).then_some(mesh)
     }
 
-    fn mesh(&self, mut mesh: Mesh) -> Mesh {
+    /// The mesh must have every attribute by vertex.
+    pub fn mesh(&self, source: &Mesh) -> Mesh {
         let baked_in =
             self.weights.iter().zip(self.kept).map(|(&weight, &kept)| if kept { 0.0 } else { weight });
-        let sums = mesh.summed_deltas(&baked_in.collect::<Vec<_>>());
-        let shapes = std::mem::take(&mut mesh.blend_shapes);
+        let sums = source.summed_deltas(&baked_in.collect::<Vec<_>>());
+        let mut mesh = source.without_blend_shapes();
         // What each vertex's position, normal and tangent are multiplied by, and so its kept deltas too.
         let mut factors = vec![[Mat3A::IDENTITY; 3]; sums.len()];
         for (vertex, (sum, factors)) in sums.iter().zip(&mut factors).enumerate() {
             let reshape = self.reshape(&mesh, vertex);
             let linear = reshape.matrix3;
-            let is_uniform_scale = linear == Mat3A::from_diagonal(Vec3::splat(linear.x_axis.x));
+            let is_uniform_scale = linear == Mat3A::from_diagonal(Vec3::splat(linear.x_axis.x.abs()));
             let [of_normal, of_tangent] =
                 if is_uniform_scale { [Mat3A::IDENTITY; 2] } else { [cofactor(linear), linear] };
             mesh.positions[vertex] = reshape.transform_point3(mesh.positions[vertex] + sum.position);
@@ -89,7 +118,7 @@ impl MeshBaker<'_> {
             }
         };
         mesh.blend_shapes =
-            masked(self.kept, shapes.iter()).map(|deltas| deltas.iter().map(rebased)).collect();
+            masked(self.kept, source.blend_shapes.iter()).map(|deltas| deltas.iter().map(rebased)).collect();
         if let Some(skinning) = self.skinning {
             let uses_dual_quats =
                 skinning == Skinning::DualQuaternion && self.joints.is_some() && mesh.influences.is_some();

@@ -5,14 +5,15 @@ mod meshes;
 use crate::animation::{LocalPose, Rebinding, ResolvedShape, driven_weight, node_from_bound};
 use crate::asset::mesh::float_bits;
 use crate::asset::model::{
-    BlendSpace, Contents, EXPRESSION_GROUP, ImportOptions, MaterialProperty, Outfit, expression_channels,
+    BlendSpace, Contents, EXPRESSION_GROUP, ImportOptions, Outfit, expression_channels,
 };
 use crate::asset::rig::{Bone, Clip, Node, Property, SampleTimes, Skin};
 use crate::base::names::{folded, glob, nearest};
 use crate::character::shape::{ShapeResolver, capsule};
 use crate::{CharacterShape, Model, Playback, Result, Slider, Warning};
-use glam::{Affine3A, Vec3, Vec4};
-use meshes::{MeshBaker, masked};
+use glam::{Affine3A, Vec3};
+pub(crate) use meshes::MeshBaker;
+use meshes::masked;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
@@ -35,6 +36,7 @@ pub(crate) fn bake(whole: &Model, shape: &CharacterShape, outfit: &Outfit, keep:
     let shape = &resolver.resolve(shape)?;
     let (skins, reshapes) = rebound_skins(whole, shape);
     contents.skins = skins;
+    contents.spring_bones.transform(|node| node_from_bound(whole, node, &shape.effect(node)));
 
     let weights = shape.all_weights(model);
     let mut baked = FxHashMap::default();
@@ -104,7 +106,7 @@ fn rebound_skins(model: &Model, shape: &ResolvedShape) -> (Vec<Skin>, Vec<Vec<Af
 }
 
 /// Whether each morph channel stays live. A pattern in `keep` that matches nothing gets a warning.
-fn kept_channels(model: &Model, keep: &[&str], warnings: &mut Vec<Warning>) -> Vec<bool> {
+pub(crate) fn kept_channels(model: &Model, keep: &[&str], warnings: &mut Vec<Warning>) -> Vec<bool> {
     let mut kept = vec![false; model.default_weights().len()];
     let sliders = model.sliders();
     let targets =
@@ -143,21 +145,10 @@ fn kept_channels(model: &Model, keep: &[&str], warnings: &mut Vec<Warning>) -> V
 /// Bakes the expressions that change materials. No glTF engine could go on driving them, so one that is set is baked
 /// even if it is to be kept.
 fn bake_expressions(model: &Model, weights: &[f32], kept: &[bool], contents: &mut Contents) {
-    let mut sums: FxHashMap<(usize, usize), Vec4> = FxHashMap::default();
-    contents.expressions.clear();
-    for (channel, expression) in model.expressions() {
-        if weights[channel] > 0.0 {
-            for change in &expression.changes {
-                *sums.entry((change.material, change.setting as usize)).or_default() +=
-                    weights[channel] * change.by;
-            }
-        } else if kept[channel] {
-            contents.expressions.push(expression.clone());
-        }
-    }
-    for ((material, setting), by) in sums {
-        contents.materials[material].change(MaterialProperty::ALL[setting], by);
-    }
+    let is_live = |&(channel, _): &(usize, _)| kept[channel] && weights[channel] <= 0.0;
+    contents.expressions =
+        model.expressions().filter(is_live).map(|(_, expression)| expression.clone()).collect();
+    contents.materials = model.materials_under(weights);
 }
 
 fn bake_clips(model: &Model, shape: &ResolvedShape, kept: &[bool], contents: &mut Contents) {

@@ -35,7 +35,7 @@ pub(crate) fn with_worn_file(model: &Model, other: &Model, wear: &Wear) -> Resul
     };
     let joint = attachment_node(model, name)?;
     // A skeleton may be in centimetres, and the prop is still its own size.
-    let frame = Transform { scale: Vec3::ONE, ..Transform::nearest_to(model.at_rest()[joint]) };
+    let frame = Transform::nearest_to(model.at_rest()[joint]).rigid();
     let joint_from_file = model.at_rest()[joint].inverse() * frame.affine() * adjustment;
     require!(joint_from_file.is_finite(), "joint {name:?} has no size, so it can carry nothing");
     let (contents, _) = add_parts::add_parts(model, other, wear, |_, _| joint_from_file, Some(joint))?;

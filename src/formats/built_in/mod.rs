@@ -61,7 +61,7 @@ impl BuiltIn {
             Self::Forecourt => plaza::plaza(),
             Self::Square | Self::Plaza => {
                 let name = ALL.iter().find(|entry| entry.1 == self).map_or("", |entry| entry.0);
-                Err(invalid!("{PREFIX}{name} is a scene; only view, render and info take one"))
+                Err(invalid!("{PREFIX}{name} is a scene; it cannot stand for a model"))
             }
         }
     }

@@ -1,4 +1,4 @@
-//! glTF 2.0 and VRM: reading both, and writing binary glTF (GLB).
+//! glTF 2.0 and VRM: reading and writing both.
 
 mod extensions;
 mod json;
@@ -6,6 +6,7 @@ mod read;
 mod write;
 
 pub(super) use read::read;
-pub(crate) use write::to_glb;
+pub use write::VrmOptions;
 #[cfg(feature = "install")]
 pub(crate) use write::to_glb_hiding;
+pub(crate) use write::{Glb, GlbSceneWriter, to_glb, to_vrm};

@@ -3,9 +3,10 @@
 mod compositor;
 
 use super::budget::{Budget, PIXEL_BYTES};
-use crate::asset::model::{Image, ImageFile, Texture, Wrap};
+use crate::asset::model::{Filter, Image, ImageFile, Texture, Wrap};
 use crate::base::error::invalid;
 use crate::base::limits;
+use crate::base::sorted::sorted_unique;
 use crate::base::srgb::{byte_from_linear, linear_from_byte};
 use crate::{Error, Result, Warning};
 use basisu::{DecodeFlags, TargetFormat, Transcoder};
@@ -15,6 +16,7 @@ use image::{ImageFormat, ImageReader, RgbaImage};
 use rayon::prelude::*;
 use std::borrow::Cow;
 use std::io::Cursor;
+use std::path::PathBuf;
 
 const KTX2: &[u8] = b"\xabKTX 20";
 
@@ -39,6 +41,17 @@ pub(super) fn validate(
             warnings.push(unreadable_image_warning(name, &error));
             Ok(None)
         }
+    }
+}
+
+/// The files that these images were made from. It is an error if any is from outside its model's folders.
+pub(crate) fn allowed_files<'a>(images: impl Iterator<Item = &'a Image>) -> Result<Vec<PathBuf>> {
+    let files: Vec<&ImageFile> = images.flat_map(|image| &image.files).collect();
+    let outside = sorted_unique(files.iter().filter(|file| file.is_outside).map(|file| file.path.clone()));
+    if outside.is_empty() {
+        Ok(files.iter().map(|file| file.path.clone()).collect())
+    } else {
+        Err(Error::OutsideImages(outside))
     }
 }
 
@@ -67,18 +80,40 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<RgbaImage> {
     pixels.filter(|pixels| !pixels.is_empty()).ok_or_else(|| invalid!("it has no pixels"))
 }
 
+/// The texel at a column and a row that may lie beyond the image.
+fn wrapped_texel(texture: &Texture, pixels: &RgbaImage, place: Vec2, is_srgb: bool) -> Vec4 {
+    let along = |axis: usize, size: u32| {
+        let (index, size) = (place[axis].floor() as i64, i64::from(size));
+        match texture.sampler.wrap[axis] {
+            Wrap::Repeat => index.rem_euclid(size) as u32,
+            Wrap::Mirror => index.rem_euclid(2 * size).min(2 * size - 1 - index.rem_euclid(2 * size)) as u32,
+            Wrap::Clamp => index.clamp(0, size - 1) as u32,
+        }
+    };
+    let texel @ [red, green, blue, _] = pixels[(along(0, pixels.width()), along(1, pixels.height()))].0;
+    let plain = Vec4::from(texel.map(f32::from)) / 255.0;
+    if is_srgb { Vec3::from([red, green, blue].map(linear_from_byte)).extend(plain.w) } else { plain }
+}
+
+fn size_of_image(pixels: &RgbaImage) -> Vec2 {
+    Vec2::new(pixels.width() as f32, pixels.height() as f32)
+}
+
 /// The nearest texel of a colour texture, in linear light. `uv` has been through the texture's transform.
 pub(crate) fn sample_nearest(texture: &Texture, pixels: &RgbaImage, uv: Vec2) -> Vec4 {
-    let along = |axis: usize, size: u32| {
-        let wrapped = match texture.sampler.wrap[axis] {
-            Wrap::Repeat => uv[axis].rem_euclid(1.0),
-            Wrap::Mirror => 1.0 - (uv[axis].rem_euclid(2.0) - 1.0).abs(),
-            Wrap::Clamp => uv[axis],
-        };
-        ((wrapped * size as f32) as u32).min(size - 1)
-    };
-    let [red, green, blue, alpha] = pixels[(along(0, pixels.width()), along(1, pixels.height()))].0;
-    Vec3::from([red, green, blue].map(linear_from_byte)).extend(f32::from(alpha) / 255.0)
+    wrapped_texel(texture, pixels, uv * size_of_image(pixels), true)
+}
+
+/// Samples one mip level by the texture's own filter. The result is linear.
+pub(crate) fn sample(texture: &Texture, pixels: &RgbaImage, uv: Vec2, is_srgb: bool) -> Vec4 {
+    let place = uv * size_of_image(pixels);
+    let texel = |x: f32, y: f32| wrapped_texel(texture, pixels, place + Vec2::new(x, y), is_srgb);
+    if texture.sampler.magnify == Filter::Nearest {
+        return texel(0.0, 0.0);
+    }
+    let fraction = (place - 0.5).fract_gl();
+    let row = |y: f32| texel(-0.5, y).lerp(texel(0.5, y), fraction.x);
+    row(-0.5).lerp(row(0.5), fraction.y)
 }
 
 /// Returns a MIME type and bytes, in one of the two formats that plain glTF has.

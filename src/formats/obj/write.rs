@@ -2,19 +2,18 @@
 
 use crate::asset::mesh::JaggedArray;
 use glam::Vec3;
+use std::borrow::Borrow;
 use std::io::{self, Write};
 
 /// Each character is its vertices, and faces that index them.
 pub(crate) fn write_obj(
     out: &mut impl Write,
-    characters: &[(Vec<Vec3>, &JaggedArray<u32>)],
+    characters: impl Iterator<Item = (Vec<Vec3>, impl Borrow<JaggedArray<u32>>)>,
 ) -> io::Result<()> {
-    for Vec3 { x, y, z } in characters.iter().flat_map(|(positions, _)| positions) {
-        writeln!(out, "v {x} {y} {z}")?;
-    }
     let mut first = 1;
     for (positions, faces) in characters {
-        for face in faces.iter() {
+        positions.iter().try_for_each(|Vec3 { x, y, z }| writeln!(out, "v {x} {y} {z}"))?;
+        for face in faces.borrow().iter() {
             out.write_all(match face.len() {
                 1 => b"p",
                 2 => b"l",

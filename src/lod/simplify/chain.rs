@@ -5,6 +5,7 @@ use super::inflation::{Welded, inflate_lods};
 use super::seam_repair::Charts;
 use crate::Model;
 use crate::asset::mesh::{BoundingBox, Remap, float_bits};
+use crate::asset::model::idle_face_channels;
 use crate::base::random::Random;
 use crate::lod::geometry::{MergedGeometry, Vertex, compact};
 use crate::lod::morph_probe::probe_channels;
@@ -131,7 +132,16 @@ impl Simplifier {
             let heaviest = geometry.influences.get(vertex.deformation as usize).first();
             heaviest.map_or(Mat3A::IDENTITY, |one| rest_rotations[one.joint as usize])
         };
-        let weights = unfolding_weights(model, geometry);
+        // A file has such shapes only if they were asked for.
+        let is_idle = Vec::from_iter(
+            idle_face_channels(model).into_iter().map(|is_idle| is_idle && target == Target::Renderer),
+        );
+        let weights = unfolding_weights(model, geometry, &is_idle);
+        let mut seeds = 0..;
+        let sign = |&is_idle: &bool| {
+            if is_idle { 0.0 } else { random_direction(seeds.next().unwrap_or(0)).x.signum() }
+        };
+        let signs: Vec<f32> = is_idle.iter().map(sign).collect();
         let position = |vertex: &Vertex| {
             let deltas = geometry.deltas.get(vertex.deformation as usize).iter();
             let morphs: Vec3 = deltas.map(|delta| weights[delta.index as usize] * delta.position).sum();
@@ -167,8 +177,7 @@ impl Simplifier {
             let bone_direction = |joint: u32| random_direction(geometry.bones[joint as usize].node as u32);
             let skin: Vec3 = influences.iter().map(|one| one.weight * bone_direction(one.joint)).sum();
             let deltas = geometry.deltas.get(vertex.deformation as usize).iter();
-            let morph: Vec3 =
-                deltas.map(|delta| delta.position * random_direction(delta.index).x.signum()).sum();
+            let morph: Vec3 = deltas.map(|delta| delta.position * signs[delta.index as usize]).sum();
             let base_color = model.materials()[geometry.primitive_of(vertex).material].base_color;
             let rows = [
                 NORMAL_WEIGHT * (rotation * vertex.normal).normalize_or_zero(),
@@ -243,8 +252,13 @@ impl Simplifier {
 
 /// Returns each channel's weight in the pose that is simplified. Whatever a morph unfolds, such as a pigtail, has its
 /// full size there, and nothing is folded away. All other morphs are partly on, so that opposite ones cancel.
-fn unfolding_weights(model: &Model, geometry: &MergedGeometry) -> Vec<f32> {
-    let partial = (MORPHS_AT_FULL_WEIGHT / model.sliders().len().max(1) as f32).min(0.5);
+fn unfolding_weights(model: &Model, geometry: &MergedGeometry, is_idle: &[bool]) -> Vec<f32> {
+    let count = model
+        .sliders()
+        .iter()
+        .filter(|slider| slider.channels.iter().any(|&channel| !is_idle[channel]))
+        .count();
+    let partial = (MORPHS_AT_FULL_WEIGHT / count.max(1) as f32).min(0.5);
     let triangles: Vec<_> = geometry.triangles(0, None).collect();
     let areas = probe_channels(model, geometry, &triangles, |probe| {
         let area = |[a, b, c]: [Vec3; 3]| (b - a).cross(c - a).length();
@@ -254,7 +268,11 @@ fn unfolding_weights(model: &Model, geometry: &MergedGeometry) -> Vec<f32> {
         let (unfolds, folds) = (after > FOLD_RATIO * before, before > FOLD_RATIO * after);
         if unfolds || folds { f32::from(unfolds) } else { partial }
     };
-    areas.into_iter().map(weight).collect()
+    areas
+        .into_iter()
+        .zip(is_idle)
+        .map(|(areas, &is_idle)| if is_idle { 0.0 } else { weight(areas) })
+        .collect()
 }
 
 /// Returns for each vertex whether the vertices at its position differ in `key`.

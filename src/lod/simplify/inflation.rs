@@ -5,6 +5,7 @@
 
 use crate::Model;
 use crate::asset::mesh::{BoundingBox, Remap};
+use crate::asset::model::idle_face_channels;
 use crate::base::random::Random;
 use crate::lod::geometry::{MergedGeometry, Primitive, Vertex};
 use crate::lod::silhouette::{SilhouetteView, solve_increasing};
@@ -134,10 +135,12 @@ pub(super) fn inflate_lods(
 fn random_shapes(model: &Model) -> Vec<[f32; VIEWS]> {
     let mut random = Random::new(0);
     let mut shapes = vec![[0.0; VIEWS]; model.default_weights().len()];
-    for channels in (0..model.nodes().len()).map(|node| model.channels(node)) {
+    let is_idle = idle_face_channels(model);
+    for node in 0..model.nodes().len() {
+        let channels: Vec<usize> = model.channels(node).filter(|&channel| !is_idle[channel]).collect();
         let greatest_chance = (MAX_CHANNELS / channels.len() as f32).min(1.0);
-        for weights in &mut shapes[channels] {
-            *weights = std::array::from_fn(|view| {
+        for channel in channels {
+            shapes[channel] = std::array::from_fn(|view| {
                 let chance = greatest_chance * view as f32 / (VIEWS - 1) as f32;
                 if random.unit() < chance { random.unit() } else { 0.0 }
             });

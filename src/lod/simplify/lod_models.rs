@@ -2,30 +2,39 @@
 
 use super::chain::{Target, generate_lods, optimize_vertex_cache};
 use crate::asset::mesh::{Attribute, JaggedArray, Mesh, transposed};
-use crate::asset::model::{KeptAttributes, MeshGroup};
+use crate::asset::model::{KeptAttributes, MeshGroup, Outfit};
 use crate::lod::geometry::{MergedGeometry, Primitive, Vertex, compact};
 use crate::{Model, Result, Warning};
 use std::sync::Arc;
 
 /// Returns the model with up to `count - 1` coarser ones as its LODs. They have the same nodes, skins and clips.
 pub(crate) fn with_lods(model: &Model, count: usize) -> Result<Model> {
+    // Hidden faces are dropped, since covered skin would only poke through the coarser cloth.
+    let lods = lod_models(model, count, Some(&model.default_outfit()))?;
+    let (mut contents, made) = (model.to_contents(), lods.len() + 1);
+    if made < count {
+        let repair = format!("it cannot be simplified that far, so it has {made} of the {count} levels");
+        contents.warnings.push(Warning::repaired("the model", repair));
+    }
+    Ok(Model::rebuilt(contents)?.with_lods(lods.into_iter().map(|(lod, _)| lod).collect()))
+}
+
+/// Returns up to `count - 1` coarser models, each with its error in the model's units. With an outfit, they have only the
+/// faces that it draws.
+pub(crate) fn lod_models(model: &Model, count: usize, outfit: Option<&Outfit>) -> Result<Vec<(Model, f32)>> {
     let mut single = model.to_contents();
     single.nodes.iter_mut().for_each(|node| node.copies.clear());
     let single = Model::rebuilt(single)?;
     let mut geometry = MergedGeometry::with_attributes(&single, KeptAttributes::Everything);
     optimize_vertex_cache(&single, &mut geometry);
-    // Hidden faces are dropped, since covered skin would only poke through the coarser cloth.
-    let outfit = model.default_outfit();
-    let hidden = geometry.primitives.iter_mut().filter(|primitive| !primitive.presence.is_drawn(&outfit));
+    let hidden = geometry
+        .primitives
+        .iter_mut()
+        .filter(|primitive| outfit.is_some_and(|outfit| !primitive.presence.is_drawn(outfit)));
     hidden.for_each(|primitive| primitive.triangles[0].clear());
-    let made = generate_lods(&single, &mut geometry, Target::File(count)).len();
+    let errors = generate_lods(&single, &mut geometry, Target::File(count));
 
-    let mut contents = model.to_contents();
-    if made < count {
-        let repair = format!("it cannot be simplified that far, so it has {made} of the {count} levels");
-        contents.warnings.push(Warning::repaired("the model", repair));
-    }
-    let mut lods = vec![model.to_contents(); made - 1];
+    let mut lods = vec![model.to_contents(); errors.len() - 1];
     for primitives in geometry.primitives.chunk_by(|a, b| a.presence.node == b.presence.node) {
         let node = primitives[0].presence.node;
         let Some(group) = model.nodes()[node].mesh.map(|group| &model.groups()[group]) else { continue };
@@ -37,7 +46,10 @@ pub(crate) fn with_lods(model: &Model, count: usize) -> Result<Model> {
             contents.meshes.push(Arc::new(MeshGroup { meshes: part.meshes(lod), ..(**group).clone() }));
         }
     }
-    Ok(Model::rebuilt(contents)?.with_lods(lods.into_iter().map(Model::rebuilt).collect::<Result<_>>()?))
+    lods.into_iter()
+        .zip(&errors[1..])
+        .map(|(contents, &error)| Ok((Model::rebuilt(contents)?, error)))
+        .collect()
 }
 
 /// One part's primitives, with the meshes that they were made from.

@@ -6,4 +6,4 @@ mod lod_models;
 mod seam_repair;
 
 pub(super) use chain::{Target, generate_lods, optimize_vertex_cache};
-pub(crate) use lod_models::with_lods;
+pub(crate) use lod_models::{lod_models, with_lods};

@@ -4,13 +4,12 @@
 use crate::Environment;
 use crate::render::device::{Context, textures};
 use crate::render::model::ENVIRONMENT_MIPS as MIPS;
+use crate::scene::KEY_LIGHT;
 use glam::{Vec2, Vec3, Vec4, vec2, vec3};
 use half::f16;
 use std::f32::consts::{PI, TAU};
 use std::sync::LazyLock;
 
-/// This is the direction of the studio's key light, for a camera that looks from +Z.
-pub(crate) const KEY_LIGHT: Vec3 = Vec3::new(-0.46, 0.68, 0.57);
 const SIDE: u32 = 128;
 
 struct SoftBox {

@@ -29,7 +29,7 @@ impl Default for Light {
     fn default() -> Self {
         Self {
             to_sun: Vec3::new(0.4, 1.0, 0.6),
-            sun: Vec3::splat(3.0),
+            sun: crate::scene::PLAIN_KEY,
             lighting: Lighting::Plain,
             ambient: Vec3::splat(0.08),
             exposure: 0.0,

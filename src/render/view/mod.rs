@@ -20,14 +20,14 @@ use crate::base::generation::Generation;
 use crate::scene::Camera;
 use crate::{Crowd, Environment, Result};
 pub(super) use draws::{CrowdDrawState, CrowdPipelines, Draw, Draws};
+pub(super) use environment::half_floats;
 use environment::{EnvironmentSource, GpuEnvironment};
-pub(super) use environment::{KEY_LIGHT, half_floats};
 use glam::{Mat4, UVec2, Vec4};
 pub use light::{Light, ShadowMap};
 pub(super) use occlusion_phases::occlusion_phases;
 pub use prepare::prepare;
 pub(super) use prepare::{add_memory, prepare_with};
-pub(super) use uniforms::{GpuViewUniforms, ray_from_pixel, world_from_environment};
+pub(super) use uniforms::{GpuViewUniforms, ray_from_pixel};
 use wgpu::BindingResource::{Sampler, TextureView};
 
 /// One way of looking at crowds: a camera, a mirror, a shadow cascade. It draws into a render pass of yours.

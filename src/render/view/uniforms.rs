@@ -6,8 +6,9 @@ use crate::render::cull::{Frustum, Projection};
 use crate::render::device::DepthDirection;
 use crate::render::shadow::{CASCADES, Cascade};
 use crate::scene::Camera;
+use crate::scene::world_from_environment;
 use bytemuck::{Pod, Zeroable};
-use glam::{Mat3, Mat4, Quat, Vec2, Vec3, Vec4};
+use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
 
 /// This is `ViewUniforms` in `common/view.wgsl`, which describes the fields.
 #[repr(C)]
@@ -100,11 +101,6 @@ pub(crate) fn ray_from_pixel(camera: &Camera, size: Vec2) -> [Vec4; 3] {
     let view_from_pixel =
         Mat3::from_cols(step.x * Vec3::X, -step.y * Vec3::Y, Vec3::new(-slopes.x, slopes.y, -1.0));
     columns(camera.axes() * view_from_pixel)
-}
-
-/// The studio stays upright, and turns with a camera whose right is this direction.
-pub(crate) fn world_from_environment(right: Vec3) -> Quat {
-    Quat::from_rotation_y((-right.z).atan2(right.x))
 }
 
 fn columns(matrix: Mat3) -> [Vec4; 3] {

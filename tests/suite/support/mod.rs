@@ -11,7 +11,7 @@ mod strict;
 pub use folder::{Folder, text};
 pub use gltf::Gltf;
 pub use models::{arm, card, quad_file, tube};
-pub use person::Person;
+pub use person::{Person, old_avatar};
 pub use sets::*;
 use shapewright::glam::Vec3;
 use shapewright::{
@@ -137,22 +137,27 @@ pub fn differing(a: &[u8], b: &[u8], tolerance: u8) -> usize {
 /// Their order and their lengths may differ, since the GPU's vertices are welded and sorted.
 #[track_caller]
 pub fn assert_same_points(a: &[Vec3], b: &[Vec3], tolerance: f32) {
-    assert!(!a.is_empty() && !b.is_empty(), "the lists have {} and {} points", a.len(), b.len());
-    for (these, those) in [(a, b), (b, a)] {
-        let mut those = those.to_vec();
-        those.sort_by(|a, b| a.y.total_cmp(&b.y));
-        for point in these {
-            let band = those[those.partition_point(|other| other.y < point.y - tolerance)..].iter();
-            let found = band
-                .take_while(|other| other.y <= point.y + tolerance)
-                .any(|other| other.distance(*point) <= tolerance);
-            assert!(
-                found,
-                "nothing is near {point} among {} points: {:?}",
-                those.len(),
-                &those[..those.len().min(8)]
-            );
-        }
+    assert_among(a, b, tolerance);
+    assert_among(b, a, tolerance);
+}
+
+/// There are some of these points, and each is near one of those.
+#[track_caller]
+pub fn assert_among(these: &[Vec3], those: &[Vec3], tolerance: f32) {
+    assert!(!these.is_empty(), "there are no points");
+    let mut those = those.to_vec();
+    those.sort_by(|a, b| a.y.total_cmp(&b.y));
+    for point in these {
+        let band = those[those.partition_point(|other| other.y < point.y - tolerance)..].iter();
+        let found = band
+            .take_while(|other| other.y <= point.y + tolerance)
+            .any(|other| other.distance(*point) <= tolerance);
+        assert!(
+            found,
+            "nothing is near {point} among {} points: {:?}",
+            those.len(),
+            &those[..those.len().min(8)]
+        );
     }
 }
 
@@ -268,7 +273,10 @@ pub fn slider_names(model: &Model) -> Vec<String> {
 
 /// The JSON chunk of the model's GLB file.
 pub fn written_json(model: &Model) -> serde_json::Value {
-    let glb = model.to_glb().unwrap().0;
+    json_chunk(&model.to_glb().unwrap().0)
+}
+
+pub fn json_chunk(glb: &[u8]) -> serde_json::Value {
     serde_json::from_slice(&glb[20..][..u32::from_le_bytes(glb[12..16].try_into().unwrap()) as usize])
         .unwrap()
 }

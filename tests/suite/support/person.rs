@@ -3,7 +3,7 @@
 use super::Gltf;
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
-use serde_json::json;
+use serde_json::{Value, json};
 use shapewright::Model;
 use shapewright::glam::{Affine3A, Mat4, Quat, Vec3, Vec4, vec3};
 
@@ -271,4 +271,21 @@ fn add_mesh(file: &mut Gltf, joints: &[Joint], bind: &[Affine3A]) {
     file.push("meshes", json!({"primitives": [{"attributes": attributes}]}));
     let node = file.push("nodes", json!({"name": "body", "mesh": 0, "skin": 0}));
     file.json["scenes"][0]["nodes"] = json!([0, node]);
+}
+
+/// A VRM 0.x with a plait that swings and a collider on its head. Like all of them, it faces away.
+pub fn old_avatar(meta: Value) -> Gltf {
+    let mut file = Person { has_extras: true, ..Person::default() }.file();
+    let model = file.model();
+    let bones = model.humanoid().unwrap().into_iter().filter(|(role, _)| !role.contains("Thumb"));
+    let bones: Vec<Value> =
+        bones.map(|(role, joint)| json!({"bone": role, "node": file.node(joint)})).collect();
+    file.json["nodes"][0]["rotation"] = json!([0, 1, 0, 0]);
+    let collider = json!({"offset": {"x": 0, "y": 0.1, "z": 0}, "radius": 0.08});
+    let spring = json!({"bones": [file.node("leftPlait0")], "stiffiness": 0.7, "hitRadius": 0.02, "colliderGroups": [0],
+        "gravityPower": 1, "gravityDir": {"x": 1, "y": 0, "z": 0}});
+    file.json["extensions"]["VRM"] = json!({"meta": meta, "humanoid": {"humanBones": bones}, "secondaryAnimation": {
+        "boneGroups": [spring], "colliderGroups": [{"node": file.node("head"), "colliders": [collider]}],
+    }});
+    file
 }

@@ -6,7 +6,6 @@ use crate::app::video::{ShotRenderer, VideoFormat, VideoSettings};
 use crate::{Scene, Shot};
 use anyhow::{Context, Result};
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 const VIDEO_FPS: u32 = 30;
@@ -37,9 +36,7 @@ impl Editor {
         let mut assets = self.assets.clone();
         let Scene { camera, shadows, msaa, detail_tolerance, .. } = self.scene;
         let count = ((scene.seconds() * VIDEO_FPS as f32).round() as u32).max(1);
-        let progress = Arc::clone(&self.app.video_progress);
-        progress.done.store(0, Ordering::Relaxed);
-        progress.is_cancelled.store(false, Ordering::Relaxed);
+        let progress = self.app.write_progress.restarted();
         self.transport.playing = false;
         self.app.spawn(Activity::RenderingVideo(count), move || {
             let mut shot = Shot::new(scene, &mut assets)?;

@@ -2,9 +2,10 @@
 
 #[cfg(any(feature = "web", test))]
 mod autosave;
-mod bake;
+
 mod capture;
 mod drag_and_drop;
+mod export;
 mod open;
 mod save;
 

@@ -40,8 +40,7 @@ fn file_items(editor: &Editor) -> Vec<Vec<Item>> {
         vec![("Add motion…", command(Key::M), ask(Purpose::AddMotion))],
         vec![(save, command(Key::S), Action::Run(Command::Save))],
         vec![
-            ("Bake…", command(Key::B), Action::Run(Command::AskBakeOptions)),
-            ("Export…", command(Key::E), ask(Purpose::Export)),
+            ("Export…", command(Key::E), Action::Run(Command::AskExportOptions)),
             ("Screenshot…", own(Modifiers::NONE, Key::F12), ask(Purpose::Screenshot)),
         ],
     ];
@@ -111,12 +110,17 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, overlay: &mut Overlay, inte
         ui.add_space(12.0);
         ui.add(egui::Label::new(RichText::new(editor.name()).strong()).truncate());
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-            if let Some(&Activity::RenderingVideo(count)) = editor.app.activity() {
-                let progress = &editor.app.video_progress;
+            if let Some(activity @ (Activity::RenderingVideo(_) | Activity::Exporting)) =
+                editor.app.activity()
+            {
+                let progress = &editor.app.write_progress;
                 progress.is_cancelled.fetch_or(ui.small_button("Cancel").clicked(), Ordering::Relaxed);
                 let done = progress.done.load(Ordering::Relaxed);
-                let bar = egui::ProgressBar::new(done as f32 / count as f32).desired_width(200.0);
-                ui.add(bar.text(format!("Frame {done} of {count}")));
+                let (count, text) = match activity {
+                    Activity::RenderingVideo(count) => (*count, format!("Frame {done} of {count}")),
+                    _ => (100, format!("{activity}, {done}%")),
+                };
+                ui.add(egui::ProgressBar::new(done as f32 / count as f32).desired_width(200.0).text(text));
                 ui.ctx().request_repaint_after_secs(0.5);
             } else if let Some(activity) = editor.app.activity().filter(|activity| activity.has_progress()) {
                 let (stage, fraction) = editor.app.load_progress.get();
@@ -157,9 +161,7 @@ fn items(ui: &mut Ui, editor: &Editor, items: &[Item], chosen: &mut Option<Actio
             Action::Run(Command::Undo) => editor.history.can_undo(),
             Action::Run(Command::Redo) => editor.history.can_redo(),
             Action::CopyLink => editor.link().is_some(),
-            Action::ResetAll | Action::Run(Command::Ask(Purpose::SaveShape)) => {
-                !editor.is_full_scene() || editor.picked.is_some()
-            }
+            Action::ResetAll | Action::Run(Command::Ask(Purpose::SaveShape)) => editor.has_edited_character(),
             _ => true,
         };
         let keys =

@@ -25,7 +25,7 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor) {
         ui.separator();
     }
     if !editor.app.report.is_empty() {
-        ui.label("About the bake");
+        ui.label("About the export");
         lines(ui, "report", &editor.app.report);
         if ui.small_button("Close").clicked() {
             editor.app.report.clear();

@@ -5,6 +5,7 @@ mod clip_choices;
 mod colors;
 mod crowd;
 mod direction;
+mod export;
 mod group;
 mod humanoid;
 mod inspect;

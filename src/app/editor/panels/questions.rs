@@ -1,9 +1,7 @@
 //! The modal dialogs that the editor draws itself.
 
-use crate::Slider;
 use crate::app::editor::state::{Command, Editor, Purpose, Question};
 use egui::{Key, Modal, Ui};
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 pub(super) fn show(context: &egui::Context, editor: &mut Editor) {
@@ -20,7 +18,15 @@ pub(super) fn show(context: &egui::Context, editor: &mut Editor) {
                     super::messages::lines(ui, "files", &*files);
                     confirm(ui, editor, button, command)
                 }
-                Question::BakeOptions(kept, levels) => keep(ui, editor, kept, levels),
+                Question::Export(form) => {
+                    let is_entered = ui.memory(|memory| memory.focused().is_none())
+                        && ui.input(|input| input.key_pressed(Key::Enter));
+                    let plan = super::export::show(ui, editor, form);
+                    buttons(ui, ["Export to…"]).map(|[is_pressed]| {
+                        let chosen = plan.filter(|_| is_pressed || is_entered);
+                        chosen.map(|plan| editor.run(Command::Ask(Purpose::Export(plan)))).is_some()
+                    })
+                }
             };
             if is_answered.is_none() {
                 editor.app.after_saving = None;
@@ -91,48 +97,4 @@ fn path(ui: &mut Ui, editor: &mut Editor, purpose: &Purpose, text: &mut String) 
         editor.answer(purpose.clone(), path);
     }
     Some(is_chosen)
-}
-
-fn keep(ui: &mut Ui, editor: &mut Editor, kept: &mut BTreeSet<String>, levels: &mut usize) -> Option<bool> {
-    ui.heading("Which sliders stay live?");
-    ui.label("The rest are flattened into the mesh, with the proportions.");
-    egui::ScrollArea::vertical()
-        .max_height(0.55 * ui.ctx().content_rect().height())
-        .auto_shrink([false, true])
-        .show(ui, |ui| {
-            for (group, members) in super::sliders::grouped(editor.sliders(), |_| true) {
-                let members: Vec<&Slider> =
-                    members.into_iter().map(|index| &editor.sliders()[index]).collect();
-                let mut choose = |ui: &mut Ui, text: egui::RichText, sliders: &[&Slider]| {
-                    let mut is_kept = sliders.iter().all(|slider| kept.contains(&slider.name));
-                    if ui.checkbox(&mut is_kept, text).changed() {
-                        kept.retain(|name| sliders.iter().all(|slider| slider.name != *name));
-                        if is_kept {
-                            kept.extend(sliders.iter().map(|slider| slider.name.clone()));
-                        }
-                    }
-                };
-                ui.separator();
-                choose(ui, egui::RichText::new(format!("All of {group}")).strong(), &members);
-                ui.horizontal_wrapped(|ui| {
-                    // With less space, a checkbox would seem to belong to the name before it.
-                    ui.spacing_mut().item_spacing.x = 16.0;
-                    members.iter().for_each(|slider| choose(ui, (&slider.name).into(), &[slider]))
-                });
-            }
-        });
-    ui.separator();
-    ui.horizontal(|ui| {
-        let label = ui.label("Levels of detail");
-        ui.add(egui::DragValue::new(levels).range(1..=16).speed(0.05)).labelled_by(label.id);
-        ui.weak("Each is a file of its own.");
-    });
-    let [is_pressed] = buttons(ui, ["Bake to…"])?;
-    if is_pressed {
-        editor.run(Command::Ask(Purpose::Bake(crate::BakeOptions {
-            keep: kept.iter().cloned().collect(),
-            levels: *levels,
-        })));
-    }
-    Some(is_pressed)
 }

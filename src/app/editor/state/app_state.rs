@@ -2,7 +2,7 @@
 
 use super::command::{Command, Question};
 use super::file_watcher::FileWatcher;
-use super::jobs::{Activity, Jobs, Outcome, VideoProgress};
+use super::jobs::{Activity, Jobs, Outcome, WriteProgress};
 use crate::Gpu;
 use crate::base::platform;
 use std::path::{Path, PathBuf};
@@ -26,7 +26,7 @@ pub(crate) struct AppState {
     pub problem: Option<String>,
     /// The status message of the last action.
     pub notice: Option<String>,
-    /// The last bake's warnings, and the files that it embedded.
+    /// The last export's warnings, and the files that it embedded.
     pub report: Vec<String>,
     pub wants_to_quit: bool,
     pub recent: Vec<PathBuf>,
@@ -42,7 +42,7 @@ pub(crate) struct AppState {
     settings_path: Option<PathBuf>,
     pub jobs: Jobs,
     pub load_progress: crate::base::progress::Progress,
-    pub video_progress: Arc<VideoProgress>,
+    pub write_progress: Arc<WriteProgress>,
     /// The size of videos in pixels. With `None`, it is the viewport's.
     pub video_size: Option<[u32; 2]>,
     pub watcher: Arc<FileWatcher>,
@@ -104,7 +104,7 @@ impl AppState {
     /// Quitting waits for files that are being written.
     pub fn may_quit(&self) -> bool {
         let writes = |activity: &Activity| {
-            matches!(activity, Activity::Baking | Activity::Saving | Activity::RenderingVideo(_))
+            matches!(activity, Activity::Exporting | Activity::Saving | Activity::RenderingVideo(_))
         };
         self.wants_to_quit && !self.jobs.activities().any(writes)
     }

@@ -1,5 +1,6 @@
 //! The commands that the user can give, and the questions that the editor asks back.
 
+use super::export_plan::{ExportForm, ExportPlan, ExportRequest};
 use crate::Warning;
 use std::path::{Path, PathBuf};
 
@@ -13,33 +14,17 @@ pub(crate) enum Command {
     OpenOrAdd(Vec<PathBuf>, Intent),
     /// Uses the path that the user chose for a purpose.
     Answer(Purpose, PathBuf),
-    Bake(BakeRequest),
+    Export(ExportRequest),
     AddMotion(PathBuf),
     /// Wears a file as a garment, or as a prop on the named joint.
     Wear(PathBuf, Option<String>),
     /// Makes a scene of the displayed people. In a scene, it starts a new one.
     NewScene,
     Save,
-    AskBakeOptions,
+    AskExportOptions,
     Undo,
     Redo,
     Quit,
-}
-
-/// A bake, with what the user has allowed it so far.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct BakeRequest {
-    pub options: crate::BakeOptions,
-    pub path: PathBuf,
-    /// The images from outside the model's folders that may be embedded.
-    pub include_from: Vec<PathBuf>,
-    pub replaces_lods: bool,
-}
-
-impl BakeRequest {
-    pub fn of(options: crate::BakeOptions, path: PathBuf) -> Self {
-        Self { options, path, include_from: Vec::new(), replaces_lods: false }
-    }
 }
 
 /// Files that open as one character or scene.
@@ -96,8 +81,7 @@ pub(crate) enum Purpose {
     Save,
     /// The edited shape alone, out of a crowd or a scene.
     SaveShape,
-    Bake(crate::BakeOptions),
-    Export,
+    Export(ExportPlan),
     Screenshot,
     AddGroup,
     AddPiece,
@@ -114,8 +98,7 @@ impl Purpose {
             Self::Wear(_) => ("Wear a file", ""),
             Self::Save => ("Save", "json"),
             Self::SaveShape => ("Save the shape", "json"),
-            Self::Bake(_) => ("Bake", "glb"),
-            Self::Export => ("Export", "glb"),
+            Self::Export(plan) => ("Export", plan.extension()),
             Self::Screenshot => ("Save a screenshot", "png"),
             Self::AddGroup => ("Add a group of a model or a shape", ""),
             Self::AddPiece => ("Add a model to the set", ""),
@@ -136,6 +119,5 @@ pub(crate) enum Question {
         button: &'static str,
         command: Command,
     },
-    /// Which sliders stay live, and how many levels of detail are written.
-    BakeOptions(std::collections::BTreeSet<String>, usize),
+    Export(Box<ExportForm>),
 }

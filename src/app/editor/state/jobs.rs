@@ -6,7 +6,8 @@ use super::opened::OpenedDocument;
 use crate::scene::SceneDescription;
 use anyhow::{Result, anyhow};
 use std::collections::VecDeque;
-use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -22,8 +23,8 @@ pub(crate) enum Activity {
     #[cfg(feature = "cli")]
     #[error("Installing the realistic human")]
     Installing,
-    #[error("Baking")]
-    Baking,
+    #[error("Exporting")]
+    Exporting,
     #[error("Saving")]
     Saving,
     /// It holds the number of frames.
@@ -51,11 +52,19 @@ impl Activity {
     }
 }
 
-/// How many frames of a video are done, and whether the user has cancelled it.
+/// How many frames of a video or hundredths of an export are done, and whether the user has cancelled it.
 #[derive(Default)]
-pub(crate) struct VideoProgress {
+pub(crate) struct WriteProgress {
     pub done: AtomicU32,
     pub is_cancelled: AtomicBool,
+}
+
+impl WriteProgress {
+    pub fn restarted(self: &Arc<Self>) -> Arc<Self> {
+        self.done.store(0, Ordering::Relaxed);
+        self.is_cancelled.store(false, Ordering::Relaxed);
+        Arc::clone(self)
+    }
 }
 
 pub(crate) enum Outcome {
@@ -66,8 +75,8 @@ pub(crate) enum Outcome {
     /// The command that a file dialog's answer calls for.
     Chosen(Command),
     Asked(Question),
-    /// A status message, and the bake's report.
-    Baked(String, Vec<String>),
+    /// A status message, and the export's report.
+    Exported(String, Vec<String>),
     Done(Option<String>),
 }
 

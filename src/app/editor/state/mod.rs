@@ -3,6 +3,7 @@
 mod app_state;
 mod command;
 mod editor;
+mod export_plan;
 mod file_watcher;
 mod jobs;
 mod loaded_scene;
@@ -13,8 +14,9 @@ mod transport;
 pub(crate) use app_state::AppState;
 #[cfg(feature = "web")]
 pub(crate) use app_state::AutosaveChoice;
-pub(crate) use command::{BakeRequest, Command, FileAction, FileSet, Intent, Purpose, Question};
+pub(crate) use command::{Command, FileAction, FileSet, Intent, Purpose, Question};
 pub(crate) use editor::{Editor, Picked};
+pub(crate) use export_plan::{Destination, ExportForm, ExportPlan, ExportRequest, SizeAnswer};
 pub(crate) use jobs::{Activity, Outcome};
 pub(crate) use loaded_scene::{LoadedModel, LoadedScene};
 pub(crate) use opened::OpenedDocument;

@@ -16,7 +16,8 @@ fn a_broken_model_or_a_photo_is_not_worn() {
         assert!(session.settle().unwrap().contains(name));
         assert_eq!(session.editor.document, before);
     }
-    session.run(Command::Answer(Purpose::Export, session.path("out.glb")));
+    session
+        .run(Command::Answer(Purpose::Export(session.editor.export_form().plan()), session.path("out.glb")));
     assert!(session.path("out.glb").exists());
     session.run(Command::Undo);
     assert!(!session.editor.is_unsaved() && !session.editor.history.can_undo());

@@ -1,11 +1,11 @@
 //! What the editor asks of the page around it: a file to read, or a download.
 
 use super::memory_files::{store_file, working_folder};
+use crate::base::platform::Output;
 use crate::base::platform::dialog::{Dialog, DialogAnswer};
 use anyhow::{Result, bail};
 use futures_channel::oneshot;
 use std::cell::RefCell;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 pub(crate) const IS_APPLICATION: bool = false;
@@ -65,10 +65,10 @@ pub(crate) fn check_writable(_: &Path) -> Result<()> {
     Ok(())
 }
 
-pub(crate) fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    let mut bytes = Vec::new();
+pub(crate) fn write_file(path: &Path, write: impl FnOnce(&mut dyn Output) -> Result<()>) -> Result<()> {
+    let mut bytes = std::io::Cursor::new(Vec::new());
     write(&mut bytes)?;
-    store_file(path, bytes);
+    store_file(path, bytes.into_inner());
     REQUESTS.with_borrow_mut(|requests| requests.push(PageRequest::Download { path: path.to_owned() }));
     Ok(())
 }

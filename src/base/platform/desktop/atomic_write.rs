@@ -1,6 +1,6 @@
 //! Atomic writes: a file appears whole or not at all.
 
-use crate::base::platform::folder_of;
+use crate::base::platform::{Output, folder_of};
 use anyhow::{Context, Result, bail, ensure};
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -25,7 +25,7 @@ pub(crate) fn check_writable(path: &Path) -> Result<()> {
     Ok(())
 }
 
-pub(crate) fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+pub(crate) fn write_file(path: &Path, write: impl FnOnce(&mut dyn Output) -> Result<()>) -> Result<()> {
     write_through(path, |file, _| buffered(file, write))
 }
 
@@ -108,7 +108,7 @@ fn create_temporary(folder: &Path) -> Result<tempfile::NamedTempFile> {
     Ok(partial)
 }
 
-fn buffered(file: impl Write, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+fn buffered(file: impl Output, write: impl FnOnce(&mut dyn Output) -> Result<()>) -> Result<()> {
     let mut out = BufWriter::new(file);
     write(&mut out)?;
     Ok(out.flush()?)

@@ -6,6 +6,7 @@ use crate::asset::model::{
     Contents, Driver, EXPRESSION_GROUP, Expression, ExpressionOverride, MAX_MATERIAL_CHANGES, Material,
     MaterialChange, MaterialProperty, OverrideMode, Ramp, TextureSlot,
 };
+use crate::formats::gltf::extensions::{COLOR_BINDS, OVERRIDABLE};
 use crate::formats::gltf::json::{fields, index, items, number, vec2, vec4};
 use glam::{Affine2, Vec2, Vec4, Vec4Swizzles};
 use serde_json::Value;
@@ -23,16 +24,10 @@ struct VrmExpression {
     overrides: [Option<OverrideMode>; 3],
 }
 
-/// The presets that an expression may override, under the key that says so.
-const OVERRIDABLE: [(&str, &[&str]); 3] = [
-    ("overrideBlink", &["blink", "blinkLeft", "blinkRight"]),
-    ("overrideLookAt", &["lookUp", "lookDown", "lookLeft", "lookRight"]),
-    ("overrideMouth", &["aa", "ih", "ou", "ee", "oh"]),
-];
-
 pub(super) fn read(source: &Value, contents: &mut Contents) {
     let vrm0 = &source["extensions"]["VRM"];
     let vrm1 = &source["extensions"]["VRMC_vrm"];
+    contents.is_vrm = vrm0.is_object() || vrm1.is_object();
     contents.faces_backward = vrm0.is_object() && !vrm1.is_object();
     let all =
         if vrm1.is_object() { vrm1_expressions(vrm1, contents) } else { vrm0_expressions(vrm0, contents) };
@@ -106,15 +101,7 @@ fn vrm1_expressions(vrm: &Value, contents: &Contents) -> Vec<VrmExpression> {
         Some((mesh, index(&bind["index"])?, number(&bind["weight"], 0.0)))
     };
     let recolor = |bind: &Value| {
-        let setting = match bind["type"].as_str()? {
-            "color" => MaterialProperty::BaseColor,
-            "emissionColor" => MaterialProperty::Emissive,
-            "shadeColor" => MaterialProperty::Shade,
-            "matcapColor" => MaterialProperty::Matcap,
-            "rimColor" => MaterialProperty::Rim,
-            "outlineColor" => MaterialProperty::Outline,
-            _ => return None,
-        };
+        let setting = COLOR_BINDS.iter().find(|(name, _)| bind["type"] == *name)?.1;
         let target = vec4(&bind["targetValue"], Vec4::W);
         color_change(&contents.materials, index(&bind["material"])?, setting, target)
     };

@@ -15,6 +15,7 @@ mod nodes;
 mod passthrough;
 mod primitive;
 mod spec_gloss;
+mod spring_bones;
 mod textures;
 
 use crate::asset::model::{BlendSpace, Contents};
@@ -40,15 +41,12 @@ pub(crate) fn read(bytes: &[u8], folder: Option<&Path>) -> Result<Model> {
     expressions::read(&document.source, &mut contents);
     constraints::read(&document.source, &mut contents)?;
     humanoid::read(&document.source, &mut contents);
+    spring_bones::read(&document.source, &mut contents);
     contents.licenses = License::all_in(&document.source);
     hide_coarse_lods(&mut contents);
     let Document { source, uncarried, side_files, .. } = document;
-    Model::new(Contents {
-        source: Some(source.into()),
-        unsupported: uncarried,
-        side_files: side_files.take(),
-        ..contents
-    })
+    contents.unsupported.extend(uncarried);
+    Model::new(Contents { source: Some(source.into()), side_files: side_files.take(), ..contents })
 }
 
 /// Reads the default scene's roots, and what our own extras say about it.

@@ -1,7 +1,8 @@
 //! Builds a GLB's binary chunk, with its buffer views and accessors.
 
 use crate::asset::mesh::BoundingBox;
-use bytemuck::Pod;
+use crate::formats::baked_scene::fingerprint;
+use bytemuck::{Pod, cast_slice};
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
@@ -12,10 +13,11 @@ const UNSIGNED_INT: u32 = 5125;
 const FLOAT: u32 = 5126;
 
 /// What a view's bytes are for.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 pub(super) enum ViewUsage {
     Vertices,
     Indices,
+    Times,
     Other,
 }
 
@@ -26,10 +28,8 @@ pub(super) struct Buffer {
     pub accessors: Vec<Value>,
     /// Whether it was given a number that is not finite.
     pub has_overflowed: bool,
-    /// The accessors of keyframes by their contents, since tracks repeat their times and often their values.
-    keys: FxHashMap<(usize, bool, Vec<u32>), usize>,
-    /// For each count of vertices, the accessor of a morph target that moves none of them.
-    zeros: FxHashMap<usize, usize>,
+    /// Accessors by the fingerprint of their contents, since tracks repeat their times, and people their meshes' topology.
+    known: FxHashMap<u64, usize>,
 }
 
 impl Buffer {
@@ -38,9 +38,9 @@ impl Buffer {
         match usage {
             ViewUsage::Vertices => view["target"] = 34962.into(),
             ViewUsage::Indices => view["target"] = 34963.into(),
-            ViewUsage::Other => {}
+            ViewUsage::Times | ViewUsage::Other => {}
         }
-        self.bytes.extend_from_slice(bytemuck::cast_slice(items));
+        self.bytes.extend_from_slice(cast_slice(items));
         self.bytes.resize(self.bytes.len().next_multiple_of(4), 0);
         self.views.push(view);
         self.views.len() - 1
@@ -53,10 +53,19 @@ impl Buffer {
         self.accessors.len() - 1
     }
 
+    /// Returns the accessor that has these contents, which `write` adds if there is none.
+    fn shared(&mut self, contents: impl std::hash::Hash, write: impl FnOnce(&mut Self) -> usize) -> usize {
+        let key = fingerprint(contents);
+        let accessor = self.known.get(&key).copied().unwrap_or_else(|| write(self));
+        *self.known.entry(key).or_insert(accessor)
+    }
+
     pub fn floats(&mut self, numbers: &[f32], width: usize, usage: ViewUsage) -> usize {
-        self.has_overflowed |= !numbers.iter().all(|number| number.is_finite());
-        let view = self.view(numbers, usage);
-        self.accessor(json!({"bufferView": view, "componentType": FLOAT}), numbers.len(), width)
+        self.shared((FLOAT, width, usage, cast_slice::<_, u8>(numbers)), |own| {
+            own.has_overflowed |= !numbers.iter().all(|number| number.is_finite());
+            let view = own.view(numbers, usage);
+            own.accessor(json!({"bufferView": view, "componentType": FLOAT}), numbers.len(), width)
+        })
     }
 
     /// Writes integers in the narrowest type that holds them. An index may not be its type's largest value.
@@ -75,8 +84,10 @@ impl Buffer {
     }
 
     pub fn integers(&mut self, numbers: &[u32], width: usize, usage: ViewUsage) -> usize {
-        let accessor = self.narrowed(numbers, usage);
-        self.accessor(accessor, numbers.len(), width)
+        self.shared((UNSIGNED_INT, width, usage, numbers), |own| {
+            let accessor = own.narrowed(numbers, usage);
+            own.accessor(accessor, numbers.len(), width)
+        })
     }
 
     /// States the accessor's minimum and maximum values.
@@ -86,27 +97,21 @@ impl Buffer {
         accessor
     }
 
-    pub fn keys(&mut self, numbers: &[f32], width: usize, are_times: bool) -> usize {
-        let key = (width, are_times, bytemuck::cast_slice(numbers).to_vec());
-        let accessor =
-            self.keys.get(&key).copied().unwrap_or_else(|| self.floats(numbers, width, ViewUsage::Other));
-        self.keys.insert(key, accessor);
-        if are_times {
-            self.bounded(accessor, &numbers[..1], &numbers[numbers.len() - 1..])
-        } else {
-            accessor
-        }
+    pub fn times(&mut self, times: &[f32]) -> usize {
+        let accessor = self.floats(times, 1, ViewUsage::Times);
+        self.bounded(accessor, &times[..1], &times[times.len() - 1..])
     }
 
     /// Writes a sparse accessor of `count` vectors, which are zero but for `entries`.
     pub fn sparse(&mut self, count: usize, entries: impl Iterator<Item = (u32, Vec3)>) -> usize {
-        let (mut rows, mut values): (Vec<u32>, Vec<Vec3>) =
-            entries.filter(|(_, value)| *value != Vec3::ZERO).unzip();
+        let (rows, values): (Vec<u32>, Vec<Vec3>) = entries.filter(|(_, value)| *value != Vec3::ZERO).unzip();
+        self.shared((count, &rows, cast_slice::<_, u8>(&values)), |own| {
+            own.new_sparse(count, rows.clone(), values.clone())
+        })
+    }
+
+    fn new_sparse(&mut self, count: usize, mut rows: Vec<u32>, mut values: Vec<Vec3>) -> usize {
         self.has_overflowed |= !values.iter().all(|value| value.is_finite());
-        let is_zero = rows.is_empty();
-        if let Some(&known) = self.zeros.get(&count).filter(|_| is_zero) {
-            return known;
-        }
         // Some engines refuse an accessor with no data at all.
         rows.resize(rows.len().max(1), 0);
         values.resize(rows.len(), Vec3::ZERO);
@@ -116,7 +121,6 @@ impl Buffer {
         }
         let extent = BoundingBox::of(values);
         let accessor = self.accessor(json!({"componentType": FLOAT, "sparse": sparse}), 3 * count, 3);
-        self.zeros.extend(is_zero.then_some((count, accessor)));
         self.bounded(accessor, extent.min.as_ref(), extent.max.as_ref())
     }
 }

@@ -2,11 +2,10 @@
 
 use super::buffer::{Buffer, ViewUsage};
 use crate::formats::gltf::json::{items_mut, object};
-use crate::formats::images::as_png_or_jpeg;
-use crate::{Error, Model, Result};
+use crate::formats::images::{allowed_files, as_png_or_jpeg};
+use crate::{Model, Result};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
-use std::collections::BTreeSet;
 use std::collections::hash_map::Entry;
 use std::path::PathBuf;
 
@@ -28,15 +27,7 @@ pub(super) fn write(model: &Model, root: &mut Value, buffer: &mut Buffer) -> Res
         }
     }
 
-    let files = || {
-        kept.iter().filter_map(|&index| model.images().get(index)?.as_ref()).flat_map(|image| &image.files)
-    };
-    let outside: BTreeSet<PathBuf> =
-        files().filter(|file| file.is_outside).map(|file| file.path.clone()).collect();
-    if !outside.is_empty() {
-        return Err(Error::OutsideImages(outside.into_iter().collect()));
-    }
-    let files = files().map(|file| file.path.clone()).collect();
+    let files = allowed_files(kept.iter().filter_map(|&index| model.images().get(index)?.as_ref()))?;
 
     let mut stored = FxHashMap::default();
     let mut written = Vec::new();

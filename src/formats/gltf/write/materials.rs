@@ -125,7 +125,9 @@ fn rewrite(model: &Model, material: &Material, entry: &mut Value, root: &mut Val
     let was_converted = extensions.remove(SPEC_GLOSS).is_some();
     let is_stated =
         ["KHR_materials_specular", "KHR_materials_ior"].iter().any(|&name| extensions.contains_key(name));
-    if (was_converted || !is_stated) && material.reflectance != Vec3::splat(DEFAULT_REFLECTANCE) {
+    // With this extension three.js makes a physical material, even of one that is unlit or MToon.
+    let is_unusual = !material.reflectance.abs_diff_eq(Vec3::splat(DEFAULT_REFLECTANCE), 1e-6);
+    if (was_converted || !is_stated) && is_unusual && !material.unlit && material.toon.is_none() {
         let tint = material.reflectance / DEFAULT_REFLECTANCE;
         extensions
             .insert("KHR_materials_specular".to_owned(), json!({"specularColorFactor": tint.to_array()}));

@@ -68,7 +68,7 @@ pub(super) fn mesh(
 }
 
 /// A primitive's attributes and targets.
-fn vertices(mesh: &Mesh, buffer: &mut Buffer) -> Value {
+pub(super) fn vertices(mesh: &Mesh, buffer: &mut Buffer) -> Value {
     let extent = BoundingBox::of(mesh.positions.iter().copied());
     let positions = buffer.floats(cast_slice(&mesh.positions), 3, ViewUsage::Vertices);
     let mut attributes =

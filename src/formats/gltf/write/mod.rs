@@ -6,6 +6,10 @@ mod images;
 mod materials;
 mod meshes;
 mod rig;
+mod scene;
+mod vrm;
+mod vrm_expressions;
+mod vrm_meta;
 
 use super::extensions::DECODED;
 use super::json::{items, items_mut, object};
@@ -17,15 +21,22 @@ use crate::base::names::some_of;
 use crate::{Model, Result, Warning};
 use buffer::Buffer;
 use rustc_hash::FxHashMap;
+pub(crate) use scene::GlbSceneWriter;
 use serde_json::{Map, Value, json};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+pub(crate) use vrm::to_vrm;
+pub use vrm_meta::VrmOptions;
 
+const GENERATOR: &str = concat!("Shapewright ", env!("CARGO_PKG_VERSION"));
 const LOST_SKINNING: &str =
     "glTF engines will skin it linearly, so twisted limbs look thinner: dual-quaternion skinning";
 
-/// The root_of-level extensions that refer to nothing which writing renumbers.
+/// The top-level extensions that refer to nothing which writing renumbers.
 const PORTABLE: [&str; 2] = ["KHR_lights_punctual", "KHR_xmp_json_ld"];
+
+/// These are written wherever they have an effect. Many VRMs list them without using them.
+const ALWAYS_WRITTEN: [&str; 2] = ["KHR_materials_unlit", "KHR_texture_transform"];
 
 pub(crate) struct Glb {
     pub bytes: Vec<u8>,
@@ -41,6 +52,15 @@ pub(crate) fn to_glb(model: &Model) -> Result<Glb> {
 
 /// Lists these parts as hidden until a shape shows them. Other programs would show them all at once.
 pub(crate) fn to_glb_hiding(model: &Model, hidden: &[&str]) -> Result<Glb> {
+    write_model(model, hidden, |_, _| {})
+}
+
+/// `extend` adds to the JSON, and is told each material's index in it.
+fn write_model(
+    model: &Model,
+    hidden: &[&str],
+    extend: impl FnOnce(&mut Value, &[Option<usize>]),
+) -> Result<Glb> {
     let contents = model.file();
     let mut root = contents.source.as_deref().cloned().unwrap_or_else(|| json!({}));
     let used_before = std::mem::take(&mut root["extensionsUsed"]);
@@ -48,7 +68,7 @@ pub(crate) fn to_glb_hiding(model: &Model, hidden: &[&str]) -> Result<Glb> {
     object(&mut root["extensions"]).retain(|name, _| PORTABLE.contains(&name.as_str()));
     root["asset"] = json!({
         "version": "2.0",
-        "generator": concat!("Shapewright ", env!("CARGO_PKG_VERSION")),
+        "generator": GENERATOR,
         "copyright": root["asset"]["copyright"],
         "extras": root["asset"]["extras"],
     });
@@ -64,34 +84,43 @@ pub(crate) fn to_glb_hiding(model: &Model, hidden: &[&str]) -> Result<Glb> {
     let clips = contents.clips.iter().map(|clip| constraints::baked(model, clip));
     root["animations"] = clips.filter_map(|clip| rig::clip(&clip, has_mesh, buffer)).collect();
     rig::conform_skins(model, &mut root);
-    root["accessors"] = std::mem::take(&mut buffer.accessors).into();
-    root["bufferViews"] = std::mem::take(&mut buffer.views).into();
-    if !buffer.bytes.is_empty() {
-        root["buffers"] = json!([{"byteLength": buffer.bytes.len()}]);
-    }
-
-    require!(!buffer.has_overflowed, "the shaped model is too large or too small to be written as numbers");
-
-    let mut used = BTreeSet::new();
-    remove_empty(&mut root, &mut used);
+    extend(&mut root, &new_indices);
+    let used = complete(&mut root, buffer)?;
+    let is_vrm = used.contains(vrm::EXTENSION);
     let lost = items(&used_before).filter_map(Value::as_str);
     let lost = lost
-        .filter(|name| !used.contains(*name) && !DECODED.contains(name))
+        .filter(|name| !(used.contains(*name) || DECODED.contains(name) || is_vrm && *name == "VRM"))
+        .filter(|name| !ALWAYS_WRITTEN.contains(name))
         .map(|name| format!("the extension {name:?}"));
-    let sliders = model.expressions().map(|(_, expression)| &expression.slider);
+    let sliders = model.expressions().filter(|_| !is_vrm).map(|(_, expression)| &expression.slider);
     let lost_changes = sliders.map(|slider| format!("what the slider {slider:?} does to materials"));
     let warnings = lost
         .chain(contents.unsupported.iter().cloned())
-        .chain(lost_drivers(model))
+        .chain(lost_drivers(model).filter(|_| !is_vrm))
         .chain(lost_parts(model))
         .chain(model.has_dual_quat_weights().then(|| LOST_SKINNING.to_owned()))
         .chain(lost_changes)
         .map(Warning::NotCarried)
         .collect();
-    if !used.is_empty() {
-        root["extensionsUsed"] = used.into_iter().collect();
+    let mut bytes = Vec::new();
+    write_container(&root, &buffer.bytes, &mut bytes)?;
+    Ok(Glb { bytes, warnings, files: files_used(model, &images) })
+}
+
+/// Adds the buffer's tables to the JSON and tidies that. Returns the extensions that it uses.
+fn complete(root: &mut Value, buffer: &mut Buffer) -> Result<BTreeSet<String>> {
+    require!(!buffer.has_overflowed, "the shaped model is too large or too small to be written as numbers");
+    root["accessors"] = std::mem::take(&mut buffer.accessors).into();
+    root["bufferViews"] = std::mem::take(&mut buffer.views).into();
+    if !buffer.bytes.is_empty() {
+        root["buffers"] = json!([{"byteLength": buffer.bytes.len()}]);
     }
-    Ok(Glb { bytes: glb_container(&root, &buffer.bytes)?, warnings, files: files_used(model, &images) })
+    let mut used = BTreeSet::new();
+    remove_empty(root, &mut used);
+    if !used.is_empty() {
+        root["extensionsUsed"] = used.iter().cloned().collect();
+    }
+    Ok(used)
 }
 
 /// The files that were read beside the model, less the images that were not written.
@@ -262,7 +291,7 @@ fn remove_empty(value: &mut Value, extensions: &mut BTreeSet<String>) {
     }
 }
 
-fn glb_container(root: &Value, binary: &[u8]) -> Result<Vec<u8>> {
+fn write_container(root: &Value, binary: &[u8], out: &mut dyn std::io::Write) -> Result<()> {
     let mut json = root.to_string().into_bytes();
     json.resize(json.len().next_multiple_of(4), b' ');
     let chunks =
@@ -270,9 +299,9 @@ fn glb_container(root: &Value, binary: &[u8]) -> Result<Vec<u8>> {
     let length = 12 + chunks.clone().map(|(_, bytes)| 8 + bytes.len()).sum::<usize>();
     limits::FILE_BYTES.check(length)?;
     let word = |number: usize| (number as u32).to_le_bytes();
-    let mut file = [*b"glTF", word(2), word(length)].concat();
+    out.write_all([*b"glTF", word(2), word(length)].as_flattened())?;
     for (kind, bytes) in chunks {
-        [&word(bytes.len())[..], kind, bytes].iter().for_each(|part| file.extend_from_slice(part));
+        [&word(bytes.len())[..], kind, bytes].iter().try_for_each(|part| out.write_all(part))?;
     }
-    Ok(file)
+    Ok(())
 }

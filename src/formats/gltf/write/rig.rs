@@ -78,7 +78,8 @@ pub(super) fn clip(clip: &Clip, has_mesh: impl Fn(usize) -> bool, buffer: &mut B
             Interpolation::Cubic => "CUBICSPLINE",
         };
         channels.push(json!({"sampler": samplers.len(), "target": {"node": track.node, "path": path}}));
-        let (input, output) = (buffer.keys(&track.times, 1, true), buffer.keys(&track.values, width, false));
+        let (input, output) =
+            (buffer.times(&track.times), buffer.floats(&track.values, width, ViewUsage::Other));
         samplers.push(json!({"input": input, "output": output, "interpolation": interpolation}));
     }
     Some(json!({"name": clip.name, "samplers": samplers, "channels": channels, "extras": clip.extras}))

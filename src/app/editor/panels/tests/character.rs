@@ -30,7 +30,11 @@ fn presets_locks_resets_and_search() {
     bench.click("Reset all");
     assert_eq!(*bench.editor().shape(), CharacterShape::default());
     bench.enter("Search sliders", "NOSE");
-    assert_eq!(bench.0.query_all_by_role(Role::Slider).count(), 3 + 1, "three noses and the timeline");
+    assert_eq!(
+        bench.0.query_all_by_role(Role::Slider).count(),
+        5 + 1,
+        "three noses, two sneers and the timeline"
+    );
 }
 
 #[test]

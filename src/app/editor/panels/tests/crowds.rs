@@ -79,7 +79,8 @@ fn a_lineup_of_two_models_edits_and_bakes_whoever_is_clicked() {
     bench.click("Joints");
     bench.enter("scale value", "2");
     let path = folder.path().join("out.glb");
-    bench.0.state_mut().1.answer(Purpose::Export, path.clone());
+    let plan = bench.editor().export_form().plan();
+    bench.0.state_mut().1.answer(Purpose::Export(plan), path.clone());
     bench.settle();
     let baked = Model::open(path).unwrap();
     assert!(baked.sliders().is_empty() && baked.capsule(&Default::default()).unwrap().half_height > 1.4);

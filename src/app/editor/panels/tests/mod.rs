@@ -1,8 +1,8 @@
 //! Each panel, driven by its labels with no window and no device.
 
-mod baking;
 mod character;
 mod crowds;
+mod exporting;
 mod files;
 
 use super::{Panels, Tab};

@@ -1,6 +1,7 @@
-//! Baking from the window.
+//! Exporting from the window.
 
 use super::*;
+use crate::app::editor::state::{ExportForm, Question};
 
 /// A bumpy sheet, with enough triangles to simplify.
 fn sheet() -> String {
@@ -18,13 +19,46 @@ fn sheet() -> String {
 }
 
 #[test]
-fn baking_keeps_the_sliders_that_were_ticked() {
+fn an_export_keeps_the_sliders_that_were_ticked() {
     let (folder, mut bench) = (tempfile::tempdir().unwrap(), Bench::open(None));
-    bench.menu("File", "Bake…");
-    bench.click("All of Expression");
-    bench.click("Bake to…");
-    bench.enter("Path", &folder.path().join("out.glb").to_string_lossy());
-    assert_eq!(Model::open(folder.path().join("out.glb")).unwrap().sliders().len(), 8);
+    bench.menu("File", "Export…");
+    bench.click("Sliders that stay live");
+    bench.settle();
+    bench.click("All of Body");
+    export_to(&mut bench, &folder.path().join("out.glb"));
+    assert_eq!(Model::open(folder.path().join("out.glb")).unwrap().sliders().len(), 12);
+}
+
+/// Waits for the dialog to show the size, writes the file, and returns that size in bytes.
+fn export_to(bench: &mut Bench, path: &Path) -> f64 {
+    bench.wait_until(|editor| match &editor.app.question {
+        Some(Question::Export(form)) => form.size.as_ref().is_some_and(|(plan, answer)| {
+            plan.extension() == form.plan().extension() && answer.get().is_some()
+        }),
+        _ => false,
+    });
+    bench.settle();
+    let label = bench.0.get_by_label_contains(" MB, as .").value().unwrap();
+    bench.click("Export to…");
+    bench.enter("Path", &path.to_string_lossy());
+    1e6 * label.split(' ').nth(1).unwrap().parse::<f64>().unwrap()
+}
+
+#[test]
+fn each_destination_gets_its_format_at_the_size_that_was_shown() {
+    let (folder, mut bench) = (tempfile::tempdir().unwrap(), Bench::open(None));
+    for (destination, name, mark) in [
+        ("A game", "a.glb", "animations"),
+        ("Blender", "a.usdz", "PXR-USDC"),
+        ("A VRM app", "a.vrm", "VRMC_vrm"),
+    ] {
+        bench.menu("File", "Export…");
+        bench.click(destination);
+        let shown = export_to(&mut bench, &folder.path().join(name));
+        let file = std::fs::read(folder.path().join(name)).unwrap();
+        assert!((shown / file.len() as f64 - 1.0).abs() < 0.1, "{name}: {shown} and {}", file.len());
+        assert!(file.windows(mark.len()).any(|window| window == mark.as_bytes()), "{name}");
+    }
 }
 
 #[test]
@@ -32,7 +66,7 @@ fn quitting_waits_for_a_bake_and_stays_if_it_fails() {
     let (folder, mut bench) = (tempfile::tempdir().unwrap(), Bench::open(None));
     for (name, is_written) in [("nowhere/out.glb", false), ("out.glb", true)] {
         let (editor, path) = (&mut bench.0.state_mut().1, folder.path().join(name));
-        editor.answer(Purpose::Export, path.clone());
+        editor.answer(Purpose::Export(editor.export_form().plan()), path.clone());
         editor.run(Command::Quit);
         assert!(!editor.app.may_quit());
         bench.settle();
@@ -52,8 +86,8 @@ fn a_bake_asks_before_it_takes_in_an_outside_image_or_replaces_a_level() {
     let mut bench = Bench::open(Some(&path("download/a.obj")));
     for answer in ["Cancel", "Take them in"] {
         assert!(!path("out.glb").exists() && std::fs::read(path("out_LOD1.glb")).unwrap() == b"Mine.");
-        let options = crate::BakeOptions { levels: 2, ..Default::default() };
-        bench.0.state_mut().1.answer(Purpose::Bake(options), path("out.glb"));
+        let plan = ExportForm { levels: 2, ..bench.editor().export_form() }.plan();
+        bench.0.state_mut().1.answer(Purpose::Export(plan), path("out.glb"));
         bench.settle();
         bench.click("Replace");
         bench.0.get_by_label_contains("photo.png");
