@@ -13,6 +13,10 @@ const KNOWN_EXTENSIONS: [&str; 31] = [
     "usda", "usdc", "usdz",
 ];
 
+pub(crate) fn implied_format(output: &Path) -> Option<&'static str> {
+    KNOWN_EXTENSIONS.into_iter().find(|extension| has_extension(output, extension))
+}
+
 /// Refuses an output that is an input or read-only, or whose extension implies another format.
 pub(crate) fn check_output(output: &Path, format: &str, inputs: &[PathBuf]) -> Result<()> {
     if let Ok(output) = canonical(output) {
@@ -20,8 +24,7 @@ pub(crate) fn check_output(output: &Path, format: &str, inputs: &[PathBuf]) -> R
         ensure!(!is_input, "{} is an input, and will not be written over", output.display());
     }
     let is_wanted = |other: &str| other == format || (format, other) == ("json", "jsonc");
-    let implies_another =
-        KNOWN_EXTENSIONS.iter().any(|&other| !is_wanted(other) && has_extension(output, other));
+    let implies_another = implied_format(output).is_some_and(|other| !is_wanted(other));
     ensure!(!implies_another, "only .{format} can be written here; end {} in that", output.display());
     check_writable(output).with_context(|| format!("cannot write {}", output.display()))
 }

@@ -24,7 +24,7 @@ pub(super) struct Models {
     distinct: Vec<Model>,
     /// For each of the shot's crowds, its place in `distinct`.
     of_crowds: Vec<usize>,
-    /// The image files that may go in.
+    /// The files that the models were read from.
     pub sources: Vec<PathBuf>,
 }
 
@@ -62,6 +62,7 @@ impl Models {
         if !outside.is_empty() {
             return Err(crate::Error::OutsideImages(sorted_unique(outside)));
         }
+        sources.extend(shot.files().iter().filter_map(|file| crate::base::platform::canonical(file).ok()));
         Ok(Self { distinct, of_crowds, sources: sorted_unique(sources) })
     }
 }

@@ -31,7 +31,7 @@ pub struct Exported {
     /// The textures of a `.usda` file, which you write beside it. Each has its path from the file's folder, and is named after its
     /// contents.
     pub side_files: Vec<(PathBuf, Arc<[u8]>)>,
-    /// The image files of the scene's models.
+    /// The files that it was made from.
     pub sources: Vec<PathBuf>,
     /// What the format cannot hold.
     pub warnings: Vec<Warning>,

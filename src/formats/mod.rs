@@ -38,6 +38,8 @@ pub(crate) use {
     obj::{IndexedObj, ObjFace},
 };
 
+pub(crate) const USD_EXTENSIONS: [&str; 4] = ["usd", "usda", "usdc", "usdz"];
+
 /// Reads a model in the format that its extension names. Any other extension is taken for glTF.
 pub(crate) fn open(path: &Path) -> Result<Model> {
     if let Some(built_in) = BuiltIn::named(path)? {
@@ -52,6 +54,8 @@ pub(crate) fn open(path: &Path) -> Result<Model> {
             makehuman::read(&bytes, path)
         } else if has_extension(path, "obj") {
             obj::read(&bytes, path)
+        } else if USD_EXTENSIONS.iter().any(|extension| has_extension(path, extension)) {
+            Err(crate::base::error::invalid!("USD can be written, but not opened"))
         } else {
             gltf::read(&bytes, Some(folder_of(path)))
         }

@@ -32,7 +32,6 @@ pub(crate) struct LoadedCharacter {
     pub model: Model,
 }
 
-#[cfg(feature = "editor")]
 impl LoadedCharacter {
     /// Every file that it was read from, or would be if none were missing.
     pub fn files(&self) -> Vec<PathBuf> {

@@ -315,7 +315,6 @@ impl Shot {
     }
 
     /// Every file that the scene names, with their side files.
-    #[cfg(feature = "editor")]
     pub(crate) fn files(&self) -> Vec<std::path::PathBuf> {
         let scene = &self.description;
         let mut files: Vec<std::path::PathBuf> =
@@ -329,7 +328,7 @@ impl Shot {
                 files.push(scene.path_of(file));
             }
         }
-        if let super::AmbientSource::File(file) = scene.ambient_source() {
+        if let super::ambient_source::AmbientSource::File(file) = scene.ambient_source() {
             files.push(file);
         }
         files

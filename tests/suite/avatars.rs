@@ -105,9 +105,10 @@ fn an_avatar_keeps_its_constraints() {
 #[test]
 fn a_licence_that_forbids_changes_is_told_of() {
     let folder = Folder::new();
-    for (license, is_forbidden) in [("CC_BY_ND", true), ("CC_BY_NC_ND", true), ("CC0", false)] {
+    for (license, is_forbidden) in [("CC_BY_ND", true), ("Other", false), ("CC0", false)] {
         folder.write("a.vrm", old_avatar(json!({"title": "Doll", "licenseName": license})).glb());
         let said = folder.run("bake a.vrm -o b.vrm").stderr;
+        assert_eq!(text(&said).contains("marked as not to be changed"), license == "Other");
         assert_eq!(
             text(&said).contains("the licence of \"Doll\" forbids changing it"),
             is_forbidden,

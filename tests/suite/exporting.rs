@@ -97,12 +97,36 @@ fn a_scene_that_is_too_large_is_refused_with_the_count_that_would_fit() {
 }
 
 #[test]
-fn the_span_is_on_the_scenes_own_clock() {
+fn the_command_takes_a_span_on_the_scenes_clock_and_says_what_it_did() {
     let folder = Folder::new();
     folder.run("bake arm.glb --clip 0 --time 2 --duration 1.5 --fps 24 -o a.usda");
     assert_says(
         folder.read("a.usda"),
         &["timeCodesPerSecond = 24", "startTimeCode = 48", "endTimeCode = 84"],
     );
+    assert_says(folder.refusal("bake arm.glb -o a.usd"), &[".usdz", ".vrm"]);
+    assert_says(folder.refusal("info a.usda"), &["USD", "not opened"]);
+    assert_says(text(&folder.run("bake arm.glb -o a.usda").stderr), &["--clip"]);
+    folder.write(
+        "s.json",
+        r#"{"set": [{"model": "quad.glb"}], "groups": [{"character": "arm.glb", "places": [[0, 0, 0, 0]]}]}"#,
+    );
+    assert_says(text(&folder.run("bake s.json --duration 0.1 -o a.usda").stderr), &["quad.glb", "arm.glb"]);
     assert_says(folder.refusal("bake builtin:square -o a.vrm"), &["one character", ".usdz"]);
+}
+
+#[test]
+fn a_usd_texture_has_its_colours_and_its_alpha_in_separate_files() {
+    let folder = Folder::new();
+    let mut file =
+        quad_file(json!({"alphaMode": "MASK", "pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}));
+    file.texture(1, &[[200, 100, 0, 10]], json!({}));
+    folder.write("a.glb", file.glb());
+    folder.run("bake a.glb -o a.usda");
+    let layer = folder.read("a.usda");
+    let pixel = |shader: &str| {
+        let path = layer.split(shader).nth(1).unwrap().split('@').nth(1).unwrap();
+        folder.picture(path)[(0, 0)].0
+    };
+    assert_eq!(["\"BaseColor\"", "\"Opacity\""].map(pixel), [[200, 100, 0, 255], [255, 255, 255, 10]]);
 }

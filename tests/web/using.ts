@@ -10,7 +10,7 @@ export const PICTURE = { x: 380, y: 80, width: 500, height: 320 };
 /** Places in the panels, which are drawn and so cannot be found by name. */
 const FILE_MENU = [26, 14] as const;
 export const LINK_ITEM = [90, 246] as const;
-export const SCREENSHOT_ITEM = [60, 335] as const;
+export const SCREENSHOT_ITEM = [60, 309] as const;
 const SLIDER = [200, 250] as const;
 
 export async function openEditor(page: Page, address = "/index.html"): Promise<void> {

@@ -9,10 +9,10 @@ use crate::app::documents::{
     BakedFiles, CharacterOptions, OpenedCharacters, export_scene, framing_points, license_notices, lod_path,
     shape_text, varied_shapes,
 };
-use crate::app::files::{back_up, check_output, is_same_file, write_bytes};
+use crate::app::files::{back_up, check_output, implied_format, is_same_file, write_bytes};
 use crate::base::limits;
 use crate::export::MAX_FPS;
-use crate::formats::has_extension;
+use crate::formats::{USD_EXTENSIONS, has_extension};
 use crate::scene::is_scene_file;
 use crate::{
     BakeOptions, Camera, CharacterShape, Crowd, Error, ExportOptions, Model, SceneFormat, VrmOptions, Warning,
@@ -23,6 +23,9 @@ use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
+const FORMATS: [&str; 4] = ["glb", "vrm", "usdz", "usda"];
+/// A character on show is framed as it is at this many moments.
+const FRAMED_MOMENTS: u8 = 16;
 const HOW_TO_KEEP: &str =
     "--keep NAME keeps one, --keep Expression keeps the face's, and export keeps them all";
 
@@ -102,6 +105,9 @@ impl FileFlags {
                 "unless the output is a .vrm"
             });
         }
+        if is_vrm && model.licenses().is_empty() && self.author.is_none() {
+            report("note", "its author is written as \"Unknown\"; --author NAME gives one");
+        }
         let title = self
             .title
             .clone()
@@ -124,6 +130,12 @@ impl FileFlags {
 impl Bake {
     pub fn run(self) -> Result<()> {
         let Self { output, flags, .. } = &self;
+        ensure!(
+            destination::is_folder(output)
+                || implied_format(output).is_none_or(|format| FORMATS.contains(&format)),
+            "bake writes .glb, .vrm, .usdz and .usda; end {} in one of those",
+            output.display()
+        );
         let format = SceneFormat::of(output).filter(|_| !destination::is_folder(output));
         let is_one_file = format.is_some() || has_extension(output, "vrm");
         let is_scene = flags.model.model.as_deref().is_some_and(is_scene_file)
@@ -136,11 +148,6 @@ impl Bake {
         ensure!(
             !has_extension(output, "vrm"),
             "a .vrm holds one character at rest; write a scene, a crowd or a clip as .glb, .usdz or .usda"
-        );
-        ensure!(
-            !has_extension(output, "usd") && !has_extension(output, "usdc"),
-            "USD is written as .usdz or .usda; end {} in one of those",
-            output.display()
         );
         self.write_scene(format.unwrap_or(SceneFormat::Glb))
     }
@@ -162,11 +169,15 @@ impl Bake {
             InputFiles { file: file.as_deref(), inputs: &inputs },
         )?;
         if shot.description.is_character_preview() {
-            let points: Vec<_> = shot
-                .crowds()
-                .iter()
-                .flat_map(|crowd| framing_points(crowd, &[self.flags.time], |_| true))
-                .collect();
+            let span = shot.span_from(self.flags.time);
+            if span.is_none() && shot.crowds().iter().any(|crowd| !crowd.model().clips().is_empty()) {
+                report("note", "it stands still; --clip NAME makes it move");
+            }
+            let seconds = self.duration.or(span.map(|(_, seconds)| seconds)).unwrap_or(0.0);
+            let time = |moment: u8| self.flags.time + seconds * f32::from(moment) / f32::from(FRAMED_MOMENTS);
+            let times: Vec<f32> = (0..FRAMED_MOMENTS).map(time).collect();
+            let points: Vec<_> =
+                shot.crowds().iter().flat_map(|crowd| framing_points(crowd, &times, |_| true)).collect();
             let (yaw, pitch) = shot.default_angles();
             shot.scene.camera = Camera::framing(&points, yaw, pitch, 16.0 / 9.0);
         }
@@ -193,10 +204,7 @@ impl Bake {
         bar.finish_and_clear();
         let exported = exported.map_err(with_hint)?;
         warn(&exported.warnings);
-        exported
-            .sources
-            .iter()
-            .for_each(|file| report("note", format_args!("it takes in {}", file.display())));
+        list_sources(&exported.sources, &self.flags.model);
         Ok(())
     }
 
@@ -257,10 +265,19 @@ impl Bake {
 
 impl Export {
     pub fn run(self) -> Result<()> {
+        let is_usd = USD_EXTENSIONS.iter().any(|extension| has_extension(&self.output, extension));
+        ensure!(!is_usd, "export writes .glb and .vrm; for .usdz or .usda, use bake with --keep '*'");
         let opened = self.model.open_unbaked()?;
         let bake = BakeOptions { keep: vec!["*".to_owned()], ..BakeOptions::default() };
         BakeWriter::new(&opened, &self.file.character_options(bake, &self.output, &opened.primary.model))
             .write_single(&self.output, &self.model)
+    }
+}
+
+/// Lists the files that went in without being named on the command line.
+fn list_sources<'a>(files: impl IntoIterator<Item = &'a PathBuf>, flags: &ModelFlags) {
+    for file in files.into_iter().filter(|file| !flags.files().any(|named| is_same_file(&named, file))) {
+        report("note", format_args!("it takes in {}", file.display()));
     }
 }
 
@@ -321,7 +338,7 @@ impl<'a> BakeWriter<'a> {
         files.glbs.iter().enumerate().try_for_each(|(lod, glb)| write_bytes(&lod_path(path, lod), glb))
     }
 
-    /// Prints the warnings, and lists the files that went in without being named on the command line.
+    /// Prints the warnings and the files that went in.
     fn report(&self, flags: &ModelFlags) {
         for warning in &self.warnings {
             match warning {
@@ -332,10 +349,6 @@ impl<'a> BakeWriter<'a> {
                 _ => warn([warning]),
             }
         }
-        for file in self.opened.primary.path.iter().chain(&self.sources) {
-            if !flags.files().any(|named| is_same_file(&named, file)) {
-                report("note", format_args!("it takes in {}", file.display()));
-            }
-        }
+        list_sources(self.opened.primary.path.iter().chain(&self.sources), flags);
     }
 }

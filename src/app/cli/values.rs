@@ -47,7 +47,7 @@ pub(super) fn number(text: &str) -> Parsed<f32> {
 }
 
 pub(super) fn atlas_side(text: &str) -> anyhow::Result<u32> {
-    let side = text.parse()?;
+    let side = text.parse().map_err(|_| anyhow::anyhow!("give a number of pixels, such as 2048"))?;
     Ok(crate::character::check_side(side).map(|()| side)?)
 }
 

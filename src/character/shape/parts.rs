@@ -78,7 +78,6 @@ impl CharacterShape {
     }
 
     /// The files of clips and the worn files that it names.
-    #[cfg(feature = "editor")]
     pub(crate) fn files(&self) -> Vec<std::path::PathBuf> {
         let clips = self.animations.iter().map(crate::Animation::path);
         clips.chain(self.wear.iter().map(crate::Wear::path)).collect()

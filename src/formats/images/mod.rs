@@ -124,6 +124,21 @@ pub(super) fn as_png_or_jpeg(bytes: &[u8]) -> Result<(&'static str, Cow<'_, [u8]
     Ok((ImageFormat::Png.to_mime_type(), encode_png(&decode(bytes)?)?.into()))
 }
 
+/// Returns an image's colours with no alpha, and its alpha on white, unless it is opaque already.
+pub(super) fn split_alpha(bytes: &[u8]) -> Result<Option<[Vec<u8>; 2]>> {
+    let pixels = decode(bytes)?;
+    if pixels.pixels().all(|pixel| pixel[3] == u8::MAX) {
+        return Ok(None);
+    }
+    let part = |of: fn([u8; 4]) -> [u8; 4]| {
+        encode_png(&image_from_fn(pixels.width(), pixels.height(), |x, y| of(pixels[(x, y)].0)))
+    };
+    Ok(Some([
+        part(|[red, green, blue, _]| [red, green, blue, 255])?,
+        part(|[.., alpha]| [255, 255, 255, alpha])?,
+    ]))
+}
+
 pub(crate) fn encode_png(pixels: &RgbaImage) -> Result<Vec<u8>> {
     let mut bytes = Cursor::new(Vec::new());
     pixels.write_to(&mut bytes, ImageFormat::Png).map_err(unreadable)?;

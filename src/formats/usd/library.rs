@@ -1,17 +1,17 @@
 //! What a scene's prims share by reference: materials, topologies, vertices and whole bodies. Each is written once.
 
-use super::materials::{material, uv_name};
+use super::materials::{ImageFiles, material, uv_name};
 use super::normals::{shared_normal_near, shared_normals};
 use super::prim::{Names, Prim, identifier};
 use super::value::{Tuple, Value, array, integers, token, tokens, vectors};
 use crate::asset::mesh::{BoundingBox, Influence, Mesh, Remap, float_bits};
 use crate::asset::model::{TextureSlot, UvMapping};
 use crate::formats::baked_scene::{BakedPart, Geometry, MaterialTable, fingerprint};
-use crate::formats::images::as_png_or_jpeg;
+use crate::formats::images::{as_png_or_jpeg, split_alpha};
 use crate::{Material, Result};
 use bytemuck::cast_slice;
 use glam::{Vec2, Vec3, Vec4};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 
 pub(super) const LIBRARY: &str = "Library";
@@ -34,7 +34,8 @@ pub(super) struct Library {
     pub shares_normals: bool,
     paths: FxHashMap<u64, String>,
     table: MaterialTable,
-    files: Vec<String>,
+    files: Vec<ImageFiles>,
+    file_names: FxHashSet<String>,
 }
 
 impl Library {
@@ -51,22 +52,35 @@ impl Library {
     }
 
     /// Names an image after its contents, so that it never replaces another file.
-    pub fn add_image(&mut self, bytes: &Arc<[u8]>) -> Result<String> {
+    pub fn add_image(&mut self, bytes: &[u8]) -> Result<String> {
         let (mime, plain) = as_png_or_jpeg(bytes)?;
         let file = format!(
             "./textures/{:016x}.{}",
             fingerprint(&plain),
             if mime == "image/png" { "png" } else { "jpg" }
         );
-        self.images.push((file.clone(), plain.into()));
+        if self.file_names.insert(file.clone()) {
+            self.images.push((file.clone(), plain.into()));
+        }
         Ok(file)
+    }
+
+    /// Blender darkens an image's colours by its alpha, so those go into two files.
+    fn add_texture(&mut self, bytes: &[u8]) -> Result<ImageFiles> {
+        Ok(match split_alpha(bytes)? {
+            Some([colors, alpha]) => {
+                ImageFiles { colors: self.add_image(&colors)?, alpha: Some(self.add_image(&alpha)?) }
+            }
+            None => ImageFiles { colors: self.add_image(bytes)?, alpha: None },
+        })
     }
 
     fn material(&mut self, own: Material, geometry: &Geometry, reads_vertex_colors: bool) -> Result<String> {
         let index = self.table.add(own, &geometry.images);
         for image in self.table.contents.images[self.files.len()..].to_vec().iter().flatten() {
-            let file =
-                self.add_image(&image.bytes).map_err(|error| error.at(format!("image {:?}", image.name)))?;
+            let file = self
+                .add_texture(&image.bytes)
+                .map_err(|error| error.at(format!("image {:?}", image.name)))?;
             self.files.push(file);
         }
         let (own, number) = (&self.table.contents.materials[index], self.paths.len());

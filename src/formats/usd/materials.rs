@@ -6,6 +6,14 @@ use crate::Material;
 use crate::asset::model::{AlphaMode, Texture, TextureSlot, Wrap};
 use glam::{Vec3, Vec4};
 
+/// The paths of an image's files.
+pub(super) struct ImageFiles {
+    pub colors: String,
+    pub alpha: Option<String>,
+}
+
+const OPACITY: &str = "Opacity";
+
 /// The name of the primvar that has the coordinates of a material's mapping with this number.
 pub(super) fn uv_name(mapping: usize) -> String {
     if mapping == 0 { "st".to_owned() } else { format!("st{mapping}") }
@@ -21,12 +29,12 @@ fn primvar_reader(name: &str, kind: &'static str, primvar: String) -> Prim {
         .declare(kind, "outputs:result")
 }
 
-/// `path` is where the prim will be, and `files` has each image's path. With `reads_vertex_colors`, a mesh's display colour
+/// `path` is where the prim will be, and `files` has each image's paths. With `reads_vertex_colors`, a mesh's display colour
 /// is all of the base colour, since a preview surface cannot multiply two inputs.
 pub(super) fn material(
     material: &Material,
     (path, name): (&str, &str),
-    files: &[String],
+    files: &[ImageFiles],
     reads_vertex_colors: bool,
 ) -> Prim {
     let mappings = material.mappings();
@@ -42,8 +50,9 @@ pub(super) fn material(
             Wrap::Clamp => token("clamp"),
         });
         let coordinates = uv_name(mappings.iter().position(|known| known == mapping).unwrap_or(0));
+        let file = if name == OPACITY { files[*image].alpha.as_ref()? } else { &files[*image].colors };
         let node = shader(name, "UsdUVTexture")
-            .set("asset", "inputs:file", Value::Asset(files[*image].clone()))
+            .set("asset", "inputs:file", Value::Asset(file.clone()))
             .set("token", "inputs:sourceColorSpace", token(if slot.is_srgb() { "sRGB" } else { "raw" }))
             .set("token", "inputs:wrapS", wrap_s)
             .set("token", "inputs:wrapT", wrap_t)
@@ -65,10 +74,8 @@ pub(super) fn material(
     // Blender would scale opacity by the colour, and it ignores a threshold after a scale, so opacity has its own node.
     let alpha = match material.alpha {
         AlphaMode::Opaque => None,
-        AlphaMode::Mask { .. } => named_texture("Opacity", TextureSlot::BaseColor, Vec4::ONE, Vec4::ZERO),
-        AlphaMode::Blend => {
-            named_texture("Opacity", TextureSlot::BaseColor, Vec4::splat(opacity), Vec4::ZERO)
-        }
+        AlphaMode::Mask { .. } => named_texture(OPACITY, TextureSlot::BaseColor, Vec4::ONE, Vec4::ZERO),
+        AlphaMode::Blend => named_texture(OPACITY, TextureSlot::BaseColor, Vec4::splat(opacity), Vec4::ZERO),
     };
     let mut texture = |slot: TextureSlot, scale, bias| named_texture(&format!("{slot:?}"), slot, scale, bias);
     let base = texture(TextureSlot::BaseColor, material.base_color.with_w(1.0), Vec4::ZERO);

@@ -1,6 +1,4 @@
 //! Writes a baked scene as USD: one text layer, or a package of binary layers.
-//!
-//! The `openusd` crate is not used, since USD refuses the binary layers of each version of it that builds with Rust 1.95.
 
 mod binary;
 mod library;

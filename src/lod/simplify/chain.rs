@@ -132,14 +132,13 @@ impl Simplifier {
             let heaviest = geometry.influences.get(vertex.deformation as usize).first();
             heaviest.map_or(Mat3A::IDENTITY, |one| rest_rotations[one.joint as usize])
         };
-        // A file has such shapes only if they were asked for.
-        let is_idle = Vec::from_iter(
-            idle_face_channels(model).into_iter().map(|is_idle| is_idle && target == Target::Renderer),
-        );
+        let is_idle = idle_face_channels(model);
         let weights = unfolding_weights(model, geometry, &is_idle);
         let mut seeds = 0..;
-        let sign = |&is_idle: &bool| {
-            if is_idle { 0.0 } else { random_direction(seeds.next().unwrap_or(0)).x.signum() }
+        // A file has idle shapes only if they were asked for, so there they must still move well.
+        let sign = |&is_idle: &bool| match target {
+            Target::Renderer if is_idle => 0.0,
+            _ => random_direction(seeds.next().unwrap_or(0)).x.signum(),
         };
         let signs: Vec<f32> = is_idle.iter().map(sign).collect();
         let position = |vertex: &Vertex| {

@@ -1,7 +1,7 @@
 //! Writes VRM 1.0: a GLB with a humanoid's bones, expressions, gaze, spring bones and metadata.
 
 use super::vrm_expressions::expressions;
-use super::vrm_meta::{VrmOptions, meta};
+use super::vrm_meta::{VrmOptions, meta, stricter_terms};
 use super::{Glb, write_model};
 use crate::asset::humanoid::{EyeRange, Eyes, Role, Side};
 use crate::asset::model::LICENSE_EXTRA;
@@ -42,6 +42,7 @@ pub(crate) fn to_vrm(model: &Model, options: &VrmOptions) -> Result<Glb> {
     })?;
     let reason = "no slider has the name of a standard expression, so apps cannot make it blink or speak";
     file.warnings.extend((!has_face).then(|| Warning::repaired("the avatar", reason)));
+    file.warnings.extend(stricter_terms(model));
     Ok(file)
 }
 

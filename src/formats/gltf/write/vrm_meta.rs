@@ -1,7 +1,7 @@
 //! A VRM's metadata: its own, that of 0.x converted, or the most cautious for a model that has none.
 
-use crate::Model;
 use crate::formats::gltf::json::{items, object};
+use crate::{Model, Warning};
 use serde_json::{Value, json};
 
 /// The licence that VRM 1.0 requires, under which the other fields grant permissions.
@@ -54,6 +54,14 @@ pub(super) fn meta(model: &Model, options: &VrmOptions) -> Value {
         .collect();
     meta["thirdPartyLicenses"] = (!notices.is_empty()).then(|| notices.join("\n")).into();
     meta
+}
+
+/// Tells of a licence of VRM 0.x that 1.0 has no choices for.
+pub(super) fn stricter_terms(model: &Model) -> Option<Warning> {
+    let old = model.licenses().first().filter(|license| license.meta["specVersion"] == "0.0")?;
+    let repair = "VRM 1.0 cannot state it, so the avatar is marked as not to be changed or passed on, and its own terms are quoted";
+    let is_stricter = !old.forbids_changes() && converted(&old.meta)["modification"] == "prohibited";
+    is_stricter.then(|| Warning::repaired("its licence", repair))
 }
 
 fn text(value: &Value) -> Option<&str> {
