@@ -118,10 +118,7 @@ def test_no_name_or_notice_can_add_to_a_text_file(tmp_path: Path) -> None:
     for stem in ["plain", "named"]:
         run("bake", tmp_path / f"{stem}.glb", "-o", tmp_path / f"{stem}.usda")
         stages.append(Usd.Stage.Open(str(tmp_path / f"{stem}.usda")))
-    # Materials that now have one name may have merged.
-    prims = (
-        [prim for prim in stage.Traverse() if not prim.GetPath().HasPrefix("/Scene/Materials")] for stage in stages
-    )
-    plain, named = (sorted(prim.GetTypeName() for prim in own) for own in prims)
+    # The counts may differ, since materials of one name merge, and clothes no longer hide the skin that names them.
+    plain, named = ({prim.GetTypeName() for prim in stage.TraverseAll()} for stage in stages)
     assert named == plain and complaints(stages[1]) == []
     assert names[0] in stages[1].GetRootLayer().customLayerData["copyright"]

@@ -36,6 +36,8 @@ fn a_dressed_person_is_one_draw_and_looks_the_same_from_near_and_far() {
         let mut scene = Scene::default();
         scene.camera = Camera::looking_at(Vec3::new(1.0, 1.3, 3.0), 0.9 * Vec3::Y);
         (scene.background, scene.shadows) = (shapewright::Background::Transparent, false);
+        // Each model has LODs of its own, which would differ with no atlas too.
+        scene.detail_tolerance = 0.0;
         let mut renderers =
             [&plain, &merged].map(|model| (renderer(model), alone(model, &literal(), Playback::default())));
         // From afar a few pixels are all of the hair, whose mipmaps now share their coverage with the rest.
