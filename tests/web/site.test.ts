@@ -11,7 +11,7 @@ import { PNG } from "pngjs";
 import { PROGRAM, ROOT, SITE, close, pixels, share, until, visit, warmth } from "./browser.js";
 import type { Shapewright } from "./shapewright.js";
 import { LINK_ITEM, PICTURE, SCREENSHOT_ITEM, chooseFromMenu, downloaded, dragSlider, drop, kept } from "./using.js";
-import { mountAlone, openEditor, savedShape, still, titled } from "./using.js";
+import { FOR_BLENDER, FOR_VRM_APP, exported, mountAlone, openEditor, savedShape, still, titled } from "./using.js";
 
 declare const editor: Shapewright;
 
@@ -88,11 +88,16 @@ test("a dropped FBX opens, survives a bad file and a reload, and downloads as va
     await kept(page, "lever.fbx");
     await openEditor(page);
     await titled(page, "lever.fbx");
-    await page.keyboard.press("Control+e");
-    await page.waitForTimeout(2000);
-    await assertValid(await downloaded(page, () => page.keyboard.press("Enter")));
+    await assertValid(await exported(page));
     const { width, data } = PNG.sync.read(await downloaded(page, () => chooseFromMenu(page, SCREENSHOT_ITEM)));
     assert.ok(width > 400 && new Set(data).size > 20);
+  }));
+
+test("the Export dialog downloads the figure for Blender and as an avatar", () =>
+  visit(async (page) => {
+    await openEditor(page);
+    assert.ok((await exported(page, FOR_BLENDER)).includes("PXR-USDC"));
+    assert.ok((await exported(page, FOR_VRM_APP)).includes("VRMC_vrm"));
   }));
 
 test("a model is chosen together with its side files", () =>

@@ -11,6 +11,9 @@ export const PICTURE = { x: 380, y: 80, width: 500, height: 320 };
 const FILE_MENU = [26, 14] as const;
 export const LINK_ITEM = [90, 246] as const;
 export const SCREENSHOT_ITEM = [60, 309] as const;
+const FOR_A_GAME = { x: 234, y: 156, width: 4, height: 14 };
+export const FOR_BLENDER = [328, 163] as const;
+export const FOR_VRM_APP = [408, 163] as const;
 const SLIDER = [200, 250] as const;
 
 export async function openEditor(page: Page, address = "/index.html"): Promise<void> {
@@ -26,6 +29,18 @@ export async function titled(page: Page, title: string): Promise<void> {
 export async function downloaded(page: Page, ask: () => Promise<void>): Promise<Buffer> {
   const [download] = await Promise.all([page.waitForEvent("download"), ask()]);
   return readFileSync(await download.path());
+}
+
+/** Goes through the Export dialog, which starts at a game. */
+export async function exported(page: Page, destination?: readonly [number, number]): Promise<Buffer> {
+  const isForAGame = async () => warmth(await pixels(page, FOR_A_GAME)) > 0.3;
+  await page.keyboard.press("Control+e");
+  await until("the dialog opens", isForAGame);
+  if (destination) {
+    await page.mouse.click(...destination);
+    await until("the destination changes", async () => !(await isForAGame()));
+  }
+  return downloaded(page, () => page.keyboard.press("Enter"));
 }
 
 export async function savedShape(page: Page): Promise<{ target: string; sliders: { name: string; value: number }[] }> {
