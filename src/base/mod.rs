@@ -1,5 +1,6 @@
 //! What every other module builds on: errors, warnings, limits, names, small maths and the platform.
 
+pub(crate) mod disjoint_sets;
 pub(crate) mod error;
 pub(crate) mod generation;
 #[cfg(feature = "editor")]

@@ -17,7 +17,7 @@ use glam::Vec3;
 #[cfg(feature = "cli")]
 pub(crate) use options::MAX_FPS;
 pub use options::{ExportOptions, SceneFormat};
-use prepared_model::triangle_meshes;
+use prepared_model::{is_shown, triangle_meshes};
 use rustc_hash::FxHashMap;
 use std::io::{Seek, Write};
 use std::ops::ControlFlow;
@@ -128,11 +128,7 @@ impl Shot {
                     (pose.palette(model, &part), &pose.weights[model.channels(part.node)]);
                 let meshes =
                     submeshes.entry([group, part.node]).or_insert_with(|| triangle_meshes(model, part.group));
-                let is_shown = |mesh: &&Mesh| {
-                    model.mesh_visibility(part.node, mesh).is_drawn(&outfit)
-                        && !part.group.is_collapsed(mesh, |target| weights[target] > 0.0)
-                };
-                for mesh in meshes.iter().filter(is_shown) {
+                for mesh in meshes.iter().filter(|mesh| is_shown(model, &part, mesh, &outfit, weights)) {
                     let first = positions.len() as u32;
                     mesh.faces.iter().for_each(|face| faces.push(face.iter().map(|vertex| first + vertex)));
                     let posed = pose.positions(model, &part, &palette, mesh);

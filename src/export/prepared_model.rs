@@ -2,7 +2,7 @@
 
 use crate::animation::{ResolvedShape, node_from_bound};
 use crate::asset::mesh::Mesh;
-use crate::asset::model::{MeshGroup, MeshVisibility, Part};
+use crate::asset::model::{MeshGroup, MeshVisibility, Outfit, Part};
 use crate::asset::rig::Transform;
 use crate::character::{PartBinding, RecoloredImages, SingleSkin, kept_channels};
 use crate::formats::baked_scene::Joint;
@@ -138,6 +138,12 @@ pub(super) fn triangle_meshes(model: &Model, group: &MeshGroup) -> Vec<Mesh> {
         _ => Some(mesh.with_faces(|face| is_triangle(mesh.faces.get(face)))),
     };
     group.plain_submeshes(model).into_iter().filter_map(triangles).collect()
+}
+
+/// Whether one of a part's meshes shows under this outfit and these weights of its targets.
+pub(super) fn is_shown(model: &Model, part: &Part, mesh: &Mesh, outfit: &Outfit, weights: &[f32]) -> bool {
+    model.mesh_visibility(part.node, mesh).is_drawn(outfit)
+        && !part.group.is_collapsed(mesh, |target| weights[target] > 0.0)
 }
 
 pub(super) fn lost_lines(model: &Model) -> Option<Warning> {

@@ -1,6 +1,6 @@
 //! Bakes all of a scene but its people: the set, the camera and the light.
 
-use super::prepared_model::triangle_meshes;
+use super::prepared_model::{is_shown, triangle_meshes};
 use crate::animation::{Pose, ResolvedShape};
 use crate::asset::mesh::Mesh;
 use crate::asset::rig::Transform;
@@ -129,16 +129,15 @@ fn set_model(crowd: &Crowd, model: &Model, name: String) -> SetModel {
         let mut add = || {
             let (kept, joints) = (&vec![false; weights.len()], (palette.len() > 1).then_some(&palette[..]));
             let baker = MeshBaker { weights, kept, joints, rigid: glam::Affine3A::IDENTITY, skinning: None };
-            let is_shown = |mesh: &Mesh| {
-                model.mesh_visibility(part.node, mesh).is_drawn(&outfit)
-                    && !part.group.is_collapsed(mesh, |target| weights[target] > 0.0)
-            };
             let still = |mesh: Mesh| {
                 let shaped = Mesh { influences: None, ..baker.mesh(&mesh) };
                 if is_placed || part.is_skinned(&mesh) { shaped } else { shaped.transformed(own) }
             };
-            let meshes: Vec<Mesh> =
-                triangle_meshes(model, part.group).into_iter().filter(is_shown).map(still).collect();
+            let meshes: Vec<Mesh> = triangle_meshes(model, part.group)
+                .into_iter()
+                .filter(|mesh| is_shown(model, &part, mesh, &outfit, weights))
+                .map(still)
+                .collect();
             (!meshes.is_empty()).then(|| {
                 geometry.parts.push(BakedPart {
                     name: model.nodes()[part.node].name.clone(),

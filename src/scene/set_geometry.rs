@@ -4,6 +4,7 @@ use super::direction::AvoidList;
 use super::ground_geometry::Rect;
 use super::navigation::{CollisionMesh, Triangle, WATER};
 use crate::asset::mesh::{BoundingBox, triangulate};
+use crate::base::disjoint_sets::DisjointSets;
 use crate::base::limits;
 use crate::base::names::{folded, glob, has_any_word, words};
 use crate::{Crowd, Model, Result};
@@ -131,24 +132,16 @@ fn triangles(crowd: &Crowd, piece: u32, avoid_lists: &[&AvoidList]) -> Vec<Trian
 
 /// Takes out each connected shell that is a sky: a large sphere, dome or cube, with other things in its middle.
 fn remove_skies(triangles: &mut Vec<Triangle>, body_height: f32, has_other_pieces: bool) {
-    fn root(parents: &mut [u32], mut index: u32) -> u32 {
-        while parents[index as usize] != index {
-            parents[index as usize] = parents[parents[index as usize] as usize];
-            index = parents[index as usize];
-        }
-        index
-    }
-    // This is union-find over the triangles that share a corner.
-    let (mut parents, mut owners) = (Vec::from_iter(0..triangles.len() as u32), FxHashMap::default());
+    // Triangles that share a corner are in one shell.
+    let (mut sets, mut owners) = (DisjointSets::new(triangles.len()), FxHashMap::default());
     for (index, triangle) in (0..).zip(&*triangles) {
         for corner in triangle.corners {
             let owner = *owners.entry((corner * (200.0 / body_height)).round().as_ivec3()).or_insert(index);
-            let [one, other] = [index, owner].map(|own| root(&mut parents, own));
-            parents[one.max(other) as usize] = one.min(other);
+            sets.join(index, owner);
         }
     }
     let mut shells: Vec<(u32, u32)> =
-        (0..triangles.len() as u32).map(|index| (root(&mut parents, index), index)).collect();
+        (0..triangles.len() as u32).map(|index| (sets.root(index), index)).collect();
     shells.sort_unstable();
     let is_sky = |shell: &&[(u32, u32)]| {
         let corners = || shell.iter().flat_map(|own| triangles[own.1 as usize].corners);

@@ -2,6 +2,7 @@
 
 use crate::asset::mesh::Mesh;
 use crate::asset::model::UvMapping;
+use crate::base::disjoint_sets::DisjointSets;
 use glam::{UVec2, Vec2, Vec3};
 
 /// Islands that are nearer than this in texture space share a chart, unless that wastes room.
@@ -135,20 +136,10 @@ pub(super) fn add_charts(
 
 /// The sets of vertices that faces connect.
 fn islands(mesh: &Mesh) -> Vec<Vec<usize>> {
-    let mut parents: Vec<usize> = (0..mesh.positions.len()).collect();
-    let root = |parents: &mut [usize], mut vertex: usize| {
-        while parents[vertex] != vertex {
-            parents[vertex] = parents[parents[vertex]];
-            vertex = parents[vertex];
-        }
-        vertex
-    };
-    for pair in mesh.faces.iter().flat_map(|face| face.windows(2)) {
-        let [a, b] = [pair[0], pair[1]].map(|vertex| root(&mut parents, vertex as usize));
-        parents[a] = b;
-    }
-    let mut members = vec![Vec::new(); parents.len()];
-    (0..parents.len()).for_each(|vertex| members[root(&mut parents, vertex)].push(vertex));
+    let mut sets = DisjointSets::new(mesh.positions.len());
+    mesh.faces.iter().flat_map(|face| face.windows(2)).for_each(|pair| sets.join(pair[0], pair[1]));
+    let mut members = vec![Vec::new(); mesh.positions.len()];
+    (0..members.len()).for_each(|vertex| members[sets.root(vertex as u32) as usize].push(vertex));
     members.retain(|island| !island.is_empty());
     members.sort_by_key(|island| std::cmp::Reverse(island.len()));
     members

@@ -126,6 +126,9 @@ pub(super) fn as_png_or_jpeg(bytes: &[u8]) -> Result<(&'static str, Cow<'_, [u8]
 
 /// Returns an image's colours with no alpha, and its alpha on white, unless it is opaque already.
 pub(super) fn split_alpha(bytes: &[u8]) -> Result<Option<[Vec<u8>; 2]>> {
+    if matches!(image::guess_format(bytes), Ok(ImageFormat::Jpeg)) {
+        return Ok(None);
+    }
     let pixels = decode(bytes)?;
     if pixels.pixels().all(|pixel| pixel[3] == u8::MAX) {
         return Ok(None);

@@ -62,7 +62,7 @@ impl Editor {
     }
 
     /// Returns a job that bakes the edited character on any thread. It omits warnings that are shown already.
-    pub fn baking(&self) -> impl FnOnce(&CharacterOptions) -> crate::Result<BakedFiles> + use<> {
+    pub fn baking(&self) -> impl Fn(&CharacterOptions) -> crate::Result<BakedFiles> + use<> {
         let has_layout =
             self.shot.description.groups.get(self.models.edited).is_some_and(|group| group.layout.is_some());
         let character = self.shot.characters.get(self.models.edited).filter(|_| has_layout);
@@ -75,12 +75,12 @@ impl Editor {
     }
 
     /// Returns a job that loads what is shown afresh, on any thread. With no camera keys, the camera stays where it is now.
-    fn staging(&self) -> impl FnOnce() -> crate::Result<Shot> + use<> {
+    fn staging(&self) -> impl Fn() -> crate::Result<Shot> + use<> {
         let (scene, mut assets, camera) =
             (self.as_played(&self.document), self.assets.clone(), self.scene.camera);
         assets.progress = Default::default();
         move || {
-            let mut shot = Shot::new(scene, &mut assets)?;
+            let mut shot = Shot::new(scene.clone(), &mut assets.clone())?;
             shot.scene.camera = camera;
             Ok(shot)
         }
@@ -89,27 +89,23 @@ impl Editor {
     /// Works out in the background how large a plan's files will be.
     pub fn export_size(&self, mut plan: ExportPlan) -> SizeAnswer {
         let (answer, watcher) = (SizeAnswer::default(), Arc::clone(&self.app.watcher));
-        let (baking, staging, result) =
-            ([self.baking(), self.baking()], [self.staging(), self.staging()], Arc::clone(&answer));
+        let (baking, staging, result) = (self.baking(), self.staging(), Arc::clone(&answer));
         crate::base::platform::spawn(async move {
-            // Nothing is written, so outside images may be counted before the user has been asked about them.
-            for (baking, staging) in baking.into_iter().zip(staging) {
-                let size = match &plan {
-                    ExportPlan::Character(options) => {
-                        baking(options).map(|files| files.glbs.iter().map(|glb| glb.len() as u64).sum())
-                    }
-                    ExportPlan::Scene(options) => staging().and_then(|mut shot| shot.export_size(options)),
-                };
-                match size {
-                    Err(Error::OutsideImages(images)) if plan.include_from().is_empty() => {
-                        *plan.include_from() = images
-                    }
-                    size => {
-                        result.get_or_init(|| size.map_err(|error| error.to_string()));
-                        break;
-                    }
+            let size_of = |plan: &ExportPlan| match plan {
+                ExportPlan::Character(options) => {
+                    baking(options).map(|files| files.glbs.iter().map(|glb| glb.len() as u64).sum())
                 }
-            }
+                ExportPlan::Scene(options) => staging()?.export_size(options),
+            };
+            let size = match size_of(&plan) {
+                // Nothing is written, so outside images may be counted before the user has been asked about them.
+                Err(Error::OutsideImages(images)) if plan.include_from().is_empty() => {
+                    *plan.include_from() = images;
+                    size_of(&plan)
+                }
+                size => size,
+            };
+            result.get_or_init(|| size.map_err(|error| error.to_string()));
             watcher.wake();
         });
         answer
