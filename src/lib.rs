@@ -43,7 +43,8 @@
 //! # Ok::<(), shapewright::Error>(())
 //! ```
 //!
-//! A [`Studio`] does the same for crowds of several models, such as those of a [`Shot`], which is a scene file.
+//! A [`Studio`] does the same for crowds of several models. A [`ShotRenderer`] draws a [`Shot`], which is a scene file,
+//! and gives its [`Labels`]; a [`Shuffle`] makes any number of unrelated shots of one scene.
 //! A game with its own passes puts each model on the
 //! device as a [`GpuModel`], gives each crowd a [`GpuCrowd`] and each camera a [`View`], and calls [`prepare()`].
 //!
@@ -78,6 +79,8 @@ mod scene;
 
 mod export;
 
+mod labels;
+
 mod render;
 
 #[cfg(feature = "editor")]
@@ -99,15 +102,16 @@ pub use export::{ExportOptions, Exported, SceneFormat};
 pub use formats::VrmOptions;
 #[cfg(feature = "install")]
 pub use human::{InstallProgress, install_human};
+pub use labels::{CocoWriter, Labels};
 pub use render::DepthDirection;
 pub use render::{
     Attachments, FrameStats, Gpu, GpuCrowd, GpuModel, HostShader, Light, Phase, Picture, Renderer,
-    RendererOptions, ShadowMap, Studio, View, prepare,
+    RendererOptions, ShadowMap, ShotRenderer, Studio, View, prepare,
 };
 pub use scene::Environment;
 pub use scene::{
     AgentId, AgentState, Background, Camera, GoalId, Lighting, Navigator, NavigatorOptions, Scene, Shot,
-    Whereabouts,
+    Shuffle, Whereabouts,
 };
 pub use {glam, wgpu};
 

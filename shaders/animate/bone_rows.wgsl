@@ -1,7 +1,17 @@
 // Reading a bone's matrix from `palettes`. `animate/skinning.wgsl` describes the layout.
 #include common/data_texture
 
+#if LABELS
+// Optical flow needs each vertex in the next frame's pose too.
+var<private> reads_next_palettes: bool;
+#endif
+
 fn palette_row(row: u32) -> vec4f {
+#if LABELS
+    if reads_next_palettes {
+        return load_floats(next_palettes, row);
+    }
+#endif
     return load_floats(palettes, row);
 }
 

@@ -1,4 +1,4 @@
-// The vertex shaders of impostors, for the forward pass and for the shadow pass. The baked animation is bound as
+// The vertex shaders of impostors, for the passes with colour and for the shadow pass. The baked animation is bound as
 // `palettes`, and the impostor parameters as `cache`.
 #include impostor/splat
 #include common/view
@@ -44,6 +44,11 @@ fn vertex(@builtin(vertex_index) index: u32, instance: Instance) -> Varying {
     out.normal = corner.normal;
 #if CARRIES_POSITION
     out.position = corner.position;
+#endif
+#if LABELS
+    let splat = index / 4u;
+    let motion = splat_middle(palettes, in_next_frame(instance), splat) - splat_middle(palettes, instance, splat);
+    out = with_labels(out, instance, corner.position, motion, coordinates_of(splat));
 #endif
     return out;
 }

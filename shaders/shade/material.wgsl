@@ -85,6 +85,12 @@ struct Varying {
 #if RECOLORED_PIXELS
     @location(9) @interpolate(flat) recolor: vec4f,
 #endif
+#if LABELS
+    // This is what the next frame adds to the x, y and w of the position in clip space.
+    @location(10) clip_change: vec3f,
+    @location(11) part_coordinates: vec3f,
+    @location(12) @interpolate(flat, either) character: u32,
+#endif
 }
 
 fn setting_of(in: Varying, setting: u32) -> vec4f {
@@ -200,4 +206,13 @@ fn transmission_of(in: Varying) -> f32 {
 #endif
 #endif
     return fraction;
+}
+
+// A pass that cannot blend treats a point as either opaque or absent.
+fn is_seen_through(in: Varying) -> bool {
+    var alpha = 1.0 - transmission_of(in) * (1.0 - material.metallic);
+#if !IGNORES_ALPHA
+    alpha *= base_color(in).a;
+#endif
+    return alpha < material.cutoff;
 }

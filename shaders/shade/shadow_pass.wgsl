@@ -15,11 +15,7 @@ fn vertex(vertex: Vertex, instance: Instance) -> Varying {
 
 @fragment
 fn fragment(in: Varying) {
-    var alpha = 1.0 - transmission_of(in) * (1.0 - material.metallic);
-#if !IGNORES_ALPHA
-    alpha *= base_color(in).a;
-#endif
-    if alpha < material.cutoff {
+    if is_seen_through(in) {
         discard;
     }
 }

@@ -33,6 +33,14 @@ pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
     a == b || canonical(a).is_ok_and(|a| canonical(b).is_ok_and(|b| a == b))
 }
 
+/// Returns the path of one file of a sequence: `STEM_0000.png` and so on.
+#[cfg(feature = "cli")]
+pub(crate) fn numbered(stem: &Path, index: u64, format: &str) -> PathBuf {
+    let mut path = stem.as_os_str().to_owned();
+    path.push(format!("_{index:04}.{format}"));
+    path.into()
+}
+
 pub(crate) fn write_bytes(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     write_file(path, |out| Ok(out.write_all(bytes.as_ref())?))
 }

@@ -33,6 +33,8 @@ pub(crate) const NAVMESH_TILES: Limit =
 pub(crate) const CUES: Limit = Limit { what: "cues in a group", max: 100 };
 pub(crate) const POLYGONS: Limit = Limit { what: "polygons in one list", max: 256 };
 pub(crate) const AVOID_LISTS: Limit = Limit { what: "different lists of places to avoid", max: 63 };
+#[cfg(feature = "cli")]
+pub(crate) const PICTURES: Limit = Limit { what: "shuffled pictures in one run", max: 1_000_000 };
 pub(crate) const SECONDS: Limit = Limit { what: "seconds of a scene or a video", max: 3600 };
 
 pub(crate) fn check_seconds(seconds: f32) -> Result<()> {

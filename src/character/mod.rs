@@ -5,6 +5,7 @@ mod atlas;
 mod bake;
 mod garment;
 mod import;
+mod keypoints;
 mod measure;
 mod methods;
 mod morph;
@@ -29,6 +30,7 @@ pub(crate) use appearance::{
 pub(crate) use atlas::{atlased, check_side};
 pub(crate) use bake::{MeshBaker, kept_channels};
 pub(crate) use import::{FILES, adapted, require_all_clips};
+pub(crate) use keypoints::{FACE_KEYPOINTS, KEYPOINTS, KeypointRig};
 pub(crate) use measure::{
     Control, Gradient, HeightProbe, Residual, ShapeParameter, ShapeSolver, VertexSet, check_variety,
 };

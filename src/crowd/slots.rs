@@ -110,7 +110,6 @@ impl Crowd {
     }
 
     /// Returns the model without the parts that no character wears, which is quicker to upload.
-    #[cfg(feature = "editor")]
     pub(crate) fn worn_model(&self) -> crate::Model {
         /// Past this many varied people, every part is taken to be worn.
         const MAX_SAMPLED: usize = 4096;

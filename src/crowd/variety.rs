@@ -59,7 +59,12 @@ impl Crowd {
     /// copy of it. Those follow its own clips in [`Crowd::model`], and a renderer of `model` can draw them.
     pub fn varied(model: &Model, shape: &CharacterShape, count: usize, variety: &Variety) -> Result<Self> {
         variety.clip.map_or(Ok(()), |clip| Playback::clip(clip).check(model))?;
-        Self::varied_at(Self::for_variety(model), shape, count, variety, |amount| {
+        Self::for_variety(model).scattered(shape, count, variety)
+    }
+
+    /// Makes the crowd that `varied` does. It shares what this one, which `for_variety` began, has worked out from the model.
+    pub(crate) fn scattered(&self, shape: &CharacterShape, count: usize, variety: &Variety) -> Result<Self> {
+        self.varied_at(shape, count, variety, |amount| {
             if amount == 0.0 {
                 scatter::staggered_rows(count)
             } else {
@@ -73,16 +78,14 @@ impl Crowd {
         Self::new(&with_added_clips(model))
     }
 
-    /// Makes the people of `varied` at the origin, for a caller that places them. It shares what this crowd, which
-    /// `for_variety` made, has worked out from the model.
+    /// Makes the people of `scattered` at the origin, for a caller that places them.
     pub(crate) fn unplaced(&self, shape: &CharacterShape, count: usize, variety: &Variety) -> Result<Self> {
-        let empty = Self { generation: Generation::fresh(), ..self.clone() };
-        Self::varied_at(empty, shape, count, variety, |_| vec![Vec2::ZERO; count])
+        self.varied_at(shape, count, variety, |_| vec![Vec2::ZERO; count])
     }
 
     /// `positions` gets the amount of variation, and returns places in units of the crowd's spacing.
     fn varied_at(
-        mut crowd: Self,
+        &self,
         shape: &CharacterShape,
         count: usize,
         variety: &Variety,
@@ -90,7 +93,8 @@ impl Crowd {
     ) -> Result<Self> {
         limits::CHARACTERS.check(count)?;
         let amount = variety.amount()?;
-        let model = &crowd.model().clone();
+        let (model, mut crowd) =
+            (self.model(), Self { walkers: None, generation: Generation::fresh(), ..self.clone() });
         let shape = crowd.resolver.with_model_spelling(shape.clone());
         let base_shape = crowd.resolver.resolve(&shape)?;
         crate::character::check_variety(model, &shape)?;
@@ -98,11 +102,14 @@ impl Crowd {
         let main_playback = main_clip.map_or(Playback::default(), Playback::clip);
         let other_clips = if variety.clip.is_none() { everyday_clips(model) } else { Vec::new() };
         let other_clips: Vec<usize> = other_clips.into_iter().map(|clip| in_place(model, clip)).collect();
-        let outfit = crowd.look_resolver.outfit(&shape);
-        let size =
-            BoundingBox::of(Pose::new(model, &base_shape, &main_playback, 0.0).vertices(model, &outfit))
-                .size();
-        let spacing = (0.7 * size.y).max(1.15 * size.x.max(size.z));
+        let points = positions(amount);
+        let spacing = if points.iter().all(|&point| point == Vec2::ZERO) {
+            0.0
+        } else {
+            let pose = Pose::new(model, &base_shape, &main_playback, 0.0);
+            let size = BoundingBox::of(pose.vertices(model, &crowd.look_resolver.outfit(&shape))).size();
+            (0.7 * size.y).max(1.15 * size.x.max(size.z))
+        };
         let population = crowd.population(&shape, amount, count)?;
         let (sampler, soles) = (&population.sampler, crowd.resolver.soles());
         let sole_height = population.sole_height;
@@ -134,7 +141,7 @@ impl Crowd {
         let seeds: Vec<u64> = (0..count).map(|_| seeds.bits()).collect();
         seeds.iter().take(FIRST_PEOPLE).for_each(|&seed| drop(population.outline(seed)));
         let (instances, playbacks): (Vec<_>, _) =
-            positions(amount).into_par_iter().zip(&seeds).enumerate().map(person).unzip();
+            points.into_par_iter().zip(&seeds).enumerate().map(person).unzip();
         super::check_instances(&instances)?;
         let source = |seed| ShapeSource::Varied { population: Arc::clone(&population), seed };
         crowd.fill(instances, playbacks, seeds.into_iter().map(source));
@@ -142,6 +149,13 @@ impl Crowd {
     }
 
     fn population(&mut self, base: &CharacterShape, amount: f32, count: usize) -> Result<Arc<Population>> {
+        let known = self.table.shapes.iter().flatten().find_map(|source| match source {
+            ShapeSource::Varied { population, .. } => Some(population),
+            ShapeSource::Given(_) => None,
+        });
+        if let Some(known) = known.filter(|known| known.amount == amount && known.sampler.base == *base) {
+            return Ok(Arc::clone(known));
+        }
         let tools = (&self.resolver, &self.look_resolver, &self.bounds);
         Population::new(tools, base, amount, count, &mut self.features).map(Arc::new)
     }
@@ -176,6 +190,15 @@ impl Crowd {
             self.set_source(slot, Some(ShapeSource::Varied { population: Arc::clone(population), seed }));
         }
         Ok(())
+    }
+}
+
+impl ModelInstance {
+    /// Returns a given instance with the tint and the scale of this varied one put on top.
+    pub(crate) fn varying(&self, given: &Self) -> Self {
+        let channel =
+            |index: usize| (u16::from(given.color[index]) * u16::from(self.color[index]) / 255) as u8;
+        Self { color: std::array::from_fn(channel), scale: self.scale * given.scale, ..*given }
     }
 }
 

@@ -1,4 +1,4 @@
-//! File formats: reading glTF, VRM, FBX, OBJ, BVH and MHCLO as a `Model`, writing GLB, VRM, USD and OBJ, images, and JSON with comments.
+//! File formats: reading glTF, VRM, FBX, OBJ, BVH and MHCLO as a `Model`, writing GLB, VRM, USD, OBJ and NPZ, images, and JSON with comments.
 
 pub(crate) mod baked_scene;
 mod budget;
@@ -10,6 +10,7 @@ mod gltf;
 pub(crate) mod images;
 mod jsonc;
 pub(crate) mod makehuman;
+pub(crate) mod npz;
 mod obj;
 mod side_files;
 mod usd;

@@ -11,7 +11,7 @@ use crate::animation::{GaitCycle, Legs, ResolvedShape, rest_point_in_model};
 use crate::base::error::{invalid, require};
 use crate::base::random::Random;
 use crate::crowd::{NamedLayer, default_clip, find_clip_by_keyword, require_similar_clip};
-use crate::{Crowd, Layer, ModelInstance, Result, Variety};
+use crate::{Crowd, Layer, Result, Variety};
 use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 use std::sync::Arc;
@@ -82,7 +82,14 @@ fn leg_length(agent_type: &AgentType, joints: [usize; 3], body: &ResolvedShape) 
 
 impl AgentGroup {
     /// Makes the people of the group with this index. Each error starts with the key that is at fault.
-    pub fn new(scene: &SceneDescription, index: usize, agent_type: Arc<AgentType>) -> Result<(Self, Crowd)> {
+    ///
+    /// `earlier` is the group's last crowd, if it has had one.
+    pub fn new(
+        scene: &SceneDescription,
+        index: usize,
+        agent_type: Arc<AgentType>,
+        earlier: Option<&Crowd>,
+    ) -> Result<(Self, Crowd)> {
         let group = &scene.groups[index];
         let model = &agent_type.model;
         let find = |name: &String| require_similar_clip(model, name);
@@ -133,7 +140,10 @@ impl AgentGroup {
         let seed = group.seed_at(index);
         let variation = group.variation_for(count);
         let variety = Variety { seed, variation, clip: clips.first().copied() };
-        let mut crowd = at_key("count", agent_type.empty_crowd.unplaced(&agent_type.shape, count, &variety))?;
+        let mut crowd = at_key(
+            "count",
+            earlier.unwrap_or(&agent_type.empty_crowd).unplaced(&agent_type.shape, count, &variety),
+        )?;
         let joints = model.body().ok().map(|body| Legs::new(model, body).both[0].joints);
         let base = crowd.resolver.resolve(&agent_type.shape)?;
         let mut agent_group = Self {
@@ -156,10 +166,7 @@ impl AgentGroup {
             let clip = clips.get(random.below(clips.len().max(1))).copied();
             let mut start = SpawnPoint::default();
             if let Some(given) = places.as_ref().map(|places| places[index]) {
-                let color = std::array::from_fn(|channel| {
-                    (u16::from(given.color[channel]) * u16::from(instance.color[channel]) / 255) as u8
-                });
-                *instance = ModelInstance { color, scale: instance.scale * given.scale, ..given };
+                *instance = instance.varying(&given);
                 start.place = given.position;
                 start.facing = Vec2::new(-given.tangent.z, given.tangent.x).normalize_or(Vec2::Y);
             }

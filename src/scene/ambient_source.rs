@@ -56,11 +56,17 @@ impl AmbientSource {
 impl SceneDescription {
     /// The source that the scene names. The default is the sky if it has a set, and otherwise the studio.
     pub fn ambient_source(&self) -> AmbientSource {
-        match self.light.environment.as_deref().map(AmbientSource::named) {
-            Some(AmbientSource::File(file)) => AmbientSource::File(self.path_of(&file)),
-            Some(source) => source,
+        match &self.light.environment {
+            Some(name) => self.ambient_source_named(name),
             None if self.set.is_empty() => AmbientSource::Studio,
             None => AmbientSource::Sky,
+        }
+    }
+
+    pub fn ambient_source_named(&self, name: &str) -> AmbientSource {
+        match AmbientSource::named(name) {
+            AmbientSource::File(file) => AmbientSource::File(self.path_of(&file)),
+            source => source,
         }
     }
 }

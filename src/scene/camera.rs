@@ -70,6 +70,11 @@ impl Camera {
         Mat3::from_cols(right, back.cross(right), back)
     }
 
+    /// Returns the rotation into OpenCV's camera space, where X is right, Y is down and Z is forward.
+    pub(crate) fn opencv_from_world(&self) -> Mat3 {
+        (self.axes() * Mat3::from_diagonal(Vec3::new(1.0, -1.0, -1.0))).transpose()
+    }
+
     /// Returns half the picture's width and height at a distance of 1.
     pub(crate) fn half_extents(&self, aspect: f32) -> Vec2 {
         (self.field_of_view.to_radians() / 2.0).tan() * Vec2::new(aspect, 1.0)

@@ -4,6 +4,7 @@ use super::checks::{at_key, check_numbers, check_polygon};
 use super::direction::{AvoidList, Avoided, CueDescription, Pick, Polygons, Then};
 use super::ground_point::{GroundPoint, corners};
 use super::path_or_value::PathOrValue;
+use super::shuffle_ranges::ShuffleRanges;
 use crate::asset::model::join_portable;
 use crate::base::error::{invalid, require};
 use crate::base::limits;
@@ -31,6 +32,8 @@ pub(crate) struct SceneDescription {
     pub light: LightDescription,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub duration: Option<f32>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub shuffle: ShuffleRanges,
     /// The folder that its relative paths start from.
     #[serde(skip)]
     pub folder: PathBuf,
@@ -222,12 +225,12 @@ impl Default for SceneDescription {
             camera: Vec::new(),
             light: LightDescription::default(),
             duration: None,
+            shuffle: ShuffleRanges::default(),
             folder: PathBuf::new(),
         }
     }
 }
 
-/// Prefixes an error with the key of the scene file that it is about.
 fn check_size(key: &str, size: Option<f32>) -> Result<()> {
     check_numbers(key, &size)?;
     require!(size.is_none_or(|size| size > 0.0), "{key}: it must be positive");
@@ -322,7 +325,7 @@ impl SceneDescription {
             "light.haze: it is a distance, or 0 for none"
         );
         require!(exposure.abs() <= 32.0, "light.exposure: it must be from -32 to 32 stops");
-        Ok(())
+        self.shuffle.check().map_err(|error| invalid!("shuffle.{error}"))
     }
 }
 

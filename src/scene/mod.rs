@@ -20,12 +20,16 @@ mod key_light;
 mod layout;
 mod navigation;
 mod path_or_value;
+mod people;
 mod posing;
 mod reading;
 mod runtime;
 mod set_geometry;
 mod settings;
 mod shot;
+mod shuffle;
+mod shuffle_camera;
+mod shuffle_ranges;
 mod simulation;
 mod spawner;
 mod staging;
@@ -42,6 +46,7 @@ pub(crate) use key_light::{KEY_LIGHT, PLAIN_KEY, world_from_environment};
 pub use runtime::Whereabouts;
 pub use settings::{Background, Lighting, Scene};
 pub use shot::Shot;
+pub use shuffle::Shuffle;
 pub use simulation::{AgentId, AgentState, GoalId, Navigator, NavigatorOptions};
 #[cfg(feature = "editor")]
 pub(crate) use {
@@ -56,4 +61,5 @@ pub(crate) use {
     floor_plan::FloorPolygon,
     ground_point::GroundPoint,
     reading::is_scene_file,
+    shuffle_ranges::{Kept, ShuffleRanges},
 };

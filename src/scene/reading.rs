@@ -11,7 +11,8 @@ use crate::formats::{
 use jsonc_parser::ast::{Object, Value};
 use std::path::Path;
 
-const SCENE_KEYS: &[&str] = &["groups", "set", "camera", "light", "duration", "version", "$schema"];
+const SCENE_KEYS: &[&str] =
+    &["groups", "set", "camera", "light", "duration", "shuffle", "version", "$schema"];
 const SET_MODEL_KEYS: &[&str] = &["model", "position", "heading", "scale"];
 const GROUP_KEYS: &[&str] = &[
     "character",
@@ -83,6 +84,8 @@ impl SceneDescription {
         entries(&root, "set").try_for_each(|set_model| check_keys(text, set_model, SET_MODEL_KEYS))?;
         entries(&root, "camera").try_for_each(|key| check_keys(text, key, CAMERA_KEYS))?;
         root.get_object("light").map_or(Ok(()), |light| check_keys(text, light, LIGHT_KEYS))?;
+        root.get_object("shuffle")
+            .map_or(Ok(()), |ranges| check_keys(text, ranges, super::shuffle_ranges::KEYS))?;
         for group in entries(&root, "groups") {
             check_keys(text, group, GROUP_KEYS)?;
             entries(group, "cues").try_for_each(|cue| check_keys(text, cue, CUE_KEYS))?;

@@ -52,8 +52,7 @@ pub(crate) struct SceneRuntime {
     /// `None` for a group with a layout, which is not simulated.
     pub(super) agent_groups: Vec<Option<AgentGroup>>,
     pub(super) simulation: CrowdSimulation,
-    /// Whether some group stands on an invisible floor, for want of one in the set.
-    pub(super) has_invisible_floor: bool,
+    pub(super) grounds: Arc<Grounds>,
     shown: Vec<ShownActors>,
     /// How far the current time is from one simulation step to the next, from 0 to 1.
     step_fraction: f32,
@@ -109,9 +108,36 @@ impl SceneRuntime {
                 staged => break (grounds, routes, staged?),
             }
         };
-        let Grounds { of_groups, bounds, has_invisible_floor, warnings: of_grounds } = grounds;
-        warnings.extend(of_grounds);
+        warnings.extend_from_slice(&grounds.warnings);
+        Ok(Self::start(scene, agent_groups, (Arc::new(grounds), routes, scripts), obstacles, warnings))
+    }
 
+    /// Spawns other agents of the same groups, on the same navmeshes and with the same flow fields.
+    pub(super) fn restaged(
+        &self,
+        scene: &SceneDescription,
+        mut agent_groups: Vec<Option<AgentGroup>>,
+        obstacles: &[(Vec3, f32)],
+    ) -> Result<Self> {
+        let mut routes = Routes::of(self.simulation.fields.clone());
+        let scripts = stage_groups(scene, &mut agent_groups, (&self.grounds, &mut routes), obstacles)?;
+        Ok(Self::start(
+            scene,
+            agent_groups,
+            (Arc::clone(&self.grounds), routes, scripts),
+            obstacles,
+            &mut Vec::new(),
+        ))
+    }
+
+    /// Starts the simulation of groups that have been staged.
+    fn start(
+        scene: &SceneDescription,
+        mut agent_groups: Vec<Option<AgentGroup>>,
+        (grounds, routes, scripts): (Arc<Grounds>, Routes, Vec<Option<Script>>),
+        obstacles: &[(Vec3, f32)],
+        warnings: &mut Vec<Warning>,
+    ) -> Self {
         let standing = |&(place, radius): &(Vec3, f32)| Neighbor {
             place: place.xz(),
             velocity: Vec2::ZERO,
@@ -122,7 +148,7 @@ impl SceneRuntime {
         let mut cast = Cast { bystanders: obstacles.iter().map(standing).collect(), ..Cast::default() };
         let mut setups = Vec::new();
         for (index, ((agents, mut ground), script)) in
-            agent_groups.iter_mut().zip(of_groups).zip(scripts).enumerate()
+            agent_groups.iter_mut().zip(grounds.of_groups.clone()).zip(scripts).enumerate()
         {
             let (first_actor, group) = (cast.actors.len(), &scene.groups[index]);
             let Some(agents) = agents else {
@@ -190,18 +216,11 @@ impl SceneRuntime {
                 script: script.map(|script| (script, first_actor..cast.actors.len())),
             });
         }
-        let bounds: Vec<Rect> =
-            if cast.actors.is_empty() && cast.wanderers.is_empty() { Vec::new() } else { bounds };
+        let bounds: &[Rect] =
+            if cast.actors.is_empty() && cast.wanderers.is_empty() { &[] } else { &grounds.bounds };
         let shown = setups.iter().map(|_| ShownActors::default()).collect();
-        let simulation = CrowdSimulation::new(setups, routes.fields, cast, &bounds);
-        Ok(Self {
-            agent_groups,
-            simulation,
-            has_invisible_floor,
-            shown,
-            step_fraction: 0.0,
-            keyed_step: None,
-        })
+        let simulation = CrowdSimulation::new(setups, routes.fields, cast, bounds);
+        Self { agent_groups, simulation, grounds, shown, step_fraction: 0.0, keyed_step: None }
     }
 
     /// The height of the first simulated group's character, which tells the scene's unit.

@@ -1,21 +1,23 @@
 //! `Shot`, a loaded scene that is ready to play: its crowds, its camera and its light.
 
-use super::agent_group::AgentGroup;
+use super::agent_type::AgentType;
 use super::assets::{AssetCache, LoadedCharacter};
 use super::camera_keys::camera_at;
 use super::checks::at_key;
 use super::description::{GroupDescription, Layout, PersonEdit, SceneDescription};
 use super::layout::{ground_height, lay_out, row_facing, shared_facing};
+use super::people::People;
 use super::runtime::{SceneRuntime, Whereabouts};
 use super::unused_keys::unused_person_keys;
 use crate::asset::mesh::BoundingBox;
 use crate::base::error::{invalid, require};
-use crate::base::limits;
+use crate::base::generation::Generation;
 use crate::base::progress::Stage;
 use crate::crowd::default_clip;
 use crate::{Camera, CharacterShape, Crowd, Environment, ModelInstance, Playback, Result, Scene, Warning};
 use glam::{Quat, Vec3};
 use std::path::Path;
+use std::sync::Arc;
 
 /// The distance at which things are half lost in haze, in body heights.
 const DEFAULT_HAZE: f32 = 500.0;
@@ -44,6 +46,12 @@ pub struct Shot {
     /// Its camera is used when the description has no camera keys.
     pub(crate) scene: Scene,
     pub(crate) environment: Option<Environment>,
+    /// Whether a `Shuffle` replaces its people, who may then wear anything.
+    pub(crate) is_shuffled: bool,
+    /// This changes whenever they are replaced.
+    pub(crate) staging: Generation,
+    /// Each group has one, unless none is simulated.
+    agent_types: Vec<Arc<AgentType>>,
     pub(super) runtime: SceneRuntime,
     pub(super) warnings: Vec<Warning>,
     /// Whether a drag or a refused edit has left the crowds unlike the description.
@@ -73,29 +81,15 @@ impl Shot {
         let characters = (0..description.groups.len()).map(load).collect::<Result<Vec<_>>>()?;
         assets.progress.set(Stage::Placing, 0, 2);
         let has_agents = description.groups.iter().any(|group| group.layout.is_none());
-        let (mut crowds, mut agent_groups, mut obstacles) = (Vec::new(), Vec::new(), Vec::new());
-        for (index, laid_out) in lay_out(&description, &characters)?.into_iter().enumerate() {
-            let mut agent_type = || {
-                let agent_type = assets.agent_type(&characters[index], &description.groups[index]);
-                at_key(format!("groups[{index}].character"), agent_type)
-            };
-            let (agents, crowd) = match laid_out {
-                Some(crowd) => {
-                    if has_agents {
-                        let (radius, instances) = (agent_type()?.radius, &crowd.table.instances);
-                        obstacles.extend(instances.iter().map(|one| (one.position, radius * one.scale)));
-                    }
-                    (None, crowd)
-                }
-                None => AgentGroup::new(&description, index, agent_type()?)
-                    .map(|(agents, crowd)| (Some(agents), crowd))
-                    .map_err(|error| invalid!("groups[{index}].{error}"))?,
-            };
-            agent_groups.push(agents);
-            crowds.push(crowd);
-            let people: usize = crowds.iter().map(Crowd::len).sum();
-            at_key(format!("groups[{index}]"), limits::CHARACTERS.check(people))?;
-        }
+        let laid_out = lay_out(&description, &characters)?;
+        let agent_type = |index: usize| {
+            let agent_type = assets.agent_type(&characters[index], &description.groups[index]);
+            at_key(format!("groups[{index}].character"), agent_type)
+        };
+        let with_types = if has_agents { 0..characters.len() } else { 0..0 };
+        let agent_types = with_types.map(agent_type).collect::<Result<Vec<_>>>()?;
+        let People { mut crowds, agent_groups, obstacles } =
+            People::new(&description, laid_out, &agent_types, &[])?;
         assets.evict_unused();
         assets.progress.set(Stage::Placing, 1, 2);
         let mut warnings = Vec::new();
@@ -107,6 +101,9 @@ impl Shot {
             description,
             scene: Scene::default(),
             environment: None,
+            is_shuffled: false,
+            staging: Generation::fresh(),
+            agent_types,
             runtime,
             warnings,
             #[cfg(feature = "editor")]
@@ -119,6 +116,21 @@ impl Shot {
         let (yaw, pitch) = shot.default_angles();
         shot.scene.camera = Camera::framing(&shot.framing_points(), yaw, pitch, WIDESCREEN);
         Ok(shot)
+    }
+
+    /// Replaces everyone, by the seeds that the groups now have, and goes back to the start. The set and its navmeshes stay.
+    pub(super) fn restage(&mut self, laid_out: Vec<Option<Crowd>>) -> Result<()> {
+        let People { crowds, agent_groups, obstacles } =
+            People::new(&self.description, laid_out, &self.agent_types, &self.crowds)?;
+        self.runtime = self.runtime.restaged(&self.description, agent_groups, &obstacles)?;
+        self.crowds.splice(..crowds.len(), crowds);
+        (self.scene.time, self.staging) = (0.0, Generation::fresh());
+        self.apply_edits(|_, _| true)
+    }
+
+    /// The height of a person, which tells the scene's unit.
+    pub(super) fn body_height(&self) -> f32 {
+        self.runtime.body_height().unwrap_or(PERSON_HEIGHT)
     }
 
     /// Gives people their own appearance and place. `is_wanted` gets each edit with the index of its group.
@@ -168,8 +180,7 @@ impl Shot {
     /// Sets the light from the description. The environment is slow to make, so it is renewed only on request.
     pub(super) fn apply_light(&mut self, renews_environment: bool) -> Result<()> {
         let SceneDescription { set, light, .. } = &self.description;
-        let default_haze =
-            (!set.is_empty()).then(|| DEFAULT_HAZE * self.runtime.body_height().unwrap_or(PERSON_HEIGHT));
+        let default_haze = (!set.is_empty()).then(|| DEFAULT_HAZE * self.body_height());
         self.scene.to_light = light.direction.map(Vec3::from);
         self.scene.is_wide = !self.description.is_character_preview();
         self.scene.haze = light.haze.or(default_haze).filter(|&distance| distance > 0.0);
@@ -201,7 +212,7 @@ impl Shot {
             pieces.iter().all(|piece| (piece.center - **place).with_y(0.0).length() > piece.radius)
         };
         let has_no_floor = set.is_empty()
-            || self.runtime.has_invisible_floor
+            || self.runtime.grounds.has_invisible_floor
             || 2 * places.iter().filter(is_beside_the_set).count() > places.len();
         self.scene.ground = match (has_no_floor, groups.iter().all(|group| group.layout.is_some())) {
             (false, _) => None,
@@ -224,8 +235,14 @@ impl Shot {
 
     /// The camera, the light and the clock, at the time of the last [`seek`](Self::seek).
     pub fn scene(&self) -> Scene {
+        self.scene_at(self.scene.time)
+    }
+
+    /// The camera, the light and the clock at any time. It moves nobody.
+    pub fn scene_at(&self, time: f32) -> Scene {
         Scene {
-            camera: camera_at(&self.description.camera, self.scene.time).unwrap_or(self.scene.camera),
+            camera: camera_at(&self.description.camera, time).unwrap_or(self.scene.camera),
+            time,
             ..self.scene
         }
     }
@@ -269,9 +286,8 @@ impl Shot {
     }
 
     /// Whether its pictures use LODs by default, as all do but those of one character.
-    #[cfg(feature = "cli")]
     pub(crate) fn needs_lods(&self) -> bool {
-        !self.description.is_character_preview() || self.crowds[0].len() > 1
+        self.scene.is_wide || self.crowds[0].len() > 1
     }
 
     /// Points that span its people wherever they may go, or the set if it has none.
@@ -328,8 +344,10 @@ impl Shot {
                 files.push(scene.path_of(file));
             }
         }
-        if let super::ambient_source::AmbientSource::File(file) = scene.ambient_source() {
-            files.push(file);
+        for name in scene.light.environment.iter().chain(&scene.shuffle.environments) {
+            if let super::ambient_source::AmbientSource::File(file) = scene.ambient_source_named(name) {
+                files.push(file);
+            }
         }
         files
     }

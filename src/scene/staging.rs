@@ -54,6 +54,12 @@ fn middle_of(pieces: &[Piece]) -> Option<Vec3> {
 }
 
 impl Routes {
+    /// Starts from the flow fields of an earlier staging.
+    pub fn of(fields: Vec<FlowField>) -> Self {
+        let graphs = fields.iter().map(|field| Arc::clone(&field.goal.graph)).collect();
+        Self { fields, graphs, needs_more_reach: false }
+    }
+
     /// Returns the index of the first of these goals' flow fields, which follow each other.
     fn fields_for(&mut self, mesh: &Arc<NavMesh>, goals: Vec<Vec<Target>>, avoided: u64) -> u32 {
         let graph =

@@ -6,8 +6,8 @@ use super::output::{percent_bar, progress, report, warn, warn_unused, while_busy
 use super::scene_flags::{LoadedShot, SceneFlags};
 use super::values::{self, Switch};
 use crate::app::documents::{
-    BakedFiles, CharacterOptions, OpenedCharacters, export_scene, framing_points, license_notices, lod_path,
-    shape_text, varied_shapes,
+    BakedFiles, CharacterOptions, OpenedCharacters, export_scene, license_notices, lod_path, shape_text,
+    swept_points, varied_shapes,
 };
 use crate::app::files::{back_up, check_output, implied_format, is_same_file, write_bytes};
 use crate::base::limits;
@@ -24,8 +24,6 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 const FORMATS: [&str; 4] = ["glb", "vrm", "usdz", "usda"];
-/// A character on show is framed as it is at this many moments.
-const FRAMED_MOMENTS: u8 = 16;
 const HOW_TO_KEEP: &str =
     "--keep NAME keeps one, --keep Expression keeps the face's, and export keeps them all";
 
@@ -173,12 +171,8 @@ impl Bake {
             if span.is_none() && shot.crowds().iter().any(|crowd| !crowd.model().clips().is_empty()) {
                 report("note", "it stands still; --clip NAME makes it move");
             }
-            let seconds = self.duration.or(span.map(|(_, seconds)| seconds)).unwrap_or(0.0);
-            let time = |moment: u8| self.flags.time + seconds * f32::from(moment) / f32::from(FRAMED_MOMENTS);
-            let times: Vec<f32> = (0..FRAMED_MOMENTS).map(time).collect();
-            let points: Vec<_> =
-                shot.crowds().iter().flat_map(|crowd| framing_points(crowd, &times, |_| true)).collect();
-            let (yaw, pitch) = shot.default_angles();
+            let (points, (yaw, pitch)) =
+                (swept_points(&shot, self.flags.time, self.duration), shot.default_angles());
             shot.scene.camera = Camera::framing(&points, yaw, pitch, 16.0 / 9.0);
         }
         license_notices(shot.crowds().iter().map(Crowd::model))

@@ -3,7 +3,7 @@
 use super::output::warn;
 use crate::Warning;
 use crate::app::documents::OpenedCharacters;
-use crate::app::files::check_output;
+use crate::app::files::{check_output, numbered};
 use crate::formats::folder_of;
 use anyhow::{Context, Result};
 use std::ffi::OsString;
@@ -55,7 +55,7 @@ fn make_folder(path: &Path) -> Result<()> {
 
 /// A numbered sequence of files, called `STEM_0000` and so on.
 pub(super) struct FileSequence {
-    stem: PathBuf,
+    pub stem: PathBuf,
 }
 
 impl FileSequence {
@@ -75,9 +75,7 @@ impl FileSequence {
     }
 
     pub fn path(&self, index: u64, format: &str) -> PathBuf {
-        let mut path = self.stem.clone().into_os_string();
-        path.push(format!("_{index:04}.{format}"));
-        path.into()
+        numbered(&self.stem, index, format)
     }
 
     /// Checks every file before the first is written, and warns of any that are left over from a longer sequence.
@@ -88,6 +86,11 @@ impl FileSequence {
                 check_output(&self.path(index, format), format, source.inputs)?;
             }
         }
+        self.warn_of_leftovers(count, formats);
+        Ok(())
+    }
+
+    pub fn warn_of_leftovers(&self, count: u64, formats: &[&str]) {
         let is_leftover = |name: &String| {
             let number =
                 name.rsplit_once('_').and_then(|(_, rest)| rest.split_once('.')?.0.parse::<u64>().ok());
@@ -107,6 +110,5 @@ impl FileSequence {
             );
             warn(&[Warning::repaired(folder_of(&self.stem).display().to_string(), repair)]);
         }
-        Ok(())
     }
 }

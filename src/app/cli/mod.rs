@@ -1,6 +1,5 @@
 //! The command line: one file for each command.
 
-mod arrays;
 mod bake;
 mod bench;
 mod destination;
@@ -13,11 +12,14 @@ mod render;
 mod scene_flags;
 mod scene_report;
 mod shape;
+mod shuffle;
 mod submesh;
 mod values;
 mod view;
 
+use crate::base::platform;
 use clap::{CommandFactory, Parser, Subcommand};
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 /// The exit status that shells report for a program that was ended by SIGPIPE.
@@ -82,8 +84,15 @@ enum Command {
 
 #[doc(hidden)]
 pub fn main() -> ExitCode {
+    run(std::env::args_os()).into()
+}
+
+/// Runs the command as its process's one job, and returns the exit status. The first argument is the program's name.
+pub(super) fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    platform::keep_freed_memory();
+    platform::clean_up_on_interruption();
     output::silence_device_lost_panics();
-    let arguments = Arguments::parse();
+    let arguments = Arguments::parse_from(arguments);
     let result = match arguments.command.unwrap_or(Command::View(arguments.view)) {
         Command::View(view) => view.run(),
         Command::Render(render) => render.run(),
@@ -108,12 +117,12 @@ pub fn main() -> ExitCode {
         }
     };
     match result {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(()) => 0,
         // A reader such as `head` has closed the pipe, which deserves no message.
-        Err(error) if output::is_closed_pipe(&error) => CLOSED_PIPE.into(),
+        Err(error) if output::is_closed_pipe(&error) => CLOSED_PIPE,
         Err(error) => {
             output::report("error", format_args!("{error:#}"));
-            ExitCode::FAILURE
+            1
         }
     }
 }

@@ -4,15 +4,19 @@ use super::destination::{self, FileSequence, InputFiles};
 use super::flags::DeviceFlags;
 use super::output::{progress, warn, warn_unused, while_busy};
 use super::scene_flags::{LoadedShot, SceneFlags};
+use super::shuffle::ShuffleRequest;
 use super::values::{self, Angles, ArgChoices, Msaa, Switch};
 use crate::app::documents::{framing_points, rest_framing_points};
-use crate::app::files::write_file;
-use crate::app::video::{ShotRenderer, VideoFormat, VideoSettings};
+use crate::app::files::check_output;
+use crate::app::pictures::{
+    Annotations, DEFAULT_FPS, PictureFiles, PictureOptions, Shard, write_in_background,
+};
+use crate::app::video::{VideoFormat, VideoSettings};
 use crate::asset::humanoid::Role;
 use crate::asset::mesh::BoundingBox;
 use crate::base::limits;
 use crate::scene::{AmbientSource, OrbitCamera, SceneDescription};
-use crate::{Background, Camera, Crowd, Scene, Shot, Warning};
+use crate::{Camera, Crowd, Labels, Picture, Scene, Shot, Warning};
 use anyhow::{Context, Result, bail, ensure};
 use clap::{ValueEnum, value_parser};
 use glam::{Quat, Vec3};
@@ -27,12 +31,12 @@ const EXAMPLES: &str = "Examples:
   shapewright render --crowd 500 --seed 7 -o crowd.png
   shapewright render --clip run --frames 24 -o run.png    (writes run_0000.png to run_0023.png)
   shapewright render hero.glb --clip walk --turntable 120 -o turn.mp4
-  shapewright render builtin:square --size 640x360 --duration 4 -o square.gif";
+  shapewright render builtin:square --size 640x360 --duration 4 -o square.gif
+  shapewright render builtin:square --shuffle 100 --labels -o data/";
 
 /// The camera frames a sequence's poses at this many of its times at most.
 const MAX_FRAMING_SAMPLES: usize = 32;
 const MAX_FRAMES: u32 = 100_000;
-const DEFAULT_FPS: u32 = 30;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -79,6 +83,16 @@ pub(super) struct Render {
     /// Write N numbered pictures of one loop of the clip, or of a whole scene
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=100_000), help_heading = "Video")]
     frames: Option<u32>,
+    /// Also write each picture's depth, people, body parts, flow and keypoints as .npz, and COCO and MOT files for all
+    #[arg(long, help_heading = "Data set")]
+    labels: bool,
+    /// Write N unrelated pictures, with new people, times, cameras and light; a run that was stopped goes on
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), help_heading = "Data set",
+        conflicts_with_all = ["camera", "focus", "fit", "time", "duration", "turntable", "frames"])]
+    shuffle: Option<u32>,
+    /// Draw only this machine's part of them: number I of N, counting from 0 or from 1
+    #[arg(long, value_name = "I/N", requires = "shuffle", help_heading = "Data set")]
+    shard: Option<Shard>,
     #[command(flatten)]
     device: DeviceFlags,
     #[command(flatten)]
@@ -114,6 +128,31 @@ impl Render {
     pub fn run(mut self) -> Result<()> {
         self.flags.model.previews_on_figure = true;
         limits::PIXELS_PER_SIDE.check(self.size[0].max(self.size[1]))?;
+        let environment =
+            self.environment.as_deref().map(|name| AmbientSource::named(name).name()).transpose()?;
+        let options = PictureOptions {
+            fps: self.fps(),
+            is_transparent: self.transparent,
+            shadows: self.shadows == Switch::On,
+            msaa: self.msaa == Msaa::Four,
+            exposure: self.exposure,
+            lods: self.flags.lod.map(|lod| lod == Switch::On),
+            ..PictureOptions::new(self.size, self.labels)
+        };
+        if self.fps.is_some() && !self.is_timed() && !self.labels {
+            warn_unused("--fps", "without --duration, --labels or a video");
+        }
+        match self.shuffle {
+            Some(count) => {
+                let request =
+                    ShuffleRequest { output: &self.output, count, shard: self.shard, environment, options };
+                request.run(&mut self.flags, &self.device)
+            }
+            None => self.write_in_order(environment, options),
+        }
+    }
+
+    fn write_in_order(mut self, environment: Option<String>, options: PictureOptions) -> Result<()> {
         limits::check_seconds(self.duration.unwrap_or(0.0)).context("--duration")?;
         let count = self.turntable.max(self.frames);
         ensure!(
@@ -127,45 +166,72 @@ impl Render {
             is_transparent: self.transparent,
         });
         video.as_ref().map_or(Ok(()), VideoSettings::check)?;
-        if self.fps.is_some() && !self.is_timed() {
-            warn_unused("--fps", "without --duration or a video");
-        }
-        let environment =
-            self.environment.as_deref().map(|name| AmbientSource::named(name).name()).transpose()?;
         let (is_framed_by_flags, has_angles) =
             (self.focus.is_some() || self.fit != Fit::Posed, self.camera.is_some());
         let LoadedShot { mut shot, file, inputs } =
             self.flags.load(|scene| override_scene(scene, environment, is_framed_by_flags, has_angles))?;
         let source = InputFiles { file: file.as_deref(), inputs: &inputs };
-        let (times, pivot) = self.frame_camera(&mut shot)?;
+        let times = self.times(shot.span_from(self.flags.time))?;
+        let frames = times.len() as u32 - 1;
+        let pivot = self.frame_camera(&mut shot, &times[..frames as usize])?;
+        let video = video
+            .map(|own| {
+                destination::file(&self.output, own.format.extension(), source).map(|path| (own, path))
+            })
+            .transpose()?;
         let is_sequence = count.is_some() || self.is_timed();
-        let paths = if is_sequence && video.is_none() {
-            let sequence = FileSequence::after(&self.output, "png", source)?;
-            sequence.check(times.len() as u64, &["png"], source)?;
-            (0..times.len()).map(|index| sequence.path(index as u64, "png")).collect()
-        } else {
-            let extension = video.map_or("png", |video| video.format.extension());
-            vec![destination::file(&self.output, extension, source)?]
+        let files = match &video {
+            Some((_, path)) => PictureFiles::Numbered(path.with_extension("")),
+            None if is_sequence => {
+                PictureFiles::Numbered(FileSequence::after(&self.output, "png", source)?.stem)
+            }
+            None => PictureFiles::Single(destination::file(&self.output, "png", source)?),
         };
+        // COCO needs a video's frames as pictures too.
+        let formats: &[&str] = if self.labels {
+            &["png", "npz"]
+        } else if video.is_some() {
+            &[]
+        } else {
+            &["png"]
+        };
+        match &files {
+            PictureFiles::Numbered(stem) => {
+                FileSequence { stem: stem.clone() }.check(frames.into(), formats, source)?
+            }
+            PictureFiles::Single(_) if self.labels => check_output(&files.npz(0), "npz", &inputs)?,
+            PictureFiles::Single(_) => {}
+        }
+        let annotations = self.labels.then(|| Annotations {
+            files: &files,
+            prefix: String::new(),
+            size: self.size,
+            people_each: None,
+        });
+        annotations.iter().try_for_each(|own| own.check_outputs(&inputs))?;
 
         let gpu = self.device.gpu()?;
-        let detail_levels = self.flags.lod.map_or(shot.needs_lods(), |lod| lod == Switch::On);
-        let mut renderer =
-            while_busy("Preparing the model", || ShotRenderer::new(&gpu, &shot, detail_levels))?;
-        warn(&renderer.warnings);
-        let progress =
-            if is_sequence { progress(times.len() as u64, "pictures")? } else { ProgressBar::hidden() };
-        let pictures = times.iter().enumerate().progress_with(progress).map(|(index, &time)| {
-            shot.seek(time)?;
-            Ok(renderer.picture(&shot, &self.frame_settings(shot.scene(), index, pivot), self.size)?)
-        });
-        match video {
-            Some(video) => video.write(&paths[0], pictures),
-            None => paths.iter().zip(pictures).try_for_each(|(path, picture)| {
-                let picture = picture?;
-                write_file(path, |out| Ok(picture.write_png(out)?))
-            }),
-        }
+        let mut renderer = while_busy("Preparing the model", || options.renderer(&gpu, &shot))?;
+        warn(renderer.warnings());
+        annotations.iter().for_each(Annotations::remove);
+        let progress = if is_sequence { progress(frames.into(), "pictures")? } else { ProgressBar::hidden() };
+        write_in_background(&files, None, |write| {
+            let mut pictures = (0..frames).progress_with(progress).map(|index| {
+                let scenes =
+                    [index, index + 1].map(|own| self.turned(shot.scene_at(times[own as usize]), own, pivot));
+                Ok((index, options.draw(&mut renderer, &mut shot, scenes)?))
+            });
+            let Some((video, path)) = &video else {
+                return pictures.try_for_each(|drawn| {
+                    drawn.and_then(|(index, (picture, labels))| write(index, picture, labels))
+                });
+            };
+            let keeping_labeled = |(index, (picture, labels)): (u32, (Picture, Option<Labels>))| {
+                labels.map_or(Ok(()), |labels| write(index, picture.clone(), Some(labels))).map(|()| picture)
+            };
+            video.write(path, pictures.map(|drawn| drawn.and_then(keeping_labeled)))
+        })?;
+        annotations.map_or(Ok(()), |own| own.write(&Vec::from_iter(0..frames), || Ok(())))
     }
 
     fn fps(&self) -> u32 {
@@ -177,60 +243,55 @@ impl Render {
         self.duration.is_some() || VideoFormat::of(&self.output).is_some()
     }
 
-    /// Applies the flags for light and quality to a scene, and the turntable's rotation for this picture.
-    fn frame_settings(&self, scene: Scene, index: usize, pivot: Vec3) -> Scene {
-        let turn = Quat::from_rotation_y(
-            self.turntable.map_or(0.0, |count| std::f32::consts::TAU * index as f32 / count as f32),
-        );
+    /// Applies the turntable's rotation for this picture.
+    fn turned(&self, scene: Scene, index: u32, pivot: Vec3) -> Scene {
+        let Some(count) = self.turntable else { return scene };
+        let turn = Quat::from_rotation_y(std::f32::consts::TAU * index as f32 / count as f32);
         let around = |point: Vec3| pivot + turn * (point - pivot);
         let Camera { eye, target, up, .. } = scene.camera;
         Scene {
-            camera: if self.turntable.is_some() {
-                Camera { eye: around(eye), target: around(target), up: turn * up, ..scene.camera }
-            } else {
-                scene.camera
-            },
-            shadows: self.shadows == Switch::On,
-            background: if self.transparent { Background::Transparent } else { scene.background },
-            exposure: scene.exposure + self.exposure,
-            msaa: self.msaa == Msaa::Four,
+            camera: Camera { eye: around(eye), target: around(target), up: turn * up, ..scene.camera },
             ..scene
         }
     }
 
-    /// Frames the camera, and returns each picture's time and the point that a turntable turns about.
-    fn frame_camera(&self, shot: &mut Shot) -> Result<(Vec<f32>, Vec3)> {
-        let times = self.times(shot.span_from(self.flags.time))?;
+    /// Frames the camera for pictures at these times, and returns the point that a turntable turns about.
+    fn frame_camera(&self, shot: &mut Shot, times: &[f32]) -> Result<Vec3> {
         let points = if shot.description.is_character_preview() {
-            self.framed_points(&shot.crowds, &times)?
+            self.framed_points(&shot.crowds, times)?
         } else {
             limits::check_seconds(times[times.len() - 1].abs()).context("--time")?;
             shot.framing_points()
         };
         let (camera, center) = self.framing(points, shot.default_angles());
         shot.scene.camera = camera;
-        Ok((times, if shot.description.camera.is_empty() { center } else { shot.scene().camera.target }))
+        Ok(if shot.description.camera.is_empty() { center } else { shot.scene().camera.target })
     }
 
-    /// Returns each picture's time. `span` is when the clip or the scene starts, and how long it lasts.
+    /// Returns each picture's time, and then that of the frame after the last. `span` is when the clip or the scene starts,
+    /// and how long it lasts.
     fn times(&self, span: Option<(f32, f32)>) -> Result<Vec<f32>> {
         let start = self.flags.time;
         if let Some(count) = self.frames {
             let (first_key, seconds) = span.context("--frames needs a clip to play; name one with --clip")?;
-            return Ok((0..count)
+            return Ok((0..=count)
                 .map(|frame| start + first_key + seconds * frame as f32 / count as f32)
                 .collect());
         }
-        if !self.is_timed() {
-            return Ok(vec![start; self.turntable.unwrap_or(1) as usize]);
-        }
         let frames_in = |seconds: f32| ((seconds * self.fps() as f32).round() as u32).max(1);
-        let count =
-            self.duration.map(frames_in).or(self.turntable).or(span.map(|(_, seconds)| frames_in(seconds)));
+        let count = match self.turntable {
+            _ if self.is_timed() => self
+                .duration
+                .map(frames_in)
+                .or(self.turntable)
+                .or(span.map(|(_, seconds)| frames_in(seconds))),
+            Some(count) => return Ok(vec![start; count as usize + 1]),
+            None => Some(1),
+        };
         let count =
             count.context("a video needs something that moves: a --clip, a --turntable or a --duration")?;
         ensure!(count <= MAX_FRAMES, "--duration: {count} frames are over the limit of {MAX_FRAMES}");
-        Ok((0..count).map(|frame| start + frame as f32 / self.fps() as f32).collect())
+        Ok((0..=count).map(|frame| start + frame as f32 / self.fps() as f32).collect())
     }
 
     fn framed_points(&self, crowds: &[Crowd], times: &[f32]) -> Result<Vec<Vec3>> {

@@ -9,7 +9,7 @@ use crate::base::error::find;
 use crate::base::limits;
 use crate::character::{FLEX_CLIP_NAME, ShapeResolver};
 use crate::crowd::{NamedLayer, find_clip_by_keyword, find_similar_clip};
-use crate::scene::{GroupDescription, Layout, Placements, SceneDescription};
+use crate::scene::{GroupDescription, Layout, Placements, SceneDescription, is_scene_file};
 use crate::{CharacterShape, Model, Shot, Variety, Warning, animation};
 use anyhow::{Result, ensure};
 use clap::Args;
@@ -49,7 +49,7 @@ pub(super) struct SceneFlags {
 
 #[derive(Args)]
 pub(super) struct VarietyFlags {
-    /// The crowd's random seed [default: 1]
+    /// The random seed of the crowd, or of --shuffle [default: 1]
     #[arg(long, value_name = "S", help_heading = "Crowd")]
     seed: Option<u64>,
     /// How much the crowd's people differ [default: 0.5]
@@ -85,6 +85,16 @@ impl SceneFlags {
             None => warn(shot.warnings()),
         }
         Ok(LoadedShot { shot, file: file.map(PathBuf::from), inputs })
+    }
+
+    /// Takes out the seed and the variation, which are then a shuffle's. A character alone becomes a crowd of one.
+    pub fn take_variety(&mut self) -> (Option<u64>, Option<f32>) {
+        let is_scene = self.model.model.as_deref().is_some_and(is_scene_file);
+        if !is_scene && self.instances.is_none() && self.lineup.is_empty() {
+            self.crowd.get_or_insert(1);
+        }
+        self.model.keeps_sliders = true;
+        (self.variety.seed.take(), self.variety.variation.take())
     }
 
     /// Whether they ask for motion, or for people in places, apart from a `--crowd`.

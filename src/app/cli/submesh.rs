@@ -1,10 +1,10 @@
 //! `shapewright submesh`: writes one material's geometry as flat arrays, in JSON or NumPy's `.npz`.
 
-use super::arrays::{self, Array, Field};
 use super::destination;
 use super::flags::ModelFlags;
 use super::output::warn;
 use crate::app::files::write_file;
+use crate::app::submesh_arrays::{self as arrays, Array};
 use crate::formats::{has_extension, read_json};
 use crate::{CustomData, CustomMapping, Mesh, SubmeshOptions, Warning, Winding};
 use anyhow::{Context, Result, ensure};
@@ -124,9 +124,13 @@ impl Submesh {
         if options.tangents && options.uv_sets.is_empty() {
             warn(&[Warning::repaired("--request tangent", "there are none without a UV set from --uv")]);
         }
-        let mut fields = fields(submesh, &options, &are_integers);
-        let licenses: Vec<String> = opened.primary.model.licenses().iter().map(ToString::to_string).collect();
-        fields.extend((!licenses.is_empty()).then(|| ("LICENSE", Field::Text(licenses.join("\n")))));
+        let fields = arrays::fields(&opened.primary.model, submesh, &options, |index, bytes| {
+            if are_integers[index] {
+                Array::I64(pod_collect_to_vec(&bytes))
+            } else {
+                Array::F64(pod_collect_to_vec(&bytes))
+            }
+        });
         write_file(&path, |out| {
             if is_npz { arrays::write_npz(out, &fields) } else { arrays::write_json(out, &fields) }
         })
@@ -157,39 +161,4 @@ fn read_custom(path: &Path, mesh: &Mesh) -> Result<Vec<(CustomData, bool)>> {
         Ok((CustomData { key, bytes, mapping }, integers.is_some()))
     };
     entries.into_iter().map(convert).collect::<Result<_>>().with_context(|| path.display().to_string())
-}
-
-fn fields(
-    submesh: crate::Submesh,
-    options: &SubmeshOptions,
-    are_integers: &[bool],
-) -> Vec<(&'static str, Field)> {
-    fn floats<T: bytemuck::Pod>(values: &[T]) -> Array {
-        Array::F32(pod_collect_to_vec(values))
-    }
-    fn named<T: bytemuck::Pod>(is_wanted: bool, sets: Vec<(String, Vec<T>)>) -> Option<Field> {
-        is_wanted
-            .then(|| Field::Named(sets.into_iter().map(|(name, values)| (name, floats(&values))).collect()))
-    }
-    let typed = |((key, bytes), &is_integer): ((String, Vec<u8>), &bool)| match is_integer {
-        true => (key, Array::I64(pod_collect_to_vec(&bytes))),
-        false => (key, Array::F64(pod_collect_to_vec(&bytes))),
-    };
-    let fields = [
-        ("FORMAT", Some(Field::Text(if options.triangulate { "TRIANGLES" } else { "POLYGONS" }.to_owned()))),
-        ("POSITION", Some(Field::Flat(floats(&submesh.positions)))),
-        ("NORMAL", submesh.normals.map(|normals| Field::Flat(floats(&normals)))),
-        ("INDICES", Some(Field::Flat(Array::U32(submesh.indices)))),
-        ("POLYLEN", submesh.polygon_lengths.map(|lengths| Field::Flat(Array::U32(lengths)))),
-        ("TEXCO", named(!options.uv_sets.is_empty(), submesh.uv_sets)),
-        ("TANGENT", named(options.tangents, submesh.tangents)),
-        ("VGROUPS", named(options.vertex_groups, submesh.vertex_groups)),
-        ("COLOR", named(options.colors, submesh.color_sets)),
-        (
-            "CUSTOM",
-            (!are_integers.is_empty())
-                .then(|| Field::Custom(submesh.custom.into_iter().zip(are_integers).map(typed).collect())),
-        ),
-    ];
-    fields.into_iter().filter_map(|(key, field)| Some((key, field?))).collect()
 }

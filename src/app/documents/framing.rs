@@ -1,13 +1,22 @@
 //! World-space points that span a crowd, for framing it with a camera.
 
-use crate::Crowd;
 use crate::animation::{Pose, ResolvedShape};
 use crate::asset::mesh::BoundingBox;
+use crate::{Crowd, Shot};
 use glam::Vec3;
 
 /// Past about this many posed vertices, a sample of the characters stands for all of them.
 const VERTEX_BUDGET: usize = 2_000_000;
 const MAX_SAMPLED: usize = 32;
+
+/// Returns points that span characters on show from a time, for so long or else for one loop of their clip.
+pub(crate) fn swept_points(shot: &Shot, start: f32, seconds: Option<f32>) -> Vec<Vec3> {
+    const MOMENTS: u8 = 16;
+    let seconds = seconds.or(shot.span_from(start).map(|(_, seconds)| seconds)).unwrap_or(0.0);
+    let times =
+        Vec::from_iter((0..MOMENTS).map(|moment| start + seconds * f32::from(moment) / f32::from(MOMENTS)));
+    shot.crowds().iter().flat_map(|crowd| framing_points(crowd, &times, |_| true)).collect()
+}
 
 /// Returns points that span the crowd as it is posed at these times. `is_framed` says which nodes' vertices count.
 pub(crate) fn framing_points(crowd: &Crowd, times: &[f32], is_framed: impl Fn(usize) -> bool) -> Vec<Vec3> {

@@ -15,7 +15,7 @@ use crate::crowd::has_suitable_clips;
 use crate::formats::is_json_file;
 use crate::{Animation, Build, CharacterShape, Measure, Model, Result, Warning};
 pub(crate) use baking::{BakedFiles, CharacterOptions, export_scene, license_notices, lod_path};
-pub(crate) use framing::{framing_points, rest_framing_points};
+pub(crate) use framing::{framing_points, rest_framing_points, swept_points};
 pub(crate) use overrides::ForcedOptions;
 use overrides::{on_top_of, overridden};
 pub(crate) use saving::{check_storable, scene_text, shape_text};

@@ -61,8 +61,10 @@ impl SaveFolder {
                 *file = moved(file)?;
             }
         }
-        if let AmbientSource::File(file) = scene.ambient_source() {
-            stored.light.environment = Some(self.relative_path(&file)?.to_string_lossy().into_owned());
+        for name in stored.light.environment.iter_mut().chain(&mut stored.shuffle.environments) {
+            if let AmbientSource::File(file) = scene.ambient_source_named(name) {
+                *name = self.relative_path(&file)?.to_string_lossy().into_owned();
+            }
         }
         Ok(stored)
     }

@@ -59,6 +59,8 @@ impl Editor {
             Command::AskExportOptions => {
                 self.app.question = Some(Question::Export(self.export_form().into()))
             }
+            #[cfg(feature = "cli")]
+            Command::AskDataSetOptions => self.app.question = Some(Question::DataSet(self.app.data_set)),
             Command::Undo => self.undo_or_redo(UndoStep::Undo),
             Command::Redo => self.undo_or_redo(UndoStep::Redo),
             Command::Quit => self.app.wants_to_quit = true,
@@ -128,6 +130,8 @@ impl Editor {
             Purpose::Save => self.save(path),
             Purpose::SaveShape => self.save_shape(path),
             Purpose::Screenshot => self.screenshot(path),
+            #[cfg(feature = "cli")]
+            Purpose::DataSet(request) => self.write_data_set(request, path),
             Purpose::Export(plan) => self.export(ExportRequest { plan, path, replaces_lods: false }),
         };
         self.report_result(outcome);

@@ -1,6 +1,7 @@
 //! The humanoid map: finds which joint has which role, such as the left knee, and how the body stands.
 
 mod activity;
+mod body_part;
 mod eyes;
 mod fingers;
 mod joint_tree;
@@ -15,6 +16,7 @@ mod up_axis;
 
 use crate::asset::rig::{Hierarchy, Transform, rest_pose};
 pub(crate) use activity::Activity;
+pub(crate) use body_part::BodyPart;
 pub(crate) use eyes::{EyeRange, Eyes};
 use glam::{Affine3A, Quat, Vec3};
 use joint_tree::{JointFilter, JointTree};

@@ -24,6 +24,8 @@ pub(crate) use current::{
 };
 #[cfg(not(target_family = "wasm"))]
 use desktop as current;
+#[cfg(feature = "cli")]
+pub(crate) use desktop::{clean_up_on_interruption, keep_freed_memory};
 #[cfg(feature = "editor")]
 pub(crate) use dialog::{Dialog, DialogAnswer};
 use std::path::Path;

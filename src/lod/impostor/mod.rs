@@ -12,6 +12,7 @@ mod sampling;
 
 use super::geometry::MergedGeometry;
 use crate::Model;
+use crate::asset::humanoid::BodyPart;
 use crate::asset::mesh::{BoundingBox, JaggedArray};
 use crate::asset::model::{MeshVisibility, Outfit};
 use glam::Vec3;
@@ -19,7 +20,7 @@ use kmeans::Clusters;
 pub(crate) use lods::{IMPOSTOR_LODS, SPLAT_COUNT};
 pub(crate) use proportions::ImpostorProportions;
 use proportions::ProportionEstimator;
-use sampling::SurfaceSamples;
+use sampling::{SurfaceSample, SurfaceSamples};
 
 /// Where one ray meets one primitive.
 #[derive(Clone, Copy)]
@@ -38,6 +39,8 @@ pub(crate) struct Impostor {
     pub material: usize,
     /// The longest side of its bounding box.
     pub size: f32,
+    /// The body part that most of each splat belongs to.
+    pub body_parts: [BodyPart; SPLAT_COUNT],
     estimator: ProportionEstimator,
     /// The hits along each ray, from near to far.
     rays: JaggedArray<RayHit>,
@@ -83,6 +86,7 @@ impl Impostor {
             animation_texels: animation_texture::bake(model, &geometry, surface.solidity, &members),
             material: (0..shown.len()).max_by_key(|&material| shown[material])?,
             size: BoundingBox::of(trajectories.iter().map(|trajectory| trajectory[0])).size().max_element(),
+            body_parts: members.each_ref().map(|samples| commonest_part(model, &geometry, samples)),
             estimator: ProportionEstimator::new(model, &geometry, &surface.visible)?,
             rays: surface.rays.iter().map(|ray| ray.iter().map(hit)).collect(),
             primitives: primitives.collect(),
@@ -126,4 +130,16 @@ impl Impostor {
         }
         splat_appearances
     }
+}
+
+fn commonest_part(model: &Model, geometry: &MergedGeometry, samples: &[SurfaceSample]) -> BodyPart {
+    let Ok(body) = model.body() else { return BodyPart::Torso };
+    let of_nodes = body.body_parts();
+    let part = |sample: &SurfaceSample| {
+        let heaviest = geometry.influences.get(sample.deformation as usize).first()?;
+        Some(of_nodes[geometry.bones[heaviest.joint as usize].node])
+    };
+    let mut parts: Vec<BodyPart> = samples.iter().filter_map(part).collect();
+    parts.sort_unstable();
+    parts.chunk_by(PartialEq::eq).max_by_key(|same| same.len()).map_or(BodyPart::Torso, |same| same[0])
 }

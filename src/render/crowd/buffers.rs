@@ -67,7 +67,7 @@ pub(crate) struct CrowdBuffers {
     pub(super) morph_boxes: Buffer,
     /// This holds the shape cache, followed by the scratch memory for shapes that did not fit in it.
     pub(super) shapes: DataTexture,
-    palettes: DataTexture,
+    pub(super) palettes: DataTexture,
     locals: Buffer,
     candidates: MirroredBuffer<GpuCandidate>,
     bins: MirroredBuffer<GpuBin>,
@@ -83,10 +83,23 @@ pub(crate) struct CrowdBindings {
     pub(super) scatter: Vec<wgpu::BindGroup>,
     pub(super) select: wgpu::BindGroup,
     pub(super) scan: wgpu::BindGroup,
-    pub(super) pose: wgpu::BindGroup,
-    pub(super) lock_feet: wgpu::BindGroup,
-    pub(super) constrain: wgpu::BindGroup,
-    pub(super) palette: wgpu::BindGroup,
+    pub(super) posing: PoseBindings,
+}
+
+pub(super) struct PoseBindings {
+    pub pose: wgpu::BindGroup,
+    pub lock_feet: wgpu::BindGroup,
+    pub constrain: wgpu::BindGroup,
+    pub palette: wgpu::BindGroup,
+}
+
+impl PoseBindings {
+    pub fn new(context: &Context, resources: &[NamedResource]) -> Self {
+        let groups = [bindings::POSE, bindings::FOOT_LOCKING, bindings::CONSTRAIN, bindings::PALETTE];
+        let [pose, lock_feet, constrain, palette] =
+            groups.map(|group| group.bind(context, resources.iter().cloned()));
+        Self { pose, lock_feet, constrain, palette }
+    }
 }
 
 /// A box around what morphs add to a shape's vertices has how far they reach each way along each axis.
@@ -213,10 +226,7 @@ impl CrowdBuffers {
             scatter: scatter(bindings::SCATTER),
             select: bind(bindings::SELECT, &[]),
             scan: bind(bindings::SCAN, &[]),
-            pose: bind(bindings::POSE, &posed),
-            lock_feet: bind(bindings::FOOT_LOCKING, &posed),
-            constrain: bind(bindings::CONSTRAIN, &posed),
-            palette: bind(bindings::PALETTE, &posed),
+            posing: PoseBindings::new(&model.context, &[&posed[..], &all].concat()),
         }
     }
 

@@ -64,7 +64,7 @@ pub(crate) struct GpuBound {
 
 pub(super) struct CharacterBuffers {
     /// This holds a `ModelInstance` for each slot.
-    records: Buffer,
+    pub records: Buffer,
     playbacks: Buffer,
     bounds: Buffer,
     /// This stays empty until some character has had two fades at once.

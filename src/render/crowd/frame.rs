@@ -1,9 +1,12 @@
 //! The compute half of a crowd's frame: moving its walkers, culling, posing, and filling the lists that views draw.
 
+use super::buffers::PoseBindings;
+use super::draw_lists::PoseDispatch;
 use super::gpu_crowd::GpuCrowd;
+use super::next_pose::NextPose;
 use crate::render::cull::Occluders;
-use crate::render::device::Recorder;
-use crate::render::model::{GpuDispatch, occlusion_key};
+use crate::render::device::{NamedResource, Recorder};
+use crate::render::model::{GpuDispatch, Kernels, occlusion_key};
 use crate::render::stats::FrameStats;
 use crate::{Crowd, Result};
 use std::ops::Range;
@@ -25,11 +28,21 @@ fn offset(dispatch: usize) -> [u32; 1] {
     [dispatch as u32 * GpuDispatch::BYTES]
 }
 
+fn walking_dispatch(crowd: &Crowd) -> GpuDispatch {
+    let everyone = GpuDispatch::over(0, crowd.slot_count());
+    crowd.walkers.as_ref().map_or(everyone, |own| GpuDispatch {
+        clock: own.clock,
+        fraction: own.fraction,
+        ..everyone
+    })
+}
+
 impl GpuCrowd {
     /// Moves the walkers, and selects the impostors of every view.
     pub(in crate::render) fn begin_frame(&mut self, recorder: &mut Recorder, crowd: &Crowd, clock: f32) {
         self.write_dispatches(crowd, clock);
         self.posed_batch = None;
+        self.next.iter_mut().for_each(|next| next.posing = None);
         self.is_listed.clear();
         self.is_listed.resize(self.reservation.lists.groups.len(), false);
         let (Some(kernels), context) = (&self.kernels, &self.model.shared.context) else { return };
@@ -62,11 +75,7 @@ impl GpuCrowd {
         let (model, lists) = (&*self.model.shared, &self.reservation.lists);
         let everyone = GpuDispatch::over(0, crowd.slot_count());
         let mut all = vec![
-            crowd.walkers.as_ref().map_or(everyone, |own| GpuDispatch {
-                clock: own.clock,
-                fraction: own.fraction,
-                ..everyone
-            }),
+            walking_dispatch(crowd),
             GpuDispatch { first_set: lists.impostor_sets.start, of_impostors: 1, ..everyone },
         ];
         let batches =
@@ -75,10 +84,18 @@ impl GpuCrowd {
         all.extend(lists.groups.iter().map(|group| GpuDispatch { clock, ..group.dispatch }));
         self.buffers.dispatches.write(&model.context, 0, &all);
 
+        let occluded = vec![0u32; self.survey.views.len()];
+        self.buffers.arguments.write(
+            &model.context,
+            0,
+            &[bytemuck::cast_slice(&self.pose_dispatches(clock)), &occluded[..]].concat(),
+        );
+    }
+
+    fn pose_dispatches(&self, clock: f32) -> Vec<GpuDispatch> {
         let live_channels = self.reservation.key.as_ref().map_or(0, |key| key.live_channels);
-        all.clear();
-        all.extend(lists.poses.iter().map(|pose| {
-            let (lod, own) = (model.rig.lod(pose.lod), GpuDispatch::over(pose.items.start, 0));
+        let dispatch = |pose: &PoseDispatch| {
+            let (lod, own) = (self.model.shared.rig.lod(pose.lod), GpuDispatch::over(pose.items.start, 0));
             GpuDispatch {
                 nodes: lod.nodes,
                 bones: lod.bones,
@@ -87,13 +104,40 @@ impl GpuCrowd {
                 workgroups: [[0, 1, 1]; 3],
                 ..own
             }
-        }));
-        let occluded = vec![0u32; self.survey.views.len()];
-        self.buffers.arguments.write(
-            &model.context,
-            0,
-            &[bytemuck::cast_slice(&all), &occluded[..]].concat(),
-        );
+        };
+        self.reservation.lists.poses.iter().map(dispatch).collect()
+    }
+
+    /// For the rest of this frame, poses everyone who is posed a second time, as `crowd` has them at `clock`.
+    pub(in crate::render) fn begin_next_frame(
+        &mut self,
+        recorder: &mut Recorder,
+        crowd: &Crowd,
+        clock: f32,
+    ) -> Result<()> {
+        let (model, Some(kernels)) = (&*self.model.shared, &self.kernels) else { return Ok(()) };
+        let mut dispatches = self.pose_dispatches(clock);
+        dispatches.push(walking_dispatch(crowd));
+        let next = match &mut self.next {
+            Some(next) => next,
+            none => none.insert(NextPose::new(&model.context)?),
+        };
+        next.begin(
+            recorder,
+            (model, &self.buffers, self.survey.views.len()),
+            crowd,
+            kernels.flags,
+            &dispatches,
+        )?;
+        self.pose_next_frame(recorder);
+        Ok(())
+    }
+
+    /// A crowd that has not begun a next frame stays as it is.
+    pub(in crate::render) fn next_frame_resources(&self) -> [NamedResource<'_>; 2] {
+        let (palettes, records) = (self.buffers.palettes.whole(), self.buffers.characters.records.whole());
+        let next = self.next.as_ref().filter(|next| next.posing.is_some());
+        next.map_or([("next_palettes", palettes), ("next_records", records)], NextPose::resources)
     }
 
     fn select_into(&self, recorder: &mut Recorder, sets: Range<u32>, dispatch: usize, count: u32) {
@@ -114,7 +158,6 @@ impl GpuCrowd {
 
     /// Selects a batch's meshes in every view, and poses those who are in any, unless the scratch memory holds them.
     pub(in crate::render) fn pose(&mut self, recorder: &mut Recorder, batch: usize, stats: &mut FrameStats) {
-        let lods = self.survey.views.iter().fold(0, |any, view| any | view.lods);
         let Some((candidates, shaping)) = self.reservation.batches.get(batch) else { return };
         if self.posed_batch.replace(batch) == Some(batch) {
             return;
@@ -126,17 +169,33 @@ impl GpuCrowd {
         self.is_listed[groups.clone()].fill(false);
         // The last group of a batch has those who are posed.
         self.fill_lists(recorder, [groups.end - 1]);
+        self.kernels
+            .iter()
+            .for_each(|kernels| self.run_pose_kernels(recorder, kernels, &self.bindings.posing));
+        self.pose_next_frame(recorder);
+    }
 
-        let (model, bindings, arguments) = (&*self.model.shared, &self.bindings, &self.buffers.arguments);
-        let Some(kernels) = &self.kernels else { return };
+    fn pose_next_frame(&self, recorder: &mut Recorder) {
+        let Some(next @ NextPose { posing: Some((kernels, bindings)), .. }) = &self.next else { return };
+        self.poses_of_batch()
+            .for_each(|(index, _)| next.copy_count(recorder.encoder, &self.buffers.arguments, index));
+        self.run_pose_kernels(recorder, kernels, bindings);
+    }
+
+    /// Returns the posed batch's dispatches that may have someone in them, each with its index.
+    fn poses_of_batch(&self) -> impl Iterator<Item = (usize, &PoseDispatch)> {
+        let lods = self.survey.views.iter().fold(0, |any, view| any | view.lods);
         let poses = &self.reservation.lists.poses;
-        let first = poses.partition_point(|pose| pose.batch < batch);
-        let own = (first..).zip(&poses[first..]);
+        let first = poses.partition_point(|pose| Some(pose.batch) < self.posed_batch);
+        let own = (first..).zip(&poses[first..]).take_while(|(_, pose)| Some(pose.batch) == self.posed_batch);
+        own.filter(move |(_, pose)| lods >> pose.lod & 1 == 1)
+    }
+
+    fn run_pose_kernels(&self, recorder: &mut Recorder, kernels: &Kernels, bindings: &PoseBindings) {
+        let (model, arguments) = (&*self.model.shared, &self.buffers.arguments);
         let mut pass = recorder.begin_compute("pose");
         let mut work = 0;
-        for (index, pose) in
-            own.take_while(|(_, pose)| pose.batch == batch).filter(|(_, pose)| lods >> pose.lod & 1 == 1)
-        {
+        for (index, pose) in self.poses_of_batch() {
             let (lod, [nodes, people, bones]) = (model.rig.lod(pose.lod), pose.arguments);
             let steps = [
                 (

@@ -2,6 +2,7 @@
 
 use super::buffers::{CrowdBindings, CrowdBuffers, GpuPlacement, MorphBox};
 use super::lister::ListSettings;
+use super::next_pose::NextPose;
 use super::reservation::{Batching, Reservation, ReservationKey, Reserver, SelectedMesh, Setup};
 use super::residents::Residents;
 use super::shape_cache::ShapeCache;
@@ -46,6 +47,8 @@ pub struct GpuCrowd {
     pub(super) is_listed: Vec<bool>,
     /// The walkers were last interpolated for this generation of the crowd.
     pub(super) walked: Generation,
+    /// This is made when a picture first needs labels.
+    pub(super) next: Option<NextPose>,
     selector: LodSelector,
     surveyed: Generation,
     residents: Residents,
@@ -86,6 +89,7 @@ impl GpuCrowd {
             posed_batch: None,
             is_listed: Vec::new(),
             walked: Generation::NEVER,
+            next: None,
             selector: LodSelector::default(),
             surveyed: Generation::NEVER,
             residents: Residents::default(),
@@ -171,7 +175,6 @@ impl GpuCrowd {
 
     /// Does the slow part of a large crowd's first frame ahead of it, on any thread. It waits for the device now and then,
     /// so that little is staged at one time. `report` gets how many slots are done.
-    #[cfg(feature = "editor")]
     pub(crate) fn preload(&mut self, crowd: &Crowd, report: impl Fn(usize)) -> Result<()> {
         /// A smaller crowd's first frame is quick, and may need no impostors.
         const MIN_PRELOADED: usize = 10_000;
@@ -183,7 +186,7 @@ impl GpuCrowd {
         let flush = || {
             if crate::base::platform::HAS_THREADS { context.flush() } else { Ok(()) }
         };
-        let preloaded = crate::render::with_error_scopes(&context.device, || {
+        let preloaded = crate::render::device::with_error_scopes(&context.device, || {
             buffers.characters.reserve(context, crowd)?;
             buffers.characters.update(context, &shared.rig, crowd, flush)?;
             if let Some(impostor) = if shared.options.detail_levels { shared.impostor()? } else { None } {

@@ -8,6 +8,7 @@ mod draw_lists;
 mod frame;
 mod gpu_crowd;
 mod lister;
+mod next_pose;
 mod recolors;
 mod reservation;
 mod residents;

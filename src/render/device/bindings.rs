@@ -165,6 +165,13 @@ groups! {
         depths: FRAGMENT MULTISAMPLED,
     }
     READBACK { window: VERTEX UNIFORM }
+    LABELS {
+        view: VERTEX_FRAGMENT UNIFORM,
+        labels: VERTEX_FRAGMENT UNIFORM,
+        next_palettes: VERTEX READ_DATA,
+        next_records: VERTEX READ,
+        part_coordinates: VERTEX READ,
+    }
 }
 
 // One group for both kinds of material would exceed OpenGL's sixteen textures.

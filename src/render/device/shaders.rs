@@ -21,7 +21,7 @@ pub(crate) const FILES: &[(&str, &str)] = &files!(
         shape_cache shape_header skeleton skinning two_bone_ik walkers,
     cull: bins depth_pyramid gather impostor_bounds mesh_bounds occlusion occlusion_test reduce_depth scan scatter select,
     impostor: baked_animation item quads splat,
-    shade: brdf debug_view forward gbuffer gbuffer_pass host lighting material mtoon pbr readback recolor shadow_pass soft_shadows surface
+    shade: brdf debug_view forward gbuffer gbuffer_pass host label_pass lighting material mtoon pbr readback recolor shadow_pass soft_shadows surface
         surface_point,
     post: backdrop contact_shadows deferred_lighting fullscreen resolve shadow_catcher tone_mapping,
 );
@@ -46,7 +46,7 @@ flags!(
     TRANSMISSION_MAP SHADE_MAP SHADE_SHIFT_MAP RIM_MAP MATCAP_MAP OUTLINE_WIDTH_MAP RECOLORED RECOLORED_PIXELS SLOTTED
     TOON OUTLINE OUTLINE_ON_SCREEN TRANSMISSION MATERIAL_CHANGES CORE FRINGE ALPHA_TO_COVERAGE TRANSMITTANCE
     OPAQUE IGNORES_ALPHA MASK BLEND LIT FACETED IMAGE_BASED SHADOWS CARRIES_POSITION IMPOSTOR
-    NORMALS SUBMESHES LODS WEIGHTS SLIDER_REACH WIREFRAME HIGHLIGHT
+    NORMALS SUBMESHES LODS WEIGHTS SLIDER_REACH WIREFRAME HIGHLIGHT LABELS OF_PEOPLE
     MSAA DEFERRED TONE_MAPPING HDR_TARGET ENCODE_SRGB BACKDROP GROUND CONTACT PANORAMA
 );
 

@@ -74,6 +74,10 @@ pub(crate) enum Shading {
     /// The flag selects one of the debug views in `shade/debug_view.wgsl`.
     Inspect(Flag),
     ReadBack,
+    /// The set has no identity, body parts or motion of its own.
+    Labels {
+        of_people: bool,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

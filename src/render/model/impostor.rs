@@ -87,7 +87,7 @@ pub(crate) fn impostor_features(own: &Material) -> MaterialFeatures {
     }
 }
 
-/// The style's shading must be `Lit` or `Depth`.
+/// The style's shading must be `Lit`, `Depth` or `Labels`.
 pub(crate) fn impostor_key(rig: &Rig, features: &MaterialFeatures, style: &DrawStyle) -> RenderKey {
     let style = DrawStyle {
         is_crowd_mirrored: false,
@@ -103,6 +103,9 @@ pub(crate) fn impostor_key(rig: &Rig, features: &MaterialFeatures, style: &DrawS
     if style.shading == Shading::Depth {
         key.shader.file = "impostor/quads";
     }
-    key.shader = with_splats(key.shader).flags([(Flag::IMPOSTOR, style.shading != Shading::Depth)]);
+    if !matches!(style.shading, Shading::Labels { .. }) {
+        key.shader = with_splats(key.shader);
+    }
+    key.shader = key.shader.flags([(Flag::IMPOSTOR, style.shading != Shading::Depth)]);
     key
 }

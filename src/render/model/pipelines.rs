@@ -126,6 +126,7 @@ pub(crate) fn pipeline_key(
             key.depth = None;
             key.color = Some(READBACK_FORMAT.into());
         }
+        Shading::Labels { .. } => key.groups[0] = bindings::LABELS,
         Shading::Lit { .. } if phase.is_deferred() => key.color = Some(GBUFFER_FORMAT.into()),
         Shading::Lit { .. } | Shading::Inspect(_) => {}
     }

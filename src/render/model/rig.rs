@@ -15,8 +15,7 @@ pub(crate) struct Rig {
     /// A LOD with fewer nodes than this has no feet to lock.
     pub foot_locking_nodes: u32,
     pub constraints: u32,
-    /// Heat maps need the model's node for each bone.
-    #[cfg(feature = "editor")]
+    /// Heat maps and body parts need the model's node for each bone.
     pub bone_nodes: Vec<usize>,
     pub channels: u32,
     /// A live channel is a morph channel that a clip or an expression can drive.
@@ -66,7 +65,6 @@ impl Rig {
             spans: model.hierarchy().subtree_ranges(),
             foot_locking_nodes: skeleton.foot_locking_nodes,
             constraints: skeleton.gpu_constraints.len() as u32,
-            #[cfg(feature = "editor")]
             bone_nodes: skeleton
                 .gpu_bones
                 .iter()

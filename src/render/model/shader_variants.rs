@@ -1,6 +1,7 @@
 //! Choosing the shader variant for a submesh in a `DrawStyle`. Whatever it does not use is compiled out.
 
 use super::draw_style::{DrawStyle, ENVIRONMENT_MIPS, RenderPhase, Shading};
+use super::kernels::with_splats;
 use super::material::{MaterialFeatures, SETTING_CONSTANTS, names_of};
 use super::rig::Rig;
 use super::shape_layout::SkinningSteps;
@@ -22,6 +23,8 @@ pub(super) fn inputs(features: &MaterialFeatures, style: &DrawStyle, phase: Rend
     match style.shading {
         Shading::Lit { .. } | Shading::Host(_) => layout,
         Shading::Inspect(_) => VertexLayout { normal: layout.normal, color: false, uvs: 0, ..unlit },
+        Shading::Labels { .. } if !features.material.is_opaque() => VertexLayout { tangent: false, ..layout },
+        Shading::Labels { .. } => VertexLayout { tangent: false, color: false, uvs: 0, ..layout },
         Shading::Depth if !features.material.is_opaque() => unlit,
         Shading::Depth | Shading::ReadBack => VertexLayout { color: false, uvs: 0, ..unlit },
     }
@@ -65,11 +68,17 @@ pub(super) fn shader(
     let inputs = inputs(features, style, phase);
     let material = &features.material;
     let is_surface = faces == FaceKind::Triangles;
+    let opacity =
+        [(Flag::OPAQUE, material.is_opaque()), (Flag::IGNORES_ALPHA, material.alpha == AlphaMode::Opaque)];
     let mut shader = match &style.shading {
-        Shading::Depth => Shader::new("shade/shadow_pass").flags([
-            (Flag::OPAQUE, material.is_opaque()),
-            (Flag::IGNORES_ALPHA, material.alpha == AlphaMode::Opaque),
-        ]),
+        Shading::Depth => Shader::new("shade/shadow_pass").flags(opacity),
+        &Shading::Labels { of_people } => {
+            with_splats(Shader::new("shade/label_pass")).flags(opacity).flags([
+                (Flag::LABELS, true),
+                (Flag::OF_PEOPLE, of_people),
+                (Flag::FACETED, is_surface && (features.faceted || !inputs.normal)),
+            ])
+        }
         Shading::ReadBack => Shader::new("shade/readback"),
         Shading::Inspect(flag) => Shader::new("shade/debug_view")
             .flags([(*flag, true)])

@@ -11,6 +11,7 @@ use crate::render::cull::{GpuCullView, GpuOccluders, GpuSelection};
 use crate::render::model::{DrawItem, GpuChange, GpuDispatch, GpuMaterial};
 use crate::render::readback::GpuReadbackWindow;
 use crate::render::studio::GpuBackdrop;
+use crate::render::studio::GpuLabels;
 use crate::render::view::GpuViewUniforms;
 
 /// Returns a WGSL struct's members with their offsets, and its size.
@@ -84,6 +85,10 @@ fn gpu_structs_match_their_wgsl() {
     assert_eq!(
         layout("Backdrop"),
         offsets!(GpuBackdrop: background stored_background viewport exposure ground ray_from_pixel near contact_radius)
+    );
+    assert_eq!(
+        layout("Labels"),
+        offsets!(GpuLabels: camera_change camera_from_world half_size first_person only_part)
     );
     assert_eq!(layout("ReadbackWindow"), offsets!(GpuReadbackWindow: size vertices_per_character first));
     assert_eq!(

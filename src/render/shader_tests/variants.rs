@@ -114,7 +114,9 @@ pub(super) static VARIANTS: LazyLock<Vec<Variant>> = LazyLock::new(|| {
         let phase =
             if phase.is_deferred() && features.material.toon.is_some() { RenderPhase::Opaque } else { phase };
         let style = dice.style();
-        if matches!(style.shading, Shading::Lit { .. } | Shading::Depth) && index % 4 == 0 {
+        if matches!(style.shading, Shading::Lit { .. } | Shading::Depth | Shading::Labels { .. })
+            && index % 4 == 0
+        {
             let key = impostor_key(&rig, &impostor_features(&features.material), &style);
             all.push(Variant { shader: key.shader, groups: key.groups });
         }
@@ -189,6 +191,7 @@ impl Dice {
         let others = [
             Shading::Depth,
             Shading::ReadBack,
+            Shading::Labels { of_people: self.toss() },
             Shading::Inspect(inspect),
             Shading::Inspect(inspect),
             Shading::Host(HostShader::new(HOST, None)),

@@ -1,6 +1,7 @@
 //! `Studio`, the built-in renderer: lights, the shadow pass, render targets and the resolve around the crowds.
 
 mod backdrop;
+mod label_pass;
 mod lighting;
 mod passes;
 mod picture;
@@ -22,6 +23,9 @@ use crate::{Crowd, Environment, Error, Result};
 pub(super) use backdrop::GpuBackdrop;
 use backdrop::{Backdrop, GroundShading};
 use glam::{UVec2, Vec3};
+#[cfg(test)]
+pub(super) use label_pass::GpuLabels;
+use label_pass::LabelPass;
 use passes::Passes;
 pub use picture::Picture;
 use targets::{DEPTH_FORMAT, LIGHT_FORMAT, Targets, samples};
@@ -51,7 +55,8 @@ pub struct Studio {
     /// Each cascade has a view. A shadow map without cascades uses the first.
     suns: Vec<View>,
     backdrop: Backdrop,
-    /// These two are made when a scene first needs them.
+    /// These three are made when a scene first needs them.
+    label_pass: Option<LabelPass>,
     targets: Option<Targets>,
     shadow_map: Option<wgpu::TextureView>,
     fitted: Option<(ShadowFitKey, Option<ShadowVolume>)>,
@@ -86,6 +91,7 @@ impl Studio {
                 .map(|_| View::new(device, queue, Attachments { color: None, ..lit }))
                 .collect::<Result<_>>()?,
             backdrop: Backdrop::new(&context)?,
+            label_pass: None,
             targets: None,
             shadow_map: None,
             fitted: None,
@@ -147,6 +153,28 @@ impl Studio {
             }
             Ok(Picture { width, height, rgba: context.download(target.texture())?, stats })
         })
+    }
+
+    /// Draws the labels of the last `picture`, whose crowds these must be, and returns their texels. The first crowds are
+    /// people, and `next` has those as they are in the next frame, with its scene.
+    pub(super) fn label_texels(
+        &mut self,
+        crowds: &mut [(&mut GpuCrowd, &Crowd)],
+        next: (&[Crowd], &Scene),
+    ) -> Result<Vec<u8>> {
+        let context = self.context.clone();
+        let texels = with_error_scopes(&context.device, || {
+            let pass = match self.label_pass.take() {
+                Some(pass) if pass.fits(self.eye.size) => pass,
+                _ => LabelPass::new(&context, self.eye.size)?,
+            };
+            let mut encoder = context.device.create_command_encoder(&Default::default());
+            let mut recorder = Recorder::submitting(&context, &mut encoder);
+            let texture = self.label_pass.insert(pass).draw(&mut recorder, &mut self.eye, crowds, next)?;
+            recorder.submit();
+            context.download(texture)
+        });
+        texels.inspect_err(|_| crowds.iter_mut().for_each(|(gpu, _)| gpu.invalidate()))
     }
 
     /// Draws as `picture` does, but returns a future, and its statistics are the estimates that `render` gives.

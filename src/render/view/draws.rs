@@ -18,6 +18,7 @@ pub(crate) struct CrowdPipelines {
 }
 
 /// These are the pipelines, bindings and buffers that a view draws one crowd with.
+#[derive(Clone)]
 pub(crate) struct CrowdDrawState {
     pub pipelines: CrowdPipelines,
     /// The draws were listed for this generation of the `GpuCrowd`.
@@ -30,6 +31,8 @@ pub(crate) struct CrowdDrawState {
     /// Each LOD has about this many triangles for one person.
     pub triangles_each: Vec<f32>,
     model: GpuModel,
+    /// The label pass has a bind group 0 for each crowd, in place of the view's.
+    label_bindings: Option<wgpu::BindGroup>,
     bindings: [Option<wgpu::BindGroup>; 2],
     listed: InstanceBuffers,
     sorted_lists: InstanceBuffers,
@@ -69,6 +72,7 @@ impl CrowdDrawState {
             token: Weak::new(),
             lods: 0,
             triangles_each: Vec::new(),
+            label_bindings: None,
             bindings: [Some(gpu.bindings.draw.clone()), gpu.bindings.draw_impostors.clone()],
             listed: gpu.buffers.lists[view].clone(),
             sorted: Generation::NEVER,
@@ -88,6 +92,7 @@ impl CrowdDrawState {
     /// Sets all that draws a submesh, or with `None` impostors, apart from the instances. Returns the first slot for those.
     pub fn set_on(&self, pass: &mut wgpu::RenderPass, pipeline: Option<PipelineUse>) -> u32 {
         let model = &*self.model.shared;
+        self.label_bindings.iter().for_each(|bindings| pass.set_bind_group(0, bindings, &[]));
         pass.set_bind_group(2, self.bindings[usize::from(pipeline.is_none())].as_ref(), &[]);
         if let Some(key) = pipeline {
             let submesh = &model.submeshes[key.0];
@@ -176,6 +181,27 @@ impl Draws {
         source.triangles_each.resize(capacities.len(), 0.0);
         for draw in self.opaque[firsts[0]..].iter().chain(&self.impostors[firsts[1]..]) {
             source.triangles_each[draw.lod] += draw.triangles() as f32 / capacities[draw.lod] as f32;
+        }
+    }
+
+    /// Returns draws of the same surfaces from the same lists, with each crowd's pipelines and bindings for labels.
+    pub fn for_labels(&self, own: Vec<(CrowdPipelines, wgpu::BindGroup)>) -> Self {
+        let source = |(source, (pipelines, bindings)): (&Option<CrowdDrawState>, _)| {
+            Some(CrowdDrawState { pipelines, label_bindings: Some(bindings), ..source.clone()? })
+        };
+        let as_opaque = |draw: &Draw| {
+            let (submesh, faces, phase) = draw.pipeline?;
+            let has_core =
+                self.sources[draw.crowd].as_ref()?.model.shared.submeshes[submesh].features.has_core();
+            // An outline is no surface, and a material with a core is among the opaque draws already.
+            let is_wanted = phase != RenderPhase::Outline && !(phase == RenderPhase::Blended && has_core);
+            is_wanted.then(|| Draw { pipeline: Some((submesh, faces, RenderPhase::Opaque)), ..draw.clone() })
+        };
+        Self {
+            sources: self.sources.iter().zip(own).map(source).collect(),
+            opaque: self.opaque().filter_map(as_opaque).collect(),
+            impostors: self.impostors.clone(),
+            blended: self.blended().filter_map(as_opaque).collect(),
         }
     }
 

@@ -78,7 +78,7 @@ pub struct View {
     prepared: Option<(usize, Vec<CullView>, Vec<Generation>)>,
     pyramid: DepthPyramid,
     context: Context,
-    uniform: Buffer,
+    pub(super) uniform: Buffer,
     gpu_environment: GpuEnvironment,
     no_shadow: ShadowMap,
     /// The bind group is kept with the shadow map that it binds.

@@ -1,6 +1,7 @@
 //! An equirectangular environment map, whose centre is toward -Z and whose top is straight up.
 
 use glam::{Vec2, Vec3};
+use rayon::prelude::*;
 use std::f32::consts::{PI, TAU};
 
 #[derive(Clone)]
@@ -12,10 +13,11 @@ pub(crate) struct Panorama {
 }
 
 impl Panorama {
-    pub fn from_fn(width: u32, radiance: impl Fn(Vec3) -> Vec3) -> Self {
+    pub fn from_fn(width: u32, radiance: impl Fn(Vec3) -> Vec3 + Sync) -> Self {
         let mut panorama = Self { width, height: width / 2, texels: Vec::new() };
         let count = (width * panorama.height) as usize;
-        panorama.texels = (0..count).map(|texel| radiance(panorama.direction(texel))).collect();
+        panorama.texels =
+            (0..count).into_par_iter().map(|texel| radiance(panorama.direction(texel))).collect();
         panorama
     }
 

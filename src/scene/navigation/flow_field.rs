@@ -51,6 +51,7 @@ pub(super) struct Step {
     next: u32,
 }
 
+#[derive(Clone)]
 pub(crate) struct FlowField {
     pub goal: Arc<Goal>,
     congestion: Arc<Congestion>,

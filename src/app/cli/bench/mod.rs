@@ -9,9 +9,9 @@ use super::flags::{DeviceFlags, ModelFlags};
 use super::output::{print, warn};
 use super::scene_flags::load;
 use super::values::{self, ArgChoices, Msaa, Switch};
+use crate::ShotRenderer;
 use crate::app::documents::SceneSource;
 use crate::app::files::write_file;
-use crate::app::video::ShotRenderer;
 use crate::base::limits;
 use crate::scene::AmbientSource;
 use crate::{Gpu, Lighting, Scene};
@@ -94,9 +94,12 @@ impl Bench {
         let png = self.png_path(InputFiles { file: self.model.model.as_deref(), inputs: &inputs })?;
 
         let gpu = self.device.gpu()?;
-        let renderer =
-            ShotRenderer::new(&gpu, &shot, self.lod.map_or(shot.needs_lods(), |lod| lod == Switch::On))?;
-        warn(&renderer.warnings);
+        let renderer = ShotRenderer::with_lods(
+            &gpu,
+            &shot,
+            self.lod.map_or(shot.needs_lods(), |lod| lod == Switch::On),
+        )?;
+        warn(renderer.warnings());
         let count: usize = shot.crowds[..shot.characters.len()].iter().map(|crowd| crowd.len()).sum();
         let (shadows, msaa) =
             (self.shadows != Some(Switch::Off), self.msaa.is_none_or(|msaa| msaa == Msaa::Four));

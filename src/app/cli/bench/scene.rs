@@ -1,7 +1,7 @@
 //! Timing a scene file, as `render` draws it.
 
 use super::report::Workload;
-use crate::app::video::ShotRenderer;
+use crate::ShotRenderer;
 use crate::{FrameStats, Picture, Result, Scene, Shot, Studio};
 use std::time::{Duration, Instant};
 

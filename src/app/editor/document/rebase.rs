@@ -23,7 +23,7 @@ impl SceneDescription {
                 rebase_group(own, refused, onto);
             }
         }
-        rebase_fields!(Self, self, refused, onto: schema version set groups camera light duration folder);
+        rebase_fields!(Self, self, refused, onto: schema version set groups camera light duration shuffle folder);
     }
 }
 

@@ -2,8 +2,8 @@
 
 use crate::app::editor::state::{Activity, Editor, Outcome};
 use crate::app::files::{check_output, write_file};
-use crate::app::video::{ShotRenderer, VideoFormat, VideoSettings};
-use crate::{Scene, Shot};
+use crate::app::video::{VideoFormat, VideoSettings};
+use crate::{Scene, Shot, ShotRenderer};
 use anyhow::{Context, Result};
 use std::path::PathBuf;
 use std::sync::atomic::Ordering;
@@ -41,7 +41,7 @@ impl Editor {
         self.app.spawn(Activity::RenderingVideo(count), move || {
             let mut shot = Shot::new(scene, &mut assets)?;
             shot.scene = Scene { camera, shadows, msaa, detail_tolerance, ..shot.scene };
-            let mut renderer = ShotRenderer::new(&gpu, &shot, true)?;
+            let mut renderer = ShotRenderer::with_lods(&gpu, &shot, true)?;
             let pictures = (0..count).map(|frame| {
                 anyhow::ensure!(!progress.is_cancelled.load(Ordering::Relaxed), "it was cancelled");
                 progress.done.store(frame, Ordering::Relaxed);

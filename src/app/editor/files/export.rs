@@ -75,7 +75,7 @@ impl Editor {
     }
 
     /// Returns a job that loads what is shown afresh, on any thread. With no camera keys, the camera stays where it is now.
-    fn staging(&self) -> impl Fn() -> crate::Result<Shot> + use<> {
+    pub(super) fn staging(&self) -> impl Fn() -> crate::Result<Shot> + use<> {
         let (scene, mut assets, camera) =
             (self.as_played(&self.document), self.assets.clone(), self.scene.camera);
         assets.progress = Default::default();

@@ -4,6 +4,8 @@
 mod autosave;
 
 mod capture;
+#[cfg(feature = "cli")]
+mod data_set;
 mod drag_and_drop;
 mod export;
 mod open;

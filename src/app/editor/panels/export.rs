@@ -62,7 +62,7 @@ pub(super) fn show(ui: &mut Ui, editor: &Editor, form: &mut ExportForm) -> Optio
     size(ui, editor, form)
 }
 
-fn number(ui: &mut Ui, label: &str, value: DragValue) {
+pub(super) fn number(ui: &mut Ui, label: &str, value: DragValue) {
     let label = ui.label(label);
     ui.add(value).labelled_by(label.id);
 }

@@ -1,6 +1,6 @@
 //! The menu bar, its keyboard shortcuts, dropped files, and the status of background jobs.
 
-use crate::app::editor::state::{Activity, Command, Editor, Intent, Purpose};
+use crate::app::editor::state::{Command, Editor, Intent, Purpose};
 use crate::app::editor::viewport::Overlay;
 use crate::base::platform::IS_APPLICATION;
 use egui::{Button, Key, KeyboardShortcut, Modifiers, RichText, Ui};
@@ -44,6 +44,8 @@ fn file_items(editor: &Editor) -> Vec<Vec<Item>> {
             ("Screenshot…", own(Modifiers::NONE, Key::F12), ask(Purpose::Screenshot)),
         ],
     ];
+    #[cfg(feature = "cli")]
+    groups[3].push(("Labelled pictures…", None, Action::Run(Command::AskDataSetOptions)));
     if IS_APPLICATION {
         let open = |name: &str| Action::Run(Command::Open(Some(name.into())));
         groups[0].insert(2, ("Open the realistic human", None, open("builtin:human")));
@@ -110,16 +112,14 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, overlay: &mut Overlay, inte
         ui.add_space(12.0);
         ui.add(egui::Label::new(RichText::new(editor.name()).strong()).truncate());
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-            if let Some(activity @ (Activity::RenderingVideo(_) | Activity::Exporting)) =
-                editor.app.activity()
+            if let Some((activity, (count, unit))) =
+                editor.app.activity().and_then(|own| Some((own, own.steps()?)))
             {
                 let progress = &editor.app.write_progress;
                 progress.is_cancelled.fetch_or(ui.small_button("Cancel").clicked(), Ordering::Relaxed);
                 let done = progress.done.load(Ordering::Relaxed);
-                let (count, text) = match activity {
-                    Activity::RenderingVideo(count) => (*count, format!("Frame {done} of {count}")),
-                    _ => (100, format!("{activity}, {done}%")),
-                };
+                let text =
+                    unit.map_or(format!("{activity}, {done}%"), |unit| format!("{unit} {done} of {count}"));
                 ui.add(egui::ProgressBar::new(done as f32 / count as f32).desired_width(200.0).text(text));
                 ui.ctx().request_repaint_after_secs(0.5);
             } else if let Some(activity) = editor.app.activity().filter(|activity| activity.has_progress()) {

@@ -4,6 +4,8 @@ mod body;
 mod clip_choices;
 mod colors;
 mod crowd;
+#[cfg(feature = "cli")]
+mod data_set;
 mod direction;
 mod export;
 mod group;

@@ -27,6 +27,12 @@ pub(super) fn show(context: &egui::Context, editor: &mut Editor) {
                         chosen.map(|plan| editor.run(Command::Ask(Purpose::Export(plan)))).is_some()
                     })
                 }
+                #[cfg(feature = "cli")]
+                Question::DataSet(request) => {
+                    super::data_set::show(ui, editor, request);
+                    let write = Command::Ask(Purpose::DataSet(*request));
+                    confirm(ui, editor, "Write to…", &write)
+                }
             };
             if is_answered.is_none() {
                 editor.app.after_saving = None;

@@ -45,6 +45,9 @@ pub(crate) struct AppState {
     pub write_progress: Arc<WriteProgress>,
     /// The size of videos in pixels. With `None`, it is the viewport's.
     pub video_size: Option<[u32; 2]>,
+    /// The last data set's count and size, which are offered again.
+    #[cfg(feature = "cli")]
+    pub data_set: super::command::DataSetRequest,
     pub watcher: Arc<FileWatcher>,
 }
 

@@ -22,6 +22,8 @@ pub(crate) enum Command {
     NewScene,
     Save,
     AskExportOptions,
+    #[cfg(feature = "cli")]
+    AskDataSetOptions,
     Undo,
     Redo,
     Quit,
@@ -87,6 +89,23 @@ pub(crate) enum Purpose {
     AddPiece,
     Environment,
     Video,
+    #[cfg(feature = "cli")]
+    DataSet(DataSetRequest),
+}
+
+/// How many shuffled pictures are wanted, and how large.
+#[cfg(feature = "cli")]
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct DataSetRequest {
+    pub count: u32,
+    pub size: [u32; 2],
+}
+
+#[cfg(feature = "cli")]
+impl Default for DataSetRequest {
+    fn default() -> Self {
+        Self { count: 100, size: [1280, 720] }
+    }
 }
 
 impl Purpose {
@@ -104,6 +123,8 @@ impl Purpose {
             Self::AddPiece => ("Add a model to the set", ""),
             Self::Environment => ("Light with a panorama", ""),
             Self::Video => ("Render the video, as .mp4, .webm or .gif", "mp4"),
+            #[cfg(feature = "cli")]
+            Self::DataSet(_) => ("Name the pictures, which are numbered after it", "png"),
         }
     }
 }
@@ -120,4 +141,6 @@ pub(crate) enum Question {
         command: Command,
     },
     Export(Box<ExportForm>),
+    #[cfg(feature = "cli")]
+    DataSet(DataSetRequest),
 }

@@ -30,6 +30,10 @@ pub(crate) enum Activity {
     /// It holds the number of frames.
     #[error("Rendering the video")]
     RenderingVideo(u32),
+    /// It holds the number of pictures.
+    #[cfg(feature = "cli")]
+    #[error("Writing labelled pictures")]
+    WritingDataSet(u32),
 }
 
 impl Activity {
@@ -42,6 +46,17 @@ impl Activity {
         self.loads_scene()
     }
 
+    /// If it reports to the application's `write_progress`, returns how far that will count, and what it counts.
+    pub fn steps(&self) -> Option<(u32, Option<&'static str>)> {
+        match self {
+            Self::Exporting => Some((100, None)),
+            Self::RenderingVideo(count) => Some((*count, Some("Frame"))),
+            #[cfg(feature = "cli")]
+            Self::WritingDataSet(count) => Some((*count, Some("Picture"))),
+            _ => None,
+        }
+    }
+
     pub fn loads_scene(&self) -> bool {
         self.loads_models() || matches!(self, Self::Opening(_))
     }
@@ -52,7 +67,7 @@ impl Activity {
     }
 }
 
-/// How many frames of a video or hundredths of an export are done, and whether the user has cancelled it.
+/// How many pictures, frames of a video or hundredths of an export are done, and whether the user has cancelled it.
 #[derive(Default)]
 pub(crate) struct WriteProgress {
     pub done: AtomicU32,

@@ -14,6 +14,8 @@ mod transport;
 pub(crate) use app_state::AppState;
 #[cfg(feature = "web")]
 pub(crate) use app_state::AutosaveChoice;
+#[cfg(feature = "cli")]
+pub(crate) use command::DataSetRequest;
 pub(crate) use command::{Command, FileAction, FileSet, Intent, Purpose, Question};
 pub(crate) use editor::{Editor, Picked};
 pub(crate) use export_plan::{Destination, ExportForm, ExportPlan, ExportRequest, SizeAnswer};

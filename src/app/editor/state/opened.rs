@@ -34,7 +34,7 @@ pub(crate) struct DocumentFile {
 impl DocumentFile {
     /// Whether saving writes a scene file. Only a character alone, that came from no scene file, is saved as a shape.
     pub fn saves_scene(&self, document: &SceneDescription) -> bool {
-        self.is_scene || !document.is_single()
+        self.is_scene || !document.is_single() || document.shuffle != Default::default()
     }
 
     pub fn saved_shape(&self) -> Option<&CharacterShape> {

@@ -4,6 +4,7 @@ use crate::base::platform::{Output, folder_of};
 use anyhow::{Context, Result, bail, ensure};
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
 /// The most symbolic links that are followed, as on Linux.
@@ -13,6 +14,8 @@ const INTERRUPTED: i32 = 130;
 
 /// The temporary files that are being written.
 static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+static OWNS_SIGNALS: AtomicBool = AtomicBool::new(false);
 
 /// Renaming over a file needs no permission to write to it, so that is checked here.
 pub(crate) fn check_writable(path: &Path) -> Result<()> {
@@ -80,6 +83,11 @@ fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
     UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// Lets the first write take over the process's signals, which a module in another program's process must not do.
+pub(crate) fn clean_up_on_interruption() {
+    OWNS_SIGNALS.store(true, Ordering::Relaxed);
+}
+
 fn handle_interruptions() {
     let clean_up = || {
         let held = unfinished();
@@ -98,7 +106,9 @@ fn handle_interruptions() {
 /// A temporary file, which an interruption removes.
 fn create_temporary(folder: &Path) -> Result<tempfile::NamedTempFile> {
     static HANDLER: Once = Once::new();
-    HANDLER.call_once(handle_interruptions);
+    if OWNS_SIGNALS.load(Ordering::Relaxed) {
+        HANDLER.call_once(handle_interruptions);
+    }
     let mut listed = unfinished();
     // An ordinary file, unlike a temporary one, gets the permissions that the user expects.
     let partial = tempfile::Builder::new()

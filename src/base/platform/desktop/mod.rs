@@ -5,6 +5,8 @@ mod atomic_write;
 #[cfg(feature = "editor")]
 mod editor;
 
+#[cfg(feature = "cli")]
+pub(crate) use atomic_write::clean_up_on_interruption;
 use std::io;
 use std::path::{Path, PathBuf};
 #[cfg(feature = "editor")]
@@ -49,4 +51,14 @@ pub(crate) fn contents_of(folder: &Path) -> Vec<PathBuf> {
 /// The absolute path of something that exists, with all links followed.
 pub(crate) fn canonical(path: &Path) -> io::Result<PathBuf> {
     path.canonicalize()
+}
+
+/// A software driver frees its lists of triangles after each frame. glibc would hand those pages back to the system,
+/// and fault them in again in the next. It keeps twice the size of the largest mapped block that it has seen freed,
+/// if that was under 32 MiB: see `M_MMAP_THRESHOLD` in mallopt(3).
+#[cfg(feature = "cli")]
+pub(crate) fn keep_freed_memory() {
+    if cfg!(all(target_os = "linux", target_env = "gnu")) {
+        drop(std::hint::black_box(Vec::<u8>::with_capacity(31 << 20)));
+    }
 }

@@ -1,0 +1,127 @@
+//! Writing shuffled pictures, in a run that can be split among machines and resumed.
+
+use super::annotations::Annotations;
+use super::files::PictureFiles;
+use super::fingerprint::Fingerprint;
+use super::options::PictureOptions;
+use super::shard::Shard;
+use super::writer::write_in_background;
+use crate::app::files::check_output;
+use crate::base::limits;
+use crate::formats::folder_of;
+use crate::formats::npz::NpzReader;
+use crate::{Crowd, Error, Labels, Picture, Shot, Shuffle, Warning};
+use anyhow::{Context, Result, ensure};
+use std::io::BufReader;
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+
+pub(crate) struct ShuffledRun {
+    files: PictureFiles,
+    count: u32,
+    shard: Shard,
+    options: PictureOptions,
+    fingerprint: Fingerprint,
+    people_each: u64,
+    /// These pictures of the shard have yet to be drawn.
+    pub missing: Vec<u32>,
+    /// This many are there from before.
+    pub kept: usize,
+    pub warning: Option<Warning>,
+}
+
+impl ShuffledRun {
+    /// Finds out what is left to do, and refuses to write over one of the `inputs`. The pictures are numbered after `stem`.
+    pub fn new(
+        shuffle: &Shuffle,
+        stem: PathBuf,
+        count: u32,
+        shard: Shard,
+        options: PictureOptions,
+        inputs: &[PathBuf],
+    ) -> Result<Self> {
+        limits::PICTURES.check(count)?;
+        let folder = folder_of(&stem).to_owned();
+        std::fs::create_dir_all(&folder)
+            .with_context(|| format!("cannot make the folder {}", folder.display()))?;
+        let shot = shuffle.shot();
+        let mut run = Self {
+            files: PictureFiles::Numbered(stem),
+            count,
+            shard,
+            options,
+            fingerprint: Fingerprint::of(shuffle, &options)?,
+            people_each: shot.crowds[..shot.characters.len()].iter().map(Crowd::len).sum::<usize>() as u64,
+            missing: Vec::new(),
+            kept: 0,
+            warning: None,
+        };
+        run.missing = shard.indices(count).filter(|&index| !run.has(index)).collect();
+        run.kept = shard.indices(count).count() - run.missing.len();
+        let inputs = [inputs, &shuffle.files].concat();
+        for &index in &run.missing {
+            check_output(&run.files.png(index), "png", &inputs)?;
+            check_output(&run.files.npz(index), "npz", &inputs)?;
+        }
+        [shard, Shard::WHOLE].into_iter().try_for_each(|own| run.annotations(own).check_outputs(&inputs))?;
+        let replaced = run.missing.iter().filter(|&&index| run.files.png(index).exists()).count();
+        let repair = format!(
+            "{replaced} pictures there are incomplete, or of another scene, seed or size, and are drawn again"
+        );
+        run.warning = (replaced > 0).then(|| Warning::repaired(folder.display().to_string(), repair));
+        Ok(run)
+    }
+
+    /// Draws what is missing and writes the shard's annotations, and those of the whole run once all its pictures are there.
+    /// `progress` gets how many have been drawn.
+    pub fn finish(
+        &self,
+        shuffle: &mut Shuffle,
+        mut draw: impl FnMut(&mut Shot) -> Result<(Picture, Option<Labels>)>,
+        mut progress: impl FnMut(usize) -> ControlFlow<()>,
+    ) -> Result<()> {
+        let mut go_on = |done: usize| {
+            ensure!(progress(done).is_continue(), Error::Cancelled);
+            Ok(())
+        };
+        if self.warning.is_some() {
+            [self.shard, Shard::WHOLE].into_iter().for_each(|own| self.annotations(own).remove());
+        }
+        write_in_background(&self.files, Some(&self.fingerprint), |write| {
+            self.missing.iter().enumerate().try_for_each(|(done, &index)| {
+                go_on(done)?;
+                let (picture, labels) = draw(shuffle.stage(index.into(), self.options.aspect())?)?;
+                write(index, picture, labels)
+            })
+        })?;
+        if !self.options.has_labels {
+            return Ok(());
+        }
+        let mut annotate = |shard: Shard| {
+            self.annotations(shard)
+                .write(&Vec::from_iter(shard.indices(self.count)), || go_on(self.missing.len()))
+        };
+        annotate(self.shard)?;
+        if self.shard != Shard::WHOLE && (0..self.count).rev().all(|index| self.has(index)) {
+            annotate(Shard::WHOLE)?;
+        }
+        Ok(())
+    }
+
+    fn has(&self, index: u32) -> bool {
+        let has_labels = || {
+            std::fs::File::open(self.files.npz(index))
+                .is_ok_and(|file| NpzReader::new(BufReader::new(file)).is_ok())
+        };
+        self.fingerprint.is_on(&self.files.png(index)) && (!self.options.has_labels || has_labels())
+    }
+
+    fn annotations(&self, shard: Shard) -> Annotations<'_> {
+        Annotations {
+            files: &self.files,
+            prefix: shard.prefix(),
+            size: self.options.size,
+            people_each: Some(self.people_each),
+        }
+    }
+}
