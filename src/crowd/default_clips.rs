@@ -52,9 +52,13 @@ pub(super) fn has_moving_clip_named(model: &Model, word: &str) -> bool {
         .any(|clip| model.activity(clip) == Activity::Moving && name_contains(&model.clips()[clip], &[word]))
 }
 
+/// Returns the clips that someone could play on open ground.
+pub(crate) fn standing_clips(model: &Model) -> Vec<usize> {
+    suitable_clips(model).filter(|&clip| !name_contains(&model.clips()[clip], &UNSUITABLE)).collect()
+}
+
 pub(super) fn everyday_clips(model: &Model) -> Vec<usize> {
-    let is_everyday = |clip: &Clip| name_contains(clip, &EVERYDAY) && !name_contains(clip, &UNSUITABLE);
-    suitable_clips(model).filter(|&clip| is_everyday(&model.clips()[clip])).collect()
+    standing_clips(model).into_iter().filter(|&clip| name_contains(&model.clips()[clip], &EVERYDAY)).collect()
 }
 
 /// Returns the clip that most characters play: clip 0 if that is an everyday one, or else the plainest walk, idle or

@@ -37,7 +37,9 @@ pub(crate) use bounds::BoundingSphere;
 pub(crate) use change_log::ChangeLog;
 pub(crate) use character::{Body, Character};
 use character::{Features, Interner};
-pub(crate) use default_clips::{default_clip, find_clip_by_keyword, find_similar_clip, has_suitable_clips};
+pub(crate) use default_clips::{
+    default_clip, find_clip_by_keyword, find_similar_clip, has_suitable_clips, standing_clips,
+};
 use glam::Affine3A;
 pub use instance::ModelInstance;
 pub(crate) use instance_file::read_instances;

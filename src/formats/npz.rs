@@ -98,3 +98,28 @@ impl<R: std::io::Read + Seek> NpzReader<R> {
         Ok(numbers)
     }
 }
+
+#[cfg(all(test, feature = "cli"))]
+mod tests {
+    use super::*;
+    use std::io::Cursor;
+
+    #[test]
+    fn a_damaged_file_gives_an_error_or_the_very_numbers_that_were_written() {
+        let numbers = Vec::from_iter((0..60u32).map(|index| index * index % 17));
+        let mut writer = NpzWriter::new(Cursor::new(Vec::new()));
+        writer.add("a", &[20, 3], &numbers).unwrap();
+        let file = writer.finish().unwrap().into_inner();
+        let read =
+            |bytes: &[u8], most: usize| NpzReader::new(Cursor::new(bytes))?.rows::<u32>("a", most, &[3]);
+        assert!(read(&file, 20).unwrap() == numbers && read(&file, 19).is_err());
+        for place in 0..file.len() {
+            assert!(read(&file[..place], 20).is_err());
+            for bit in 0..8 {
+                let mut damaged = file.clone();
+                damaged[place] ^= 1 << bit;
+                assert!(read(&damaged, 20).ok().is_none_or(|found| found == numbers), "{place}, {bit}");
+            }
+        }
+    }
+}

@@ -149,3 +149,30 @@ fn keypoint_rigs(crowds: &[Crowd]) -> Vec<Option<Arc<KeypointRig>>> {
     }
     rigs
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_crowd_that_is_posed_in_batches_has_the_same_labels() {
+        let gpu = Gpu::new().unwrap();
+        let mut shot = Shot::from_json(r#"{"groups": [{"count": 24, "clips": ["walk"]}]}"#, ".").unwrap();
+        let mut renderer = ShotRenderer::new(&gpu, &shot).unwrap();
+        let (now, next) = (shot.scene_at(1.0), shot.scene_at(1.1));
+        let [whole, batched] = [64 << 20, 64 << 10].map(|scratch_bytes| {
+            let options =
+                RendererOptions { scratch_bytes, cache_bytes: scratch_bytes, ..RendererOptions::default() };
+            let model = GpuModel::new(&gpu.device, &gpu.queue, shot.crowds[0].model(), &options).unwrap();
+            renderer.gpu_crowds = vec![GpuCrowd::new(&model).unwrap()];
+            renderer.labeled_picture(&mut shot, &now, &next, [200, 120]).unwrap()
+        });
+        assert!(whole.0.stats.batches == 1 && batched.0.stats.batches > 2, "{:?}", batched.0.stats);
+        assert!(whole.1.flow.iter().any(|flow| flow.length() > 1.0));
+        assert!(
+            whole.1.person == batched.1.person
+                && whole.1.flow == batched.1.flow
+                && whole.1.depth == batched.1.depth
+        );
+    }
+}

@@ -11,6 +11,7 @@ use super::shuffle_camera::{CameraSampler, uniform};
 use super::shuffle_ranges::Kept;
 use crate::base::error::require;
 use crate::base::random::Random;
+use crate::crowd::standing_clips;
 use crate::{Crowd, ModelInstance, Result, Variety};
 use glam::{EulerRot, Quat, Vec3, Vec3Swizzles};
 
@@ -141,7 +142,12 @@ impl Shuffle {
                 continue;
             }
             let earlier = &shot.crowds[index];
-            let variety = Variety { seed, variation, clip: group.clip(earlier.model())? };
+            // Most of a crowd play its default clip, which would give a person alone few poses.
+            let any_clip = || {
+                let clips = standing_clips(earlier.model());
+                clips.get(random.below(clips.len().max(1))).copied().filter(|_| earlier.len() == 1)
+            };
+            let variety = Variety { seed, variation, clip: group.clip(earlier.model())?.or_else(any_clip) };
             let mut crowd = earlier.scattered(&shot.characters[index].shape, earlier.len(), &variety)?;
             if let Some(places) = &self.places[index] {
                 let placed = |(own, place): (&ModelInstance, &ModelInstance)| ModelInstance {

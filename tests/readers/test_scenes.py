@@ -1,7 +1,6 @@
 """Reads exported scenes with USD and Blender, and compares them with what `pose` gives."""
 
 import json
-import os
 import struct
 import subprocess
 import sys
@@ -19,7 +18,7 @@ TOLERANCE = 0.01
 
 
 def run(*arguments: object) -> None:
-    subprocess.run([os.environ["SHAPEWRIGHT_PROGRAM"], *map(str, arguments)], check=True)
+    subprocess.run([sys.executable, "-m", "shapewright", *map(str, arguments)], check=True)
 
 
 def posed(folder: Path, seconds: float, *scene: object) -> np.ndarray:

@@ -94,7 +94,7 @@ fn assert_no_cycles(folder: &Path, module: &str) {
 }
 
 /// The modules of `src`, lowest first. `docs/architecture.md` says what each holds.
-const ORDER: [&str; 12] = [
+const ORDER: [&str; 13] = [
     "base",
     "asset",
     "animation",
@@ -105,6 +105,7 @@ const ORDER: [&str; 12] = [
     "crowd",
     "scene",
     "export",
+    "labels",
     "render",
     "app",
 ];

@@ -6,10 +6,6 @@ use shapewright::{Error, ExportOptions, Model, Playback, SceneFormat, Shot};
 use std::io::Cursor;
 use std::ops::ControlFlow;
 
-fn shot_of(scene: serde_json::Value) -> Shot {
-    Shot::from_json(&scene.to_string(), ".").unwrap()
-}
-
 fn exported(shot: &mut Shot, options: &ExportOptions) -> Vec<u8> {
     let mut file = Cursor::new(Vec::new());
     shot.export(options, &mut file, |_| ControlFlow::Continue(())).unwrap();

@@ -39,13 +39,14 @@ class Frame:
 
     def save(self, path: Path) -> None:
         """Writes it as a .png file, and any labels beside that as .npz."""
-        picture, labels = pathlib.Path(absolute("path", path)), self.arrays()
+        picture = pathlib.Path(absolute("path", path))
+        labels: dict[str, Any] = self.arrays()
         if picture.suffix.lower() != ".png":
             raise InputError(f"path: only .png can be written here; end {picture.name} in that")
         picture.write_bytes(self._repr_png_())
         del labels["rgba"]
         if labels:
-            np.savez_compressed(picture.with_suffix(".npz"), **labels)  # type: ignore[arg-type]
+            np.savez_compressed(picture.with_suffix(".npz"), **labels)
 
     def _repr_png_(self) -> bytes:
         return _native.png(self.arrays())

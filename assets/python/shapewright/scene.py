@@ -146,7 +146,9 @@ class Scene:
         path = absolute("path", path)
         if not os.path.basename(path) or os.path.isdir(path):
             path = os.path.join(path, "picture.png")
-        arguments = dict(count=count, size=size, seed=seed, shard=shard, labels=labels, transparent=transparent, fps=fps)
+        arguments = dict(
+            count=count, size=size, seed=seed, shard=shard, labels=labels, transparent=transparent, fps=fps
+        )
         return self._native.write_dataset(dict(arguments, path=path))
 
     def bake(

@@ -19,6 +19,11 @@ impl Fingerprint {
     pub(super) fn of(shuffle: &Shuffle, options: &PictureOptions) -> Result<Self> {
         let mut scene = shuffle.original.clone();
         scene.shuffle.seed = Some(shuffle.seed);
+        // Labels do not change a picture, so a run without them keeps those that have them.
+        let (suffix, options) = (
+            if options.has_labels { " with labels" } else { "" },
+            PictureOptions { has_labels: false, ..*options },
+        );
         let mut settings = serde_json::to_value((env!("CARGO_PKG_VERSION"), scene, options))?;
         strip_folders(&mut settings);
         let mut hash = Sha256::new_with_prefix(settings.to_string());
@@ -26,7 +31,7 @@ impl Fingerprint {
         for path in shuffle.files.iter().filter(|path| path.is_file() && seen.insert(*path)) {
             add_file(&mut hash, path).with_context(|| format!("cannot read {}", path.display()))?;
         }
-        Ok(Self(hash.finalize()[..16].iter().map(|byte| format!("{byte:02x}")).collect()))
+        Ok(Self(hash.finalize()[..16].iter().map(|byte| format!("{byte:02x}")).collect::<String>() + suffix))
     }
 
     pub(super) fn as_png_text(&self) -> [&str; 2] {
@@ -42,7 +47,7 @@ impl Fingerprint {
             file.seek(SeekFrom::End(-(end.len() as i64))).and_then(|_| file.read_exact(&mut end)).ok()?;
             Some(
                 end == *END_OF_PNG
-                    && texts.iter().any(|own| [&own.keyword[..], &own.text] == self.as_png_text()),
+                    && texts.iter().any(|own| own.keyword == KEYWORD && own.text.starts_with(&self.0)),
             )
         };
         check() == Some(true)

@@ -66,7 +66,7 @@ impl ShuffledRun {
         [shard, Shard::WHOLE].into_iter().try_for_each(|own| run.annotations(own).check_outputs(&inputs))?;
         let replaced = run.missing.iter().filter(|&&index| run.files.png(index).exists()).count();
         let repair = format!(
-            "{replaced} pictures there are incomplete, or of another scene, seed or size, and are drawn again"
+            "{replaced} pictures there lack their labels, or are of another scene, seed or size, and are drawn again"
         );
         run.warning = (replaced > 0).then(|| Warning::repaired(folder.display().to_string(), repair));
         Ok(run)

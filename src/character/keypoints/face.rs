@@ -8,6 +8,9 @@ use glam::{Vec2, Vec3};
 
 /// Where nothing shows the eyes, they are this far up the head and this far from its middle, in fractions of its size.
 const USUAL_EYE: Vec2 = Vec2::new(0.19, 0.52);
+/// A pupil may be a hole, so rays are cast this fraction of the head's width around it too, and count if they hit far nearer.
+const PUPIL_RADIUS: f32 = 0.02;
+const PUPIL_BIAS: f32 = 2.0;
 /// The nose's tip is sought between these fractions of the way from the eyes down to the chin.
 const NOSE_RANGE: [f32; 2] = [0.1, 0.6];
 /// On a face with no nose, this slope draws the search to the middle of that range.
@@ -40,7 +43,11 @@ pub(super) fn landmarks(head: &HeadSurface) -> [HeadPoint; FACE_KEYPOINTS] {
 
     let eye = |center: Vec2| {
         let near = center.extend(tip.z);
-        head.cast(outside(near, Vec3::NEG_Z)).unwrap_or_else(|| head.nearest_vertex(near))
+        let offsets = || steps([-PUPIL_RADIUS * size.x, PUPIL_RADIUS * size.x], 3);
+        let rays =
+            offsets().flat_map(|x| offsets().map(move |y| outside(near + Vec3::new(x, y, 0.0), Vec3::NEG_Z)));
+        best_hit(head, rays, |hit| hit.z - PUPIL_BIAS * hit.truncate().distance(center))
+            .unwrap_or_else(|| head.nearest_vertex(near))
     };
     let ear = |side: Side| {
         let along = |fraction: f32| bounds.min.z + fraction * (tip.z - bounds.min.z);

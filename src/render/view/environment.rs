@@ -7,8 +7,9 @@ use crate::render::model::ENVIRONMENT_MIPS as MIPS;
 use crate::scene::KEY_LIGHT;
 use glam::{Vec2, Vec3, Vec4, vec2, vec3};
 use half::f16;
+use rayon::prelude::*;
 use std::f32::consts::{PI, TAU};
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 const SIDE: u32 = 128;
 
@@ -36,21 +37,27 @@ const BOXES: [SoftBox; 5] = [
 type Prefiltered = (Vec<[f16; 4]>, [Vec4; 9]);
 
 /// This gives the light from a direction, blurred by a softness so that a few samples do not show as spots.
-type Radiance<'a> = &'a dyn Fn(Vec3, f32) -> Vec3;
+type Radiance<'a> = &'a (dyn Fn(Vec3, f32) -> Vec3 + Sync);
 
 /// The studio is the same for every view, so it is prefiltered once.
-static STUDIO: LazyLock<Prefiltered> = LazyLock::new(|| {
-    let studio = SoftBoxStudio::new();
-    prefiltered(&|direction, softness| studio.radiance(direction, softness))
-});
+fn prefiltered_studio() -> &'static Prefiltered {
+    static STUDIO: OnceLock<Prefiltered> = OnceLock::new();
+    // Prefiltering runs on the thread pool, where waiting inside `get_or_init` could deadlock.
+    STUDIO.get().unwrap_or_else(|| {
+        let studio = SoftBoxStudio::new();
+        let made = prefiltered(&|direction, softness| studio.radiance(direction, softness));
+        STUDIO.get_or_init(|| made)
+    })
+}
 
 fn prefiltered(radiance: Radiance) -> Prefiltered {
     let mut texels = Vec::new();
     for mip in 0..MIPS {
         let alpha = (mip as f32 / (MIPS - 1) as f32).powi(2);
         let ggx_lobe = ggx_lobe(alpha, [1, 8, 32, 96, 192, 256][mip as usize]);
-        texels.extend(
-            directions(SIDE >> mip)
+        texels.par_extend(
+            Vec::from_iter(directions(SIDE >> mip))
+                .into_par_iter()
                 .map(|(direction, _)| half_floats(blurred(radiance, direction, &ggx_lobe, alpha))),
         );
     }
@@ -80,7 +87,7 @@ impl GpuEnvironment {
     pub fn new(context: &Context, source: EnvironmentSource) -> Self {
         let (side, mips, (texels, irradiance)) = match &source {
             EnvironmentSource::Dark => (1, 1, &(vec![[f16::ZERO; 4]; 6], [Vec4::ZERO; 9])),
-            EnvironmentSource::Studio => (SIDE, MIPS, &*STUDIO),
+            EnvironmentSource::Studio => (SIDE, MIPS, prefiltered_studio()),
             EnvironmentSource::Given(given) => {
                 (SIDE, MIPS, &prefiltered(&|toward, softness| given.0.radiance(toward, softness)))
             }

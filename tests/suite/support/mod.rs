@@ -3,6 +3,7 @@
 mod folder;
 mod gltf;
 pub mod host;
+mod labels;
 mod models;
 mod person;
 mod sets;
@@ -10,13 +11,14 @@ mod strict;
 
 pub use folder::{Folder, text};
 pub use gltf::Gltf;
+pub use labels::{labeled, project, through, world_point};
 pub use models::{arm, card, quad_file, tube};
 pub use person::{Person, old_avatar};
 pub use sets::*;
 use shapewright::glam::Vec3;
 use shapewright::{
     Background, Camera, CharacterShape, Crowd, Gpu, Lighting, Model, ModelInstance, Picture, Playback,
-    Renderer, RendererOptions, Scene,
+    Renderer, RendererOptions, Scene, Shot,
 };
 use std::sync::LazyLock;
 pub use strict::StrictIterator;
@@ -47,6 +49,10 @@ pub fn renderer_with(model: &Model, change: impl FnOnce(&mut RendererOptions)) -
     let mut options = RendererOptions::default();
     change(&mut options);
     Renderer::new(&GPU.device, &GPU.queue, model, &options).unwrap()
+}
+
+pub fn shot_of(scene: serde_json::Value) -> Shot {
+    Shot::from_json(&scene.to_string(), ".").unwrap()
 }
 
 pub fn unshaped() -> CharacterShape {

@@ -99,3 +99,31 @@ fn a_bake_asks_before_it_takes_in_an_outside_image_or_replaces_a_level() {
         bench.editor().app.report.iter().any(|line| line.contains("takes in") && line.contains("photo.png"))
     );
 }
+
+#[test]
+fn labelled_pictures_follow_the_dialogs_ranges_which_are_saved_and_can_be_undone() {
+    let (folder, mut bench) = (tempfile::tempdir().unwrap(), Bench::open(None));
+    bench.menu("File", "Labelled pictures…");
+    for (label, text) in
+        [("Pictures", "2"), ("Width", "48"), ("Height", "32"), ("Seed", "7"), ("Above", "20")]
+    {
+        bench.0.get_by_role_and_label(Role::SpinButton, label).focus();
+        bench.settle();
+        bench.press(Modifiers::COMMAND, Key::A);
+        bench.0.event(egui::Event::Text(text.to_owned()));
+        bench.press(Modifiers::NONE, Key::Enter);
+    }
+    bench.tick("New light");
+    bench.click("Write to…");
+    bench.0.state_mut().1.app.gpu = Some(crate::Gpu::new().unwrap());
+    bench.enter("Path", &folder.path().join("a.png").to_string_lossy());
+    assert_eq!(bench.editor().app.problem, None);
+    assert_eq!(image::image_dimensions(folder.path().join("a_0001.png")).unwrap(), (48, 32));
+    assert_eq!(folder.path().read_dir().unwrap().count(), 2 * 2 + 3);
+
+    let saved = bench.editor().text_for(&folder.path().join("a.json")).unwrap();
+    let ranges = crate::scene::SceneDescription::from_json(&saved, folder.path()).unwrap().shuffle;
+    assert_eq!((ranges.seed, ranges.pitch[0], ranges.keep), (Some(7), 20.0, vec![crate::scene::Kept::Light]));
+    bench.press(Modifiers::COMMAND, Key::Z);
+    assert_eq!(bench.editor().document.shuffle.keep, []);
+}

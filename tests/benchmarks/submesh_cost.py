@@ -1,0 +1,34 @@
+"""Times `get_submesh` from Python and from Rust, turn about.
+
+Run it with the module installed: python tests/benchmarks/submesh_cost.py [MODEL]
+"""
+
+import functools
+import statistics
+import subprocess
+import sys
+import timeit
+
+import shapewright as sw
+
+ROUNDS = 101
+
+
+def main() -> None:
+    path = sys.argv[1] if len(sys.argv) > 1 else "builtin:human"
+    model = sw.Model.open(path)
+    command = ["cargo", "run", "--quiet", "--release", "--example", "submesh_timer", path]
+    everything = {"uv": model.layout().uv_sets, "request": ["NORMAL", "TANGENT", "VGROUPS"]}
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as rust:
+        for name, options in [("positions", {}), ("all", everything)]:
+            rounds = []
+            for _ in range(ROUNDS):
+                print(name, file=rust.stdin, flush=True)
+                theirs = float(rust.stdout.readline())
+                rounds.append((theirs, timeit.timeit(functools.partial(model.get_submesh, **options), number=1)))
+            theirs, ours = map(statistics.median, zip(*rounds, strict=True))
+            print(f"| {name} | {1000 * theirs:.2f} ms | {1000 * ours:.2f} ms | {ours / theirs:.2f} |")
+
+
+if __name__ == "__main__":
+    main()
