@@ -80,6 +80,10 @@ impl<R: std::io::Read + Seek> NpzReader<R> {
         Ok(Self(zip::ZipArchive::new(source).map_err(std::io::Error::from)?))
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        self.0.index_for_name(&format!("{name}.npy")).is_some()
+    }
+
     /// Reads an array of at most so many rows, each of which has this shape.
     pub fn rows<T: NpyElement>(&mut self, name: &str, max_rows: usize, row: &[usize]) -> Result<Vec<T>> {
         use std::io::Read;

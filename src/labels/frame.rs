@@ -4,7 +4,7 @@ use super::pinhole::Pinhole;
 use crate::Result;
 use crate::base::error::require;
 use crate::character::KEYPOINTS;
-use glam::{Mat3, Mat4, Vec2, Vec3};
+use glam::{Mat3, Mat4, UVec2, Vec2, Vec3};
 
 /// What each pixel of a picture shows, and who is in it. [`ShotRenderer`](crate::ShotRenderer) makes them.
 ///
@@ -126,6 +126,14 @@ impl Labels {
 
     pub(super) fn pixel_count(&self) -> usize {
         self.width as usize * self.height as usize
+    }
+
+    /// Returns the index of the pixel that is nearest to a place, if that is in the picture.
+    pub(super) fn pixel_at(&self, place: Vec2) -> Option<usize> {
+        let nearest = (place + 0.5).floor();
+        let is_inside = nearest.min_element() >= 0.0
+            && nearest.cmplt(UVec2::new(self.width, self.height).as_vec2()).all();
+        is_inside.then(|| nearest.y as usize * self.width as usize + nearest.x as usize)
     }
 
     /// The fields are public, so whatever indexes them checks first that they still agree.

@@ -6,7 +6,7 @@ use super::visibility::{CoveringSurface, PosedKeypoints};
 use crate::Crowd;
 use crate::animation::Pose;
 use crate::character::{KEYPOINTS, KeypointRig};
-use glam::{UVec2, Vec2, Vec3};
+use glam::{UVec2, Vec3};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
 
@@ -57,13 +57,6 @@ impl Labels {
             (std::array::from_fn(in_picture), in_world)
         };
         (self.keypoints, self.keypoints_3d) = self.ids.par_iter().map(of_person).unzip();
-    }
-
-    fn pixel_at(&self, place: Vec2) -> Option<usize> {
-        let nearest = (place + 0.5).floor();
-        let is_inside = nearest.min_element() >= 0.0
-            && nearest.cmplt(UVec2::new(self.width, self.height).as_vec2()).all();
-        is_inside.then(|| nearest.y as usize * self.width as usize + nearest.x as usize)
     }
 
     fn find_boxes(&self) -> Vec<(u32, [u32; 4])> {

@@ -12,6 +12,7 @@ use super::shuffle_ranges::Kept;
 use crate::base::error::require;
 use crate::base::random::Random;
 use crate::crowd::standing_clips;
+use crate::formats::size_of_file;
 use crate::{Crowd, ModelInstance, Result, Variety};
 use glam::{EulerRot, Quat, Vec3, Vec3Swizzles};
 
@@ -54,6 +55,11 @@ impl Shuffle {
     /// Takes over a shot.
     pub fn new(mut shot: Shot) -> Result<Self> {
         let (original, groups) = (shot.description.clone(), shot.characters.len());
+        for name in &original.shuffle.environments {
+            if let AmbientSource::File(file) = original.ambient_source_named(name) {
+                at_key("shuffle.environments", size_of_file(&file).map_err(|error| error.in_file(&file)))?;
+            }
+        }
         let height = shot.body_height();
         let region =
             Rect::around(shot.framing_points().into_iter().map(Vec3::xz)).grown(CAMERA_REACH * height);

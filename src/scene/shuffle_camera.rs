@@ -79,7 +79,8 @@ impl CameraSampler<'_> {
         let distance = if ranges.distance.is_some() {
             drawn
         } else {
-            (size / (2.0 * half_extents)).max_element() / drawn + size.x / 2.0
+            // It stays out of reach of the subject's arms.
+            ((size / (2.0 * half_extents)).max_element() / drawn).max(0.75 * size.x)
         };
         let rotation =
             Quat::from_euler(EulerRot::YXZ, (heading + yaw).to_radians(), -pitch.to_radians(), 0.0);

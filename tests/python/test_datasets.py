@@ -101,6 +101,7 @@ def test_a_videos_tracks_keep_their_identities(tmp_path: Path, command: Command)
         own = rows[rows[:, 0] == index + 1]
         np.testing.assert_array_equal(own[:, 1:6], np.column_stack([frame.ids, frame.boxes + [1, 1, 0, 0]]))
         np.testing.assert_allclose(frame.flow, np.load(tmp_path / f"a_{index:04}.npz")["flow"], atol=0.02)
+    assert rows[:, 8].max() == 1 > rows[:, 8].min()
     assert rows[rows[:, 1] > 5, 0].min() > 1 and Image.open(tmp_path / "a.gif").n_frames == 6
 
 

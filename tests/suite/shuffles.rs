@@ -196,7 +196,7 @@ fn shards_and_resumed_runs_give_the_very_files_of_one_run() {
         )
     };
     let mut joined =
-        [0, 1].map(|shard| annotations(&format!("split/a.shard-{shard}-of-2.coco.json"))).concat();
+        [1, 2].map(|shard| annotations(&format!("split/a.shard-{shard}-of-2.coco.json"))).concat();
     joined.sort();
     assert!(joined == annotations("whole/a.coco.json") && joined.len() > 5);
 
@@ -215,7 +215,40 @@ fn shards_and_resumed_runs_give_the_very_files_of_one_run() {
     folder.run(&line("--adapter none -o whole/"));
     assert!(files_in(&folder, "whole") == whole);
 
+    // Another run is never written over.
+    assert_says(folder.refusal(&line("--fps 10 -o whole/")), &["a_0000.png", "another run (seed 4 at 64x48"]);
     folder.write("a.json", json!({"groups": [{"count": 4}]}).to_string());
-    assert_says(text(&folder.run(&line("--labels -o whole/")).stderr), &["5 pictures", "another scene"]);
-    assert!(files_in(&folder, "whole").iter().every(|(name, bytes)| *bytes != whole[name]));
+    assert_says(folder.refusal(&line("--labels -o whole")), &["another run"]);
+    assert!(files_in(&folder, "whole") == whole);
+}
+
+#[test]
+fn a_picture_that_is_replaced_never_keeps_its_old_labels() {
+    let folder = Folder::new();
+    for flags in ["--turntable 2", "--shuffle 2"] {
+        folder.run("render --size 24x24 --turntable 2 --labels -o data/");
+        assert_says(
+            text(&folder.run(&format!("render --size 24x24 {flags} -o data/")).stderr),
+            &["figure_0000.npz", "removed"],
+        );
+        assert_eq!(
+            Vec::from_iter(files_in(&folder, "data").into_keys()),
+            ["figure_0000.png", "figure_0001.png"]
+        );
+    }
+    folder.run("submesh --material 0 -o own.npz");
+    folder.run("render --size 24x24 -o own.png");
+    assert!(folder.path("own.npz").exists());
+}
+
+#[test]
+fn someone_alone_fills_as_much_of_the_picture_as_was_asked() {
+    let mut shuffle = shuffle_of(json!([{"layout": "single"}]), json!({"fill": [0.6, 0.6], "pitch": [0, 0]}));
+    let mut renderer = ShotRenderer::new(&GPU, shuffle.shot()).unwrap();
+    for index in 0..4 {
+        let shot = shuffle.stage(index, 1.0).unwrap();
+        let scene = shot.scene();
+        let height = renderer.labeled_picture(shot, &scene, &scene, [100, 100]).unwrap().1.boxes[0][3];
+        assert!((56..=66).contains(&height), "{height}");
+    }
 }

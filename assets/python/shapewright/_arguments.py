@@ -20,7 +20,7 @@ def absolute(name: str, path: Path) -> str:
 
 
 def json_text(name: str, keys: Mapping[str, object]) -> str:
-    """Returns a mapping as the text of a file. It may hold paths and NumPy's arrays and numbers."""
+    """Returns a mapping as the text of a file. It may hold paths, shapes, and NumPy's arrays and numbers."""
 
     def plain(value: object) -> object:
         if isinstance(value, np.ndarray | np.generic):
@@ -29,6 +29,8 @@ def json_text(name: str, keys: Mapping[str, object]) -> str:
             return os.fspath(value)
         if isinstance(value, Mapping):
             return dict(value)
+        if hasattr(value, "to_dict"):
+            return value.to_dict()
         raise TypeError(f"a file cannot hold {type(value).__name__}")
 
     try:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._arguments import Path, absolute, json_text
+from .errors import ArgumentTypeError
 from .frame import Frame, LabeledFrame
 
 Size = tuple[int, int]
@@ -45,7 +46,9 @@ class Scene:
     """
 
     def __init__(self, description: Mapping[str, object], folder: Path = ".") -> None:
-        """Loads what a scene file would hold. Its paths start from `folder`."""
+        """Loads what a scene file would hold. Its paths start from `folder`, and a `Shape` may stand for a shape."""
+        if not isinstance(description, Mapping):
+            raise ArgumentTypeError("description: it must be a mapping; Scene.open reads a file")
         text, folder = json_text("description", description), absolute("folder", folder)
         self._native = _native.Scene(text, folder)
         self._recipe: _Recipe = (type(self), (json.loads(text), folder))
@@ -139,12 +142,13 @@ class Scene:
     ) -> int:
         """Writes `count` shuffled pictures with their labels, and returns how many it had to draw.
 
-        For the path "data/a.png" they are data/a_0000.png, data/a_0000.npz and so on, with data/a.coco.json,
-        data/a.mot.txt and the contact sheet data/a.sheet.png. Pictures that are there already are kept, so a run that
-        was stopped goes on. With `shard=(i, n)` it draws every nth picture, and whichever shard ends last merges them.
+        A path with no extension is a folder. For "data/a.png" they are data/a_0000.png, data/a_0000.npz and so on, with
+        data/a.coco.json, data/a.mot.txt and the contact sheet data/a.sheet.png. Pictures that are there already are
+        kept, so a run that was stopped goes on. With `shard=(i, n)` it draws every nth picture, and whichever shard
+        ends last merges them.
         """
         path = absolute("path", path)
-        if not os.path.basename(path) or os.path.isdir(path):
+        if not os.path.splitext(path)[1] or os.path.isdir(path):
             path = os.path.join(path, "picture.png")
         arguments = dict(
             count=count, size=size, seed=seed, shard=shard, labels=labels, transparent=transparent, fps=fps

@@ -202,18 +202,16 @@ impl Render {
             PictureFiles::Single(_) if self.labels => check_output(&files.npz(0), "npz", &inputs)?,
             PictureFiles::Single(_) => {}
         }
-        let annotations = self.labels.then(|| Annotations {
-            files: &files,
-            prefix: String::new(),
-            size: self.size,
-            people_each: None,
-        });
-        annotations.iter().try_for_each(|own| own.check_outputs(&inputs))?;
+        let annotations =
+            Annotations { files: &files, prefix: String::new(), size: self.size, people_each: None };
+        if self.labels {
+            annotations.check_outputs(&inputs)?;
+        }
 
         let gpu = self.device.gpu()?;
         let mut renderer = while_busy("Preparing the model", || options.renderer(&gpu, &shot))?;
         warn(renderer.warnings());
-        annotations.iter().for_each(Annotations::remove);
+        warn(&annotations.remove_stale((0..frames).filter(|_| !formats.is_empty()), self.labels));
         let progress = if is_sequence { progress(frames.into(), "pictures")? } else { ProgressBar::hidden() };
         write_in_background(&files, None, |write| {
             let mut pictures = (0..frames).progress_with(progress).map(|index| {
@@ -231,7 +229,7 @@ impl Render {
             };
             video.write(path, pictures.map(|drawn| drawn.and_then(keeping_labeled)))
         })?;
-        annotations.map_or(Ok(()), |own| own.write(&Vec::from_iter(0..frames), || Ok(())))
+        if self.labels { annotations.write(&Vec::from_iter(0..frames), || Ok(())) } else { Ok(()) }
     }
 
     fn fps(&self) -> u32 {

@@ -29,6 +29,8 @@ impl ShuffleRequest<'_> {
             "shuffled pictures make no video; end {} in .png",
             output.display()
         );
+        // A name with no extension is taken for a folder, as so many files call for.
+        let output = &if output.extension().is_none() { output.join("") } else { output.to_owned() };
         let (seed, variation) = flags.take_variety();
         let LoadedShot { shot, file, inputs } = flags.load(|scene| {
             (scene.shuffle.seed, scene.shuffle.variation) =
@@ -50,7 +52,6 @@ impl ShuffleRequest<'_> {
             options,
             &inputs,
         )?;
-        warn(&run.warning);
         if run.kept > 0 {
             report(
                 "note",
@@ -82,6 +83,6 @@ impl ShuffleRequest<'_> {
             ControlFlow::Continue(())
         });
         bar.finish_and_clear();
-        finished
+        finished.map(|warning| warn(&warning))
     }
 }

@@ -60,7 +60,10 @@ impl Editor {
                 self.app.question = Some(Question::Export(self.export_form().into()))
             }
             #[cfg(feature = "cli")]
-            Command::AskDataSetOptions => self.app.question = Some(Question::DataSet(self.app.data_set)),
+            Command::AskDataSetOptions => {
+                self.app.question =
+                    Some(Question::DataSet(self.app.data_set, self.document.shuffle.clone().into()))
+            }
             Command::Undo => self.undo_or_redo(UndoStep::Undo),
             Command::Redo => self.undo_or_redo(UndoStep::Redo),
             Command::Quit => self.app.wants_to_quit = true,

@@ -4,7 +4,7 @@
 
 use super::files::PictureFiles;
 use crate::app::files::{check_output, write_file};
-use crate::{CocoWriter, Labels, Picture};
+use crate::{CocoWriter, Labels, Picture, Warning};
 use anyhow::{Context, Result};
 use image::{RgbaImage, imageops};
 use rayon::prelude::*;
@@ -37,12 +37,16 @@ impl Annotations<'_> {
             .try_for_each(|(path, format)| check_output(path, format, inputs))
     }
 
-    /// Removes those of an earlier run, which would not describe the new pictures if this one were stopped.
-    pub fn remove(&self) {
-        self.paths()
-            .into_iter()
-            .filter(|path| path.is_file())
-            .for_each(|path| drop(std::fs::remove_file(path)));
+    /// Removes the labels of pictures that are about to be replaced, and the annotations that were made from them, so that no
+    /// picture ever lies beside another's. It warns unless new labels will follow.
+    pub fn remove_stale(&self, replaced: impl Iterator<Item = u32>, is_relabeled: bool) -> Option<Warning> {
+        let stale = Vec::from_iter(
+            replaced.filter(|&index| self.files.has_labels(index)).map(|index| self.files.npz(index)),
+        );
+        let first = stale.first()?;
+        stale.iter().chain(&self.paths()).for_each(|path| drop(std::fs::remove_file(path)));
+        let repair = "its picture is replaced, so the old labels and annotations are removed; --labels writes new ones";
+        (!is_relabeled).then(|| Warning::repaired(first.display().to_string(), repair))
     }
 
     /// `go_on` is called now and then, and stops it by failing.

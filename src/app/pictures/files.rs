@@ -1,6 +1,7 @@
 //! The names of a run's files.
 
 use crate::app::files::numbered;
+use crate::formats::npz::NpzReader;
 use std::path::PathBuf;
 
 #[derive(Clone, Debug)]
@@ -21,6 +22,14 @@ impl PictureFiles {
 
     pub fn npz(&self, index: u32) -> PathBuf {
         self.png(index).with_extension("npz")
+    }
+
+    /// Whether a whole file of labels is there, and not some other `.npz`.
+    pub fn has_labels(&self, index: u32) -> bool {
+        let file = std::fs::File::open(self.npz(index)).map(std::io::BufReader::new);
+        file.is_ok_and(|file| {
+            NpzReader::new(file).is_ok_and(|arrays| arrays.has("keypoints_3d") && arrays.has("part"))
+        })
     }
 
     /// Returns the path of a file that belongs to the whole run.

@@ -12,6 +12,10 @@ use std::path::Path;
 const KEYWORD: &str = "Shapewright run";
 const END_OF_PNG: &[u8; 8] = b"IEND\xae\x42\x60\x82";
 
+/// This ends the text of a picture whose labels were written. They do not change it, so a run without them keeps it.
+const WITH_LABELS: &str = ", with labels";
+
+/// The text has the seed and the size in words, and the hash.
 pub(crate) struct Fingerprint(String);
 
 impl Fingerprint {
@@ -19,11 +23,8 @@ impl Fingerprint {
     pub(super) fn of(shuffle: &Shuffle, options: &PictureOptions) -> Result<Self> {
         let mut scene = shuffle.original.clone();
         scene.shuffle.seed = Some(shuffle.seed);
-        // Labels do not change a picture, so a run without them keeps those that have them.
-        let (suffix, options) = (
-            if options.has_labels { " with labels" } else { "" },
-            PictureOptions { has_labels: false, ..*options },
-        );
+        let suffix = if options.has_labels { WITH_LABELS } else { "" };
+        let options = PictureOptions { has_labels: false, ..*options };
         let mut settings = serde_json::to_value((env!("CARGO_PKG_VERSION"), scene, options))?;
         strip_folders(&mut settings);
         let mut hash = Sha256::new_with_prefix(settings.to_string());
@@ -31,26 +32,30 @@ impl Fingerprint {
         for path in shuffle.files.iter().filter(|path| path.is_file() && seen.insert(*path)) {
             add_file(&mut hash, path).with_context(|| format!("cannot read {}", path.display()))?;
         }
-        Ok(Self(hash.finalize()[..16].iter().map(|byte| format!("{byte:02x}")).collect::<String>() + suffix))
+        let digits: String = hash.finalize()[..8].iter().map(|byte| format!("{byte:02x}")).collect();
+        let [width, height] = options.size;
+        Ok(Self(format!("seed {} at {width}x{height}, hash {digits}{suffix}", shuffle.seed)))
     }
 
     pub(super) fn as_png_text(&self) -> [&str; 2] {
         [KEYWORD, &self.0]
     }
 
-    /// Whether there is a whole picture of this run at the path.
-    pub(super) fn is_on(&self, path: &Path) -> bool {
-        let check = || {
-            let (mut file, mut end) = (BufReader::new(File::open(path).ok()?), [0; END_OF_PNG.len()]);
-            let texts =
-                png::Decoder::new(&mut file).read_info().ok()?.info().uncompressed_latin1_text.clone();
-            file.seek(SeekFrom::End(-(end.len() as i64))).and_then(|_| file.read_exact(&mut end)).ok()?;
-            Some(
-                end == *END_OF_PNG
-                    && texts.iter().any(|own| own.keyword == KEYWORD && own.text.starts_with(&self.0)),
-            )
-        };
-        check() == Some(true)
+    /// Returns the one that a picture carries, if it is whole and has one.
+    pub(super) fn on(path: &Path) -> Option<Self> {
+        let (mut file, mut end) = (BufReader::new(File::open(path).ok()?), [0; END_OF_PNG.len()]);
+        let texts = png::Decoder::new(&mut file).read_info().ok()?.info().uncompressed_latin1_text.clone();
+        file.seek(SeekFrom::End(-(end.len() as i64))).and_then(|_| file.read_exact(&mut end)).ok()?;
+        texts.into_iter().find(|own| own.keyword == KEYWORD && end == *END_OF_PNG).map(|own| Self(own.text))
+    }
+
+    /// Returns what tells one run from another, whether or not they have labels.
+    pub(super) fn run(&self) -> &str {
+        self.0.strip_suffix(WITH_LABELS).unwrap_or(&self.0)
+    }
+
+    pub(super) fn has_labels(&self) -> bool {
+        self.0.ends_with(WITH_LABELS)
     }
 }
 

@@ -3,7 +3,7 @@
 use crate::Result;
 use crate::base::error::{invalid, require};
 
-/// It takes every `count`th picture. Job arrays count from 0 or from 1, so the shard `count` is the shard 0.
+/// It takes every `count`th picture. Job arrays count from 0 or from 1, so the shard `count` has the pictures of shard 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Shard {
     index: u32,
@@ -15,12 +15,12 @@ impl Shard {
 
     pub fn new(index: u32, count: u32) -> Result<Self> {
         require!(count > 0 && index <= count, "there is no shard {index} of {count}");
-        Ok(Self { index: index % count, count })
+        Ok(if count == 1 { Self::WHOLE } else { Self { index, count } })
     }
 
     /// Returns its pictures among the first so many.
     pub(super) fn indices(self, pictures: u32) -> impl Iterator<Item = u32> + Clone {
-        (self.index..pictures).step_by(self.count as usize)
+        (self.index % self.count..pictures).step_by(self.count as usize)
     }
 
     /// Returns what the extensions of its own annotations start with.

@@ -9,10 +9,8 @@ use super::writer::write_in_background;
 use crate::app::files::check_output;
 use crate::base::limits;
 use crate::formats::folder_of;
-use crate::formats::npz::NpzReader;
 use crate::{Crowd, Error, Labels, Picture, Shot, Shuffle, Warning};
-use anyhow::{Context, Result, ensure};
-use std::io::BufReader;
+use anyhow::{Context, Result, bail, ensure};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
@@ -27,11 +25,10 @@ pub(crate) struct ShuffledRun {
     pub missing: Vec<u32>,
     /// This many are there from before.
     pub kept: usize,
-    pub warning: Option<Warning>,
 }
 
 impl ShuffledRun {
-    /// Finds out what is left to do, and refuses to write over one of the `inputs`. The pictures are numbered after `stem`.
+    /// Finds out what is left to do, and refuses to write over one of the `inputs` or another run. The pictures are numbered after `stem`.
     pub fn new(
         shuffle: &Shuffle,
         stem: PathBuf,
@@ -54,21 +51,26 @@ impl ShuffledRun {
             people_each: shot.crowds[..shot.characters.len()].iter().map(Crowd::len).sum::<usize>() as u64,
             missing: Vec::new(),
             kept: 0,
-            warning: None,
         };
         run.missing = shard.indices(count).filter(|&index| !run.has(index)).collect();
         run.kept = shard.indices(count).count() - run.missing.len();
         let inputs = [inputs, &shuffle.files].concat();
         for &index in &run.missing {
+            if let Some(other) =
+                Fingerprint::on(&run.files.png(index)).filter(|other| other.run() != run.fingerprint.run())
+            {
+                bail!(
+                    "{} is of another run ({}), and will not be written over. To go on with that run, give the same \
+                     scene, files and settings; for this one ({}), choose another name or delete those pictures",
+                    run.files.png(index).display(),
+                    other.run(),
+                    run.fingerprint.run()
+                );
+            }
             check_output(&run.files.png(index), "png", &inputs)?;
             check_output(&run.files.npz(index), "npz", &inputs)?;
         }
         [shard, Shard::WHOLE].into_iter().try_for_each(|own| run.annotations(own).check_outputs(&inputs))?;
-        let replaced = run.missing.iter().filter(|&&index| run.files.png(index).exists()).count();
-        let repair = format!(
-            "{replaced} pictures there lack their labels, or are of another scene, seed or size, and are drawn again"
-        );
-        run.warning = (replaced > 0).then(|| Warning::repaired(folder.display().to_string(), repair));
         Ok(run)
     }
 
@@ -79,23 +81,26 @@ impl ShuffledRun {
         shuffle: &mut Shuffle,
         mut draw: impl FnMut(&mut Shot) -> Result<(Picture, Option<Labels>)>,
         mut progress: impl FnMut(usize) -> ControlFlow<()>,
-    ) -> Result<()> {
+    ) -> Result<Option<Warning>> {
         let mut go_on = |done: usize| {
             ensure!(progress(done).is_continue(), Error::Cancelled);
             Ok(())
         };
-        if self.warning.is_some() {
-            [self.shard, Shard::WHOLE].into_iter().for_each(|own| self.annotations(own).remove());
-        }
+        let mut warning = None;
         write_in_background(&self.files, Some(&self.fingerprint), |write| {
             self.missing.iter().enumerate().try_for_each(|(done, &index)| {
                 go_on(done)?;
                 let (picture, labels) = draw(shuffle.stage(index.into(), self.options.aspect())?)?;
+                // Until a picture has been drawn, the run may yet fail and leave all as it was.
+                if done == 0 {
+                    let replaced = self.missing.iter().copied().filter(|&own| self.files.png(own).exists());
+                    warning = self.annotations(Shard::WHOLE).remove_stale(replaced, self.options.has_labels);
+                }
                 write(index, picture, labels)
             })
         })?;
         if !self.options.has_labels {
-            return Ok(());
+            return Ok(warning);
         }
         let mut annotate = |shard: Shard| {
             self.annotations(shard)
@@ -105,15 +110,14 @@ impl ShuffledRun {
         if self.shard != Shard::WHOLE && (0..self.count).rev().all(|index| self.has(index)) {
             annotate(Shard::WHOLE)?;
         }
-        Ok(())
+        Ok(warning)
     }
 
     fn has(&self, index: u32) -> bool {
-        let has_labels = || {
-            std::fs::File::open(self.files.npz(index))
-                .is_ok_and(|file| NpzReader::new(BufReader::new(file)).is_ok())
-        };
-        self.fingerprint.is_on(&self.files.png(index)) && (!self.options.has_labels || has_labels())
+        let has_labels = |found: &Fingerprint| found.has_labels() && self.files.has_labels(index);
+        Fingerprint::on(&self.files.png(index)).is_some_and(|found| {
+            found.run() == self.fingerprint.run() && (!self.options.has_labels || has_labels(&found))
+        })
     }
 
     fn annotations(&self, shard: Shard) -> Annotations<'_> {

@@ -2,7 +2,6 @@
 
 use super::errors::exception;
 use crate::base::limits;
-use crate::base::names::suggest;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -25,14 +24,14 @@ pub(super) fn extract<'py, T: FromPyObjectOwned<'py>>(
 
 /// Returns the place of a word among those that are allowed, in any case.
 pub(super) fn choice(python: Python, name: impl Display, word: &str, allowed: &[&str]) -> PyResult<usize> {
-    allowed.iter().position(|own| own.eq_ignore_ascii_case(word)).ok_or_else(|| {
-        let known = Vec::from_iter(allowed.iter().map(ToString::to_string));
+    let unknown = || {
         exception(
             python,
             "UnknownNameError",
-            format_args!("{name}: there is no {word:?}; {}", suggest(word, &known)),
+            format_args!("{name}: {word:?} is not one of {}", allowed.join(", ")),
         )
-    })
+    };
+    allowed.iter().position(|own| own.eq_ignore_ascii_case(word)).ok_or_else(unknown)
 }
 
 impl<'py> Arguments<'_, 'py> {

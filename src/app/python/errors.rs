@@ -48,3 +48,11 @@ pub(super) fn warn(python: Python, warnings: impl IntoIterator<Item = impl Displ
         python.import(MODULE)?.call_method1("_warn", (warning.to_string(),)).map(drop)
     })
 }
+
+/// A mapping from Python is read as one line of JSON, which its author never saw.
+pub(super) fn without_line(error: Error) -> Error {
+    match error {
+        Error::Invalid(message) => Error::Invalid(message.replace("line 1: ", "").replace(", on line 1", "")),
+        other => other,
+    }
+}

@@ -10,7 +10,7 @@ use super::tasks::{run, run_briefly};
 use crate::app::documents::{
     BakedFiles, CharacterOptions, OpenedCharacters, OpenedModel, license_notices, lod_path,
 };
-use crate::app::files::{check_output, write_bytes};
+use crate::app::files::{check_output, implied_format, write_bytes};
 use crate::app::submesh_arrays::{Array, fields};
 use crate::character::{FILES, adapted};
 use crate::formats::has_extension;
@@ -23,6 +23,9 @@ use pyo3::types::PyDict;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+/// These are a mesh's materials, its UV sets, and how many elements custom data needs for each mapping.
+type MeshLayout = (Vec<String>, Vec<String>, BTreeMap<&'static str, usize>);
 
 #[pyclass(frozen, module = "shapewright._native")]
 pub(super) struct Model {
@@ -125,11 +128,7 @@ impl Model {
         self.original.available_nodes().map(|(node, _)| self.original.nodes()[node].name.as_str()).collect()
     }
 
-    /// Returns the mesh's materials, its UV sets, and how many elements custom data needs for each mapping.
-    fn layout(
-        &self,
-        arguments: &Bound<PyDict>,
-    ) -> PyResult<(Vec<String>, Vec<String>, BTreeMap<&'static str, usize>)> {
+    fn layout(&self, arguments: &Bound<PyDict>) -> PyResult<MeshLayout> {
         let shaped = self.shaped(&Arguments(arguments))?;
         let mesh = shaped.mesh(arguments.py())?;
         let counts = MAPPINGS.map(|(name, mapping)| (name, mesh.count_of(mapping).0));
@@ -198,6 +197,9 @@ impl Model {
     fn bake(&self, arguments: &Bound<PyDict>) -> PyResult<()> {
         let (python, arguments) = (arguments.py(), Arguments(arguments));
         let (shaped, path): (_, PathBuf) = (self.shaped(&arguments)?, arguments.get("path")?);
+        if implied_format(&path).is_some_and(|format| !["glb", "vrm"].contains(&format)) {
+            return Err(exception(python, "InputError", "path: a character's name ends in .glb or .vrm"));
+        }
         let levels =
             arguments.such_that("lods", "it must be from 1 to 16", |levels| (1..=16).contains(levels))?;
         let title = arguments.get::<Option<String>>("title")?;

@@ -1,14 +1,15 @@
 //! A loaded scene, its pictures and its data sets.
 
 use super::arguments::Arguments;
-use super::errors::{exception, from_error, warn};
+use super::errors::{exception, from_error, warn, without_line};
 use super::frame::{array, arrays};
 use super::tasks::{Task, gpu, is_device_inherited, run};
 use crate::app::documents::{SceneSource, export_scene, license_notices, swept_points};
 use crate::app::files::check_output;
 use crate::app::pictures::{PictureOptions, Shard, ShuffledRun};
 use crate::export::MAX_FPS;
-use crate::scene::{CameraKey, SceneDescription, camera_at};
+use crate::formats::is_json_file;
+use crate::scene::{CameraKey, SceneDescription, camera_at, is_scene_file};
 use crate::{
     Camera, Crowd, ExportOptions, Labels, Picture, SceneFormat, Shot, ShotRenderer, Shuffle, Warning,
 };
@@ -182,13 +183,20 @@ impl Scene {
     #[new]
     fn new(python: Python, text: String, folder: PathBuf) -> PyResult<Self> {
         let read = move || {
-            Ok(SceneSource { scene: SceneDescription::from_json(&text, &folder)?, ..SceneSource::default() })
+            Ok(SceneSource {
+                scene: SceneDescription::from_json(&text, &folder).map_err(without_line)?,
+                ..SceneSource::default()
+            })
         };
         Self::load(python, read).and_then(|(scene, warnings)| warn(python, warnings).map(|()| scene))
     }
 
     #[staticmethod]
     fn open(python: Python, path: PathBuf) -> PyResult<Self> {
+        if !is_json_file(&path) && !is_scene_file(&path) {
+            let problem = "path: a scene is a .json file; for a model, use Model.open(path).scene()";
+            return Err(exception(python, "InputError", problem));
+        }
         Self::load(python, move || SceneSource::open(&path))
             .and_then(|(scene, warnings)| warn(python, warnings).map(|()| scene))
     }
@@ -259,9 +267,10 @@ impl Scene {
             check_output(&path, "png", &inputs).context("path")?;
             let shuffle = shuffle_of(shuffle, source, seed)?;
             let run = ShuffledRun::new(shuffle, path.with_extension(""), count, shard, options, &inputs)?;
-            warnings.extend(run.warning.clone());
             let draw = |shot: &mut Shot| Ok(options.draw_now(shuffle_renderer.get(shot, warnings)?, shot)?);
-            task.to_completion(|| run.finish(shuffle, draw, |_| task.status())).map(|()| run.missing.len())
+            let warning = task.to_completion(|| run.finish(shuffle, draw, |_| task.status()))?;
+            warnings.extend(warning);
+            Ok(run.missing.len())
         })
     }
 

@@ -1,7 +1,7 @@
 //! A character's shape.
 
 use super::arguments::{Arguments, extract};
-use super::errors::from_error;
+use super::errors::{from_error, without_line};
 use super::tasks::run_briefly;
 use crate::CharacterShape;
 use crate::app::documents::shape_text;
@@ -37,7 +37,8 @@ impl Shape {
     #[new]
     fn new(text: &str, arguments: &Bound<PyDict>) -> PyResult<Self> {
         let (python, arguments) = (arguments.py(), Arguments(arguments));
-        let mut shape = CharacterShape::from_json(text).map_err(|error| from_error(python, error))?;
+        let mut shape =
+            CharacterShape::from_json(text).map_err(|error| from_error(python, without_line(error)))?;
         for (name, value) in arguments.entries("sliders")? {
             shape.set_slider(&name, extract(format_args!("sliders[{name:?}]"), &value)?);
         }

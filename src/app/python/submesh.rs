@@ -28,6 +28,13 @@ pub(super) fn options<'py>(
     let mut uv_sets = arguments.words("uv")?;
     let mut seen = std::collections::BTreeSet::new();
     uv_sets.retain(|name| seen.insert(name.clone()));
+    if tangents && uv_sets.is_empty() {
+        return Err(exception(
+            python,
+            "InputError",
+            "request: a TANGENT is that of a UV set, so name one in uv",
+        ));
+    }
     let entries =
         arguments.entries("custom_in")?.into_iter().map(|(key, entry)| custom_data(key, &entry, mesh));
     let (custom, types) = entries.collect::<PyResult<_>>()?;

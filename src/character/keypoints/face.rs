@@ -29,7 +29,8 @@ pub(super) fn landmarks(head: &HeadSurface) -> [HeadPoint; FACE_KEYPOINTS] {
     let usual_eye = |side: Side| {
         Vec2::new(middle.x + side.sign() * USUAL_EYE.x * size.x, bounds.min.y + USUAL_EYE.y * size.y)
     };
-    let eyes = eye_centers(head, bounds).unwrap_or_else(|| Side::BOTH.map(usual_eye));
+    let known_eyes = eye_centers(head, bounds);
+    let eyes = known_eyes.unwrap_or_else(|| Side::BOTH.map(usual_eye));
     let between = eyes[0].midpoint(eyes[1]);
     let to_chin = between.y - bounds.min.y;
 
@@ -40,6 +41,9 @@ pub(super) fn landmarks(head: &HeadSurface) -> [HeadPoint; FACE_KEYPOINTS] {
     let nose = best_hit(head, profile, |hit| hit.z - NOSE_BIAS * (hit.y - usual_nose.y).abs())
         .unwrap_or_else(|| head.nearest_vertex(usual_nose));
     let tip = nose.position();
+    // Hair that is one mesh with the head makes it taller, so the nose is the better guide.
+    let height = bounds.min.y + (tip.y - bounds.min.y) * to_chin / (usual_nose.y - bounds.min.y);
+    let eyes = known_eyes.unwrap_or(eyes.map(|eye| eye.with_y(height)));
 
     let eye = |center: Vec2| {
         let near = center.extend(tip.z);
@@ -51,7 +55,7 @@ pub(super) fn landmarks(head: &HeadSurface) -> [HeadPoint; FACE_KEYPOINTS] {
     };
     let ear = |side: Side| {
         let along = |fraction: f32| bounds.min.z + fraction * (tip.z - bounds.min.z);
-        let (outward, height) = (side.sign() * Vec3::X, between.y.midpoint(tip.y));
+        let (outward, height) = (side.sign() * Vec3::X, eyes[0].y.midpoint(tip.y));
         let usual =
             Vec3::new(middle.x, height, along(EAR_RANGE[0].midpoint(EAR_RANGE[1]))) + outward * size.x / 2.0;
         let column =

@@ -35,7 +35,7 @@ impl Editor {
             }
             let notice = format!("Wrote {} pictures; see {}.sheet.png", request.count, stem.display());
             finished
-                .map(|()| Outcome::Exported(notice, run.warning.iter().map(ToString::to_string).collect()))
+                .map(|warning| Outcome::Exported(notice, warning.iter().map(ToString::to_string).collect()))
         });
         Ok(())
     }

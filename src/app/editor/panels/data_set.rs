@@ -1,16 +1,16 @@
 //! The dialog for writing shuffled pictures with labels. Its ranges are part of the scene, and are saved with it.
 
 use super::export::number;
-use crate::app::editor::state::{DataSetRequest, Editor};
+use crate::app::editor::state::DataSetRequest;
 use crate::base::limits;
 use crate::scene::{Kept, ShuffleRanges};
 use egui::{DragValue, Ui};
 
-pub(super) fn show(ui: &mut Ui, editor: &mut Editor, request: &mut DataSetRequest) {
+pub(super) fn show(ui: &mut Ui, request: &mut DataSetRequest, ranges: &mut ShuffleRanges) {
     ui.heading("Labelled pictures");
     ui.weak("Each has new people, a new camera and new light, with its depth, masks and keypoints. COCO and MOT files cover them all.");
     ui.separator();
-    let (ranges, [width, height]) = (&mut editor.document.shuffle, &mut request.size);
+    let [width, height] = &mut request.size;
     ui.horizontal_wrapped(|ui| {
         number(ui, "Pictures", DragValue::new(&mut request.count).range(1..=limits::PICTURES.max));
         number(ui, "Width", DragValue::new(width).range(1..=limits::PIXELS_PER_SIDE.max));
@@ -46,11 +46,15 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, request: &mut DataSetReques
         ("Sun's height", &mut ranges.sun, ShuffleRanges::SUN, "°", keeps_light),
         ("Exposure", &mut ranges.exposure, ShuffleRanges::EXPOSURE, " stops", keeps_light),
     ];
-    egui::Grid::new("ranges").show(ui, |ui| {
+    egui::Grid::new("ranges").min_col_width(0.0).show(ui, |ui| {
         for (name, [low, high], [least, most], unit, _) in rows.into_iter().filter(|row| !row.4) {
-            let speed = (most - least) / 1000.0;
-            number(ui, name, DragValue::new(low).range(least..=*high).speed(speed));
-            number(ui, "to", DragValue::new(high).range(*low..=most).speed(speed).suffix(unit));
+            let (speed, decimals) = ((most - least) / 1000.0, if unit == "°" { 0 } else { 2 });
+            number(ui, name, DragValue::new(low).range(least..=*high).speed(speed).fixed_decimals(decimals));
+            number(
+                ui,
+                "to",
+                DragValue::new(high).range(*low..=most).speed(speed).fixed_decimals(decimals).suffix(unit),
+            );
             ui.end_row();
         }
     });

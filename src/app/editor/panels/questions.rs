@@ -28,10 +28,14 @@ pub(super) fn show(context: &egui::Context, editor: &mut Editor) {
                     })
                 }
                 #[cfg(feature = "cli")]
-                Question::DataSet(request) => {
-                    super::data_set::show(ui, editor, request);
-                    let write = Command::Ask(Purpose::DataSet(*request));
-                    confirm(ui, editor, "Write to…", &write)
+                Question::DataSet(request, ranges) => {
+                    super::data_set::show(ui, request, ranges);
+                    let is_pressed =
+                        confirm(ui, editor, "Write to…", &Command::Ask(Purpose::DataSet(*request)));
+                    if is_pressed == Some(true) {
+                        editor.document.shuffle.clone_from(ranges);
+                    }
+                    is_pressed
                 }
             };
             if is_answered.is_none() {

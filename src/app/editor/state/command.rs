@@ -142,5 +142,5 @@ pub(crate) enum Question {
     },
     Export(Box<ExportForm>),
     #[cfg(feature = "cli")]
-    DataSet(DataSetRequest),
+    DataSet(DataSetRequest, Box<crate::scene::ShuffleRanges>),
 }

@@ -125,5 +125,5 @@ fn labelled_pictures_follow_the_dialogs_ranges_which_are_saved_and_can_be_undone
     let ranges = crate::scene::SceneDescription::from_json(&saved, folder.path()).unwrap().shuffle;
     assert_eq!((ranges.seed, ranges.pitch[0], ranges.keep), (Some(7), 20.0, vec![crate::scene::Kept::Light]));
     bench.press(Modifiers::COMMAND, Key::Z);
-    assert_eq!(bench.editor().document.shuffle.keep, []);
+    assert_eq!(bench.editor().document.shuffle, Default::default());
 }
