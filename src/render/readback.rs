@@ -83,17 +83,8 @@ fn draw(gpu: &mut GpuCrowd, crowd: &Crowd, time: f32, window: GpuReadbackWindow)
     let context = &model.shared.context;
     let flags = gpu.flags(crowd, &[])?;
     let direction = DepthDirection::Reversed;
-    let style = DrawStyle {
-        shading: Shading::ReadBack,
-        attachments: Attachments::depth_only(wgpu::TextureFormat::Depth32Float, direction),
-        is_crowd_mirrored: false,
-        is_view_mirrored: false,
-        is_live: flags.is_live,
-        steps: flags.steps,
-        is_recolored: false,
-        stores_transmittance: false,
-        defers: false,
-    };
+    let attachments = Attachments::depth_only(wgpu::TextureFormat::Depth32Float, direction);
+    let style = DrawStyle::for_data(Shading::ReadBack, attachments, flags.is_live, flags.steps);
     let pipelines = model.shared.mesh_pipelines(&style, true)?.unwrap_or_default();
     let frustum = Frustum::new(Mat4::IDENTITY, Vec2::ONE, direction);
     let everyone_in_full = CullView {

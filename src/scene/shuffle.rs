@@ -60,6 +60,7 @@ impl Shuffle {
                 at_key("shuffle.environments", size_of_file(&file).map_err(|error| error.in_file(&file)))?;
             }
         }
+        shot.seek(0.0)?;
         let height = shot.body_height();
         let region =
             Rect::around(shot.framing_points().into_iter().map(Vec3::xz)).grown(CAMERA_REACH * height);

@@ -83,6 +83,21 @@ def test_ctrl_c_stops_long_work_and_leaves_only_whole_files(tmp_path: Path, work
     assert not list(tmp_path.glob(".*"))
 
 
+def test_a_scene_can_be_used_again_at_once_after_an_interruption(tmp_path: Path) -> None:
+    script = """
+        import signal
+
+        scene = sw.Scene({"groups": [{"count": 20000}]})
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        signal.alarm(1)
+        try:
+            scene.people(3600)
+        except KeyboardInterrupt:
+            print(len(scene.people(0)))
+    """
+    assert output_of(start(script, tmp_path)) == "20000\n"
+
+
 def test_ctrl_c_stops_the_command_that_the_wheel_installs(tmp_path: Path) -> None:
     program = Path(sys.executable).with_name("shapewright")
     process = subprocess.Popen(

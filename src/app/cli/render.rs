@@ -21,7 +21,7 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::{ValueEnum, value_parser};
 use glam::{Quat, Vec3};
 use indicatif::{ProgressBar, ProgressIterator};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 const EXAMPLES: &str = "Examples:
   shapewright render -o figure.png
@@ -180,28 +180,11 @@ impl Render {
             })
             .transpose()?;
         let is_sequence = count.is_some() || self.is_timed();
-        let files = match &video {
-            Some((_, path)) => PictureFiles::Numbered(path.with_extension("")),
-            None if is_sequence => {
-                PictureFiles::Numbered(FileSequence::after(&self.output, "png", source)?.stem)
-            }
-            None => PictureFiles::Single(destination::file(&self.output, "png", source)?),
-        };
-        // COCO needs a video's frames as pictures too.
-        let formats: &[&str] = if self.labels {
-            &["png", "npz"]
-        } else if video.is_some() {
-            &[]
-        } else {
-            &["png"]
-        };
-        match &files {
-            PictureFiles::Numbered(stem) => {
-                FileSequence { stem: stem.clone() }.check(frames.into(), formats, source)?
-            }
-            PictureFiles::Single(_) if self.labels => check_output(&files.npz(0), "npz", &inputs)?,
-            PictureFiles::Single(_) => {}
-        }
+        let files = self.picture_files(
+            video.as_ref().map(|(_, path)| path.as_path()),
+            is_sequence.then_some(frames),
+            source,
+        )?;
         let annotations =
             Annotations { files: &files, prefix: String::new(), size: self.size, people_each: None };
         if self.labels {
@@ -211,7 +194,9 @@ impl Render {
         let gpu = self.device.gpu()?;
         let mut renderer = while_busy("Preparing the model", || options.renderer(&gpu, &shot))?;
         warn(renderer.warnings());
-        warn(&annotations.remove_stale((0..frames).filter(|_| !formats.is_empty()), self.labels));
+        if self.labels || video.is_none() {
+            warn(&annotations.remove_stale(0..frames, self.labels));
+        }
         let progress = if is_sequence { progress(frames.into(), "pictures")? } else { ProgressBar::hidden() };
         write_in_background(&files, None, |write| {
             let mut pictures = (0..frames).progress_with(progress).map(|index| {
@@ -230,6 +215,36 @@ impl Render {
             video.write(path, pictures.map(|drawn| drawn.and_then(keeping_labeled)))
         })?;
         if self.labels { annotations.write(&Vec::from_iter(0..frames), || Ok(())) } else { Ok(()) }
+    }
+
+    /// Names the pictures, and checks that they may be written. A sequence has its number of frames.
+    fn picture_files(
+        &self,
+        video: Option<&Path>,
+        frames: Option<u32>,
+        source: InputFiles,
+    ) -> Result<PictureFiles> {
+        let Some(frames) = frames else {
+            let files = PictureFiles::Single(destination::file(&self.output, "png", source)?);
+            if self.labels {
+                check_output(&files.npz(0), "npz", source.inputs)?;
+            }
+            return Ok(files);
+        };
+        let sequence = match video {
+            Some(path) => FileSequence { stem: path.with_extension("") },
+            None => FileSequence::after(&self.output, "png", source)?,
+        };
+        // COCO needs a video's frames as pictures too.
+        let formats: &[&str] = if self.labels {
+            &["png", "npz"]
+        } else if video.is_some() {
+            &[]
+        } else {
+            &["png"]
+        };
+        sequence.check(frames.into(), formats, source)?;
+        Ok(PictureFiles::Numbered(sequence.stem))
     }
 
     fn fps(&self) -> u32 {

@@ -7,13 +7,14 @@ use super::tasks::{Task, gpu, is_device_inherited, run};
 use crate::app::documents::{SceneSource, export_scene, license_notices, swept_points};
 use crate::app::files::check_output;
 use crate::app::pictures::{PictureOptions, Shard, ShuffledRun};
+use crate::base::limits;
 use crate::export::MAX_FPS;
 use crate::formats::is_json_file;
 use crate::scene::{CameraKey, SceneDescription, camera_at, is_scene_file};
 use crate::{
     Camera, Crowd, ExportOptions, Labels, Picture, SceneFormat, Shot, ShotRenderer, Shuffle, Warning,
 };
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use glam::Vec3;
 use numpy::PyArrayDyn;
 use pyo3::prelude::*;
@@ -37,6 +38,8 @@ struct State {
     /// A scene with no camera of its own is framed on these at every time, so that its camera stands still.
     framed_points: Vec<Vec3>,
     framed_aspect: f32,
+    /// The shot has been this many seconds into the scene.
+    simulated: f32,
     renderer: LazyRenderer,
     shuffle: Option<Shuffle>,
     shuffle_renderer: LazyRenderer,
@@ -118,12 +121,14 @@ impl Scene {
             } else {
                 shot.framing_points()
             };
-            let (framed_aspect, renderer, shuffle, shuffle_renderer, warnings) = Default::default();
+            let (framed_aspect, simulated, renderer, shuffle, shuffle_renderer, warnings) =
+                Default::default();
             let state = State {
                 source,
                 shot,
                 framed_points,
                 framed_aspect,
+                simulated,
                 renderer,
                 shuffle,
                 shuffle_renderer,
@@ -154,13 +159,23 @@ impl Scene {
     ) -> PyResult<T> {
         let time = arguments.number("time")?;
         self.run(arguments.0.py(), move |state, task| {
-            state.shot.seek(time).context("time")?;
+            state.seek(time, task)?;
             work(state, task)
         })
     }
 }
 
 impl State {
+    /// What has not been simulated yet is taken a second at a time, so that an interruption ends it.
+    fn seek(&mut self, time: f32, task: &Task) -> Result<()> {
+        while self.simulated + 1.0 < time && time <= limits::SECONDS.max as f32 {
+            ensure!(task.status().is_continue(), crate::Error::Cancelled);
+            self.simulated += 1.0;
+            self.shot.seek(self.simulated)?;
+        }
+        self.shot.seek(time).context("time")
+    }
+
     fn frame(&mut self, aspect: f32) {
         if std::mem::replace(&mut self.framed_aspect, aspect) == aspect {
             return;

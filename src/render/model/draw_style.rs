@@ -98,6 +98,23 @@ pub(crate) struct DrawStyle {
     pub defers: bool,
 }
 
+impl DrawStyle {
+    /// Returns the style of a pass that draws data and not colours, with nothing mirrored.
+    pub fn for_data(shading: Shading, attachments: Attachments, is_live: bool, steps: SkinningSteps) -> Self {
+        Self {
+            shading,
+            attachments,
+            is_crowd_mirrored: false,
+            is_view_mirrored: false,
+            is_live,
+            steps,
+            is_recolored: false,
+            stores_transmittance: false,
+            defers: false,
+        }
+    }
+}
+
 /// A material's faces are drawn in one or more of these phases.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum RenderPhase {

@@ -84,16 +84,10 @@ impl LabelPass {
 
 fn pipelines(gpu: &GpuCrowd, crowd: &Crowd, of_people: bool) -> Result<CrowdPipelines> {
     let (model, flags) = (&*gpu.model.shared, gpu.flags(crowd, &[])?);
+    let attachments = Attachments::new(LABEL_FORMAT, DEPTH_FORMAT, DepthDirection::Reversed);
     let style = DrawStyle {
-        shading: Shading::Labels { of_people },
-        attachments: Attachments::new(LABEL_FORMAT, DEPTH_FORMAT, DepthDirection::Reversed),
         is_crowd_mirrored: crowd.world_from_model.matrix3.determinant() < 0.0,
-        is_view_mirrored: false,
-        is_live: flags.is_live,
-        steps: flags.steps,
-        is_recolored: false,
-        stores_transmittance: false,
-        defers: false,
+        ..DrawStyle::for_data(Shading::Labels { of_people }, attachments, flags.is_live, flags.steps)
     };
     let impostors =
         model.cached_impostor().map(|own| model.impostor_pipeline(own, &style, true)).transpose()?;
