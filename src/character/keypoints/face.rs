@@ -41,9 +41,9 @@ pub(super) fn landmarks(head: &HeadSurface) -> [HeadPoint; FACE_KEYPOINTS] {
     let nose = best_hit(head, profile, |hit| hit.z - NOSE_BIAS * (hit.y - usual_nose.y).abs())
         .unwrap_or_else(|| head.nearest_vertex(usual_nose));
     let tip = nose.position();
-    // Hair that is one mesh with the head makes it taller, so the nose is the better guide.
+    // Hair that is one mesh with the head makes it taller, and then the nose is the better guide.
     let height = bounds.min.y + (tip.y - bounds.min.y) * to_chin / (usual_nose.y - bounds.min.y);
-    let eyes = known_eyes.unwrap_or(eyes.map(|eye| eye.with_y(height)));
+    let eyes = known_eyes.unwrap_or(eyes.map(|eye| eye.with_y(height.min(eye.y))));
 
     let eye = |center: Vec2| {
         let near = center.extend(tip.z);
