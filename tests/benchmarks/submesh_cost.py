@@ -11,7 +11,9 @@ import timeit
 
 import shapewright as sw
 
-ROUNDS = 101
+ROUNDS = 21
+# The first call after the other process has run finds the caches cold, so a turn is several calls.
+CALLS = 9
 
 
 def main() -> None:
@@ -23,9 +25,10 @@ def main() -> None:
         for name, options in [("positions", {}), ("all", everything)]:
             rounds = []
             for _ in range(ROUNDS):
-                print(name, file=rust.stdin, flush=True)
-                theirs = float(rust.stdout.readline())
-                rounds.append((theirs, timeit.timeit(functools.partial(model.get_submesh, **options), number=1)))
+                print(*[name] * CALLS, sep="\n", file=rust.stdin, flush=True)
+                theirs = [float(rust.stdout.readline()) for _ in range(CALLS)]
+                ours = timeit.repeat(functools.partial(model.get_submesh, **options), number=1, repeat=CALLS)
+                rounds += zip(theirs, ours, strict=True)
             theirs, ours = map(statistics.median, zip(*rounds, strict=True))
             print(f"| {name} | {1000 * theirs:.2f} ms | {1000 * ours:.2f} ms | {ours / theirs:.2f} |")
 
