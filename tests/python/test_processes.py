@@ -19,6 +19,9 @@ EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
 SCENE = {"groups": [{"count": 3}]}
 DEADLINE = 180
 
+# A shell's background job ignores Ctrl+C, and the processes that these tests start would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
 
 def start(script: str, folder: Path, **variables: str) -> subprocess.Popen[str]:
     text = f"import shapewright as sw\nSCENE = {SCENE}\n{textwrap.dedent(script)}"
