@@ -101,7 +101,9 @@ def test_a_scene_can_be_used_again_at_once_after_an_interruption(tmp_path: Path)
     assert output_of(start(script, tmp_path)) == "20000\n"
 
 
-def test_ctrl_c_stops_the_command_that_the_wheel_installs(tmp_path: Path) -> None:
+# The signal races with the driver's threads, so one attempt could miss a crash.
+@pytest.mark.parametrize("attempt", range(6))
+def test_ctrl_c_stops_the_command_that_the_wheel_installs(tmp_path: Path, attempt: int) -> None:
     program = Path(sys.executable).with_name("shapewright")
     process = subprocess.Popen(
         [program, "render", "--shuffle", "99999", "--size", "64x64", "-o", "a.png"], cwd=tmp_path

@@ -92,6 +92,10 @@ fn handle_interruptions() {
     let clean_up = || {
         let held = unfinished();
         held.iter().for_each(|path| drop(std::fs::remove_file(path)));
+        // An ordinary exit would run the graphics driver's destructors while its threads are still drawing.
+        #[cfg(unix)]
+        signal_hook::low_level::exit(INTERRUPTED);
+        #[cfg(not(unix))]
         std::process::exit(INTERRUPTED);
     };
     // It fails where a signal is ignored, as under nohup. That one should stay so, but `kill` still comes.
