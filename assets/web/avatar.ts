@@ -1,7 +1,8 @@
-// An avatar creator made of plain HTML controls, which hands its result to three.js.
+// An avatar creator made of plain HTML controls, which hands its result to three.js or downloads it.
 
 import * as THREE from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+import { download } from "./files.js";
 import { type Shapewright, mount } from "./shapewright.js";
 
 const NONE = "none";
@@ -32,7 +33,9 @@ function list(options: string[], chosen: string, change: (option: string) => Pro
 
 function fill(id: string, rows: HTMLElement[]): void {
   const fields = document.getElementById(id) as HTMLElement;
+  const focused = [...fields.children].findIndex((child) => child.contains(document.activeElement));
   fields.replaceChildren(fields.firstElementChild as Element, ...rows);
+  fields.children[focused]?.querySelector<HTMLElement>("input, select")?.focus();
 }
 
 async function listColors(editor: Shapewright): Promise<void> {
@@ -42,28 +45,32 @@ async function listColors(editor: Shapewright): Promise<void> {
   fill("colors", rows);
 }
 
-async function listControls(editor: Shapewright): Promise<void> {
-  const sliders = await editor.sliders();
-  const ranges = sliders.filter((slider) => slider.group === sliders[0]?.group).map(({ name, min, max, value }) => {
-    const range = { type: "range", min: `${min}`, max: `${max}`, step: "0.01", value: `${value}` };
-    return row(name, input(range, (moved) => editor.setSlider(name, Number(moved))));
-  });
-  fill("body", ranges);
-
+/** One choice can change others, as a dress does, so all of them are listed again after each. */
+async function listWardrobe(editor: Shapewright): Promise<void> {
   const choices = (await editor.wardrobe()).map(({ parts, shown, optional }) => {
     const wear = async (chosen: string): Promise<void> => {
       if (chosen === NONE) await Promise.all(parts.map((part) => editor.setShown(part, false)));
       else await editor.setShown(chosen, true);
-      await listColors(editor);
+      await listWardrobe(editor);
     };
-    return row(parts[0]?.split("_")[0] ?? "", list(optional ? [NONE, ...parts] : parts, shown ?? NONE, wear));
+    return row(parts[0]?.split("_")[0] ?? "", list(optional || shown === null ? [NONE, ...parts] : parts, shown ?? NONE, wear));
   });
   fill("wardrobe", choices);
+  await listColors(editor);
+}
+
+async function listControls(editor: Shapewright): Promise<void> {
+  const sliders = await editor.sliders();
+  const ranges = sliders.filter((slider) => slider.group === sliders[0]?.group).map(({ name, min, max, value }) => {
+    const range = { type: "range", min: `${min}`, max: `${max}`, step: "0.01", value: `${value}` };
+    return row(name, input(range, (moved) => editor.setSlider(name, moved)));
+  });
+  fill("body", ranges);
 
   const clips = await editor.clips();
   const playing = clips.find((clip) => clip.playing)?.name ?? "";
   fill("motion", [row("clip", list(clips.map((clip) => clip.name), playing, editor.play))]);
-  await listColors(editor);
+  await listWardrobe(editor);
 }
 
 let renderer: THREE.WebGLRenderer | undefined;
@@ -93,11 +100,18 @@ async function showInThree(glb: Uint8Array<ArrayBuffer>, clipName: string | unde
   dialog.showModal();
 }
 
-async function handOver(editor: Shapewright): Promise<void> {
+async function bake(editor: Shapewright): Promise<Uint8Array<ArrayBuffer>> {
   status.textContent = "Baking…";
   const { glb, warnings } = await editor.bake({ keep: ["blink"] });
-  await showInThree(glb, (await editor.clips()).find((clip) => clip.playing)?.name);
-  status.textContent = [`Baked ${(glb.length / 1e6).toFixed(1)} MB.`, ...warnings].join(" ");
+  warnings.forEach((warning) => console.warn(warning));
+  status.textContent = `Baked ${(glb.length / 1e6).toFixed(1)} MB.`;
+  return glb;
+}
+
+function enable(selector: string, act: () => Promise<void>): void {
+  const button = document.querySelector(selector) as HTMLButtonElement;
+  button.onclick = (): Promise<void> => act().catch(complain);
+  button.disabled = false;
 }
 
 async function start(): Promise<void> {
@@ -106,9 +120,8 @@ async function start(): Promise<void> {
     onStop: (reason) => (status.textContent = reason),
   });
   await listControls(editor);
-  const use = document.querySelector("#use") as HTMLButtonElement;
-  use.onclick = (): Promise<void> => handOver(editor).catch(complain);
-  use.disabled = false;
+  enable("#use", async () => showInThree(await bake(editor), (await editor.clips()).find((clip) => clip.playing)?.name));
+  enable("#download", async () => download("avatar.glb", await bake(editor)));
   status.textContent = "Drag the picture to turn it.";
 }
 

@@ -45,6 +45,7 @@ element("#afresh").onclick = async (): Promise<void> => {
 try {
   await mount(element<HTMLCanvasElement>("canvas"), {
     panels: true,
+    firstScreen: true,
     memory: MEMORY,
     links: true,
     onProgress: showProgress,

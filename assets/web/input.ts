@@ -9,8 +9,15 @@ const SHORTCUTS = "abemosyz";
 /** Finer screens would cost more in speed than they show. */
 const FINEST_SCALE = 2;
 
+/** Windows reports AltGr, which types letters such as € and ś, as Ctrl with Alt. */
+function held(event: MouseEvent | KeyboardEvent): { alt: boolean; ctrl: boolean } {
+  const isTyping = event.getModifierState("AltGraph");
+  return { alt: event.altKey && !isTyping, ctrl: event.ctrlKey && !isTyping };
+}
+
 function sendModifiers(event: MouseEvent | KeyboardEvent, send: Send): void {
-  send({ kind: "modifiers", alt: event.altKey, ctrl: event.ctrlKey, shift: event.shiftKey, meta: event.metaKey });
+  const { alt, ctrl } = held(event);
+  send({ kind: "modifiers", alt, ctrl, shift: event.shiftKey, meta: event.metaKey });
 }
 
 export function forwardSize(canvas: HTMLCanvasElement, send: Send, signal: AbortSignal): void {
@@ -67,7 +74,7 @@ export function forwardKeys(canvas: HTMLCanvasElement, send: Send, signal: Abort
   const follow = (event: KeyboardEvent): void => {
     if (event.isComposing) return;
     const pressed = event.type === "keydown";
-    const isCommand = event.ctrlKey || event.metaKey;
+    const isCommand = held(event).ctrl || event.metaKey;
     const isLetter = [...event.key].length === 1;
     sendModifiers(event, send);
     send({ kind: "key", key: event.key, pressed, repeat: event.repeat });

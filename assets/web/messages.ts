@@ -53,8 +53,8 @@ export interface NamedFile {
 
 export interface Start {
   kind: "start";
-  canvas: OffscreenCanvas;
   panels: boolean;
+  first_screen: boolean;
   /** The name of the database that keeps unsaved work. */
   memory: string | undefined;
   /** The slot of that database that this tab last used. */
@@ -70,13 +70,14 @@ export type Request =
   | { kind: "unrestored" }
   | { kind: "discard_unrestored" };
 
-export type ToWorker = { input: Input } | { id: number; request: Request };
+export type ToWorker = { input: Input } | { shown: "frame" } | { id: number; request: Request };
 
 export type FromWorker =
   | { kind: "answer"; id: number; value: unknown }
   | { kind: "refusal"; id: number; problem: string }
   | { kind: "progress"; received: number; total: number }
   | { kind: "state"; activity: string | null; canvas_state: CanvasState }
+  | { kind: "frame"; bitmap: ImageBitmap }
   | { kind: "slot"; slot: string }
   | { kind: "choose" }
   | { kind: "download"; name: string; bytes: Uint8Array<ArrayBuffer> }

@@ -1,8 +1,10 @@
 // Shapewright on a canvas of your own page. `docs/web.md` has an example.
 
+import { asCount, asFlag, asNumber, asText, asTextOrNull, asTexts } from "./arguments.js";
+import { WorkerConnection } from "./connection.js";
 import { choose, download, dropped, named } from "./files.js";
 import { forwardKeys, forwardPointer, forwardSize } from "./input.js";
-import type { FromWorker, Input, NamedFile, Request, Unrestored, CanvasState } from "./messages.js";
+import type { NamedFile, Request, Unrestored, CanvasState } from "./messages.js";
 import { rememberSlot, takeSlot } from "./tab.js";
 
 export type { NamedFile, Unrestored };
@@ -10,7 +12,11 @@ export type { NamedFile, Unrestored };
 export interface Options {
   /** Whether the whole editor shows, with its menus and panels. By default it is the character alone. */
   panels?: boolean;
-  /** A name under which the browser keeps unsaved work, and gives it back on the next visit. Each tab has its own. */
+  /** With the panels, whether a first screen asks what to start from when there is no work to go on with. */
+  firstScreen?: boolean;
+  /** Aborting it destroys the editor. If that has not yet started, `mount` rejects with the signal's reason. */
+  signal?: AbortSignal;
+  /** A name under which the browser keeps unsaved work, and gives it back on the next visit. Give each editor of a page its own. */
   memory?: string;
   /** Whether the page's address may carry a shape of the figure, as `#shape=`, and the File menu offers such links. */
   links?: boolean;
@@ -75,7 +81,8 @@ export interface Shapewright {
   /** Opens a model, a shape or a scene with the files that it names, in place of whatever is open. Files of motion are added. Gives the warnings. */
   load(files: Iterable<File | NamedFile>): Promise<string[]>;
   sliders(): Promise<Slider[]>;
-  setSlider(name: string, value: number): Promise<void>;
+  /** The value may be a number's text, as an input has it. */
+  setSlider(name: string, value: number | string): Promise<void>;
   /** The colours of the materials that are shown. */
   colors(): Promise<MaterialColor[]>;
   /** For a material or a part, as `#2a6f97`, `red` or `rgb(42, 111, 151)`. `null` gives it back its own. */
@@ -94,7 +101,7 @@ export interface Shapewright {
   /** The kept work that could not be restored whole. */
   unrestored(): Promise<Unrestored[]>;
   discardUnrestored(): Promise<void>;
-  /** Frees all that it holds. A canvas can be mounted only once. */
+  /** Frees all that it holds. Its canvas can then be mounted again. */
   destroy(): void;
 }
 
@@ -107,44 +114,8 @@ export class NoWebGpu extends Error {
 
 const LINK = "#shape=";
 
-/** The worker, and the requests that it has yet to answer. */
-class WorkerConnection {
-  private readonly worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
-  private readonly waiting = new Map<number, { resolve(value: unknown): void; reject(error: Error): void }>();
-  private readonly ending = new AbortController();
-  private requests = 0;
-  readonly signal: AbortSignal = this.ending.signal;
-
-  constructor(listen: (message: FromWorker) => void) {
-    const receive = (message: FromWorker): void => {
-      if (message.kind === "answer") this.waiting.get(message.id)?.resolve(message.value);
-      if (message.kind === "refusal") this.waiting.get(message.id)?.reject(new Error(message.problem));
-      if ("id" in message) this.waiting.delete(message.id);
-      if (message.kind === "stopped") this.end(message.reason);
-      listen(message);
-    };
-    this.worker.onmessage = (event: MessageEvent<FromWorker>): void => receive(event.data);
-    this.worker.onerror = (event): void => receive({ kind: "stopped", reason: event.message ?? "cannot load worker.js" });
-  }
-
-  readonly send = (input: Input): void => this.worker.postMessage({ input });
-
-  ask<T>(request: Request, transfer: Transferable[] = []): Promise<T> {
-    return new Promise((resolve, reject) => {
-      this.signal.throwIfAborted();
-      const id = this.requests++;
-      this.worker.postMessage({ id, request }, transfer);
-      this.waiting.set(id, { resolve, reject });
-    });
-  }
-
-  end(reason: string): void {
-    this.worker.terminate();
-    this.ending.abort(new Error(reason));
-    this.waiting.forEach((request) => request.reject(this.signal.reason));
-    this.waiting.clear();
-  }
-}
+/** The latest mount on each canvas. It settles once that has started, or has failed to. */
+const mounts = new WeakMap<HTMLCanvasElement, Promise<Shapewright | undefined>>();
 
 function followDrops(canvas: HTMLCanvasElement, line: WorkerConnection): void {
   const drop = async (event: DragEvent): Promise<void> => {
@@ -163,13 +134,25 @@ async function followLink(line: WorkerConnection): Promise<void> {
   await line.ask({ kind: "link", shape });
 }
 
-/** Shows the built-in figure on a canvas, at the size that the page's style gives it. */
-export async function mount(canvas: HTMLCanvasElement, options: Options = {}): Promise<Shapewright> {
+/** Shows the built-in figure on a canvas, at the size that the page's style gives it. It replaces any editor that is there. */
+export function mount(canvas: HTMLCanvasElement, options: Options = {}): Promise<Shapewright> {
+  const mounted = Promise.resolve(mounts.get(canvas)).then((earlier) => {
+    earlier?.destroy();
+    return start(canvas, options);
+  });
+  if (canvas instanceof HTMLCanvasElement) mounts.set(canvas, mounted.catch(() => undefined));
+  return mounted;
+}
+
+async function start(canvas: HTMLCanvasElement, options: Options): Promise<Shapewright> {
+  // The worker sends each frame over, since a canvas that is handed to a worker can never be had back.
+  const screen = canvas instanceof HTMLCanvasElement ? canvas.getContext("bitmaprenderer") : null;
+  if (!screen) throw new TypeError("mount needs a canvas that nothing else draws on");
   const { gpu } = navigator as { gpu?: { requestAdapter(): Promise<unknown> } };
   if (!(await gpu?.requestAdapter())) throw new NoWebGpu();
 
-  const { panels = false, memory, links = false } = options;
-  const offscreen = canvas.transferControlToOffscreen();
+  const { panels = false, firstScreen = false, memory, links = false, signal } = options;
+  signal?.throwIfAborted();
   let field: HTMLInputElement | undefined;
   const applyState = (state: CanvasState): void => {
     canvas.style.cursor = state.cursor;
@@ -181,6 +164,7 @@ export async function mount(canvas: HTMLCanvasElement, options: Options = {}): P
   };
   let slot = memory === undefined ? null : takeSlot(memory);
   const line: WorkerConnection = new WorkerConnection(async (message) => {
+    if (message.kind === "frame") screen.transferFromImageBitmap(message.bitmap);
     if (message.kind === "slot") slot = message.slot;
     if (message.kind === "progress") options.onProgress?.(message.received, message.total);
     if (message.kind === "stopped") options.onStop?.(message.reason);
@@ -191,6 +175,8 @@ export async function mount(canvas: HTMLCanvasElement, options: Options = {}): P
       applyState(message.canvas_state);
     }
   });
+  const destroy = (): void => line.end("the editor was destroyed");
+  signal?.addEventListener("abort", destroy, { signal: line.signal });
   if (memory !== undefined) {
     const leave = (): void => rememberSlot(memory, slot);
     addEventListener("pagehide", leave, { signal: line.signal });
@@ -204,10 +190,11 @@ export async function mount(canvas: HTMLCanvasElement, options: Options = {}): P
   }
   const address = links ? location.href.split("#")[0] : undefined;
   try {
-    await line.ask({ kind: "start", canvas: offscreen, panels, memory, slot, address }, [offscreen]);
+    const first_screen = firstScreen && !(links && location.hash.startsWith(LINK));
+    await line.ask({ kind: "start", panels, first_screen, memory, slot, address });
   } catch (error) {
     line.end("the editor did not start");
-    throw error;
+    throw signal?.aborted ? signal.reason : error;
   }
   if (links) {
     addEventListener("hashchange", () => followLink(line), { signal: line.signal });
@@ -217,21 +204,33 @@ export async function mount(canvas: HTMLCanvasElement, options: Options = {}): P
   const withWarnings = async (request: Request): Promise<string[]> =>
     (await Promise.all([line.ask(request), line.ask<string[]>({ kind: "warnings" })]))[1];
   return {
-    load: (files) => withWarnings({ kind: "load", files: [...files].map(named) }),
+    load: async (files) => withWarnings({ kind: "load", files: [...files].map(named) }),
     sliders: () => line.ask({ kind: "sliders" }),
-    setSlider: (name, value) => line.ask({ kind: "set_slider", name, value }),
+    setSlider: async (name, value) =>
+      line.ask({ kind: "set_slider", name: asText("a slider's name", name), value: asNumber(`the value of "${name}"`, value) }),
     colors: () => line.ask({ kind: "colors" }),
-    setColor: (name, color) => line.ask({ kind: "set_color", name, color }),
+    setColor: async (name, color) =>
+      line.ask({ kind: "set_color", name: asText("a material's name", name), color: asTextOrNull("a colour", color) }),
     wardrobe: () => line.ask({ kind: "wardrobe" }),
-    setShown: (part, shown) => line.ask({ kind: "set_shown", part, shown }),
+    setShown: async (part, shown) =>
+      line.ask({ kind: "set_shown", part: asText("a part's name", part), shown: asFlag("whether it is shown", shown) }),
     clips: () => line.ask({ kind: "clips" }),
-    play: (clip) => line.ask({ kind: "play", clip }),
+    play: async (clip) => line.ask({ kind: "play", clip: asTextOrNull("a clip's name", clip) }),
     shape: () => line.ask({ kind: "shape" }),
-    setShape: (text) => withWarnings({ kind: "set_shape", text }),
-    bake: ({ keep = [], levels = 1, atlas = false, includeFrom = [] } = {}) =>
-      line.ask({ kind: "bake", keep, levels, atlas, include_from: includeFrom }),
+    setShape: async (text) => withWarnings({ kind: "set_shape", text: asText("a shape", text) }),
+    bake: async ({ keep = [], levels = 1, atlas = false, includeFrom = [], ...unknown } = {}) => {
+      const baked = await line.ask<Baked>({
+        kind: "bake",
+        keep: asTexts("keep", keep),
+        levels: asCount("levels", levels),
+        atlas: asFlag("atlas", atlas),
+        include_from: asTexts("includeFrom", includeFrom),
+      });
+      baked.warnings.push(...Object.keys(unknown).map((name) => `there is no option "${name}", so it is ignored`));
+      return baked;
+    },
     unrestored: () => line.ask({ kind: "unrestored" }),
     discardUnrestored: () => line.ask({ kind: "discard_unrestored" }),
-    destroy: () => line.end("the editor was destroyed"),
+    destroy,
   };
 }

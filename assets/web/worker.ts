@@ -1,18 +1,23 @@
 // Runs the editor away from the page's own thread, which so stays live through a long load or bake.
 
 import instantiate, { Page } from "./editor.js";
+import { rasterize } from "./glyphs.js";
 import { WorkStore } from "./memory.js";
 import type { FromWorker, Input, NamedFile, News, Request, Start, ToWorker } from "./messages.js";
 
 /** How long an edit may wait to be autosaved, in milliseconds. */
 const KEEPING_DELAY = 250;
+/** Frames would otherwise fill the memory while the page is held up, as by a dialog. */
+const MAX_UNSHOWN_FRAMES = 3;
 const UNRESTORED_NAME = "unrestored.json";
 
+const canvas = new OffscreenCanvas(1, 1);
 let page: Page | undefined;
 let memory: WorkStore | undefined;
 const earlyInput: Input[] = [];
 let hasStopped = false;
 let isFrameDue = false;
+let unshownFrames = 0;
 let isKeepingDue = false;
 let frameTimer = 0;
 let pollTimer = 0;
@@ -45,8 +50,8 @@ function complain(problem: string): void {
   page?.show_problem(problem);
 }
 
-// `src/app/web/mod.rs` calls these.
-Object.assign(globalThis, { shapewright: { wake, stop, complain } });
+// `src/app/web` calls these.
+Object.assign(globalThis, { shapewright: { wake, stop, complain, rasterize } });
 
 function withPage(work: (page: Page) => void): void {
   try {
@@ -64,7 +69,13 @@ function later(timer: number, delay: number, work: () => void): number {
 
 function draw(page: Page): void {
   isFrameDue = false;
+  if (unshownFrames === MAX_UNSHOWN_FRAMES) return;
   const delay = page.draw();
+  if (page.take_frame()) {
+    const bitmap = canvas.transferToImageBitmap();
+    postMessage({ kind: "frame", bitmap } satisfies FromWorker, [bitmap]);
+    unshownFrames++;
+  }
   if (delay === 0) wake();
   else frameTimer = later(frameTimer, delay, wake);
   pollDevice(page);
@@ -108,7 +119,7 @@ async function keep(): Promise<void> {
 }
 
 async function download(): Promise<Response> {
-  const response = await fetch(new URL("editor.wasm.gzip", import.meta.url));
+  const response = await fetch(new URL("./editor.wasm.gzip", import.meta.url));
   if (!response.ok || !response.body) throw new Error(`cannot download the editor: status ${response.status}`);
   const total = Number(response.headers.get("Content-Length"));
   let received = 0;
@@ -178,8 +189,9 @@ async function recall(page: Page, name: string, own: string | null): Promise<Wor
 
 async function start(wanted: Start): Promise<void> {
   await instantiate({ module_or_path: download() });
-  const opened = await Page.open(wanted.canvas, wanted.panels, wanted.address);
+  const opened = await Page.open(canvas, wanted.panels, wanted.address, navigator.userAgent);
   if (wanted.memory !== undefined) memory = await recall(opened, wanted.memory, wanted.slot);
+  if (wanted.first_screen) opened.offer_start();
   page = opened;
   earlyInput.splice(0).forEach(take);
   // A canvas that is hidden or empty gets no picture, and must not hold up the page that waits for this.
@@ -213,14 +225,20 @@ async function receive(page: Page, kind: "dropped" | "chosen", files: NamedFile[
   wake();
 }
 
+async function followLink(page: Page, payload: string): Promise<void> {
+  try {
+    page.follow_link(await storeFiles(page, [{ name: "link.json", bytes: new Blob([page.text_in_link(payload)]) }]));
+  } catch (error) {
+    page.show_problem(messageOf(error));
+  }
+  wake();
+}
+
 async function answer(request: Request): Promise<unknown> {
   if (request.kind === "start") return start(request);
   if (!page) throw new Error("the editor has stopped");
   if (request.kind === "dropped" || request.kind === "chosen") return receive(page, request.kind, request.files);
-  if (request.kind === "link") {
-    page.follow_link(await storeFiles(page, [{ name: "link.json", bytes: new Blob([request.shape]) }]));
-    return wake();
-  }
+  if (request.kind === "link") return followLink(page, request.shape);
   if (request.kind === "unrestored") return ((await memory?.unrestored()) ?? []).map(({ problem, text }) => ({ problem, text }));
   if (request.kind === "discard_unrestored") return discardUnrestored(page, Infinity);
   if (request.kind === "load") {
@@ -248,6 +266,7 @@ function take(input: Input): void {
 
 onmessage = ({ data }: MessageEvent<ToWorker>): void => {
   if ("input" in data) return take(data.input);
+  if ("shown" in data) return unshownFrames-- === MAX_UNSHOWN_FRAMES ? wake() : undefined;
   queue = queue.then(async () => {
     try {
       tell({ kind: "answer", id: data.id, value: await answer(data.request) });

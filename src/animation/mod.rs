@@ -15,6 +15,7 @@ mod resolved_shape;
 mod retarget;
 mod root_motion;
 mod skinning;
+mod spring_tracks;
 mod vertex_probe;
 
 pub(crate) use analysis::facing;
@@ -36,4 +37,5 @@ pub(crate) use retarget::with_clips_from;
 pub(crate) use root_motion::walking_speeds;
 pub(crate) use root_motion::{for_walking, speeds, without_drift, without_root_motion};
 pub(crate) use skinning::{BonePalette, dual_quat_blend};
+pub(crate) use spring_tracks::{add_spring_tracks, with_spring_tracks};
 pub(crate) use vertex_probe::{VertexProbe, rest_point_in_model};

@@ -18,6 +18,8 @@ const NO_WINDOW: &str = "cannot open a window. It needs a display, and on Debian
 const NO_WAYLAND: &str = "cannot open a window through XWayland, and this build has no native Wayland. Run .ci/start \
     with DISPLAY unset, or build with the cargo feature \"wayland\"";
 
+const SIZE: LogicalSize<f64> = LogicalSize::new(1280.0, 720.0);
+
 struct DesktopWindow {
     window: Arc<Window>,
     instance: wgpu::Instance,
@@ -67,6 +69,8 @@ pub(crate) fn run(editor: Editor, later: Option<SceneSource>, adapter: Option<St
     // The default menu's Cmd+Q ends the program unasked. Without it, the keys reach our own Quit.
     #[cfg(target_os = "macos")]
     winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
+    #[cfg(windows)]
+    winit::platform::windows::EventLoopBuilderExtWindows::with_any_thread(&mut builder, true);
     // winit reports dropped files on X11 but not on Wayland, so XWayland is preferred.
     #[cfg(target_os = "linux")]
     let _probe = x11_on_wayland().inspect(|_| {
@@ -103,10 +107,16 @@ fn x11_on_wayland() -> Option<x11rb::rust_connection::RustConnection> {
 
 impl App {
     fn open(&mut self, event_loop: &ActiveEventLoop) -> Result<(Screen, DesktopWindow)> {
+        // A laptop's screen at 150% is no more than 720 points high, and has a task bar.
+        let screen = event_loop.primary_monitor().filter(|screen| screen.scale_factor() > 1.0);
+        let room = screen.map(|screen| screen.size().to_logical::<f64>(screen.scale_factor()));
+        let size = room.map_or(SIZE, |room| {
+            LogicalSize::new(SIZE.width.min(0.95 * room.width), SIZE.height.min(0.85 * room.height))
+        });
         let attributes = Window::default_attributes()
             .with_title("Shapewright")
-            .with_inner_size(LogicalSize::new(1280, 720))
-            .with_min_inner_size(LogicalSize::new(900, 480));
+            .with_inner_size(size)
+            .with_min_inner_size(LogicalSize::new(360, 330));
         let window = event_loop.create_window(attributes).map_err(|_| anyhow!(NO_WINDOW))?;
         let display = Box::new(event_loop.owned_display_handle());
         let instance =
@@ -117,6 +127,7 @@ impl App {
         let gpu = block_on(Gpu::for_surface(&instance, Some(&surface), self.adapter.as_deref()))?;
         let longest = gpu.device.limits().max_texture_dimension_2d as usize;
         let screen = Screen::new(gpu, surface, &mut self.editor)?;
+        crate::app::editor::add_system_fonts(&screen.context);
         let waker = Arc::downgrade(&window);
         self.editor
             .app

@@ -1,12 +1,17 @@
-//! Small maths: smoothstep, a piecewise-linear curve, a moving average, order statistics, and clipping a polygon.
+//! Small maths: smoothstep, a piecewise-linear curve, a moving average, order statistics, segments, and clipping a polygon.
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use std::ops::{Add, Mul, Sub};
 
 /// Goes from 0 at `from` to 1 at `to`, with a zero slope at both, as in WGSL.
 pub(crate) fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
     let fraction = ((value - from) / (to - from)).clamp(0.0, 1.0);
     fraction * fraction * (3.0 - 2.0 * fraction)
+}
+
+pub(crate) fn nearest_on_segment(point: Vec2, [from, to]: [Vec2; 2]) -> Vec2 {
+    let fraction = (point - from).dot(to - from) / from.distance_squared(to).max(f32::MIN_POSITIVE);
+    from.lerp(to, fraction.clamp(0.0, 1.0))
 }
 
 /// Interpolates linearly between keys in rising order, and holds the first and the last beyond them.

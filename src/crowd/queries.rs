@@ -23,6 +23,8 @@ pub struct Hit {
     pub part: String,
     /// The joint with the greatest skin weight there, as an index into [`Model::joints`](crate::Model::joints).
     pub joint: Option<usize>,
+    pub(crate) node: usize,
+    pub(crate) material: usize,
     pub(super) surface: SurfacePoint,
 }
 
@@ -103,11 +105,13 @@ impl Crowd {
                 .filter(|mesh| model.mesh_visibility(part.node, mesh).is_drawn(outfit))
             {
                 let positions = pose.positions(model, &part, &palette, mesh);
-                let mut faces = JaggedArray::default();
+                let (mut faces, mut materials) = (JaggedArray::default(), Vec::new());
                 for face in 0..mesh.faces.len() {
                     mesh.push_corners(face, 3, &mut faces);
+                    materials.resize(faces.len(), mesh.face_materials[face] as usize);
                 }
-                for corners in faces.iter().filter_map(|face| <[u32; 3]>::try_from(face).ok()) {
+                for (corners, material) in faces.iter().zip(materials) {
+                    let Ok(corners) = <[u32; 3]>::try_from(corners) else { continue };
                     let vertices = corners.map(|corner| mesh.faces.items[corner as usize] as usize);
                     let [a, b, c] = vertices.map(|vertex| placement.transform_point3(positions[vertex]));
                     let Some((distance, barycentric)) = ray.intersect_triangle([a, b, c]) else { continue };
@@ -130,6 +134,8 @@ impl Crowd {
                         normal: smooth.unwrap_or(-flat.dot(ray.direction).signum() * flat),
                         part: model.nodes()[part.node].name.clone(),
                         joint: model.joint_nodes().position(|node| Some(node) == joint),
+                        node: part.node,
+                        material,
                         surface: SurfacePoint {
                             vertices: vertices.map(|vertex| first + vertex),
                             barycentric,

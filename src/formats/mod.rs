@@ -61,12 +61,16 @@ pub(crate) fn open(path: &Path) -> Result<Model> {
             gltf::read(&bytes, Some(folder_of(path)))
         }
     };
-    read_file(path).and_then(read).and_then(animation::repair_mocap).map_err(|error| error.in_file(path))
+    read_file(path).and_then(read).and_then(finish_clips).map_err(|error| error.in_file(path))
 }
 
 /// Reads glTF from memory. Without a `folder`, it may refer to no other files.
 pub(crate) fn read_gltf(bytes: &[u8], folder: Option<&Path>) -> Result<Model> {
-    animation::repair_mocap(gltf::read(bytes, folder)?)
+    finish_clips(gltf::read(bytes, folder)?)
+}
+
+fn finish_clips(model: Model) -> Result<Model> {
+    animation::with_spring_tracks(animation::repair_mocap(model)?)
 }
 
 pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {

@@ -3,6 +3,7 @@
 use super::frame::Labels;
 use crate::Result;
 use crate::base::error::require;
+use crate::base::math::nearest_on_segment;
 use glam::{UVec2, Vec2, Vec3};
 use image::{ImageBuffer, Rgba};
 use std::ops::DerefMut;
@@ -90,9 +91,8 @@ fn stroke(
     let high = (from.max(to) + radius + 2.0).as_uvec2().min(canvas.dimensions().into());
     for y in low.y..high.y {
         for x in low.x..high.x {
-            let offset = UVec2::new(x, y).as_vec2() - from;
-            let along = (offset.dot(to - from) / from.distance_squared(to).max(1e-6)).clamp(0.0, 1.0);
-            let coverage = (radius + 0.5 - offset.distance(along * (to - from))).min(1.0);
+            let pixel = UVec2::new(x, y).as_vec2();
+            let coverage = (radius + 0.5 - pixel.distance(nearest_on_segment(pixel, [from, to]))).min(1.0);
             if coverage > 0.0 {
                 blend(canvas.get_pixel_mut(x, y), color, coverage);
             }

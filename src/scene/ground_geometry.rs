@@ -1,6 +1,6 @@
 //! Polygons and paths on the ground plane, whose points are `[x, z]`.
 
-use crate::base::math::clip;
+use crate::base::math::{clip, nearest_on_segment};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 /// Returns the direction of a heading in degrees from +Z toward +X.
@@ -25,11 +25,6 @@ pub(super) fn crossing_edges(corners: &[Vec2]) -> Option<[usize; 2]> {
     };
     let mut pairs = (0..all.len()).flat_map(|one| (one + 2..all.len()).map(move |other| [one, other]));
     pairs.find(|&[one, other]| divides(all[one], all[other]) && divides(all[other], all[one]))
-}
-
-pub(super) fn nearest_on_segment(point: Vec2, [from, to]: [Vec2; 2]) -> Vec2 {
-    let fraction = (point - from).dot(to - from) / from.distance_squared(to).max(f32::MIN_POSITIVE);
-    from.lerp(to, fraction.clamp(0.0, 1.0))
 }
 
 pub(super) fn contains(corners: &[Vec2], point: Vec2) -> bool {

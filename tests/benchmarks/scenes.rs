@@ -1,4 +1,4 @@
-//! Prints the table of scenes in `docs/performance.md`: runs of `bench SCENE` and of an earlier release, alternately.
+//! Prints the table of scenes in `docs/performance.md`, from runs of `bench SCENE`.
 
 mod spread;
 
@@ -12,7 +12,7 @@ use std::process::Command;
 
 #[derive(Parser)]
 struct Arguments {
-    /// `scene_timer.rs`, built against an earlier release. Without it, only today's figures are measured
+    /// Another build of `shapewright`, which is run alternately with this one
     #[arg(long)]
     earlier: Option<PathBuf>,
     /// How many times each is run
@@ -58,25 +58,27 @@ fn main() -> Result<()> {
         for scene in [SQUARE, STAND, WALK, STAND_MILLION, WALK_MILLION] {
             eprintln!("round {round}: {scene:?}");
             let path = file_of(scene, folder.path())?;
-            // Walkers step once in four frames, so a mean needs a multiple of four.
-            let earlier = arguments
-                .earlier
-                .as_ref()
-                .map(|program| measure(Command::new(program).arg(&path).args(["1", "4"])));
-            let mut ours = Command::new(env!("CARGO_BIN_EXE_shapewright"));
-            let ours = measure(ours.arg("bench").arg(&path).args(["--warmup", "1", "--frames", "4"]))?;
-            reports.entry(scene).or_default().push([earlier.transpose()?, Some(ours)]);
+            let earlier = arguments.earlier.as_deref().map(|program| measure(program, &path)).transpose()?;
+            let ours = measure(Path::new(env!("CARGO_BIN_EXE_shapewright")), &path)?;
+            reports.entry(scene).or_default().push([earlier, Some(ours)]);
         }
     }
-    println!("| Measure | Earlier | Now | Ratio | Over the rounds |\n| --- | --- | --- | --- | --- |");
+    let (heading, rule) =
+        if arguments.earlier.is_some() { (" Earlier ÷ now |", " --- |") } else { ("", "") };
+    println!("| Measure | Median | Range |{heading}\n| --- | --- | --- |{rule}");
     for (title, scene, key) in ROWS {
         let unit = if key.ends_with("_mb") { "MB" } else { "ms" };
         let [earlier, now] = [0, 1].map(|side| {
             Vec::from_iter(reports[&scene].iter().filter_map(|round| round[side].as_ref()?[key].as_f64()))
         });
         let ratios = earlier.iter().zip(&now).map(|(earlier, now)| earlier / now).collect();
-        let [[_, earlier, _], [_, now, _], [least, ratio, most]] = [earlier, now, ratios].map(spread);
-        println!("| {title} | {earlier} {unit} | {now} {unit} | {ratio} | {least} to {most} |");
+        let [least, median, most] = spread(now);
+        print!("| {title} | {median} {unit} | {least} to {most} |");
+        if arguments.earlier.is_some() {
+            let [least, ratio, most] = spread(ratios);
+            print!(" {ratio}, from {least} to {most} |");
+        }
+        println!();
     }
     Ok(())
 }
@@ -96,7 +98,10 @@ fn file_of(scene: Scene, folder: &Path) -> Result<PathBuf> {
     Ok(path)
 }
 
-fn measure(command: &mut Command) -> Result<Value> {
+fn measure(program: &Path, scene: &Path) -> Result<Value> {
+    let mut command = Command::new(program);
+    // Walkers step once in four frames, so a mean needs a multiple of four.
+    command.arg("bench").arg(scene).args(["--warmup", "1", "--frames", "4"]);
     let output = command.output().with_context(|| format!("cannot run {command:?}"))?;
     ensure!(output.status.success(), "{command:?} failed: {}", String::from_utf8_lossy(&output.stderr));
     Ok(serde_json::from_slice(&output.stdout)?)

@@ -19,8 +19,9 @@ EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
 SCENE = {"groups": [{"count": 3}]}
 DEADLINE = 180
 
-# A shell's background job ignores Ctrl+C, and the processes that these tests start would inherit that.
+# A shell's background job ignores Ctrl+C and nohup ignores hang-ups, which the processes started here would inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 def start(script: str, folder: Path, **variables: str) -> subprocess.Popen[str]:

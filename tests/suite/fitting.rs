@@ -96,9 +96,12 @@ impl Export {
                     poses[joint].transform_point3(place(names[joint])),
                 )
             };
-            // The figure's joints are its first nodes.
             let children = |joint: usize| -> Vec<usize> {
-                serde_json::from_value(NODES[joint]["children"].clone()).unwrap_or_default()
+                let node =
+                    NODES.as_array().unwrap().iter().find(|node| node["name"] == names[joint]).unwrap();
+                let nodes: Vec<usize> = serde_json::from_value(node["children"].clone()).unwrap_or_default();
+                let joint_of = |&child: &usize| names.iter().position(|name| NODES[child]["name"] == *name);
+                nodes.iter().filter_map(joint_of).collect()
             };
             for (joint, name) in names.iter().enumerate() {
                 let above = (0..joint)

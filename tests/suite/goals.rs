@@ -385,3 +385,21 @@ fn a_game_sends_its_agents_steps_them_and_reads_where_they_are() {
     );
     assert_eq!(states, run(7));
 }
+
+#[test]
+fn a_game_changes_an_agent_s_speed_and_stops_it() {
+    let [a, b, c, d] = [[-20.0, -5.0], [-20.0, 5.0], [20.0, 5.0], [20.0, -5.0]].map(|[x, z]| vec3(x, 0.0, z));
+    let mut navigator = Navigator::new(&[[a, b, c], [a, c, d]], &NavigatorOptions::default()).unwrap();
+    let goal = navigator.add_goal(&[c, d, d.with_x(17.0), c.with_x(17.0)]).unwrap();
+    let agent = navigator.add(vec3(-18.0, 0.0, 0.0), 1.0).unwrap();
+    navigator.send(agent, goal).unwrap();
+    let speed_soon = |navigator: &mut Navigator| {
+        navigator.step(4.0).unwrap();
+        navigator.state(agent).unwrap().speed
+    };
+    assert!((speed_soon(&mut navigator) - 1.0).abs() < 0.05);
+    navigator.set_speed(agent, 2.0).unwrap();
+    assert!((speed_soon(&mut navigator) - 2.0).abs() < 0.1 && navigator.set_speed(agent, f32::NAN).is_err());
+    navigator.stop(agent).unwrap();
+    assert_eq!(speed_soon(&mut navigator), 0.0);
+}

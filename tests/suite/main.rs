@@ -57,6 +57,7 @@ mod sculpting;
 mod shapes;
 mod shuffles;
 mod skinning;
+mod springs;
 mod studios;
 mod support;
 mod synthesis;

@@ -7,6 +7,9 @@ use std::time::{Duration, Instant};
 
 const WIDTH: usize = 1280;
 const HEIGHT: usize = 720;
+const WEIGHT: [i32; 2] = [213, 142];
+const MUSCLE: [i32; 2] = [213, 169];
+
 fn is_shirt([red, green, blue]: [u8; 3]) -> bool {
     red > 130 && green < red / 3 + 10 && blue < red / 3
 }
@@ -118,12 +121,21 @@ impl Display {
         self.picture().iter().filter(|&&[blue, green, red, _]| is_shirt([red, green, blue])).count()
     }
 
-    /// Starts the viewer, and pauses it at the start of its clip.
+    /// Starts the viewer, on the Body tab, and pauses it at the start of its clip.
     fn view(&self, arguments: &[&str]) -> Running {
         let mut command = self.shapewright(arguments);
         let mut viewer =
             Running(command.env("DISPLAY", &self.name).env_remove("WAYLAND_DISPLAY").spawn().unwrap());
-        while self.shirt() == 0 {
+        while self.picture().iter().all(|pixel| pixel[..3] == [0; 3]) {
+            assert!(viewer.0.try_wait().unwrap().is_none(), "the viewer exited");
+            std::thread::sleep(Duration::from_millis(200));
+        }
+        // These are the first screen's card for the figure, and the Body tab.
+        if arguments.is_empty() {
+            self.act("mousemove 320 330 sleep 1 click 1");
+        }
+        self.act("mousemove 88 48 click 1");
+        while self.shirt() < 5000 {
             assert!(viewer.0.try_wait().unwrap().is_none(), "the viewer exited");
             std::thread::sleep(Duration::from_millis(200));
         }
@@ -171,7 +183,7 @@ fn dragging_a_slider_reshapes_the_character_and_leaves_the_camera_still() {
             / (WIDTH - 380)
     };
     let (shirt, top) = (display.shirt(), top_of_head());
-    display.drag([202, 250], 90);
+    display.drag(WEIGHT, 90);
     display.settle("a heavier figure", || display.shirt() > shirt + shirt / 8);
     assert!(top_of_head().abs_diff(top) <= 3, "the head moved from row {top} to {}", top_of_head());
 }
@@ -191,10 +203,10 @@ fn what_is_edited_undone_and_saved_in_the_window_renders_the_same() {
     let _viewer = display.view(&["mine.json"]);
     let (shown_before, rendered_before) = (display.shirt(), rendered());
 
-    display.drag([202, 223], 90);
+    display.drag(WEIGHT, 90);
     display.settle("more weight", || display.shirt() > shown_before + shown_before / 8);
     let heavy = display.picture();
-    display.drag([202, 250], 90);
+    display.drag(MUSCLE, 90);
     display.settle("more muscle", || display.picture() != heavy);
     display.act("key ctrl+z");
     display.settle("the muscle undone", || display.picture() == heavy);
@@ -241,7 +253,7 @@ fn a_drag_on_the_body_shapes_it_and_a_quick_click_moves_a_slider() {
 
     display.act("key ctrl+z key ctrl+s");
     display.settle("the whole drag undone", || saved().is_empty());
-    display.act("mousemove 260 250 click --delay 0 1 key ctrl+s");
+    display.act("mousemove 260 142 click --delay 0 1 key ctrl+s");
     display
         .settle("the click", || saved().iter().any(|slider| slider.name == "weight" && slider.value > 0.5));
 }

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readFile } from "node:fs/promises";
-import { createServer } from "node:http";
+import { type Server, createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { extname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -29,24 +29,33 @@ export const SITE = setting("SHAPEWRIGHT_SITE");
 export const ROOT = setting("SHAPEWRIGHT_ROOT");
 export const PROGRAM = setting("SHAPEWRIGHT_PROGRAM");
 
-const server = createServer(async (request, response) => {
-  const path = new URL(request.url ?? "/", "http://site").pathname;
-  const bytes = await readFile(join(SITE, path)).catch(() => undefined);
-  const headers = { "Content-Type": TYPES[extname(path)] ?? "application/octet-stream", "Content-Length": bytes?.length ?? 0 };
-  response.writeHead(bytes ? 200 : 404, headers).end(bytes);
-});
-await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
-const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+const servers: Server[] = [];
+
+/** Serves a folder until `close`, and returns its origin. */
+export async function serve(folder: string): Promise<string> {
+  const server = createServer(async (request, response) => {
+    const path = new URL(request.url ?? "/", "http://site").pathname;
+    const bytes = await readFile(join(folder, path)).catch(() => undefined);
+    const headers = { "Content-Type": TYPES[extname(path)] ?? "application/octet-stream", "Content-Length": bytes?.length ?? 0 };
+    response.writeHead(bytes ? 200 : 404, headers).end(bytes);
+  });
+  servers.push(server);
+  await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
+  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+}
+
+const site = await serve(SITE);
 const executablePath = execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
 const browser = await chromium.launch({ executablePath, args: FLAGS });
 
 export async function close(): Promise<void> {
   await browser.close();
-  server.close();
+  servers.forEach((server) => server.close());
 }
 
 /** Does `work` as a new visitor, and fails if anything logs an error or asks another host. */
 export async function visit(work: (page: Page) => Promise<void>, options: BrowserContextOptions = {}): Promise<void> {
+  const origin = options.baseURL ?? site;
   const context = await browser.newContext({ baseURL: origin, viewport: { width: 900, height: 480 }, ...options });
   context.setDefaultTimeout(PATIENCE);
   const faults: string[] = [];

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
@@ -56,7 +56,7 @@ function strays(points: Vector3[], others: Vector3[]): number {
   const cells = new Map<string, Vector3[]>();
   const cellOf = (point: Vector3, corner = 0, reach = 0) =>
     point.toArray().map((place, axis) => Math.floor((place + reach * ((corner >> axis) & 1 ? 1 : -1)) / (2 * TOLERANCE))).join();
-  for (const other of others) cells.get(cellOf(other))?.push(other) ?? cells.set(cellOf(other), [other]);
+  for (const other of others) cells.set(cellOf(other), [...(cells.get(cellOf(other)) ?? []), other]);
   const isNear = (point: Vector3, corner: number) => cells.get(cellOf(point, corner, TOLERANCE))?.some((other) => other.distanceTo(point) < TOLERANCE);
   return points.filter((point) => ![0, 1, 2, 3, 4, 5, 6, 7].some((corner) => isNear(point, corner))).length;
 }
@@ -124,3 +124,58 @@ for (const flags of [["--slider", "weight=0.6"], ["builtin:human", "--slider", "
     assert.ok(arm().y < -0.999);
   });
 }
+
+/** The figure as an avatar, whose pigtails are chains of three joints with gravity, between a sphere and a capsule. */
+function plaited(): Buffer {
+  const glb = written("plain.vrm", "bake", "--author", "A. Tester");
+  const end = 20 + glb.readUInt32LE(12);
+  const root = JSON.parse(glb.subarray(20, end).toString());
+  const node = (name: string): number => root.nodes.findIndex((own: { name: string }) => own.name === name);
+  const bones = root.extensions.VRMC_springBone;
+  const colliders = [
+    { node: node("head"), shape: { sphere: { offset: [0, 0.13, 0], radius: 0.13 } } },
+    { node: node("chest"), shape: { capsule: { offset: [-0.2, 0.1, 0], tail: [0.2, 0.1, 0], radius: 0.08 } } },
+  ].map((collider) => bones.colliders.push(collider) - 1);
+  const colliderGroups = [bones.colliderGroups.push({ colliders }) - 1];
+  for (const spring of bones.springs.filter(({ name }: { name: string }) => name.startsWith("pigtail"))) {
+    const nodes = spring.joints.map((joint: { node: number }) => joint.node);
+    for (const link of [1, 2]) {
+      root.nodes[nodes[link]].children = [root.nodes.length];
+      nodes.push(root.nodes.push({ name: `${spring.name}_${link}`, translation: [0, -0.08, -0.01] }) - 1);
+    }
+    const joints = nodes.map((node: number) => ({ node, stiffness: 0.7, gravityPower: 0.3, dragForce: 0.3, hitRadius: 0.02 }));
+    Object.assign(spring, { joints, colliderGroups, center: undefined });
+  }
+  const text = JSON.stringify(root);
+  const json = Buffer.from(text.padEnd(4 * Math.ceil(text.length / 4)));
+  const whole = Buffer.concat([glb.subarray(0, 20), json, glb.subarray(end)]);
+  whole.writeUInt32LE(whole.length, 8);
+  whole.writeUInt32LE(json.length, 12);
+  return whole;
+}
+
+test("spring bones go where three-vrm's own simulation takes them", async () => {
+  const file = plaited();
+  writeFileSync(join(folder, "plaited.vrm"), file);
+  const ours = await loadValid(written("moving.glb", "bake", join(folder, "plaited.vrm"), "--animation", "builtin:figure"));
+  const vrm: VRM = (await load(file)).userData.vrm;
+  const run = ours.animations.find((clip) => clip.name === "run")!;
+  const isSpring = /^(pigtail|low_pigtail|hair_back|skirt_)/;
+  const unswung = run.clone();
+  unswung.tracks = unswung.tracks.filter((track) => !isSpring.test(track.name));
+  const mixers = [new AnimationMixer(ours.scene).clipAction(run), new AnimationMixer(vrm.scene).clipAction(unswung)].map((action) => action.play().getMixer());
+  const tips = ["pigtail_l_2", "pigtail_r_2", "low_pigtail_l_end", "hair_back_end", "skirt_l_end"];
+  const misses: number[] = [];
+  let swing = 0;
+  for (let step = 0; step < 60 * 3 * run.duration; step++) {
+    mixers.forEach((mixer) => mixer.setTime(step / 60));
+    vrm.scene.updateMatrixWorld(true);
+    vrm.springBoneManager!.update(1 / 60);
+    for (const tip of step < 60 * 2 * run.duration ? [] : tips) {
+      const [own, theirs] = [ours.scene, vrm.scene].map((scene) => scene.getObjectByName(tip)!);
+      misses.push(own!.getWorldPosition(new Vector3()).distanceTo(theirs!.getWorldPosition(new Vector3())));
+      swing = Math.max(swing, 2 * Math.acos(Math.abs(theirs!.parent!.quaternion.w)));
+    }
+  }
+  assert.ok(swing > 0.2 && Math.max(...misses) < 0.005, `a swing of ${swing}, and a miss of ${Math.max(...misses)}`);
+});

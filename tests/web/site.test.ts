@@ -3,14 +3,15 @@
 import validator from "gltf-validator";
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
+import { inflateSync } from "node:zlib";
 import { PNG } from "pngjs";
 import { PROGRAM, ROOT, SITE, close, pixels, share, until, visit, warmth } from "./browser.js";
 import type { Shapewright } from "./shapewright.js";
-import { LINK_ITEM, PICTURE, SCREENSHOT_ITEM, chooseFromMenu, downloaded, dragSlider, drop, kept } from "./using.js";
+import { LINK_ITEM, PICTURE, SCREENSHOT_ITEM, chooseFromMenu, chooseTheFigure, downloaded, dragSlider, drop, kept } from "./using.js";
 import { FOR_BLENDER, FOR_VRM_APP, exported, mountAlone, openEditor, savedShape, still, titled } from "./using.js";
 
 declare const editor: Shapewright;
@@ -38,8 +39,8 @@ function positionsIn(glb: Buffer): number[] {
 
 test("the first visit downloads under 8 MB", () =>
   visit(async (page) => {
-    const paths = new Set(["/editor.wasm.gzip", "/editor.js", "/worker.js", "/memory.js", "/tab.js"]);
-    page.on("request", (request) => paths.add(new URL(request.url()).pathname));
+    const paths = new Set(["editor.wasm.gzip", ...readdirSync(SITE).filter((name) => name.endsWith(".js"))]);
+    page.on("request", (request) => paths.add(new URL(request.url()).pathname.slice(1)));
     await openEditor(page);
     const bytes = [...paths].reduce((sum, path) => sum + statSync(join(SITE, path)).size, 0);
     assert.ok(bytes < 8e6, `${bytes} bytes`);
@@ -48,7 +49,7 @@ test("the first visit downloads under 8 MB", () =>
 test("a dragged slider changes the picture, and a reload and a link both keep that", () =>
   visit(
     async (page) => {
-      await openEditor(page);
+      await chooseTheFigure(page);
       await page.keyboard.press("Space");
       const before = await still(page);
       await dragSlider(page);
@@ -61,7 +62,7 @@ test("a dragged slider changes the picture, and a reload and a link both keep th
       const clipboard = (): Promise<string> => page.evaluate(() => navigator.clipboard.readText());
       await until("the link is copied", async () => (await clipboard()).includes("#shape="));
       const link = await clipboard();
-      const { sliders } = JSON.parse(decodeURIComponent(link.slice(link.indexOf("=") + 1)));
+      const { sliders } = JSON.parse(inflateSync(Buffer.from(link.slice(link.indexOf("=") + 1), "base64url")).toString());
       assert.equal(sliders.length, 1);
 
       await kept(page, `${sliders[0].value}`);
@@ -147,19 +148,71 @@ test("a page's own calls bake the desktop's vertices, and fail with its messages
     assert.equal(`error: ${problems[0]}\n`, desktop("info", "broken.glb"));
     [/"wieght"/, /finite/, /"brownish"/].forEach((cause, index) => assert.match(problems[index + 1] ?? "", cause));
     assert.equal(await page.evaluate(() => editor.shape()), shape);
+
+    const lenient = await page.evaluate(async () => {
+      await editor.setSlider("weight", "0.5");
+      const { warnings } = await editor.bake({ keep: ["blnik"], lods: 2 } as object);
+      const wrong = await editor.setShown("cap", "yes" as never).catch((error: Error) => error.message);
+      return [(await editor.sliders())[0]?.value, warnings.filter((warning) => /"blnik"|"lods"/.test(warning)).length, wrong];
+    });
+    assert.deepEqual(lenient, [0.5, 2, 'whether it is shown must be true or false, not "yes"']);
   }));
 
-test("the avatar creator hands its result to three.js", () =>
+test("frames do not pile up while the page is held up, and go on afterwards", () =>
+  visit(async (page) => {
+    await mountAlone(page);
+    const piledUp = await page.evaluate(async () => {
+      await editor.play("run");
+      let frames = 0;
+      ImageBitmapRenderingContext.prototype.transferFromImageBitmap = (): void => void frames++;
+      const awaitFrames = async (count: number): Promise<void> => {
+        while (frames < count) await new Promise((resolve) => setTimeout(resolve, 100));
+        frames = 0;
+      };
+      await awaitFrames(3);
+      for (const end = performance.now() + 8000; performance.now() < end; );
+      await editor.clips();
+      const count = frames;
+      await awaitFrames(count + 3);
+      return count;
+    });
+    assert.ok(piledUp <= 4, `${piledUp} frames`);
+  }));
+
+test("the avatar creator keeps its lists true, downloads its result and hands it to three.js", () =>
   visit(async (page) => {
     await page.goto("/avatar.html");
     await page.getByLabel("weight").fill("0.9");
     const creator = (await page.locator("#creator").boundingBox()) ?? assert.fail("it has no place");
     await until("the creator draws", async () => warmth(await pixels(page, creator)) > 0.005);
     await page.screenshot({ path: "avatar.png" });
+    const [top, bottom] = [page.locator("#wardrobe select").nth(0), page.locator("#wardrobe select").nth(1)];
+    await top.focus();
+    await top.selectOption("dress");
+    await until("the dress is the bottom too", async () => (await bottom.inputValue()) === "dress");
+    await page.locator("#colors").getByLabel("dress").waitFor();
+    assert.ok(await top.evaluate((list) => list === document.activeElement));
+    assert.doesNotMatch(await page.locator("form").first().innerText(), /@flex|denim|frames/);
+    await assertValid(await downloaded(page, () => page.getByRole("button", { name: "Download" }).click()));
     await page.getByRole("button", { name: "Use it in three.js" }).click();
     await page.locator("#game").waitFor();
     const game = (await page.locator("#game").boundingBox()) ?? assert.fail("it has no place");
     await until("three.js draws the avatar", async () => warmth(await pixels(page, game)) > 0.005);
+  }));
+
+test("a name in Japanese is drawn with the system's fonts", () =>
+  visit(async (page) => {
+    await openEditor(page);
+    const names: Buffer[] = [];
+    for (const name of ["髪の毛.fbx", "人形服.fbx"]) {
+      await drop(page, { [name]: readFileSync(join(ROOT, "tests/files/lever.fbx")) });
+      await titled(page, name);
+      // Boxes would look the same for both.
+      await until(`${name} looks like itself`, async () => {
+        const now = await pixels(page, { x: 120, y: 4, width: 90, height: 20 });
+        return share(now, (index) => index % 360 > 4 * 72 && now.readUInt8(index) > 100) === 0 && !names[0]?.equals(now) && names.push(now) > 0;
+      });
+    }
   }));
 
 test("a browser without WebGPU gets a message and a picture", () =>

@@ -14,12 +14,24 @@ export const SCREENSHOT_ITEM = [60, 309] as const;
 const FOR_A_GAME = { x: 234, y: 156, width: 4, height: 14 };
 export const FOR_BLENDER = [328, 163] as const;
 export const FOR_VRM_APP = [408, 163] as const;
-const SLIDER = [200, 250] as const;
+const BODY_TAB = [88, 48] as const;
+const FIGURE_CARD = [130, 230] as const;
+const SLIDER = [208, 142] as const;
 
 export async function openEditor(page: Page, address = "/index.html"): Promise<void> {
   await page.goto(address);
   await page.locator("#loading").waitFor({ state: "hidden" });
   assert.ok(await page.locator("#stopped").isHidden(), await page.locator("#stopped .detail").innerText());
+  // It closes the first screen, if that is up.
+  await page.keyboard.press("Escape");
+}
+
+export async function chooseTheFigure(page: Page): Promise<void> {
+  await page.goto("/index.html");
+  await page.locator("#loading").waitFor({ state: "hidden" });
+  await until("the first screen is up", async () => warmth(await pixels(page, { x: 80, y: 135, width: 100, height: 80 })) > 0.05);
+  // A slow press and release are still a click.
+  await page.mouse.click(...FIGURE_CARD, { delay: 1500 });
 }
 
 export async function titled(page: Page, title: string): Promise<void> {
@@ -58,17 +70,16 @@ export async function drop(page: Page, files: Record<string, Buffer>): Promise<v
 }
 
 export async function dragSlider(page: Page): Promise<void> {
+  await page.mouse.click(...BODY_TAB);
   await page.mouse.move(...SLIDER);
   await page.mouse.down();
-  await page.mouse.move(SLIDER[0] + 70, SLIDER[1], { steps: 2 });
+  await page.mouse.move(SLIDER[0] + 55, SLIDER[1], { steps: 2 });
   await page.mouse.up();
 }
 
+/** It does not wait for the menu to be drawn, since no click may be lost however slow the frames are. */
 export async function chooseFromMenu(page: Page, item: readonly [number, number]): Promise<void> {
-  const menu = { x: 10, y: 30, width: 200, height: 280 };
-  const before = await pixels(page, menu);
   await page.mouse.click(...FILE_MENU);
-  await until("the menu opens", async () => !before.equals(await pixels(page, menu)));
   await page.mouse.click(...item);
 }
 

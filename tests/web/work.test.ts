@@ -14,16 +14,16 @@ declare const editor: Shapewright;
 type Files = Record<string, Buffer>;
 
 /** Places in the panels, for a model that has warnings. */
-const LOOK_TAB = [307, 49] as const;
-const CROWD_TAB = [137, 76] as const;
-const MAKE_A_SCENE = [85, 349] as const;
-const DRAW_AN_AREA = [60, 314] as const;
-const COUNT_OF_1 = [152, 233] as const;
-const COUNT_OF_3 = [169, 233] as const;
-const DOWNLOAD_IT = [55, 157] as const;
-const MESSAGES = { x: 0, y: 100, width: 360, height: 40 };
-const CHOSEN_GROUP = { x: 16, y: 159, width: 40, height: 3 };
-const HINT_TO_DRAW = { x: 10, y: 306, width: 120, height: 16 };
+const LOOK_TAB = [185, 48] as const;
+const CROWD_TAB = [285, 48] as const;
+const MAKE_A_SCENE = [85, 324] as const;
+const DRAW_AN_AREA = [60, 289] as const;
+const COUNT_OF_1 = [157, 208] as const;
+const COUNT_OF_3 = [175, 208] as const;
+const DOWNLOAD_IT = [55, 132] as const;
+const MESSAGES = { x: 0, y: 75, width: 360, height: 40 };
+const CHOSEN_GROUP = { x: 16, y: 134, width: 40, height: 3 };
+const HINT_TO_DRAW = { x: 10, y: 281, width: 120, height: 16 };
 const QUESTION = { x: 380, y: 200, width: 280, height: 20 };
 const SAVE_FIRST = [252, 270] as const;
 const DISCARD_FIRST = [310, 270] as const;
@@ -222,6 +222,14 @@ test("a second link loses neither itself nor the edits to the first, in one tab 
     await second.close();
     await mountWhole(page);
     assert.equal(weightIn(await shapeText(page)), 0.625);
+  }));
+
+test("a link that was cut short says so, and leaves the work", () =>
+  visit(async (page) => {
+    const before = await editLever(page);
+    await page.evaluate((hash) => (location.hash = hash), linkTo(0.5).slice(0, -9));
+    await showsProblem(page);
+    assert.equal(await shapeText(page), before);
   }));
 
 test("people keep their own edits when their group's count is dragged down and up", () =>

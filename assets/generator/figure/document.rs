@@ -1,4 +1,4 @@
-//! Lays the figure out as a glTF. The joints are the first nodes, and the parts follow.
+//! Lays the figure out as a glTF. The joints are the first nodes, and the parts and then the spring bones follow.
 
 use super::clips::Clip;
 use super::glb::{BYTE, Binding, FLOAT, Glb, SHORT, SIGNED_SHORT, bounds, intern, short};
@@ -6,9 +6,10 @@ use super::materials::{self, Colour, Material};
 use super::math::{eased, steps};
 use super::mesh::Mesh;
 use super::morph::Morph;
-use super::piece::Part;
+use super::piece::{Part, Piece};
 use super::skeleton::{JOINT_COUNT, Joint};
 use super::sliders::{Group, Slider, Target};
+use super::springs::{self, SpringBone};
 use super::style::Style;
 use super::variety;
 use glam::{Mat3, Mat4, Quat};
@@ -24,6 +25,7 @@ struct Document {
     meshes: Vec<Value>,
     /// Each mesh's morph targets.
     target_names: Vec<Vec<String>>,
+    spring_bones: Vec<SpringBone>,
 }
 
 fn joint_node(joint: Joint) -> Value {
@@ -71,7 +73,7 @@ impl Document {
         intern(&mut self.materials, entry)
     }
 
-    fn attributes(&mut self, part: &Part, mesh: &Mesh) -> Value {
+    fn attributes(&mut self, part: &Part, piece: &Piece, mesh: &Mesh) -> Value {
         let positions: Vec<_> = mesh.vertices.iter().map(|vertex| vertex.position.to_array()).collect();
         let normals: Vec<_> = mesh.normals().iter().map(|normal| normal.to_array()).collect();
         let uvs: Vec<_> = mesh
@@ -87,7 +89,7 @@ impl Document {
         let (joints, weights): (Vec<_>, Vec<_>) = mesh
             .positions()
             .into_iter()
-            .map(part.influences)
+            .map(|p| springs::swung((part.influences)(p), piece.swing, &self.spring_bones, p))
             .map(|influences| (influences.joints, influences.weights))
             .unzip();
         let (glb, vertices) = (&mut self.glb, Binding::Vertices);
@@ -122,7 +124,7 @@ impl Document {
         for (i, rest) in rests.iter().enumerate() {
             let indices: Vec<_> = rest.triangles.as_flattened().iter().map(|&v| v as u16).collect();
             let mut primitive = json!({
-                "attributes": self.attributes(part, rest),
+                "attributes": self.attributes(part, &part.pieces[i], rest),
                 "indices": self.glb.bound_accessor(Binding::Indices, &indices, "SCALAR", SHORT, json!({})),
                 "material": self.material(part.pieces[i].material),
             });
@@ -208,19 +210,22 @@ impl Document {
     }
 
     fn skin(&mut self) -> Value {
+        let positions =
+            Joint::all().map(Joint::position).chain(self.spring_bones.iter().map(|bone| bone.position));
         let inverse_binds: Vec<_> =
-            Joint::all().map(|joint| Mat4::from_translation(-joint.position()).to_cols_array()).collect();
+            positions.map(|position| Mat4::from_translation(-position).to_cols_array()).collect();
+        let spring_nodes = (JOINT_COUNT + self.meshes.len()..).step_by(2).take(self.spring_bones.len());
         json!({
             "name": "figure",
             "skeleton": Joint::Root.index(),
-            "joints": (0..JOINT_COUNT).collect::<Vec<_>>(),
+            "joints": (0..JOINT_COUNT).chain(spring_nodes).collect::<Vec<_>>(),
             "inverseBindMatrices": self.glb.accessor(&inverse_binds, "MAT4", FLOAT, json!({})),
         })
     }
 }
 
 pub fn write(usual: &[Part], wardrobe: &[Part], groups: &[Group], clips: &[Clip]) -> Vec<u8> {
-    let mut document = Document::default();
+    let mut document = Document { spring_bones: springs::all(), ..Document::default() };
     let targets: Vec<_> = groups.iter().flat_map(|group| &group.sliders).flat_map(Slider::targets).collect();
     for part in usual {
         document.add_mesh(part, &targets, |morph| morph);
@@ -228,15 +233,26 @@ pub fn write(usual: &[Part], wardrobe: &[Part], groups: &[Group], clips: &[Clip]
     for part in wardrobe {
         document.add_mesh(part, &targets, Morph::rounded);
     }
-    let hidden: Vec<_> = wardrobe.iter().map(|part| part.name).collect();
+    // The spring bones are listed too, which makes them optional joints.
+    let spring_names = document.spring_bones.iter().map(|bone| bone.name.clone());
+    let hidden: Vec<_> = wardrobe.iter().map(|part| part.name.to_owned()).chain(spring_names).collect();
     let animations: Vec<_> = clips.iter().map(|clip| document.animation(clip)).collect();
     let part_nodes = usual
         .iter()
         .chain(wardrobe)
         .enumerate()
         .map(|(mesh, part)| json!({ "name": part.name, "mesh": mesh, "skin": 0 }));
-    let nodes: Vec<_> = Joint::all().map(joint_node).chain(part_nodes).collect();
+    let mut nodes: Vec<_> = Joint::all().map(joint_node).chain(part_nodes).collect();
     let roots: Vec<_> = [Joint::Root.index()].into_iter().chain(JOINT_COUNT..nodes.len()).collect();
+    let spring_bones = springs::extension(&document.spring_bones, nodes.len());
+    for bone in &document.spring_bones {
+        let index = nodes.len();
+        nodes[bone.parent.index()]["children"]
+            .as_array_mut()
+            .expect("each parent has a child")
+            .push(index.into());
+        nodes.extend(bone.nodes(index));
+    }
     let slider_names = |group: &Group| group.sliders.iter().map(|slider| slider.name.as_str()).collect();
     let slider_groups: Map<_, _> =
         groups.iter().map(|group| (group.name.into(), slider_names(group))).collect();
@@ -261,6 +277,8 @@ pub fn write(usual: &[Part], wardrobe: &[Part], groups: &[Group], clips: &[Clip]
         "materials": document.materials,
         "textures": textures,
         "images": document.images,
+        "extensionsUsed": ["VRMC_springBone", "VRMC_springBone_extended_collider"],
+        "extensions": { "VRMC_springBone": spring_bones },
     });
     document.glb.finish(root)
 }

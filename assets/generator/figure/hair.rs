@@ -191,19 +191,27 @@ pub fn bun(style: &Style) -> Mesh {
 
 /// Pigtails are tucked inside the skull, like the bun.
 pub fn pigtails(style: &Style) -> Mesh {
-    tied_at(style, [112.0, 62.0], [vec3(0.135, 0.075, -0.03), vec3(0.115, -0.15, -0.02)])
+    tied_at(style, TIE, [vec3(0.135, 0.075, -0.03), vec3(0.115, -0.15, -0.02)])
 }
 
 /// These pigtails are tied behind the ears, below the brim of any hat.
 pub fn low_pigtails(style: &Style) -> Mesh {
-    tied_at(style, [122.0, 112.0], [vec3(0.105, -0.02, -0.035), vec3(0.095, -0.17, -0.04)])
+    tied_at(style, LOW_TIE, [vec3(0.105, -0.02, -0.035), vec3(0.095, -0.17, -0.04)])
+}
+
+/// The places on the scalp's map where the pigtails and the low pigtails are tied.
+pub const TIE: [f32; 2] = [112.0, 62.0];
+pub const LOW_TIE: [f32; 2] = [122.0, 112.0];
+
+pub fn tie(place: [f32; 2], lift: f32) -> Vec3 {
+    scalp(on_map(place), lift, 0.0).0
 }
 
 /// Two pigtails from a place on the scalp, with their control point and tip as offsets from there.
 fn tied_at(style: &Style, place: [f32; 2], [bend, tip]: [Vec3; 2]) -> Mesh {
     let size = mix(0.2, 1.0, style.pigtails);
     let lift = mix(-0.03, 0.012, style.pigtails) - 0.016 * style.baldness;
-    let root = scalp(on_map(place), lift, 0.0).0;
+    let root = tie(place, lift);
     let path = [Vec3::ZERO, bend, tip].map(|p| root + p * size);
     let section = |t: f32| {
         let width = 0.042 * size * taper(t, 0.0) * mix(0.6, 1.0, ramp(0.1, 0.45, t));

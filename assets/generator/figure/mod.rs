@@ -40,6 +40,7 @@ mod skeleton;
 mod skin;
 mod skinning;
 mod sliders;
+mod springs;
 mod style;
 mod tailoring;
 mod tops;

@@ -7,6 +7,7 @@ use super::piece::{BOTTOMS, HATS, Part, TOPS, fixed, modelled, on_body, on_head,
 use super::skeleton::Side;
 use super::skin::Skin;
 use super::skinning::Influences;
+use super::springs::Swing;
 use super::style::Style;
 use super::{eyes, glasses, hair, hats, mouth, outfit, shoes, whiskers};
 
@@ -32,7 +33,10 @@ fn hair() -> Part {
         unwarped(materials::HAIR, rest),
         unwarped(materials::HAIR, move |style| Mesh::join([top(style), hair::tufts(style)])).under(&HATS),
         unwarped(materials::HAIR, hair::bun).under(&HATS).folded_without("bun"),
-        unwarped(materials::HAIR, hair::pigtails).under(&HATS).folded_without("pigtails"),
+        unwarped(materials::HAIR, hair::pigtails)
+            .under(&HATS)
+            .folded_without("pigtails")
+            .swinging(Swing::Pigtails),
     ];
     Part { name: "hair", pieces, influences: Influences::in_hair }
 }

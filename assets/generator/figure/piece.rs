@@ -4,6 +4,7 @@ use super::materials::Material;
 use super::mesh::Mesh;
 use super::skeleton::Joint;
 use super::skinning::Influences;
+use super::springs::Swing;
 use super::style::Style;
 use glam::Vec3;
 
@@ -29,11 +30,16 @@ pub struct Piece {
     pub covered_by: &'static [&'static str],
     /// The slider without which it is out of sight.
     pub unfolded_by: Option<&'static str>,
+    pub swing: Option<Swing>,
 }
 
 impl Piece {
     pub fn under(self, covered_by: &'static [&'static str]) -> Self {
         Self { covered_by, ..self }
+    }
+
+    pub fn swinging(self, swing: Swing) -> Self {
+        Self { swing: Some(swing), ..self }
     }
 
     pub fn folded_without(self, slider: &'static str) -> Self {
@@ -42,7 +48,7 @@ impl Piece {
 }
 
 pub fn modelled(material: Material, model: impl Fn(&Style) -> Mesh + 'static) -> Piece {
-    Piece { material, model: Box::new(model), warps: true, covered_by: &[], unfolded_by: None }
+    Piece { material, model: Box::new(model), warps: true, covered_by: &[], unfolded_by: None, swing: None }
 }
 
 pub fn unwarped(material: Material, model: impl Fn(&Style) -> Mesh + 'static) -> Piece {

@@ -1,6 +1,7 @@
 //! Matches the joints of a source skeleton (`src`) to those of a target (`dst`), and rates how far the two agree.
 
 use crate::Model;
+use crate::animation::spring_tracks::swinging_nodes;
 use crate::animation::weighted_joints;
 use crate::asset::humanoid::{Humanoid, Role};
 use crate::asset::rig::{Property, Transform};
@@ -45,6 +46,8 @@ pub(super) fn moving_nodes(model: &Model) -> BTreeSet<usize> {
     let nodes = tracks.filter(|track| track.property != Property::Weights).map(|track| track.node);
     let mut moving: BTreeSet<usize> = nodes.collect();
     moving.retain(|node| model.file().expression_nodes.iter().all(|signal| signal.1 != *node));
+    let swings = swinging_nodes(model);
+    moving.retain(|&node| !swings[node]);
     moving
 }
 
@@ -232,7 +235,10 @@ impl<'a> JointMap<'a> {
     pub fn unmatched(&self) -> [Vec<&'a str>; 2] {
         let matched: BTreeSet<usize> = self.nodes.values().copied().collect();
         let ignored = moving_nodes(self.source).into_iter().filter(|node| !self.nodes.contains_key(node));
-        let still = weighted_joints(self.target).into_iter().filter(|joint| !matched.contains(joint));
+        let swings = swinging_nodes(self.target);
+        let still = weighted_joints(self.target)
+            .into_iter()
+            .filter(|joint| !matched.contains(joint) && !swings[*joint]);
         [
             ignored.map(|node| self.source.nodes()[node].name.as_str()).collect(),
             still.map(|node| self.target.nodes()[node].name.as_str()).collect(),

@@ -8,6 +8,7 @@ mod morphs;
 
 use super::ik::Legs;
 use super::mocap_repair::aligned_to_floor;
+use super::spring_tracks::{add_spring_tracks, swinging_nodes};
 use crate::asset::rig::{Clip, Track};
 use crate::base::error::{invalid, require};
 use crate::{Model, Result, Warning};
@@ -48,12 +49,15 @@ pub(crate) fn with_clips_from(model: &Model, source: &Model) -> Result<Model> {
     }
     contents.warnings.extend(morphs::unmatched_warning(model, source).map(warning));
 
+    let swings = swinging_nodes(model);
     let mut taken: FxHashSet<String> = model.clips().iter().map(|clip| clip.name.clone()).collect();
     let mut numbers = rustc_hash::FxHashMap::default();
     for (clip, mut tracks) in source.clips().iter().zip(morphs) {
         match &method {
             Method::Direct(direct) => tracks.extend(direct.tracks(clip)),
-            Method::Humanoid(retarget) => tracks.extend(retarget.tracks(clip)?),
+            Method::Humanoid(retarget) => {
+                tracks.extend(retarget.tracks(clip)?.into_iter().filter(|track| !swings[track.node]))
+            }
             Method::MorphsOnly => {}
         }
         let mut added =
@@ -71,6 +75,7 @@ pub(crate) fn with_clips_from(model: &Model, source: &Model) -> Result<Model> {
         }
         contents.clips.push(added);
     }
+    contents.warnings.extend(add_spring_tracks(model, &mut contents.clips[model.clips().len()..]));
     Model::rebuilt(contents)
 }
 

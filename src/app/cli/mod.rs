@@ -84,6 +84,11 @@ enum Command {
 
 #[doc(hidden)]
 pub fn main() -> ExitCode {
+    // Windows gives the first thread a stack of 1 MB, where the other systems give it 8.
+    #[cfg(windows)]
+    if let Ok(thread) = std::thread::Builder::new().stack_size(8 << 20).spawn(|| run(std::env::args_os())) {
+        return thread.join().map_or(ExitCode::FAILURE, ExitCode::from);
+    }
     run(std::env::args_os()).into()
 }
 

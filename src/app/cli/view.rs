@@ -32,6 +32,8 @@ impl View {
         // A small scene opens before the window does, so that a fault in it ends the command with its message.
         let count: u64 =
             source.scene.groups.iter().filter_map(|group| group.count).fold(0, u64::saturating_add);
+        let is_blank =
+            source.file.is_none() && source.scene == SceneSource::of_shape(Default::default()).scene;
         let (first, later) =
             if count < MIN_OPENED_LATER { (source, None) } else { (SceneSource::default(), Some(source)) };
         let opened = OpenedDocument {
@@ -39,6 +41,7 @@ impl View {
             ..while_busy("Placing people", || OpenedDocument::new(first, None))?
         };
         let mut editor = Editor::new(opened, AppState::of_user());
+        editor.app.shows_start = is_blank;
         if self.flags.lod == Some(Switch::Off) {
             editor.scene.detail_tolerance = 0.0;
         }

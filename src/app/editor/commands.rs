@@ -185,7 +185,7 @@ impl Editor {
             Outcome::Opened(opened, ..) => self.replace(*opened),
             Outcome::Loaded(loaded) => self.install_scene(*loaded),
             Outcome::FileAction(action, intent) => self.apply_file_action(action, &intent),
-            Outcome::Chosen(command) => self.run_unprompted(command),
+            Outcome::Chosen(command) => self.run(command),
             Outcome::Asked(question) => {
                 self.app.question = Some(question);
                 self.app.wants_to_quit = false;

@@ -1,12 +1,39 @@
-//! The editor's colours and spacing.
+//! The editor's colours, spacing and feel.
 
 use egui::{Color32, CornerRadius, FontId, Stroke, TextStyle, vec2};
 
 pub(super) const ACCENT: Color32 = Color32::from_rgb(240, 150, 92);
 pub(super) const TRACK: Color32 = Color32::from_rgb(54, 58, 68);
 
+/// Has letters that the built-in font lacks come from the system's fonts.
+#[cfg(feature = "cli")]
+pub(crate) fn add_system_fonts(context: &egui::Context) {
+    context.add_font_provider(std::sync::Arc::new(egui_system_font_provider::SystemFontProvider::new()));
+}
+
+/// egui's own set has a monospace font too, which would add 150 kB to a browser's first visit.
+fn fonts() -> egui::FontDefinitions {
+    let files = [("text", epaint_default_fonts::UBUNTU_LIGHT), ("icons", epaint_default_fonts::EGUI_ICONS)];
+    let names = Vec::from(files.map(|(name, _)| name.to_owned()));
+    egui::FontDefinitions {
+        font_data: files
+            .map(|(name, bytes)| (name.to_owned(), egui::FontData::from_static(bytes).into()))
+            .into(),
+        families: [egui::FontFamily::Proportional, egui::FontFamily::Monospace]
+            .map(|family| (family, names.clone()))
+            .into(),
+    }
+}
+
 pub(super) fn apply(context: &egui::Context) {
+    context.set_fonts(fonts());
     context.set_theme(egui::Theme::Dark);
+    context.options_mut(|options| {
+        // On a slow device a press and its release may be seen seconds apart.
+        options.input_options.max_click_duration = f64::INFINITY;
+        // A field must take what was typed before a click on a tab removes it.
+        options.input_options.surrender_focus_on = egui::SurrenderFocusOn::Presses;
+    });
     context.all_styles_mut(|style| {
         for (kind, size) in [
             (TextStyle::Body, 13.5),

@@ -4,7 +4,7 @@ use crate::app::documents::{CharacterOptions, lod_path};
 use crate::app::editor::Editor;
 use crate::base::error::{find, invalid, require};
 use crate::base::platform;
-use crate::character::Color;
+use crate::character::{Color, FLEX_CLIP_NAME};
 use crate::{BakeOptions, Result, Warning};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -17,7 +17,7 @@ const BAKED: &str = "/.kept/baked.glb";
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub(super) enum Call {
     Sliders,
-    SetSlider { name: String, value: Option<f32> },
+    SetSlider { name: String, value: f64 },
     Colors,
     SetColor { name: String, color: Option<String> },
     Wardrobe,
@@ -84,13 +84,11 @@ fn sliders(editor: &Editor) -> Value {
     listed.map(described).collect()
 }
 
-/// JSON has `null` for a number that is not finite.
-fn set_slider(editor: &mut Editor, name: &str, value: Option<f32>) -> Result<()> {
+fn set_slider(editor: &mut Editor, name: &str, value: f64) -> Result<()> {
     let sliders = editor.sliders();
     let names: Vec<String> = sliders.iter().map(|slider| slider.name.clone()).collect();
     let index = find("slider", name, &names)?;
-    let value = value.ok_or_else(|| invalid!("the value of {name:?} must be a finite number"))?;
-    let value = value.clamp(sliders[index].min, sliders[index].max);
+    let value = (value as f32).clamp(sliders[index].min, sliders[index].max);
     editor.set_one_slider(index, value);
     Ok(())
 }
@@ -136,5 +134,7 @@ fn set_shown(editor: &mut Editor, part: String, is_shown: bool) -> Result<()> {
 
 fn clips(editor: &Editor) -> Value {
     let described = |(index, clip): (usize, &crate::Clip)| json!({ "name": clip.name(), "seconds": clip.duration(), "playing": editor.transport.clip == Some(index) });
-    editor.models.first().clips().iter().enumerate().map(described).collect()
+    // The clip that tests joints is the editor's own tool, and nothing for a page to offer.
+    let all = editor.models.first().clips().iter().enumerate();
+    all.filter(|(_, clip)| clip.name() != FLEX_CLIP_NAME).map(described).collect()
 }

@@ -21,6 +21,7 @@ pub(super) struct CanvasState {
 pub(super) struct Canvas {
     pub instance: wgpu::Instance,
     pub canvas_state: CanvasState,
+    pub has_frame: std::cell::Cell<bool>,
     element: web_sys::OffscreenCanvas,
     pixels: [u32; 2],
     /// The device pixels in one CSS pixel.
@@ -48,6 +49,7 @@ impl Canvas {
         Self {
             instance: wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle()),
             canvas_state: CanvasState::default(),
+            has_frame: false.into(),
             element,
             pixels: [0, 0],
             scale: 1.0,
@@ -85,6 +87,10 @@ impl SurfaceHost for Canvas {
         input.time = Some(self.begun.elapsed().as_secs_f64());
         input.viewports.entry(egui::ViewportId::ROOT).or_default().native_pixels_per_point = Some(self.scale);
         input
+    }
+
+    fn before_present(&self) {
+        self.has_frame.set(true);
     }
 
     fn handle_output(&mut self, output: egui::PlatformOutput, title: String) {

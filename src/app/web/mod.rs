@@ -2,6 +2,7 @@
 
 mod calls;
 mod canvas;
+mod glyphs;
 mod input;
 
 use crate::Gpu;
@@ -76,6 +77,7 @@ impl Page {
         canvas: web_sys::OffscreenCanvas,
         has_panels: bool,
         address: Option<String>,
+        user_agent: &str,
     ) -> Result<Page, JsError> {
         std::panic::set_hook(Box::new(|panic| stop(&panic.to_string())));
         let canvas = Canvas::new(canvas);
@@ -89,6 +91,8 @@ impl Page {
         editor.app.watcher.start(wake);
         let mut screen = Screen::new(gpu, surface, &mut editor).map_err(js_error)?;
         screen.has_panels = has_panels;
+        screen.context.set_os(egui::os::OperatingSystem::from_user_agent(user_agent));
+        screen.context.add_glyph_rasterizer(glyphs::browser_glyphs());
         // Those keys enlarge the whole page.
         screen.context.options_mut(|options| options.zoom_with_keyboard = false);
         Ok(Self { editor, screen, canvas, received: Vec::new() })
@@ -187,6 +191,22 @@ impl Page {
         }
         self.editor.run(Command::OpenOrAdd(paths_of(paths), Intent::Load));
         Ok(())
+    }
+
+    /// Puts up the first screen, unless there is work to go on with.
+    pub fn offer_start(&mut self) {
+        self.editor.app.shows_start =
+            self.editor.files_in_use().is_empty() && self.editor.app.unrestored.is_none();
+    }
+
+    /// Says whether a frame has been drawn since the last call.
+    pub fn take_frame(&mut self) -> bool {
+        self.canvas.has_frame.take()
+    }
+
+    /// The text of the shape file in what follows a link's `#shape=`.
+    pub fn text_in_link(&self, payload: &str) -> Result<String, JsError> {
+        crate::app::editor::text_in_link(payload).map_err(js_error)
     }
 
     /// Opens the shape file that a link carried, asking first about unsaved work.

@@ -241,7 +241,8 @@ impl Model {
 
     /// Multiplies every material by an sRGB colour for good, as a [`ModelInstance`](crate::ModelInstance)'s does for one
     /// character.
-    pub fn tint(&mut self, color: [u8; 3]) {
+    #[cfg(feature = "editor")]
+    pub(crate) fn tint(&mut self, color: [u8; 3]) {
         if color == [255; 3] {
             return;
         }

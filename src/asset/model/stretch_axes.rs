@@ -60,7 +60,8 @@ fn axis_of(model: &Model, joint: usize, weights: &[f32], holds_joint: &[bool]) -
     let nodes = model.nodes();
     let offset = |child: usize| nodes[child].rest.translation;
     let meters = |vector: Vec3| model.at_rest()[joint].transform_vector3(vector).length();
-    let is_end = |&child: &usize| holds_joint[child] && meters(offset(child)) > 1e-6;
+    let is_end =
+        |&child: &usize| holds_joint[child] && !nodes[child].is_optional && meters(offset(child)) > 1e-6;
     let mut ends: Vec<usize> = nodes[joint].children.iter().copied().filter(is_end).collect();
     if ends.iter().any(|&child| weights[child] > 0.0) {
         ends.retain(|&child| weights[child] > 0.0);

@@ -159,6 +159,13 @@ impl VarietyRules {
         Some(self.ages.or(own.ages).filter(|_| !keys.is_empty())?.map(|years| curve(&keys, years)))
     }
 
+    /// The years that a value of the slider `age` stands for, if these rules say.
+    #[cfg(feature = "editor")]
+    pub(crate) fn years_at(&self, value: f32) -> Option<f32> {
+        let keys: Vec<(f32, f32)> = self.years.iter().map(|&key| key.into()).collect();
+        (!keys.is_empty()).then(|| curve(&keys, value))
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         *self == Self::default()
     }

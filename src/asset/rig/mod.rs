@@ -31,7 +31,8 @@ pub(crate) struct Node {
     pub copies: Vec<Affine3A>,
     /// Whether its mesh is left out. It keeps its channels, so that no others are renumbered.
     pub is_hidden: bool,
-    /// Whether its mesh is drawn only for a character whose shape shows it.
+    /// Whether its mesh is drawn only for a character whose shape shows it. An optional joint serves only some hair or
+    /// garment, and so has no say in the body's bones or in how a crowd varies.
     pub is_optional: bool,
     /// Whether a loader added it to hold a part of its parent's transform. It is no joint even if a skin lists it.
     pub is_helper: bool,

@@ -1,8 +1,12 @@
 //! Spring bones, in the form of VRM 1.0's extension `VRMC_springBone`.
 
+use super::Transform;
 use glam::{Affine3A, Vec3};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
+
+/// VRM 0.x swings a chain's last joint toward a point this many metres past it.
+const IMPLIED_TAIL_LENGTH: f32 = 0.07;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -93,7 +97,33 @@ impl Default for SpringJoint {
     }
 }
 
+impl Collider {
+    /// Its shape. The extension's comes first, since the plain one is then only for programs that lack it.
+    pub fn size(&self) -> Option<ColliderSize> {
+        let shape = self.extensions.extended.as_ref().map_or(&self.shape, |extended| &extended.shape);
+        let (kind, size) = shape.first_key_value()?;
+        let normal = (kind == "plane").then(|| size.normal.unwrap_or(Vec3::Z.into()));
+        Some(ColliderSize { normal, ..size.clone() })
+    }
+}
+
+impl ColliderSize {
+    /// The same shape in another space. Its radius stays, since that is in metres.
+    pub fn placed(&self, change: Affine3A) -> Self {
+        let point = |point: [f32; 3]| change.transform_point3(point.into()).into();
+        let normal =
+            self.normal.map(|normal| change.transform_vector3(normal.into()).normalize_or(Vec3::Z).into());
+        Self { offset: point(self.offset), tail: self.tail.map(point), normal, ..*self }
+    }
+}
+
 impl SpringBones {
+    /// The point that a chain's last joint swings toward, in its own space, if it swings.
+    pub fn implied_tail(&self, rest: &Transform) -> Option<Vec3> {
+        let onward = rest.rotation.inverse() * rest.translation.normalize_or(Vec3::NEG_Y);
+        self.has_implied_tails.then_some(IMPLIED_TAIL_LENGTH * onward)
+    }
+
     /// Whether all that it refers to exists.
     pub fn is_valid(&self, node_count: usize) -> bool {
         let joints = self
@@ -119,13 +149,11 @@ impl SpringBones {
         for Collider { node, shape, extensions } in &mut self.colliders {
             let change = change(*node);
             let extended = extensions.extended.iter_mut().flat_map(|extended| extended.shape.values_mut());
-            for ColliderSize { offset, radius, tail, normal, .. } in shape.values_mut().chain(extended) {
-                for point in tail.iter_mut().chain([offset]) {
-                    *point = change.transform_point3((*point).into()).into();
-                }
-                *normal =
-                    normal.map(|normal| change.transform_vector3(normal.into()).normalize_or(Vec3::Z).into());
-                *radius = radius.map(|radius| radius * size(change));
+            for own in shape.values_mut().chain(extended) {
+                *own = ColliderSize {
+                    radius: own.radius.map(|radius| radius * size(change)),
+                    ..own.placed(change)
+                };
             }
         }
         for joint in self.springs.iter_mut().flat_map(|spring| &mut spring.joints) {

@@ -42,6 +42,9 @@ pub(crate) fn with_flex_clip(model: &Model) -> Result<Model> {
     let clip = model.body().map_or_else(|_| generic_clip(model), |body| humanoid_clip(model, body));
     let mut contents = model.to_contents();
     contents.clips.push(clip);
+    contents
+        .warnings
+        .extend(crate::animation::add_spring_tracks(model, &mut contents.clips[model.clips().len()..]));
     Model::rebuilt(contents)
 }
 

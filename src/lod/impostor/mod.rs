@@ -86,7 +86,10 @@ impl Impostor {
             animation_texels: animation_texture::bake(model, &geometry, surface.solidity, &members),
             material: (0..shown.len()).max_by_key(|&material| shown[material])?,
             size: BoundingBox::of(trajectories.iter().map(|trajectory| trajectory[0])).size().max_element(),
-            body_parts: members.each_ref().map(|samples| commonest_part(model, &geometry, samples)),
+            body_parts: model.body().map_or([BodyPart::Torso; SPLAT_COUNT], |body| {
+                let of_nodes = body.body_parts();
+                members.each_ref().map(|samples| commonest_part(&of_nodes, &geometry, samples))
+            }),
             estimator: ProportionEstimator::new(model, &geometry, &surface.visible)?,
             rays: surface.rays.iter().map(|ray| ray.iter().map(hit)).collect(),
             primitives: primitives.collect(),
@@ -132,9 +135,7 @@ impl Impostor {
     }
 }
 
-fn commonest_part(model: &Model, geometry: &MergedGeometry, samples: &[SurfaceSample]) -> BodyPart {
-    let Ok(body) = model.body() else { return BodyPart::Torso };
-    let of_nodes = body.body_parts();
+fn commonest_part(of_nodes: &[BodyPart], geometry: &MergedGeometry, samples: &[SurfaceSample]) -> BodyPart {
     let part = |sample: &SurfaceSample| {
         let heaviest = geometry.influences.get(sample.deformation as usize).first()?;
         Some(of_nodes[geometry.bones[heaviest.joint as usize].node])

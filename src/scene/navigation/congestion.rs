@@ -3,7 +3,7 @@
 
 use super::navmesh::NavMesh;
 use super::stitching::OFF_MESH;
-use crate::scene::ground_geometry::nearest_on_segment;
+use crate::base::math::nearest_on_segment;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 

@@ -4,7 +4,8 @@
 
 use super::flow_field::{FlowField, Node};
 use super::stitching::OFF_MESH;
-use crate::scene::ground_geometry::{centroid, nearest_in_polygon, nearest_on_segment};
+use crate::base::math::nearest_on_segment;
+use crate::scene::ground_geometry::{centroid, nearest_in_polygon};
 use glam::Vec2;
 
 /// The funnel looks through at most this many portals.

@@ -1,7 +1,8 @@
 //! A group's outline: the area or the path that it keeps to, as a field of distances to its edge on the ground plane.
 
 use super::grid::Grid;
-use crate::scene::ground_geometry::{Route, nearest_on_segment, polygon_edges};
+use crate::base::math::nearest_on_segment;
+use crate::scene::ground_geometry::{Route, polygon_edges};
 use glam::{IVec2, Vec2};
 use rayon::prelude::*;
 use std::sync::Arc;

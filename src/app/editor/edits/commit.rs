@@ -52,6 +52,9 @@ impl Editor {
     fn commit_pending(&mut self, is_dragging: bool) {
         if !is_dragging && self.document != *self.latest_queued() {
             self.pending.queue.push_back((self.document.clone(), UndoStep::Edit));
+            // What the last command did, such as to save, no longer describes the document.
+            self.app.notice = None;
+            self.app.report = Default::default();
             let refusal = self.pending.refusal.take();
             self.app.problem.take_if(|problem| Some(&*problem) == refusal.as_ref());
         }

@@ -104,7 +104,10 @@ impl Editor {
             *clock = 0.0;
         }
         let time = *clock;
-        self.follows_keys &= !self.wants_framing;
+        if self.wants_framing {
+            self.end_close_up();
+            (self.follows_keys, self.camera_move) = (false, None);
+        }
         let keyed = camera_at(&self.shot.description.camera, time).filter(|_| self.follows_keys);
         if let Err(error) = self.move_people(time) {
             self.app.problem = Some(error.to_string());

@@ -1,8 +1,8 @@
 //! Edits to the outfit and its colours. They go to the picked person if there is one, and otherwise to the group.
 
-use crate::Wear;
 use crate::app::editor::state::Editor;
 use crate::character::{Color, average_color};
+use crate::{CharacterShape, Wear};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
@@ -89,14 +89,42 @@ impl Editor {
         }
     }
 
+    /// The edited shape with one option of a choice, for a picture of it.
+    pub fn trying_on(&self, choice: &OutfitChoice, option: Option<&String>) -> CharacterShape {
+        let mut shape = self.shape().clone();
+        shape.show.retain(|pattern| choice.iter().flatten().all(|part| part != pattern));
+        shape.hide.extend(choice.iter().flatten().cloned());
+        shape.show.extend(option.cloned());
+        shape
+    }
+
+    /// Has people who are sampled from `base` wear what the edited person does of a choice.
+    pub(super) fn keep_choice(&self, choice: &OutfitChoice, base: &mut CharacterShape) {
+        match choice.iter().flatten().find(|part| self.shows(part)) {
+            Some(part) => base.show.push(part.clone()),
+            None => base.hide.extend(choice.iter().flatten().cloned()),
+        }
+        base.variety.choose.retain(|set| first_part(set) != first_part(choice));
+    }
+
     pub fn visible_materials(&self) -> Vec<String> {
+        self.visible_materials_of(|_| true)
+    }
+
+    /// The materials that show of some mesh nodes. What waits for a slider to unfold it, as glasses may, does not.
+    pub fn visible_materials_of(&self, is_meant: impl Fn(usize) -> bool) -> Vec<String> {
+        let is_unfolded = |mesh: &&crate::Mesh| {
+            let unfolds = |slider: &&crate::Slider| mesh.names.unfolding_targets.contains(&slider.name);
+            let mut sliders = self.sliders().iter().filter(unfolds).peekable();
+            sliders.peek().is_none() || sliders.any(|slider| self.slider_value(slider) != 0.0)
+        };
         let resolver = self.look_resolver();
         let model = resolver.model();
         let outfit = resolver.outfit(self.shape());
         let mut seen = BTreeSet::new();
         let mut names = Vec::new();
-        for part in model.parts_in(&outfit) {
-            let meshes = part.group.meshes.iter();
+        for part in model.parts_in(&outfit).filter(|part| is_meant(part.node)) {
+            let meshes = part.group.meshes.iter().filter(is_unfolded);
             for mesh in meshes.filter(|mesh| model.mesh_visibility(part.node, mesh).is_drawn(&outfit)) {
                 let runs = mesh.face_materials.chunk_by(|a, b| a == b);
                 let used = runs.map(|run| &model.materials()[run[0] as usize].name);
@@ -141,11 +169,7 @@ impl Editor {
         base.show.retain(|pattern| !is_chosen(pattern));
         let kept = std::mem::take(&mut base.colors);
         for choice in choices.iter().filter(|choice| locks.choices.contains(&first_part(choice))) {
-            match choice.iter().flatten().find(|part| self.shows(part)) {
-                Some(part) => base.show.push(part.clone()),
-                None => base.hide.extend(choice.iter().flatten().cloned()),
-            }
-            base.variety.choose.retain(|set| first_part(set) != first_part(choice));
+            self.keep_choice(choice, &mut base);
         }
         let mut look = self.sampler(base).sample_look(seed);
         look.colors.retain(|one| !locks.colors.contains(&one.name));

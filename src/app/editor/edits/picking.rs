@@ -25,9 +25,17 @@ impl Editor {
 
     /// Picks a person by their group and their index in it, or nobody. A character alone is never picked.
     pub fn pick(&mut self, person: Option<(usize, usize)>) {
+        if person != self.picked_person() {
+            self.end_close_up();
+        }
         self.picked = person.map(|(group, index)| Picked { group, index, shape: Default::default() });
         self.refresh_pick();
         self.group = self.picked.as_ref().map_or(self.group, |picked| picked.group);
+    }
+
+    /// The picked person's group, and their index in it.
+    pub fn picked_person(&self) -> Option<(usize, usize)> {
+        self.picked.as_ref().map(|picked| (picked.group, picked.index))
     }
 
     /// Where the picked person stands.

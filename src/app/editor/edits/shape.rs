@@ -1,7 +1,7 @@
 //! Edits to sliders and proportions. They go to the picked person if there is one, and otherwise to the group.
 
 use crate::app::editor::document::rounded;
-use crate::app::editor::state::{Editor, Picked};
+use crate::app::editor::state::{Editor, Picked, SliderKind};
 use crate::character::{LookResolver, ShapeResolver, without_side};
 use crate::crowd::ShapeSampler;
 use crate::{CharacterShape, ModelInstance, Slider};
@@ -51,6 +51,18 @@ impl Editor {
 
     pub fn slider_value(&self, slider: &Slider) -> f32 {
         self.shape().value_of(slider)
+    }
+
+    /// The indices of the sliders of one kind, but for those of a part of the wardrobe, such as the length of its hair.
+    pub fn sliders_of(&self, kind: SliderKind) -> Vec<usize> {
+        let resolver = self.look_resolver();
+        let wardrobe: Vec<usize> =
+            self.choices().iter().flat_map(|choice| resolver.nodes_of(choice)).collect();
+        let regions = &self.models.edited().regions().all;
+        let is_listed = |&index: &usize| {
+            regions[index].kind == kind && regions[index].part.is_none_or(|part| !wardrobe.contains(&part))
+        };
+        (0..regions.len()).filter(is_listed).collect()
     }
 
     /// A joint's scale and length.

@@ -13,6 +13,7 @@ const VIDEO_FPS: u32 = 30;
 impl Editor {
     pub fn screenshot(&mut self, path: PathBuf) -> Result<()> {
         let size = self.picture_size;
+        self.highlight = None;
         let picture = self
             .with_studio(|studio, crowds, scene| studio.picture_async(crowds, scene, size))
             .context("there is no picture yet")??;
@@ -43,8 +44,7 @@ impl Editor {
             shot.scene = Scene { camera, shadows, msaa, detail_tolerance, ..shot.scene };
             let mut renderer = ShotRenderer::with_lods(&gpu, &shot, true)?;
             let pictures = (0..count).map(|frame| {
-                anyhow::ensure!(!progress.is_cancelled.load(Ordering::Relaxed), "it was cancelled");
-                progress.done.store(frame, Ordering::Relaxed);
+                anyhow::ensure!(progress.report(frame).is_continue(), "it was cancelled");
                 shot.seek(frame as f32 / VIDEO_FPS as f32)?;
                 Ok(renderer.picture(&shot, &shot.scene(), video.size)?)
             });

@@ -1,12 +1,10 @@
 //! Writing shuffled pictures of the scene, with labels.
 
-use crate::app::editor::state::{Activity, DataSetRequest, Editor, Outcome};
+use crate::app::editor::state::{Activity, DataSetRequest, Editor, ExportReport, Outcome};
 use crate::app::pictures::{PictureOptions, Shard, ShuffledRun};
 use crate::{Error, Shot, Shuffle};
 use anyhow::{Context, Result};
-use std::ops::ControlFlow;
 use std::path::PathBuf;
-use std::sync::atomic::Ordering;
 
 impl Editor {
     /// It runs in the background, and goes on from where an earlier run with this name stopped.
@@ -22,20 +20,13 @@ impl Editor {
                 ShuffledRun::new(&shuffle, stem.clone(), request.count, Shard::WHOLE, options, &inputs)?;
             let mut renderer = options.renderer(&gpu, shuffle.shot())?;
             let draw = |shot: &mut Shot| Ok(options.draw_now(&mut renderer, shot)?);
-            let finished = run.finish(&mut shuffle, draw, |done| {
-                progress.done.store((run.kept + done) as u32, Ordering::Relaxed);
-                if progress.is_cancelled.load(Ordering::Relaxed) {
-                    ControlFlow::Break(())
-                } else {
-                    ControlFlow::Continue(())
-                }
-            });
+            let finished = run.finish(&mut shuffle, draw, |done| progress.report((run.kept + done) as u32));
             if let Some(Error::Cancelled) = finished.as_ref().err().and_then(anyhow::Error::downcast_ref) {
                 return Ok(Outcome::Done(Some("Stopped; the same name goes on from there".to_owned())));
             }
             let notice = format!("Wrote {} pictures; see {}.sheet.png", request.count, stem.display());
-            finished
-                .map(|warning| Outcome::Exported(notice, warning.iter().map(ToString::to_string).collect()))
+            let warnings = finished?.iter().map(ToString::to_string).collect();
+            Ok(Outcome::Exported(notice, ExportReport { warnings, contents: Vec::new() }))
         });
         Ok(())
     }

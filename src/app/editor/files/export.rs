@@ -2,15 +2,13 @@
 
 use crate::app::documents::{BakedFiles, CharacterOptions, export_scene, lod_path};
 use crate::app::editor::state::{
-    Activity, Command, Destination, Editor, ExportForm, ExportPlan, ExportRequest, Outcome, Question,
-    SizeAnswer,
+    Activity, Command, Destination, Editor, ExportForm, ExportPlan, ExportReport, ExportRequest, Outcome,
+    Question, SizeAnswer,
 };
 use crate::app::files::{check_output, write_bytes};
 use crate::{Error, ExportOptions, SceneFormat, Shot, VrmOptions, Warning};
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 const HOW_TO_KEEP: &str = "To keep some, tick them in the Export dialog";
 
@@ -19,15 +17,15 @@ fn listed(paths: &[PathBuf]) -> Vec<String> {
 }
 
 fn exported(paths: &[PathBuf], warnings: &[Warning], sources: &[PathBuf]) -> Outcome {
-    let describe = |warning: &Warning| match warning {
-        Warning::Flattened { .. } => format!("{warning}. {HOW_TO_KEEP}"),
-        _ => warning.to_string(),
-    };
-    let sources = listed(sources).into_iter().map(|file| format!("it takes in {file}"));
-    Outcome::Exported(
-        format!("Wrote {}", listed(paths).join(", ")),
-        warnings.iter().map(describe).chain(sources).collect(),
-    )
+    let mut report = ExportReport::default();
+    for warning in warnings {
+        match warning {
+            Warning::Flattened { .. } => report.contents.push(format!("{warning}. {HOW_TO_KEEP}")),
+            _ => report.warnings.push(warning.to_string()),
+        }
+    }
+    report.contents.extend(listed(sources).into_iter().map(|file| format!("it takes in {file}")));
+    Outcome::Exported(format!("Wrote {}", listed(paths).join(", ")), report)
 }
 
 impl Editor {
@@ -130,10 +128,7 @@ impl Editor {
         let (baking, staging, progress) =
             (self.baking(), self.staging(), self.app.write_progress.restarted());
         self.app.spawn(Activity::Exporting, move || {
-            let step = |fraction: f32| {
-                progress.done.store((100.0 * fraction) as u32, Ordering::Relaxed);
-                if progress.is_cancelled.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-            };
+            let step = |fraction: f32| progress.report((100.0 * fraction) as u32);
             let path = &request.path;
             let written = match &request.plan {
                 ExportPlan::Character(options) => baking(options).map_err(Into::into).and_then(|files| {

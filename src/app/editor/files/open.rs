@@ -71,7 +71,7 @@ impl FileSet {
 impl Editor {
     pub fn open(&mut self, file_set: FileSet) {
         let name = file_set.main.as_deref().and_then(Path::file_name).map(|name| name.to_string_lossy());
-        let activity = Activity::Opening(name.unwrap_or("the figure".into()).into_owned());
+        let activity = Activity::Opening(name.unwrap_or("the figure".into()).replace("builtin:", "the "));
         let (current, gpu) = (self.model_path().map(Path::to_owned), self.app.gpu.clone());
         let (before, progress) = (Box::new(self.document.clone()), self.restart_progress());
         #[cfg(feature = "cli")]
@@ -80,6 +80,22 @@ impl Editor {
             let opened = file_set.open(current, gpu.as_ref(), &progress)?;
             Ok(Outcome::Opened(Box::new(opened), Command::OpenFileSet(file_set), before))
         });
+    }
+
+    #[cfg(feature = "cli")]
+    pub fn has_human() -> bool {
+        crate::formats::makehuman::InstalledFile::Human.path().is_ok_and(|path| path.is_file())
+    }
+
+    /// Opens the realistic human, after installing it if need be.
+    #[cfg(feature = "cli")]
+    pub fn open_human(&mut self) {
+        let open = Command::Open(Some("builtin:human".into()));
+        if Self::has_human() {
+            return self.run(open);
+        }
+        self.app.last_opened = Some(open);
+        self.install_human();
     }
 
     /// Installs the realistic human. If opening something failed for lack of it, that is then opened.
@@ -190,7 +206,7 @@ impl Editor {
         let scene = SceneDescription::open(path)?.with_editable_characters();
         self.app.problem = None;
         if self.is_unsaved() {
-            self.app.notice = Some("The scene changed on disk; open it to replace your edits".to_owned());
+            self.app.problem = Some("The scene changed on disk; open it to replace your edits".to_owned());
         } else if scene.is_character_preview() && scene.groups[0].clip(self.models.first()).is_err() {
             // Its clip comes with a file that is not loaded yet, so the timeline must start over too.
             self.run(Command::Open(Some(path.to_owned())));
@@ -219,7 +235,7 @@ impl Editor {
         self.note_shape_saved();
         if has_edits {
             self.document = edited;
-            self.app.notice =
+            self.app.problem =
                 Some("The shape file changed on disk; open it to replace your edits".to_owned());
         }
         Ok(())

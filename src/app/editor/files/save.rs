@@ -1,12 +1,9 @@
 //! Saving the document: a character alone as a shape file, and anything more as a scene file.
 
-use crate::CharacterShape;
 use crate::app::documents::{scene_text, shape_text};
 use crate::app::editor::state::{Editor, presets};
 use crate::app::files::{is_same_file, write_bytes};
-use crate::character::TargetModel;
 use anyhow::{Context, Result, anyhow};
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use std::path::{Path, PathBuf};
 
 impl Editor {
@@ -58,18 +55,6 @@ impl Editor {
             self.watch_files();
         }
         Ok(())
-    }
-
-    /// A link that carries the shape. It is `None` outside a browser, and for a character that needs files.
-    pub fn link(&self) -> Option<String> {
-        let address = self.app.address.as_ref()?;
-        let shape = self.shape().clone();
-        if self.is_full_scene() || self.model_path().is_some() || !shape.files().is_empty() {
-            return None;
-        }
-        let shape = CharacterShape { target: Some(TargetModel::Figure.to_string().into()), ..shape };
-        let text = serde_json::to_string(&shape).ok()?;
-        Some(format!("{address}#shape={}", utf8_percent_encode(&text, NON_ALPHANUMERIC)))
     }
 
     /// Saves unsaved work after a fatal error, and adds its path to the message.

@@ -116,10 +116,12 @@ fn instance(ui: &mut Ui, before: ModelInstance, step: f32) -> ModelInstance {
     ui.collapsing("ModelInstance", |ui| {
         vector(ui, "tangent", &mut instance.tangent, 0.01, None);
         vector(ui, "normal", &mut instance.normal, 0.01, None);
-        ui.horizontal(|ui| {
-            ui.add_sized([60.0, 21.0], egui::Label::new("color"));
-            ui.color_edit_button_srgba_unmultiplied(&mut instance.color);
-        });
+        ui.label("color");
+        let [red, green, blue, alpha] = instance.color;
+        let [red, green, blue] =
+            super::color_picker::color_picker(ui, [red, green, blue]).unwrap_or([red, green, blue]);
+        let opacity = Row::new("alpha", 0.0..=255.0, 255.0).decimals(0).show(ui, alpha.into());
+        instance.color = [red, green, blue, opacity.map_or(alpha, |opacity| opacity as u8)];
         Row::new("intensity", -8.0..=8.0, 1.0).edit(ui, &mut instance.intensity);
     });
     // The two stay unit vectors at a right angle, and the one that was not edited gives way.

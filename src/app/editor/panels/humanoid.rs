@@ -3,7 +3,7 @@
 use crate::app::editor::state::Editor;
 use crate::app::editor::theme::ACCENT;
 use crate::asset::humanoid::Role;
-use egui::{Button, ComboBox, PopupCloseBehavior, RichText, ScrollArea, Ui};
+use egui::{Button, PopupCloseBehavior, RichText, ScrollArea, Ui};
 
 pub(super) fn show(ui: &mut Ui, editor: &mut Editor, search: &mut String) {
     match editor.model().body() {
@@ -33,43 +33,51 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, search: &mut String) {
     let roles: Vec<Role> = Role::all().collect();
     ui.spacing_mut().item_spacing.y = 1.0;
     let height = ui.spacing().interact_size.y;
-    ScrollArea::vertical().auto_shrink(false).show_rows(ui, height, roles.len(), |ui, rows| {
-        for &listed in &roles[rows] {
-            let joint = editor.joint_for(listed);
-            let star = if listed.is_required() && joint.is_none() { " *" } else { "" };
-            let is_corrected = editor.group_shape().humanoid.contains_key(&listed.to_string());
-            let joint = RichText::new(joint.as_deref().unwrap_or("none"));
-            let button = Button::selectable(listed == role, format!("{listed}{star}"))
-                .right_text(if is_corrected && listed != role { joint.color(ACCENT) } else { joint })
-                .min_size(egui::vec2(ui.available_width(), height))
-                .truncate();
-            if ui.add(button).clicked() {
-                editor.role = Some(listed);
+    ScrollArea::vertical().id_salt("roles").auto_shrink(false).show_rows(
+        ui,
+        height,
+        roles.len(),
+        |ui, rows| {
+            for &listed in &roles[rows] {
+                let joint = editor.joint_for(listed);
+                let star = if listed.is_required() && joint.is_none() { " *" } else { "" };
+                let is_corrected = editor.group_shape().humanoid.contains_key(&listed.to_string());
+                let joint = RichText::new(joint.as_deref().unwrap_or("none"));
+                let button = Button::selectable(listed == role, format!("{listed}{star}"))
+                    .right_text(if is_corrected && listed != role { joint.color(ACCENT) } else { joint })
+                    .min_size(egui::vec2(ui.available_width(), height))
+                    .truncate();
+                if ui.add(button).clicked() {
+                    editor.role = Some(listed);
+                }
             }
-        }
-    });
+        },
+    );
 }
 
 fn joint_list(ui: &mut Ui, editor: &mut Editor, role: Role, search: &mut String) {
     let before = editor.joint_for(role);
     let mut chosen = before.clone();
-    let list = ComboBox::from_id_salt("role's joint")
-        .width(ui.available_width() - 8.0)
-        .height(380.0)
-        .truncate()
-        .close_behavior(PopupCloseBehavior::CloseOnClickOutside)
-        .selected_text(before.as_deref().unwrap_or("none"));
-    let list = list.show_ui(ui, |ui| {
-        let matches = super::search(ui, search, "Search joints");
-        let none = (!role.is_required()).then_some(None);
-        let joints = editor.model().joints().into_iter().filter(|joint| matches(joint));
-        for joint in none.into_iter().chain(joints.map(Some)) {
-            if ui.selectable_value(&mut chosen, joint.map(str::to_owned), joint.unwrap_or("none")).clicked() {
-                ui.close();
+    let list = ("Joint of this bone", PopupCloseBehavior::CloseOnClickOutside);
+    super::list::drop_down_until(
+        ui,
+        list,
+        ui.available_width() - 8.0,
+        before.as_deref().unwrap_or("none"),
+        |ui| {
+            let matches = super::search(ui, search, "Search joints");
+            let none = (!role.is_required()).then_some(None);
+            let joints = editor.model().joints().into_iter().filter(|joint| matches(joint));
+            for joint in none.into_iter().chain(joints.map(Some)) {
+                if ui
+                    .selectable_value(&mut chosen, joint.map(str::to_owned), joint.unwrap_or("none"))
+                    .clicked()
+                {
+                    ui.close();
+                }
             }
-        }
-    });
-    super::named(&list.response, "Joint of this bone");
+        },
+    );
     if chosen != before {
         editor.correct_role(role, chosen);
     }

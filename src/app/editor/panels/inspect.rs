@@ -1,10 +1,11 @@
 //! Seeing how a model is made: overlays, false colours, its submeshes and its cost.
 
 use super::heading;
+use super::list::drop_down;
 use crate::app::editor::state::Editor;
 use crate::app::editor::viewport::Overlay;
 use crate::render::DebugView;
-use egui::{ComboBox, Grid, Ui};
+use egui::{Grid, Ui};
 
 pub(super) fn show(ui: &mut Ui, editor: &mut Editor, overlay: &mut Overlay, slider: &mut Option<String>) {
     ui.horizontal(|ui| {
@@ -55,26 +56,28 @@ fn color_mode(ui: &mut Ui, editor: &mut Editor, slider: &mut Option<String>) {
         }
     });
     let model = &editor.models.edited().model;
-    let list = |name: &'static str, chosen: Option<&String>| {
-        let chosen = chosen.map_or("Choose one", String::as_str);
-        ComboBox::from_label(name).width(200.0).height(380.0).truncate().selected_text(chosen)
-    };
     match debug_view {
         Some(DebugView::Weights(_)) => {
-            list("Joint", editor.joint.map(|joint| &model.nodes()[joint].name)).show_ui(ui, |ui| {
-                model.joint_nodes().for_each(|joint| {
-                    drop(ui.selectable_value(&mut editor.joint, Some(joint), &model.nodes()[joint].name))
-                });
-            });
+            drop_down(
+                ui,
+                "Joint",
+                200.0,
+                editor.joint.map_or("Choose a joint", |joint| &model.nodes()[joint].name),
+                |ui| {
+                    model.joint_nodes().for_each(|joint| {
+                        drop(ui.selectable_value(&mut editor.joint, Some(joint), &model.nodes()[joint].name))
+                    });
+                },
+            );
             ui.weak("Or click the character. Blue is no weight, and red is all.");
         }
         Some(DebugView::SliderReach(_)) => {
-            list("Slider", slider.clone().as_ref()).show_ui(ui, |ui| {
+            drop_down(ui, "Slider", 200.0, slider.clone().as_deref().unwrap_or("Choose a slider"), |ui| {
                 for one in &editor.models.edited().sliders {
                     ui.selectable_value(slider, Some(one.name.clone()), &one.name);
                 }
             });
-            ui.weak("Or point at one under Sliders. Red moves the most.");
+            ui.weak("Or point at one in another panel. Red moves the most.");
         }
         Some(DebugView::Lods) => {
             drop(ui.weak("Red is full detail, and blue the least. Zoom out to see them change."))

@@ -1,11 +1,11 @@
 //! The skeleton as a tree, with the chosen joint's scale and length.
 
+use super::hover::Hover;
 use super::row::Row;
 use crate::Model;
-use crate::animation::rest_vertices;
 use crate::app::editor::state::Editor;
 use crate::app::editor::theme::ACCENT;
-use crate::asset::mesh::BoundingBox;
+use crate::character::ShapeParameter;
 use egui::{RichText, ScrollArea, Ui};
 
 const INDENT: f32 = 9.0;
@@ -24,7 +24,6 @@ struct Tree {
     model: Model,
     /// Each joint's node and depth.
     joints: Vec<(usize, usize)>,
-    longest: f32,
 }
 
 impl State {
@@ -35,10 +34,9 @@ impl State {
     }
 }
 
-pub(super) fn show(ui: &mut Ui, editor: &mut Editor, state: &mut State) {
+pub(super) fn show(ui: &mut Ui, editor: &mut Editor, state: &mut State, hover: &mut Hover) {
     state.tree.take_if(|tree| !tree.model.is(&editor.models.edited().model));
-    let Tree { joints, longest, .. } =
-        state.tree.get_or_insert_with(|| Tree::new(&editor.models.edited().model));
+    let Tree { joints, .. } = state.tree.get_or_insert_with(|| Tree::new(&editor.models.edited().model));
     let Some(&(first, _)) = joints.first() else {
         ui.label("This model has no skeleton.");
         return;
@@ -47,13 +45,7 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, state: &mut State) {
     let name = editor.models.edited().model.nodes()[chosen].name.clone();
     let (scale, length) = editor.proportion(&name);
     ui.add(egui::Label::new(RichText::new(&name).strong()).truncate());
-    let new_scale = Row::new("scale", 0.25..=4.0, 1.0).logarithmic().show(ui, scale);
-    let decimals = (2.0 - longest.log10().floor()).clamp(0.0, 6.0) as usize;
-    let new_length =
-        Row::new("length", -*longest..=*longest, 0.0).decimals(decimals).length(1.0).show(ui, length);
-    if new_scale.or(new_length).is_some() {
-        editor.set_proportion(&name, new_scale.unwrap_or(scale), new_length.unwrap_or(length));
-    }
+    proportion_rows(ui, editor, &name, hover);
     ui.horizontal(|ui| {
         if ui.add_enabled((scale, length) != (1.0, 0.0), egui::Button::new("Reset")).clicked() {
             editor.set_proportion(&name, 1.0, 0.0);
@@ -72,7 +64,7 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, state: &mut State) {
     let listed: Vec<(usize, usize)> =
         joints.iter().copied().filter(|&(node, _)| matches(&nodes[node].name)).collect();
     ui.spacing_mut().item_spacing.y = 1.0;
-    let mut area = ScrollArea::vertical().auto_shrink(false);
+    let mut area = ScrollArea::vertical().id_salt("joints").auto_shrink(false);
     let height = ui.spacing().interact_size.y;
     let mut clicked = None;
     if let Some(row) = listed.iter().position(|&(node, _)| node == chosen)
@@ -97,6 +89,24 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, state: &mut State) {
     editor.joint = clicked.or(editor.joint);
 }
 
+pub(super) fn proportion_rows(ui: &mut Ui, editor: &mut Editor, joint: &str, hover: &mut Hover) {
+    let (scale, length) = editor.proportion(joint);
+    let longest = (LENGTH_RANGE * editor.models.edited().regions().size).clamp(1e-3, 1e9);
+    let decimals = (2.0 - longest.log10().floor()).clamp(0.0, 6.0) as usize;
+    let rows = ui.scope(|ui| {
+        let new_scale = Row::new("scale", 0.25..=4.0, 1.0).logarithmic().show(ui, scale);
+        (
+            new_scale,
+            Row::new("length", -longest..=longest, 0.0).decimals(decimals).length(1.0).show(ui, length),
+        )
+    });
+    hover.row(ui, rows.response.rect, || ShapeParameter::Scale(vec![joint.to_owned()]));
+    let (new_scale, new_length) = rows.inner;
+    if new_scale.or(new_length).is_some() {
+        editor.set_proportion(joint, new_scale.unwrap_or(scale), new_length.unwrap_or(length));
+    }
+}
+
 impl Tree {
     fn new(model: &Model) -> Self {
         let nodes = model.nodes();
@@ -109,7 +119,6 @@ impl Tree {
             let depth = depth + usize::from(model.is_joint(node));
             waiting.extend(nodes[node].children.iter().rev().map(|&child| (child, depth)));
         }
-        let size = BoundingBox::of(rest_vertices(model)).size().max_element();
-        Self { model: model.clone(), joints, longest: (LENGTH_RANGE * size).clamp(1e-3, 1e9) }
+        Self { model: model.clone(), joints }
     }
 }

@@ -110,8 +110,10 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, overlay: &mut Overlay, inte
             ui.checkbox(&mut editor.has_wireframe, "Show the wireframe");
         });
         ui.add_space(12.0);
-        ui.add(egui::Label::new(RichText::new(editor.name()).strong()).truncate());
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+            if ui.add(Button::new("Export").fill(ui.visuals().selection.bg_fill)).clicked() {
+                chosen = Some(Action::Run(Command::AskExportOptions));
+            }
             if let Some((activity, (count, unit))) =
                 editor.app.activity().and_then(|own| Some((own, own.steps()?)))
             {
@@ -120,22 +122,33 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, overlay: &mut Overlay, inte
                 let done = progress.done.load(Ordering::Relaxed);
                 let text =
                     unit.map_or(format!("{activity}, {done}%"), |unit| format!("{unit} {done} of {count}"));
-                ui.add(egui::ProgressBar::new(done as f32 / count as f32).desired_width(200.0).text(text));
+                ui.add(
+                    egui::ProgressBar::new(done as f32 / count as f32)
+                        .desired_width(ui.available_width().min(200.0))
+                        .text(text),
+                );
                 ui.ctx().request_repaint_after_secs(0.5);
             } else if let Some(activity) = editor.app.activity().filter(|activity| activity.has_progress()) {
                 let (stage, fraction) = editor.app.load_progress.get();
                 ui.spinner();
-                ui.add(egui::ProgressBar::new(fraction).desired_width(170.0).text(stage));
-                ui.label(format!("{activity}…"));
+                ui.add(
+                    egui::ProgressBar::new(fraction)
+                        .desired_width(ui.available_width().min(170.0))
+                        .text(stage),
+                );
+                ui.add(egui::Label::new(format!("{activity}…")).truncate());
             } else if let Some(activity) = editor.app.activity() {
                 ui.spinner();
-                ui.label(format!("{activity}…"));
+                ui.add(egui::Label::new(format!("{activity}…")).truncate());
             } else if editor.stats.is_compiling {
                 ui.spinner();
                 ui.label("Compiling shaders…");
             } else if let Some(notice) = &editor.app.notice {
                 ui.add(egui::Label::new(RichText::new(notice).weak()).truncate());
             }
+            ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
+                ui.add(egui::Label::new(RichText::new(editor.name()).strong()).truncate())
+            });
         });
     });
     let dropped: Vec<_> =
@@ -160,7 +173,7 @@ fn items(ui: &mut Ui, editor: &Editor, items: &[Item], chosen: &mut Option<Actio
         let is_possible = match action {
             Action::Run(Command::Undo) => editor.history.can_undo(),
             Action::Run(Command::Redo) => editor.history.can_redo(),
-            Action::CopyLink => editor.link().is_some(),
+            Action::CopyLink => editor.has_link(),
             Action::ResetAll | Action::Run(Command::Ask(Purpose::SaveShape)) => editor.has_edited_character(),
             _ => true,
         };

@@ -24,12 +24,15 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor) {
         }
         ui.separator();
     }
-    if !editor.app.report.is_empty() {
-        ui.label("About the export");
-        lines(ui, "report", &editor.app.report);
-        if ui.small_button("Close").clicked() {
-            editor.app.report.clear();
-        }
+    let report = &editor.app.report;
+    if !report.warnings.is_empty() {
+        ui.colored_label(ui.visuals().warn_fg_color, "Exported, with warnings");
+        lines(ui, "export warnings", &report.warnings);
+        ui.separator();
+    }
+    if !report.contents.is_empty() {
+        let heading = RichText::new("Exported. What went in?").color(ACCENT);
+        CollapsingHeader::new(heading).show(ui, |ui| lines(ui, "report", &report.contents));
         ui.separator();
     }
     if !editor.warnings.is_empty() {
@@ -49,6 +52,23 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor) {
         });
         ui.separator();
     }
+}
+
+/// Veils the picture while another document opens, since what it shows is about to go.
+pub(super) fn paint_opening(ui: &Ui, picture: egui::Rect, editor: &Editor) {
+    let Some(activity) = editor.app.activity().filter(|own| own.has_progress() && !own.loads_models()) else {
+        return;
+    };
+    let painter = ui.painter_at(picture);
+    painter.rect_filled(picture, 0.0, ui.visuals().panel_fill.gamma_multiply(0.85));
+    let font = egui::TextStyle::Heading.resolve(ui.style());
+    painter.text(
+        picture.center(),
+        egui::Align2::CENTER_CENTER,
+        format!("{activity}…"),
+        font,
+        egui::Color32::WHITE,
+    );
 }
 
 pub(super) fn lines(ui: &mut Ui, id: &str, lines: impl IntoIterator<Item = impl ToString>) {

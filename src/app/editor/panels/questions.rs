@@ -10,34 +10,38 @@ pub(super) fn show(context: &egui::Context, editor: &mut Editor) {
         .frame(egui::Frame::popup(&context.global_style()).inner_margin(16))
         .show(context, |ui| {
             ui.set_width((context.content_rect().width() - 56.0).clamp(120.0, 440.0));
-            let is_answered = match &mut question {
-                Question::Unsaved(command) => unsaved(ui, editor, command),
-                Question::Path(purpose, text) => path(ui, editor, purpose, text),
-                Question::Confirm { heading, files, button, command } => {
-                    ui.heading(*heading);
-                    super::messages::lines(ui, "files", &*files);
-                    confirm(ui, editor, button, command)
-                }
-                Question::Export(form) => {
-                    let is_entered = ui.memory(|memory| memory.focused().is_none())
-                        && ui.input(|input| input.key_pressed(Key::Enter));
-                    let plan = super::export::show(ui, editor, form);
-                    buttons(ui, ["Export to…"]).map(|[is_pressed]| {
-                        let chosen = plan.filter(|_| is_pressed || is_entered);
-                        chosen.map(|plan| editor.run(Command::Ask(Purpose::Export(plan)))).is_some()
-                    })
-                }
-                #[cfg(feature = "cli")]
-                Question::DataSet(request, ranges) => {
-                    super::data_set::show(ui, request, ranges);
-                    let is_pressed =
-                        confirm(ui, editor, "Write to…", &Command::Ask(Purpose::DataSet(*request)));
-                    if is_pressed == Some(true) {
-                        editor.document.shuffle.clone_from(ranges);
+            let room = egui::ScrollArea::vertical().max_height(context.content_rect().height() - 48.0);
+            let is_answered = room
+                .min_scrolled_height(context.content_rect().height() - 48.0)
+                .show(ui, |ui| match &mut question {
+                    Question::Unsaved(command) => unsaved(ui, editor, command),
+                    Question::Path(purpose, text) => path(ui, editor, purpose, text),
+                    Question::Confirm { heading, files, button, command } => {
+                        ui.heading(*heading);
+                        super::messages::lines(ui, "files", &*files);
+                        confirm(ui, editor, button, command)
                     }
-                    is_pressed
-                }
-            };
+                    Question::Export(form) => {
+                        let is_entered = ui.memory(|memory| memory.focused().is_none())
+                            && ui.input(|input| input.key_pressed(Key::Enter));
+                        let plan = super::export::show(ui, editor, form);
+                        buttons(ui, ["Export to…"]).map(|[is_pressed]| {
+                            let chosen = plan.filter(|_| is_pressed || is_entered);
+                            chosen.map(|plan| editor.run(Command::Ask(Purpose::Export(plan)))).is_some()
+                        })
+                    }
+                    #[cfg(feature = "cli")]
+                    Question::DataSet(request, ranges) => {
+                        super::data_set::show(ui, request, ranges);
+                        let is_pressed =
+                            confirm(ui, editor, "Write to…", &Command::Ask(Purpose::DataSet(*request)));
+                        if is_pressed == Some(true) {
+                            editor.document.shuffle.clone_from(ranges);
+                        }
+                        is_pressed
+                    }
+                })
+                .inner;
             if is_answered.is_none() {
                 editor.app.after_saving = None;
             }

@@ -37,7 +37,15 @@ pub(super) struct Row<'a> {
 
 impl<'a> Row<'a> {
     pub fn new(name: &'a str, range: RangeInclusive<f32>, default: f32) -> Self {
-        Self { name, label: name.to_owned(), range, default, decimals: 2, logarithmic: false, unit: None }
+        Self {
+            name,
+            label: name.replace('_', " "),
+            range,
+            default,
+            decimals: 2,
+            logarithmic: false,
+            unit: None,
+        }
     }
 
     /// Leaves out a word that the heading above it already says.
@@ -46,6 +54,11 @@ impl<'a> Row<'a> {
             self.name.split(['-', '_']).filter(|word| !word.eq_ignore_ascii_case(heading)).collect();
         let is_repeated = !words.is_empty() && words.len() < self.name.split(['-', '_']).count();
         if is_repeated { Self { label: words.join(" "), ..self } } else { self }
+    }
+
+    /// Shows this text, if any, in place of the name.
+    pub fn labelled(self, label: Option<String>) -> Self {
+        Self { label: label.unwrap_or(self.label), ..self }
     }
 
     pub fn decimals(self, decimals: usize) -> Self {

@@ -1,9 +1,13 @@
-//! The morph sliders, under their headings, with presets, locks and randomising.
+//! The morph sliders, under their headings, with locks and randomising.
 
+use super::hover::Hover;
 use super::lock::lock;
 use super::row::Row;
 use crate::Slider;
-use crate::app::editor::state::Editor;
+use crate::app::editor::state::{Editor, SliderKind};
+use crate::asset::model::AGE_SLIDER;
+use crate::character::ShapeParameter;
+use crate::formats::BuiltIn;
 use egui::collapsing_header::CollapsingState;
 use egui::{Align, Button, Layout, RichText, Ui};
 use std::collections::BTreeSet;
@@ -22,29 +26,21 @@ pub(super) struct State {
     pub touched: Option<String>,
 }
 
-pub(super) fn show(ui: &mut Ui, editor: &mut Editor, state: &mut State) {
-    if editor.sliders().is_empty() {
-        ui.label("This model has no morph targets.");
-        if !editor.model().has_joints() {
-            ui.label("It has no skeleton to make any from, either.");
-        } else if let Some(shape) = editor.group_shape_mut() {
-            let button = Button::new("Make sliders from its skeleton");
-            shape.synthesize |= ui.add_enabled(!shape.synthesize, button).clicked();
-        }
-        return;
+/// Says why there are no sliders, and offers to make some.
+pub(super) fn offer_synthesis(ui: &mut Ui, editor: &mut Editor, why: &str) {
+    ui.label(why);
+    if !editor.model().has_joints() {
+        ui.label("It has no skeleton to make any from, either.");
+    } else if let Some(shape) = editor.group_shape_mut() {
+        let button = Button::new("Make sliders from its skeleton");
+        shape.synthesize |= ui.add_enabled(!shape.synthesize, button).clicked();
     }
-    let mut preset = None;
-    // The presets are for the first group's model.
-    if !editor.files.presets.is_empty() && editor.models.edited == 0 {
-        ui.horizontal_wrapped(|ui| {
-            for (name, shape) in &editor.files.presets {
-                let is_current = (&shape.sliders, &shape.proportions)
-                    == (&editor.shape().sliders, &editor.shape().proportions);
-                if ui.add(Button::new(name).selected(is_current)).clicked() {
-                    preset = Some(shape.clone());
-                }
-            }
-        });
+}
+
+/// Shows every slider, with a search.
+pub(super) fn show(ui: &mut Ui, editor: &mut Editor, (state, hover): (&mut State, &mut Hover)) {
+    if editor.sliders().is_empty() {
+        return offer_synthesis(ui, editor, "This model has no morph targets.");
     }
     ui.horizontal(|ui| {
         if ui.button("Randomise").on_hover_text("Locked sliders stay as they are").clicked() {
@@ -53,21 +49,47 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, state: &mut State) {
         }
         let is_shaped = editor.shape().appearance() != Default::default();
         if ui.add_enabled(is_shaped, Button::new("Reset all")).clicked() {
-            preset = Some(crate::CharacterShape::default());
+            editor.apply_appearance(Default::default());
         }
         ui.checkbox(&mut editor.is_mirrored, "Mirror")
             .on_hover_text("A change to a left or a right slider goes to both");
     });
-    if let Some(shape) = preset {
-        editor.apply_appearance(shape);
-    }
     let groups = grouped(editor.sliders(), super::search(ui, &mut state.search, "Search sliders"));
     if groups.is_empty() {
         ui.weak("No slider has that in its name.");
     }
-    super::scrolled(ui, |ui| {
-        groups.iter().for_each(|(name, members)| group(ui, editor, state, name, members))
+    // A search has its own collapsing headers, all open, so that no match is hidden.
+    let is_searching = !state.search.is_empty();
+    super::scrolled(ui, "sliders", |ui| {
+        for (name, members) in &groups {
+            ui.push_id(is_searching, |ui| {
+                group(ui, editor, (state, hover), (name, is_searching || name != COVERED), members)
+            });
+        }
     });
+}
+
+/// Shows some sliders under their headings. Expressions start folded away, unless they are all that there is.
+pub(super) fn groups(
+    ui: &mut Ui,
+    editor: &mut Editor,
+    (state, hover): (&mut State, &mut Hover),
+    indices: &[usize],
+) {
+    let mut groups = grouped(editor.sliders(), |_| true);
+    groups.iter_mut().for_each(|(_, members)| members.retain(|index| indices.contains(index)));
+    groups.retain(|(_, members)| !members.is_empty());
+    let regions = &editor.models.edited().regions().all;
+    let are_expressions =
+        |members: &[usize]| members.iter().all(|&index| regions[index].kind == SliderKind::Expression);
+    groups.sort_by_key(|(name, members)| (name == COVERED, are_expressions(members)));
+    let is_open = |(name, members): &(String, Vec<usize>)| {
+        name != COVERED && (!are_expressions(members) || are_expressions(indices))
+    };
+    let are_open: Vec<bool> = groups.iter().map(is_open).collect();
+    for ((name, members), is_open) in groups.iter().zip(are_open) {
+        group(ui, editor, (state, hover), (name, is_open), members);
+    }
 }
 
 /// The matching sliders under their headings.
@@ -99,14 +121,14 @@ pub(super) fn grouped(sliders: &[Slider], matches: impl Fn(&str) -> bool) -> Vec
     groups
 }
 
-fn group(ui: &mut Ui, editor: &mut Editor, state: &mut State, name: &str, members: &[usize]) {
-    // A search has its own collapsing headers, all open, so that no match is hidden.
-    let is_searching = !state.search.is_empty();
-    let fold = CollapsingState::load_with_default_open(
-        ui.ctx(),
-        ui.scope_id().with((name, is_searching)),
-        is_searching || name != COVERED,
-    );
+fn group(
+    ui: &mut Ui,
+    editor: &mut Editor,
+    (state, hover): (&mut State, &mut Hover),
+    (name, starts_open): (&str, bool),
+    members: &[usize],
+) {
+    let fold = CollapsingState::load_with_default_open(ui.ctx(), ui.scope_id().with(name), starts_open);
     let header = fold.show_header(ui, |ui| {
         ui.label(RichText::new(name).strong());
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
@@ -125,16 +147,37 @@ fn group(ui: &mut Ui, editor: &mut Editor, state: &mut State, name: &str, member
             }
         });
     });
-    header.body_unindented(|ui| members.iter().for_each(|&index| row(ui, editor, state, name, index)));
+    header
+        .body_unindented(|ui| members.iter().for_each(|&index| row(ui, editor, (state, hover), name, index)));
 }
 
-fn row(ui: &mut Ui, editor: &mut Editor, state: &mut State, heading: &str, index: usize) {
+/// Says what a slider stands for, where its name and number do not.
+fn plain_label(editor: &Editor, slider: &Slider) -> Option<String> {
+    let is_human = |path| matches!(BuiltIn::named(path), Ok(Some(BuiltIn::Human)));
+    match slider.name.as_str() {
+        AGE_SLIDER => {
+            let years = editor.model().file().variety.years_at(editor.slider_value(slider))?;
+            Some(format!("age, {years:.0} years"))
+        }
+        "sex" if editor.model_path().is_some_and(is_human) => Some("female to male".to_owned()),
+        _ => None,
+    }
+}
+
+pub(super) fn row(
+    ui: &mut Ui,
+    editor: &mut Editor,
+    (state, hover): (&mut State, &mut Hover),
+    heading: &str,
+    index: usize,
+) {
     let size = egui::vec2(ui.available_width(), ui.spacing().interact_size.y);
     let place = egui::Rect::from_min_size(ui.cursor().min, size);
     let slider = &editor.sliders()[index];
     if ui.rect_contains_pointer(place) {
         state.touched = Some(slider.name.clone());
     }
+    hover.row(ui, place, || ShapeParameter::Sliders(vec![slider.clone()]));
     let mut changed = None;
     let builder = egui::UiBuilder::new().id_salt(&slider.name).max_rect(place);
     ui.scope_builder(builder.layout(Layout::right_to_left(Align::Center)), |ui| {
@@ -142,7 +185,9 @@ fn row(ui: &mut Ui, editor: &mut Editor, state: &mut State, heading: &str, index
         // Rows out of sight cost only their space.
         if ui.is_rect_visible(place) {
             lock(ui, &mut state.locked, &slider.name, [&slider.name].into_iter());
-            let row = Row::new(&slider.name, slider.min..=slider.max, slider.default).under(heading);
+            let row = Row::new(&slider.name, slider.min..=slider.max, slider.default)
+                .under(heading)
+                .labelled(plain_label(editor, slider));
             changed = ui
                 .with_layout(Layout::top_down(Align::Min), |ui| row.show(ui, editor.slider_value(slider)))
                 .inner;

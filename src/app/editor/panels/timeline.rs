@@ -1,7 +1,8 @@
 //! The clip, playing and scrubbing it, and the frame time.
 
+use super::list::drop_down;
 use crate::app::editor::state::Editor;
-use egui::{Align, Button, ComboBox, DragValue, Layout, Slider, Ui};
+use egui::{Align, Button, DragValue, Layout, Slider, Ui};
 
 /// Shows a scene's timeline, with its tracks.
 fn scene_timeline(ui: &mut Ui, editor: &mut Editor) {
@@ -45,7 +46,7 @@ fn scrubber(ui: &mut Ui, time: &mut f32, duration: f32) -> egui::Response {
 
 /// Whether there is room for more than the clip, playing and scrubbing.
 fn is_wide(ui: &Ui) -> bool {
-    ui.max_rect().width() > 500.0
+    ui.max_rect().width() > 620.0
 }
 
 fn frame_time(ui: &mut Ui, milliseconds: f32) {
@@ -66,19 +67,13 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor) {
     };
     let is_wide = is_wide(ui);
     ui.horizontal(|ui| {
-        let list = ComboBox::from_id_salt("clip")
-            .width(if is_wide { 130.0 } else { 96.0 })
-            .height(420.0)
-            .truncate()
-            .selected_text(name(transport.clip))
-            .show_ui(ui, |ui| {
-                for clip in [None].into_iter().chain((0..clips.len()).map(Some)) {
-                    if ui.selectable_label(clip == transport.clip, name(clip)).clicked() {
-                        transport.choose(clip);
-                    }
+        drop_down(ui, "Clip", if is_wide { 130.0 } else { 96.0 }, name(transport.clip), |ui| {
+            for clip in [None].into_iter().chain((0..clips.len()).map(Some)) {
+                if ui.selectable_label(clip == transport.clip, name(clip)).clicked() {
+                    transport.choose(clip);
                 }
-            });
-        super::named(&list.response, "Clip");
+            }
+        });
         let moves = is_crowd || transport.clip.is_some() || transport.layer.is_some();
         transport.playing ^= play_button(ui, transport.playing, moves);
         let steps =
@@ -97,8 +92,10 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor) {
             if !moves {
                 ui.disable();
             }
-            let speed = DragValue::new(&mut transport.speed).range(0.05..=4.0).speed(0.01);
-            ui.add(speed.fixed_decimals(2).suffix("×")).on_hover_text("Speed");
+            if is_wide {
+                let speed = DragValue::new(&mut transport.speed).range(0.05..=4.0).speed(0.01);
+                ui.add(speed.fixed_decimals(2).suffix("×")).on_hover_text("Speed");
+            }
             let duration = transport.duration(editor.models.first());
             let mut time = transport.time(editor.models.first());
             if scrubber(ui, &mut time, duration).changed() {

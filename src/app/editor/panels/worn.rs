@@ -1,9 +1,10 @@
 //! The files that a character wears, and the grip of each.
 
+use super::list::drop_down;
 use crate::Wear;
 use crate::app::editor::state::{Command, Editor, Purpose};
 use crate::asset::humanoid::{Role, Side};
-use egui::{Align, ComboBox, DragValue, Label, Layout, Ui};
+use egui::{Align, DragValue, Label, Layout, Ui};
 
 const GARMENT: &str = "The body";
 
@@ -34,14 +35,12 @@ fn row(ui: &mut Ui, wear: &mut Wear, joints: &[&str]) -> bool {
     ui.horizontal(|ui| {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             stays = !ui.small_button("Take off").clicked();
-            let list = ComboBox::from_id_salt("carrier").width(100.0).height(380.0).truncate();
-            let list = list.selected_text(wear.joint.as_deref().unwrap_or(GARMENT)).show_ui(ui, |ui| {
+            drop_down(ui, "Worn on", 100.0, wear.joint.clone().as_deref().unwrap_or(GARMENT), |ui| {
                 ui.selectable_value(&mut wear.joint, None, GARMENT);
                 for &name in joints {
                     ui.selectable_value(&mut wear.joint, Some(name.to_owned()), name);
                 }
             });
-            super::named(&list.response, "Worn on");
             let name = wear.file.file_name().unwrap_or_default().to_string_lossy();
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(Label::new(name).truncate()));
         })

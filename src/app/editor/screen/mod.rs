@@ -7,12 +7,13 @@ mod input_pacer;
 use super::panels::Panels;
 use super::state::Editor;
 use super::theme;
+use super::touch_scroll::TouchScroll;
 use crate::base::generation::Generation;
 use crate::render::{DEVICE_LOST, DebugView, begin_pass, device_error, poll, with_error_scopes};
 use crate::{Gpu, Result, Scene, Studio};
 use dynamic_resolution::DynamicResolution;
 use frame_timer::FrameTimer;
-use input_pacer::InputPacer;
+use input_pacer::run_paced;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use web_time::{Duration, Instant};
@@ -22,6 +23,7 @@ use wgpu::CurrentSurfaceTexture as Acquired;
 const MAX_FRAMES_IN_FLIGHT: usize = 2;
 /// How soon to poll the device again while it is rendering.
 const DEVICE_POLL_INTERVAL: Duration = Duration::from_millis(4);
+const DOUBLE_CLICK_SECONDS: f64 = 0.35;
 const COMPILER_POLL_INTERVAL: Duration = Duration::from_millis(30);
 
 /// Everything that the viewport's picture depends on.
@@ -56,7 +58,7 @@ pub(crate) struct Screen {
     pub context: egui::Context,
     /// Without panels, the viewport fills the surface.
     pub has_panels: bool,
-    pacer: InputPacer,
+    touch: TouchScroll,
     surface: wgpu::Surface<'static>,
     configuration: wgpu::SurfaceConfiguration,
     gpu: Gpu,
@@ -73,6 +75,7 @@ pub(crate) struct Screen {
     is_stale: bool,
     /// When the last frame began, if the clock was running.
     last_tick: Option<Instant>,
+    last_frame: Instant,
 }
 
 impl Screen {
@@ -94,8 +97,6 @@ impl Screen {
 
         let context = egui::Context::default();
         theme::apply(&context);
-        // A press and its release get a frame each, so on a slow device no click would be quick enough.
-        context.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
         let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
         let mut painter = egui_wgpu::Renderer::new(&gpu.device, configuration.format, options);
         let picture = gpu.offscreen([1, 1])?;
@@ -103,7 +104,7 @@ impl Screen {
         Ok(Self {
             context,
             has_panels: true,
-            pacer: Default::default(),
+            touch: TouchScroll::default(),
             surface,
             configuration,
             gpu,
@@ -117,6 +118,7 @@ impl Screen {
             is_lost,
             is_stale: true,
             last_tick: None,
+            last_frame: Instant::now(),
         })
     }
 
@@ -195,9 +197,16 @@ impl Screen {
 
         let context = self.context.clone();
         let mut input = host.take_input();
-        input.events = self.pacer.pace(input.events);
+        let since_last = (begun - std::mem::replace(&mut self.last_frame, begun)).as_secs_f32().min(0.25);
+        let is_uncovered =
+            |at| context.layer_id_at(at).is_none_or(|layer| layer.order == egui::Order::Background);
+        input.events =
+            self.touch.filter(input.events, since_last, |at| self.panels.scrolls_at(at) && is_uncovered(at));
+        // egui times a click by its frame.
+        let double_click = DOUBLE_CLICK_SECONDS + f64::from(editor.frame_ms.min(1000.0) / 1000.0);
+        context.options_mut(|options| options.input_options.max_double_click_delay = double_click);
         let show = if self.has_panels { Panels::show } else { Panels::show_picture_alone };
-        let mut output = context.run_ui(input, |ui| show(&mut self.panels, ui, editor, self.picture_id));
+        let mut output = run_paced(&context, input, |ui| show(&mut self.panels, ui, editor, self.picture_id));
         host.handle_output(output.platform_output, format!("{} - Shapewright", editor.name()));
 
         let Gpu { device, queue, .. } = &self.gpu.clone();
@@ -232,7 +241,7 @@ impl Screen {
         // While the device is behind, the next frame that it finishes triggers a redraw.
         let is_behind = self.timer.in_flight() >= MAX_FRAMES_IN_FLIGHT;
         let plays_on = self.last_tick.is_some() && !is_behind && !editor.stats.is_compiling;
-        Ok(if plays_on || self.pacer.is_behind() {
+        Ok(if plays_on || self.touch.is_flung() {
             Duration::ZERO
         } else {
             asked.unwrap_or(Duration::MAX).min(picture_wants)

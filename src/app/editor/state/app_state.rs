@@ -2,7 +2,7 @@
 
 use super::command::{Command, Question};
 use super::file_watcher::FileWatcher;
-use super::jobs::{Activity, Jobs, Outcome, WriteProgress};
+use super::jobs::{Activity, ExportReport, Jobs, Outcome, WriteProgress};
 use crate::Gpu;
 use crate::base::platform;
 use std::path::{Path, PathBuf};
@@ -26,8 +26,10 @@ pub(crate) struct AppState {
     pub problem: Option<String>,
     /// The status message of the last action.
     pub notice: Option<String>,
-    /// The last export's warnings, and the files that it embedded.
-    pub report: Vec<String>,
+    /// What the last export had to say.
+    pub report: ExportReport,
+    /// Whether the first screen is up, which asks what to start from.
+    pub shows_start: bool,
     pub wants_to_quit: bool,
     pub recent: Vec<PathBuf>,
     pub shows_inches: bool,

@@ -3,6 +3,7 @@
 //! Panels change the document, and `Editor::update` then validates and displays the change.
 
 use super::app_state::AppState;
+use super::camera_move::{BeforeCloseUp, CameraMove};
 use super::command::Command;
 use super::loaded_scene::{LoadedModels, LoadedScene};
 use super::opened::{DocumentFile, OpenedDocument};
@@ -67,9 +68,12 @@ pub(crate) struct Editor {
     pub studio: Option<Studio>,
     pub debug_view: Option<DebugView>,
     pub has_wireframe: bool,
-    /// The highlight of what a drag would move, while sculpting.
+    /// The highlight of what the slider under the pointer moves, or of what a drag would while sculpting.
     pub highlight: Option<Highlight>,
     pub orbit: OrbitCamera,
+    pub camera_move: Option<CameraMove>,
+    /// It is set while the camera is close on a part of someone.
+    pub close_up: Option<BeforeCloseUp>,
     /// Set to have the camera frame everyone.
     pub wants_framing: bool,
     pub picked: Option<Picked>,
@@ -105,6 +109,8 @@ impl Editor {
             has_wireframe: false,
             highlight: None,
             orbit: OrbitCamera::framing(&[], yaw, pitch, 1.0),
+            camera_move: None,
+            close_up: None,
             wants_framing: document.camera.is_empty(),
             picked: None,
             joint: None,
@@ -132,7 +138,8 @@ impl Editor {
             opened.document.light = self.history.committed().light.clone();
         }
         self.app.jobs.cancel_model_loads();
-        self.app.report.clear();
+        self.app.report = Default::default();
+        self.app.shows_start = false;
         *self = Self {
             scene: self.scene,
             studio: self.studio.take(),
@@ -170,6 +177,7 @@ impl Editor {
     pub fn name(&self) -> String {
         let name = |path: Option<&Path>| Some(path?.file_name()?.to_string_lossy().into_owned());
         let model = name(self.model_path()).unwrap_or_else(|| "Built-in figure".to_owned());
+        let model = model.replace("builtin:human", "Realistic human");
         let name = match name(self.files.path.as_deref()) {
             Some(scene) if self.files.is_scene => scene,
             _ if self.is_full_scene() => "Scene".to_owned(),

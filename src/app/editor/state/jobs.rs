@@ -6,6 +6,7 @@ use super::opened::OpenedDocument;
 use crate::scene::SceneDescription;
 use anyhow::{Result, anyhow};
 use std::collections::VecDeque;
+use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
@@ -80,6 +81,23 @@ impl WriteProgress {
         self.is_cancelled.store(false, Ordering::Relaxed);
         Arc::clone(self)
     }
+
+    /// Records how much is done, and says whether to go on.
+    pub fn report(&self, done: u32) -> ControlFlow<()> {
+        self.done.store(done, Ordering::Relaxed);
+        if self.is_cancelled.load(Ordering::Relaxed) {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct ExportReport {
+    pub warnings: Vec<String>,
+    /// The sliders that were baked in, and the files that were embedded.
+    pub contents: Vec<String>,
 }
 
 pub(crate) enum Outcome {
@@ -91,7 +109,7 @@ pub(crate) enum Outcome {
     Chosen(Command),
     Asked(Question),
     /// A status message, and the export's report.
-    Exported(String, Vec<String>),
+    Exported(String, ExportReport),
     Done(Option<String>),
 }
 

@@ -1,9 +1,11 @@
 //! A scene loaded for the editor, with its models on the device. Loading is slow, so it is done in the background.
 
+use super::slider_regions::SliderRegions;
 use crate::base::progress::Stage;
 use crate::render::DebugView;
 use crate::scene::{AssetCache, SceneDescription};
 use crate::{Crowd, Gpu, GpuCrowd, GpuModel, Model, RendererOptions, Result, Shot, Slider};
+use std::sync::OnceLock;
 
 /// The result of loading a document, which replaces what the editor displayed.
 pub(crate) struct LoadedScene {
@@ -36,7 +38,15 @@ impl LoadedScene {
                 None => vec![0.0; model.clips().len()],
             };
             let is_set = index >= shot.characters.len();
-            Ok(LoadedModel { speeds, sliders: model.sliders(), model, gpu_crowd: None, heat: None, is_set })
+            Ok(LoadedModel {
+                speeds,
+                sliders: model.sliders(),
+                model,
+                gpu_crowd: None,
+                heat: None,
+                is_set,
+                regions: OnceLock::new(),
+            })
         };
         let mut models = LoadedModels {
             all: shot.crowds.iter().enumerate().map(loaded).collect::<Result<_>>()?,
@@ -66,9 +76,14 @@ pub(crate) struct LoadedModel {
     /// The heat map that was last written to `gpu_crowd`.
     pub heat: Option<DebugView>,
     is_set: bool,
+    regions: OnceLock<SliderRegions>,
 }
 
 impl LoadedModel {
+    pub fn regions(&self) -> &SliderRegions {
+        self.regions.get_or_init(|| SliderRegions::new(&self.model, &self.sliders))
+    }
+
     pub fn gpu_model(&self) -> Option<&GpuModel> {
         self.gpu_crowd.as_ref().map(GpuCrowd::model)
     }

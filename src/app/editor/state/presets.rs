@@ -1,4 +1,4 @@
-//! The preset shapes that the Sliders panel offers as buttons.
+//! The preset shapes that the Person panel offers.
 
 use crate::CharacterShape;
 use crate::base::platform::{contents_of, folder_of};

@@ -7,8 +7,9 @@ use egui::{Key, PointerButton, Rect, Sense, Ui, pos2};
 use glam::Vec3;
 
 const DEGREES_PER_POINT: f32 = 0.35;
-const HINT: &str = "Drag to orbit  ·  Right-drag to pan  ·  Scroll to zoom  ·  Click to pick  ·  F to frame";
-const TOUCH_HINT: &str = "Drag to orbit  ·  Pinch to zoom and pan  ·  Tap to pick";
+const HINT: &str =
+    "Drag to orbit  ·  Right-drag to pan  ·  Scroll to zoom  ·  Click a part to edit it  ·  F to frame";
+const TOUCH_HINT: &str = "Drag to orbit  ·  Pinch to zoom  ·  Tap a part to edit it";
 const SHORT_HINT: &str = "Drag to orbit  ·  Scroll or pinch to zoom";
 const SCENE_HINT: &str =
     "Drag to orbit  ·  Right-drag to pan  ·  Scroll to zoom  ·  W A S D Q E to fly  ·  Click to pick";
@@ -42,8 +43,8 @@ pub(crate) fn show(
     let words = ui.painter().layout_no_wrap(hint.to_owned(), font, ink);
     let place =
         egui::Align2::LEFT_BOTTOM.anchor_size(rect.left_bottom() + egui::vec2(10.0, -8.0), words.size());
-    // The hint needs a backing, since a set may be of any colour.
-    if editor.is_full_scene() {
+    // The hint needs a backing, since a set or a close-up may be of any colour.
+    if editor.is_full_scene() || editor.close_up.is_some() {
         ui.painter().rect_filled(place.expand(4.0), 4.0, egui::Color32::from_white_alpha(190));
     }
     ui.painter().galley(place.min, words, ink);
@@ -72,6 +73,9 @@ fn paint(ui: &mut Ui, picture: egui::TextureId) -> egui::Response {
 
 fn move_camera(ui: &Ui, editor: &mut Editor, response: &egui::Response, is_sculpting: bool) {
     let rect = response.rect;
+    if editor.advance_camera(ui.input(|input| input.stable_dt)) {
+        ui.ctx().request_repaint();
+    }
     let before = editor.orbit;
     if editor.is_full_scene() {
         fly(ui, editor);
@@ -105,6 +109,7 @@ fn move_camera(ui: &Ui, editor: &mut Editor, response: &egui::Response, is_sculp
         orbit.distance = distance;
     }
     editor.follows_keys &= editor.orbit == before;
+    editor.camera_move.take_if(|_| editor.orbit != before);
 }
 
 fn fly(ui: &Ui, editor: &mut Editor) {

@@ -1,8 +1,8 @@
 //! The Sculpt tool: the point of the body under the pointer follows a drag.
 
+use super::highlight::highlight_of;
 use crate::app::editor::state::Editor;
 use crate::base::generation::Generation;
-use crate::character::ShapeParameter;
 use crate::render::Highlight;
 use crate::{Hit, Sculpt, SculptOptions};
 use glam::Vec3;
@@ -88,28 +88,8 @@ impl SculptTool {
 }
 
 fn highlight(editor: &Editor, sculpt: &Sculpt, hit: &Hit) -> Option<Highlight> {
-    let model = editor.model();
     let mut contributions = sculpt.contributions().ok()?;
     contributions.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let mut highlight =
-        Highlight { slot: hit.character.slot, sliders: Vec::new(), nodes: vec![0.0; model.nodes().len()] };
-    for (parameter, fraction) in
-        contributions.into_iter().take(MAX_HIGHLIGHTED).filter(|one| one.1 > MIN_CONTRIBUTION)
-    {
-        let joints: Vec<&String> = match parameter {
-            ShapeParameter::Sliders(sliders) => {
-                highlight
-                    .sliders
-                    .push((sliders.iter().flat_map(|slider| slider.channels.clone()).collect(), fraction));
-                continue;
-            }
-            ShapeParameter::Scale(joints) => joints.iter().collect(),
-            ShapeParameter::Length(bones) => bones.iter().map(|bone| &bone.0).collect(),
-        };
-        let moves = model.hierarchy().at_or_below(|node| joints.contains(&&model.nodes()[node].name));
-        for (heat, _) in highlight.nodes.iter_mut().zip(moves).filter(|one| one.1) {
-            *heat = heat.max(0.6 * fraction);
-        }
-    }
-    Some(highlight)
+    let strongest = contributions.into_iter().take(MAX_HIGHLIGHTED).filter(|one| one.1 > MIN_CONTRIBUTION);
+    Some(highlight_of(editor.model(), hit.character.slot, strongest))
 }

@@ -48,9 +48,10 @@ pub(crate) fn contents_of(folder: &Path) -> Vec<PathBuf> {
     std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect()
 }
 
-/// The absolute path of something that exists, with all links followed.
+/// The absolute path of something that exists, with all links followed. On Windows it has no `\\?\` unless it needs
+/// that, since `..` and `/` mean nothing in such a path, and most programs refuse one.
 pub(crate) fn canonical(path: &Path) -> io::Result<PathBuf> {
-    path.canonicalize()
+    dunce::canonicalize(path)
 }
 
 /// A software driver frees its lists of triangles after each frame. glibc would hand those pages back to the system,

@@ -91,6 +91,8 @@ fn write_model(
     let lost = lost
         .filter(|name| !(used.contains(*name) || DECODED.contains(name) || is_vrm && *name == "VRM"))
         .filter(|name| !ALWAYS_WRITTEN.contains(name))
+        // The clips carry what the springs do.
+        .filter(|name| !name.starts_with(super::extensions::SPRING_BONE) || contents.clips.is_empty())
         .map(|name| format!("the extension {name:?}"));
     let sliders = model.expressions().filter(|_| !is_vrm).map(|(_, expression)| &expression.slider);
     let lost_changes = sliders.map(|slider| format!("what the slider {slider:?} does to materials"));

@@ -13,8 +13,6 @@ use glam::Vec3;
 use serde_json::{Map, Value, json};
 
 pub(super) const EXTENSION: &str = "VRMC_vrm";
-/// VRM 0.x swings a chain's last joint toward a point this many metres past it.
-const TAIL_LENGTH: f32 = 0.07;
 /// An eye that its file says nothing about turns fully at a gaze of this many degrees.
 const FULL_GAZE: f32 = 40.0;
 
@@ -133,14 +131,12 @@ fn spring_bones(model: &Model, root: &mut Value) -> Value {
     if all.springs.is_empty() {
         return Value::Null;
     }
-    for spring in all.springs.iter_mut().filter(|_| all.has_implied_tails) {
+    for spring in &mut all.springs {
         let last = spring.joints[spring.joints.len() - 1];
         let Some(nodes) = root["nodes"].as_array_mut() else { continue };
         let (node, tail) = (&model.nodes()[last.node], nodes.len());
-        let onward = node.rest.rotation.inverse() * node.rest.translation.normalize_or(Vec3::NEG_Y);
-        nodes.push(
-            json!({"name": format!("{}_end", node.name), "translation": (TAIL_LENGTH * onward).to_array()}),
-        );
+        let Some(onward) = model.file().spring_bones.implied_tail(&node.rest) else { continue };
+        nodes.push(json!({"name": format!("{}_end", node.name), "translation": onward.to_array()}));
         nodes[last.node]["children"] =
             items(&nodes[last.node]["children"]).cloned().chain([tail.into()]).collect();
         spring.joints.push(SpringJoint { node: tail, ..last });

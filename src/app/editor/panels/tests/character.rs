@@ -5,6 +5,7 @@ use super::*;
 #[test]
 fn a_whole_drag_is_one_step_of_undo() {
     let mut bench = Bench::open(None);
+    bench.click("Body");
     bench.enter("belly value", "-0.25");
     let camera = bench.editor().orbit;
     bench.drag(bench.0.get_by_role_and_label(Role::Slider, "weight").rect().center(), &[10.0, 25.0, 400.0]);
@@ -22,6 +23,7 @@ fn presets_locks_resets_and_search() {
     let mut bench = Bench::open(None);
     bench.click("baker");
     let (weight, jaw) = (bench.value("weight"), bench.value("jaw"));
+    bench.more("All sliders");
     bench.click("Lock weight");
     bench.click("Randomise");
     assert!(weight > 0.3 && bench.value("weight") == weight && bench.value("jaw") != jaw);
@@ -38,10 +40,10 @@ fn presets_locks_resets_and_search() {
 }
 
 #[test]
-fn a_click_on_the_character_picks_a_joint_whose_edits_are_mirrored() {
+fn under_joints_a_click_on_the_character_picks_a_joint_whose_edits_are_mirrored() {
     let mut bench = Bench::open(None);
     bench.0.state_mut().1.transport.clip = None;
-    bench.settle();
+    bench.more("Joints");
     bench.click_at(glam::vec3(0.0, 1.5, 0.0));
     let chosen = |bench: &Bench| bench.editor().model().nodes()[bench.editor().joint.unwrap()].name.clone();
     assert_eq!((chosen(&bench).as_str(), bench.0.state().0.tab), ("head", Tab::Joints));
@@ -61,9 +63,10 @@ fn a_model_with_no_targets_offers_synthesis_and_options_are_edits() {
     let folder = tempfile::tempdir().unwrap();
     let mut bench = Bench::open(Some(&plain_model(folder.path())));
     assert_eq!(bench.editor().name(), "人形.glb");
+    bench.click("Body");
     bench.click("Make sliders from its skeleton");
     bench.enter("leg_girth value", "1");
-    bench.click("Options");
+    bench.more("Options");
     bench.click("Ground");
     assert!(
         !bench.editor().group_shape().ground
@@ -91,11 +94,13 @@ fn the_timeline_pauses_steps_and_cross_fades() {
 #[test]
 fn inspecting_hides_parts_and_follows_the_chosen_slider() {
     let mut bench = Bench::open(None);
+    bench.click("Body");
     bench.0.get_by_role_and_label(Role::Slider, "belly").hover();
     bench.settle();
     bench.click("Look");
-    bench.tick("hair");
-    ["Inspect", "Skeleton", "Capsule", "Wireframe", "Slider reach"]
+    bench.click("Parts");
+    bench.click("Show hair");
+    ["More", "Inspect", "Skeleton", "Capsule", "Wireframe", "Slider reach"]
         .into_iter()
         .for_each(|label| bench.click(label));
     let (panels, editor) = bench.0.state();
@@ -110,21 +115,21 @@ fn the_look_is_chosen_randomised_undone_and_saved_with_its_comments() {
     std::fs::write(&path, "// Mine.\n{}").unwrap();
     let mut bench = Bench::open(Some(&path));
     bench.click("Look");
-    // It is among both the tops and the bottoms.
-    bench.0.get_all_by_label("Wear dress").next().unwrap().click();
-    bench.settle();
-    ["Wear shorts", "Wear cap", "Colour of the material skin", "#7a472c"]
+    ["Top", "Wear dress", "Bottom", "Wear shorts", "Hat", "Wear cap", "Lock the choice of cap"]
+        .into_iter()
+        .for_each(|label| bench.click(label));
+    ["Colours", "Colour of the material skin", "#7a472c", "Another colour for skin"]
         .into_iter()
         .for_each(|label| bench.click(label));
     assert_eq!(bench.editor().shape().show, ["shorts", "cap"]);
     assert!(bench.editor().shows("shirt") && !bench.editor().shows("trousers"));
     bench.enter("Hex colour", "#123456");
     let chosen = bench.editor().shape().clone();
-    ["Colour of the material skin", "Lock the colour of skin", "Lock the choice of cap"]
+    ["Colour of the material skin", "Lock the colour of skin"]
         .into_iter()
         .for_each(|label| bench.click(label));
     for _ in 0..3 {
-        bench.click("Randomise");
+        bench.click("Randomise the look");
         let editor = bench.editor();
         assert!(editor.shape().colors.len() > 4 && editor.shape().sliders.is_empty() && editor.shows("cap"));
         assert_eq!(editor.color_of("skin").0.to_string(), "#123456");
@@ -132,7 +137,8 @@ fn the_look_is_chosen_randomised_undone_and_saved_with_its_comments() {
     (0..3).for_each(|_| bench.press(Modifiers::COMMAND, Key::Z));
     assert_eq!(*bench.editor().shape(), chosen);
 
-    bench.tick("glasses");
+    bench.click("Parts");
+    bench.click("Show glasses");
     bench.0.state_mut().1.run(Command::Wear(plain_model(folder.path()), Some("hand_r".to_owned())));
     bench.wait_until(|editor| editor.shows("人形"));
     bench.press(Modifiers::COMMAND, Key::S);
@@ -150,7 +156,7 @@ fn a_character_alone_has_full_detail_unless_its_levels_are_inspected() {
     let mut bench = Bench::open(None);
     let is_simplified = |bench: &Bench| bench.editor().drawn_scene().detail_tolerance > 0.0;
     assert!(!is_simplified(&bench));
-    ["Inspect", "Detail level"].into_iter().for_each(|label| bench.click(label));
+    ["More", "Inspect", "Detail level"].into_iter().for_each(|label| bench.click(label));
     assert!(is_simplified(&bench));
     bench.click("Normal");
     bench.0.state_mut().1.document.set_crowd_size(4);
@@ -161,8 +167,8 @@ fn a_character_alone_has_full_detail_unless_its_levels_are_inspected() {
 fn measures_that_were_set_hold_and_a_build_stands_on_the_floor() {
     use crate::Measure::{Height, Waist};
     let mut bench = Bench::open(None);
-    bench.0.state_mut().0.tab = Tab::Body;
-    bench.settle();
+    bench.click("Body");
+    bench.click("Measures");
     bench.enter("waist value", "950 mm");
     bench.click("inches");
     bench.enter("height value", "72");
@@ -170,6 +176,7 @@ fn measures_that_were_set_hold_and_a_build_stands_on_the_floor() {
     assert!(
         (measures(&bench)[&Height] - 1.8288).abs() < 0.002 && (measures(&bench)[&Waist] - 0.95).abs() < 0.002
     );
+    bench.click("Shape");
     bench.enter("leg length value", "0.6");
     assert!(measures(&bench)[&Height] < 1.6 && bench.editor().scene.ground.unwrap().abs() < 0.02);
     (0..3).for_each(|_| bench.press(Modifiers::COMMAND, Key::Z));

@@ -17,7 +17,7 @@ fn one_character_of_a_crowd_is_edited_alone() {
     bench.click_at(second + 1.1 * glam::Vec3::Y);
     bench.enter("position y", "2");
     assert_eq!((place(&bench, 0), place(&bench, 1)), (first, second.with_y(2.0)));
-    bench.click("Sliders");
+    bench.more("All sliders");
     bench.enter("weight value", "1");
     assert!(bench.value("weight") == 1.0 && bench.editor().group_shape().sliders.is_empty());
     (0..2).for_each(|_| bench.press(Modifiers::COMMAND, Key::Z));
@@ -33,7 +33,7 @@ fn recolouring_a_crowd_keeps_what_a_device_has_shaped() {
         (0..5).map(|slot| bench.editor().shot.crowds[0].character(slot).body).collect::<Vec<_>>()
     };
     let before = bodies(&bench);
-    ["Look", "Wear jacket", "Colour of the material skin", "#7a472c"]
+    ["Look", "Top", "Wear jacket", "Colours", "Colour of the material skin", "#7a472c"]
         .into_iter()
         .for_each(|label| bench.click(label));
     assert!(bodies(&bench) == before && bench.editor().is_unsaved());
@@ -42,7 +42,7 @@ fn recolouring_a_crowd_keeps_what_a_device_has_shaped() {
 #[test]
 fn a_character_edited_alone_follows_the_options_and_is_asked_about() {
     let mut bench = Bench::open(None);
-    bench.click("Options");
+    bench.more("Options");
     bench.0.state_mut().1.document.set_crowd_size(2);
     bench.settle();
     let editor = &mut bench.0.state_mut().1;
@@ -75,8 +75,9 @@ fn a_lineup_of_two_models_edits_and_bakes_whoever_is_clicked() {
     let id = doll.ids().next().unwrap();
     assert_eq!(doll.playback(id).unwrap(), crate::Playback::clip(0));
     bench.click_at(doll.instance(id).unwrap().position + 1.1 * glam::Vec3::Y);
+    bench.more("All sliders");
     bench.0.get_by_label("This model has no morph targets.");
-    bench.click("Joints");
+    bench.more("Joints");
     bench.enter("scale value", "2");
     let path = folder.path().join("out.glb");
     let plan = bench.editor().export_form().plan();
@@ -125,7 +126,7 @@ fn a_scene_is_made_edited_and_saved_and_gives_the_same_people_and_camera() {
     bench.click("Key the camera");
     bench.click("Follow the keys");
     bench.0.state_mut().1.pick(Some((0, 4)));
-    bench.click("Sliders");
+    bench.more("All sliders");
     bench.enter("weight value", "0.9");
     bench.0.state_mut().1.answer(Purpose::Save, path.clone());
     bench.settle();

@@ -96,7 +96,13 @@ fn a_bake_asks_before_it_takes_in_an_outside_image_or_replaces_a_level() {
     let [full, coarse] = ["out.glb", "out_LOD1.glb"].map(|name| std::fs::read(path(name)).unwrap().len());
     assert!(coarse < full && Model::open(path("out_LOD1.glb")).is_ok());
     assert!(
-        bench.editor().app.report.iter().any(|line| line.contains("takes in") && line.contains("photo.png"))
+        bench
+            .editor()
+            .app
+            .report
+            .contents
+            .iter()
+            .any(|line| line.contains("takes in") && line.contains("photo.png"))
     );
 }
 
@@ -126,4 +132,13 @@ fn labelled_pictures_follow_the_dialogs_ranges_which_are_saved_and_can_be_undone
     assert_eq!((ranges.seed, ranges.pitch[0], ranges.keep), (Some(7), 20.0, vec![crate::scene::Kept::Light]));
     bench.press(Modifiers::COMMAND, Key::Z);
     assert_eq!(bench.editor().document.shuffle, Default::default());
+}
+
+#[test]
+fn an_export_s_warnings_are_not_folded_away() {
+    let (folder, mut bench) = (tempfile::tempdir().unwrap(), Bench::open(None));
+    let plan = ExportForm { kept: ["blnik".to_owned()].into(), ..bench.editor().export_form() }.plan();
+    bench.0.state_mut().1.answer(Purpose::Export(plan), folder.path().join("out.glb"));
+    bench.settle();
+    bench.0.get_by_label_contains("blnik");
 }

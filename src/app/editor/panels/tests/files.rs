@@ -103,11 +103,25 @@ fn edits_outlive_a_load_a_changed_shape_file_and_a_failed_device() {
     std::fs::write(&path, r#"{"ground": false}"#).unwrap();
     bench.wait_until(|editor| !editor.files.saved_shape().unwrap().ground);
     assert!(bench.value("weight") == 0.5 && bench.editor().is_unsaved());
+    bench.click("elder");
+    bench.0.get_by_label_contains("changed on disk");
 
     let message = bench.editor().rescued(anyhow::anyhow!("lost")).to_string();
     let rescued = message.split_once(" is in ").unwrap().1;
     assert_eq!(CharacterShape::open(rescued).unwrap().sliders, bench.editor().group_shape().sliders);
     std::fs::remove_file(rescued).unwrap();
+}
+
+#[test]
+fn edits_outlive_a_job_that_ends_by_opening_a_model() {
+    use crate::app::editor::state::{Activity, Outcome};
+    let mut bench = Bench::open(None);
+    bench.click("elder");
+    let open = Command::Open(Some("builtin:human".into()));
+    bench.0.state_mut().1.app.spawn(Activity::Installing, || Ok(Outcome::Chosen(open)));
+    bench.settle();
+    bench.click("Cancel");
+    assert!(bench.editor().is_unsaved() && bench.editor().model_path().is_none());
 }
 
 #[test]
@@ -139,11 +153,11 @@ fn dropped_motion_plays_and_is_saved_with_a_corrected_map() {
         |editor: &Editor| editor.models.first().clips()[editor.transport.clip.unwrap()].name.clone();
     assert_eq!(playing(bench.editor()), "walk_2");
     bench.enter("Search clips", "RUN_");
-    bench.0.get_by_label_contains("run_2").click();
+    bench.0.get_by_label("Play run_2").click();
     bench.settle();
     assert_eq!(playing(bench.editor()), "run_2");
 
-    bench.click("Humanoid map");
+    bench.more("Humanoid map");
     bench.0.get_by_label_contains("leftToes").click();
     bench.settle();
     bench.click("Joint of this bone");

@@ -1,9 +1,11 @@
 //! Each panel, driven by its labels with no window and no device.
 
 mod character;
+mod creator;
 mod crowds;
 mod exporting;
 mod files;
+mod layout;
 
 use super::{Panels, Tab};
 use crate::app::documents::OpenRequest;
@@ -22,15 +24,24 @@ struct Bench(Harness<'static, (Panels, Editor)>);
 
 impl Bench {
     fn open(model: Option<&Path>) -> Self {
+        Self::of_size(model, [1280.0, 1200.0])
+    }
+
+    fn of_size(model: Option<&Path>, size: [f32; 2]) -> Self {
+        Self::set_up(model, size, |context| {
+            theme::apply(context);
+            theme::add_system_fonts(context);
+        })
+    }
+
+    /// The harness fails on any letter that the context's fonts lack.
+    fn set_up(model: Option<&Path>, size: [f32; 2], set_up: fn(&egui::Context)) -> Self {
         let sources = OpenRequest { model: model.map(Path::to_owned), ..OpenRequest::default() };
         let opened = OpenedDocument::new(sources.open().unwrap().single_scene(), None).unwrap();
         let editor = Editor::new(opened, AppState::default());
         editor.app.watcher.start(|| {});
-        let builder = Harness::builder()
-            .with_size([1280.0, 1200.0])
-            .with_context_setup(theme::apply)
-            .with_accessibility_check(false)
-            .allow_missing_glyphs();
+        let builder =
+            Harness::builder().with_size(size).with_context_setup(set_up).with_accessibility_check(false);
         let mut bench = Self(builder.build_ui_state(
             |ui, (panels, editor): &mut (Panels, Editor)| panels.show(ui, editor, Default::default()),
             (Panels::default(), editor),
@@ -63,6 +74,13 @@ impl Bench {
     fn click(&mut self, label: &str) {
         self.0.get_by_label(label).click();
         self.settle();
+    }
+
+    /// Opens one of the tabs that are under More.
+    #[track_caller]
+    fn more(&mut self, tab: &str) {
+        self.click("More");
+        self.click(tab);
     }
 
     #[track_caller]
