@@ -79,7 +79,15 @@ fn view_items() -> [Item; 4] {
 }
 
 /// Shows the menu bar. `intent` says what files that are dropped on the window are for.
-pub(super) fn show(ui: &mut Ui, editor: &mut Editor, overlay: &mut Overlay, intent: Intent) {
+///
+/// Where no timeline shows, the bar has its button to play and pause.
+pub(super) fn show(
+    ui: &mut Ui,
+    editor: &mut Editor,
+    overlay: &mut Overlay,
+    intent: Intent,
+    has_timeline: bool,
+) {
     let mut chosen = pressed(ui, editor);
     egui::MenuBar::new().ui(ui, |ui| {
         ui.menu_button("File", |ui| {
@@ -113,6 +121,10 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, overlay: &mut Overlay, inte
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
             if ui.add(Button::new("Export").fill(ui.visuals().selection.bg_fill)).clicked() {
                 chosen = Some(Action::Run(Command::AskExportOptions));
+            }
+            // On a phone, a job's progress needs the button's room.
+            if !has_timeline && editor.app.activity().is_none() {
+                super::timeline::play_button(ui, editor);
             }
             if let Some((activity, (count, unit))) =
                 editor.app.activity().and_then(|own| Some((own, own.steps()?)))

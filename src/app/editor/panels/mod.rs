@@ -106,9 +106,11 @@ impl Panels {
         if editor.app.shows_start {
             ui.disable();
         }
+        // A phone has no room for the timeline, but beside the clips.
+        let has_timeline = !is_compact || self.tab == Tab::Motion;
         Panel::top("menu")
             .frame(frame.inner_margin(Margin::symmetric(8, 3)))
-            .show(ui, |ui| menu::show(ui, editor, &mut self.overlay, intent));
+            .show(ui, |ui| menu::show(ui, editor, &mut self.overlay, intent, has_timeline));
         let controls = match is_compact {
             true if room.x < room.y => {
                 Panel::bottom("controls below").resizable(false).exact_size(0.52 * room.y)
@@ -117,8 +119,7 @@ impl Panels {
             false => Panel::left("controls").default_size(372.0).size_range(372.0..=720.0),
         };
         let controls = controls.frame(frame).show(ui, |ui| {
-            // A phone has no room for the timeline, but beside the clips.
-            if is_compact && self.tab == Tab::Motion {
+            if is_compact && has_timeline {
                 Panel::bottom("small timeline")
                     .frame(Frame::new().inner_margin(Margin::symmetric(0, 4)))
                     .resizable(false)

@@ -9,7 +9,7 @@ fn scene_timeline(ui: &mut Ui, editor: &mut Editor) {
     let (seconds, has_keys) = (editor.document.seconds(), !editor.document.camera.is_empty());
     let is_wide = is_wide(ui);
     let row = ui.horizontal(|ui| {
-        editor.transport.playing ^= play_button(ui, editor.transport.playing, true);
+        play_button(ui, editor);
         let key = ui.button(if is_wide { "Key the camera" } else { "Key" });
         if key.on_hover_text("Have it be here at this time").clicked() {
             editor.key_camera();
@@ -30,10 +30,22 @@ fn scene_timeline(ui: &mut Ui, editor: &mut Editor) {
     super::tracks::show(ui, editor, row.inner.inner);
 }
 
-/// Says whether it was clicked.
-fn play_button(ui: &mut Ui, is_playing: bool, can_play: bool) -> bool {
-    let button = Button::new(if is_playing && can_play { "Pause" } else { "Play" });
-    ui.add_enabled(can_play, button.min_size(egui::vec2(58.0, 0.0))).on_hover_text("Space").clicked()
+/// Whether each person of a crowd plays a clip of their own while none is chosen.
+fn has_mixed_clips(editor: &Editor) -> bool {
+    editor.document.groups[0].layout == Some(crate::scene::Layout::Crowd)
+        && crate::crowd::default_clip(editor.models.first()).is_some()
+}
+
+fn can_play(editor: &Editor) -> bool {
+    let transport = &editor.transport;
+    editor.is_full_scene() || has_mixed_clips(editor) || transport.clip.is_some() || transport.layer.is_some()
+}
+
+pub(super) fn play_button(ui: &mut Ui, editor: &mut Editor) {
+    let can_play = can_play(editor);
+    let button = Button::new(if editor.transport.playing && can_play { "Pause" } else { "Play" });
+    let button = ui.add_enabled(can_play, button.min_size(egui::vec2(58.0, 0.0)));
+    editor.transport.playing ^= button.on_hover_text("Space").clicked();
 }
 
 /// The time in seconds, and a slider for it that fills the rest of the row.
@@ -58,15 +70,11 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor) {
     if editor.is_full_scene() {
         return scene_timeline(ui, editor);
     }
-    let clips = editor.models.first().clips();
-    let transport = &mut editor.transport;
-    let is_crowd = editor.document.groups[0].layout == Some(crate::scene::Layout::Crowd)
-        && crate::crowd::default_clip(editor.models.first()).is_some();
-    let name = |clip: Option<usize>| {
-        clip.map_or(if is_crowd { "Mixed" } else { "Rest pose" }, |clip| clips[clip].name())
-    };
     let is_wide = is_wide(ui);
     ui.horizontal(|ui| {
+        let no_clip = if has_mixed_clips(editor) { "Mixed" } else { "Rest pose" };
+        let (clips, transport) = (editor.models.first().clips(), &mut editor.transport);
+        let name = |clip: Option<usize>| clip.map_or(no_clip, |clip| clips[clip].name());
         drop_down(ui, "Clip", if is_wide { 130.0 } else { 96.0 }, name(transport.clip), |ui| {
             for clip in [None].into_iter().chain((0..clips.len()).map(Some)) {
                 if ui.selectable_label(clip == transport.clip, name(clip)).clicked() {
@@ -74,8 +82,8 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor) {
                 }
             }
         });
-        let moves = is_crowd || transport.clip.is_some() || transport.layer.is_some();
-        transport.playing ^= play_button(ui, transport.playing, moves);
+        play_button(ui, editor);
+        let (moves, transport) = (can_play(editor), &mut editor.transport);
         let steps =
             if is_wide { &[("‹", "Previous frame", -1.0), ("›", "Next frame", 1.0)][..] } else { &[] };
         for &(sign, name, frames) in steps {

@@ -78,6 +78,21 @@ fn a_phone_has_room_for_the_picture_and_for_sliders_either_way_up() {
 }
 
 #[test]
+fn a_phone_has_one_button_to_pause_in_every_tab() {
+    for size in [UPRIGHT, SIDEWAYS] {
+        let mut bench = Bench::of_size(None, size);
+        for tab in ["Person", "Body", "Look", "Motion", "Crowd"] {
+            bench.click(tab);
+            let [pause, view] = ["Pause", "View"].map(|label| bench.0.get_by_label(label).rect());
+            assert!(!pause.intersects(view) && pause.right() < size[0], "{tab}: {pause}");
+            bench.click("Pause");
+            assert!(!bench.editor().transport.playing);
+            bench.click("Play");
+        }
+    }
+}
+
+#[test]
 fn each_panel_has_its_own_scroll_position() {
     let mut bench = Bench::of_size(None, [1280.0, 500.0]);
     bench.click("Face");
