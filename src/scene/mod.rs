@@ -37,6 +37,7 @@ mod stored_instance;
 mod unused_keys;
 #[cfg(feature = "editor")]
 mod update;
+mod validation;
 
 pub use camera::Camera;
 pub(crate) use camera_keys::camera_at;

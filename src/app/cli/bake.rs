@@ -1,31 +1,26 @@
 //! `shapewright bake` and `shapewright export`: write shaped characters as glTF or VRM, and scenes as glTF or USD.
 
+use super::bake_writer::{BakeWriter, list_sources, with_hint};
 use super::destination::{self, FileSequence, InputFiles};
 use super::flags::ModelFlags;
-use super::output::{percent_bar, progress, report, warn, warn_unused, while_busy};
+use super::output::{percent_bar, progress, report, warn, warn_unused};
 use super::scene_flags::{LoadedShot, SceneFlags};
 use super::values::{self, Switch};
 use crate::app::documents::{
-    BakedFiles, CharacterOptions, OpenedCharacters, export_scene, license_notices, lod_path, shape_text,
-    swept_points, varied_shapes,
+    CharacterOptions, export_scene, license_notices, shape_text, swept_points, varied_shapes,
 };
-use crate::app::files::{back_up, check_output, implied_format, is_same_file, write_bytes};
+use crate::app::files::{back_up, implied_format, write_bytes};
 use crate::base::limits;
 use crate::export::MAX_FPS;
 use crate::formats::{USD_EXTENSIONS, has_extension};
 use crate::scene::is_scene_file;
-use crate::{
-    BakeOptions, Camera, CharacterShape, Crowd, Error, ExportOptions, Model, SceneFormat, VrmOptions, Warning,
-};
-use anyhow::{Result, anyhow, ensure};
+use crate::{BakeOptions, Camera, Crowd, ExportOptions, Model, SceneFormat, VrmOptions, Warning};
+use anyhow::{Result, ensure};
 use indicatif::ProgressIterator;
-use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 const FORMATS: [&str; 4] = ["glb", "vrm", "usdz", "usda"];
-const HOW_TO_KEEP: &str =
-    "--keep NAME keeps one, --keep Expression keeps the face's, and export keeps them all";
 
 const BAKE_EXAMPLES: &str = "Examples:
   shapewright bake hero.glb --shape tall.json --atlas -o tall.glb
@@ -265,84 +260,5 @@ impl Export {
         let bake = BakeOptions { keep: vec!["*".to_owned()], ..BakeOptions::default() };
         BakeWriter::new(&opened, &self.file.character_options(bake, &self.output, &opened.primary.model))
             .write_single(&self.output, &self.model)
-    }
-}
-
-/// Lists the files that went in without being named on the command line.
-fn list_sources<'a>(files: impl IntoIterator<Item = &'a PathBuf>, flags: &ModelFlags) {
-    for file in files.into_iter().filter(|file| !flags.files().any(|named| is_same_file(&named, file))) {
-        report("note", format_args!("it takes in {}", file.display()));
-    }
-}
-
-fn with_hint(error: anyhow::Error) -> anyhow::Error {
-    match error.downcast_ref() {
-        Some(outside @ Error::OutsideImages(_)) => {
-            anyhow!("{outside}. To take them in, give --include-from FOLDER")
-        }
-        Some(large @ Error::SceneTooLarge { .. }) => {
-            anyhow!("{large}. A shorter --duration, or --lod on, makes room for more")
-        }
-        _ => error,
-    }
-}
-
-/// Bakes and writes characters of one model, and collects the warnings and notes about them.
-struct BakeWriter<'a> {
-    opened: &'a OpenedCharacters,
-    options: &'a CharacterOptions,
-    /// The last character's warnings, without those that were printed when the model was opened.
-    warnings: Vec<Warning>,
-    sources: BTreeSet<PathBuf>,
-}
-
-impl<'a> BakeWriter<'a> {
-    /// It tells at once of any licence that forbids changes.
-    fn new(opened: &'a OpenedCharacters, options: &'a CharacterOptions) -> Self {
-        license_notices([&opened.primary.model]).iter().for_each(|notice| report("warning", notice));
-        Self { opened, options, warnings: Vec::new(), sources: BTreeSet::new() }
-    }
-
-    fn write_single(mut self, output: &Path, flags: &ModelFlags) -> Result<()> {
-        let opened = self.opened;
-        let path = destination::file(output, self.options.extension(), opened)?;
-        self.check_lods(&path)?;
-        while_busy("Baking", || self.write(&opened.shape, [255; 3], &path))?;
-        self.report(flags);
-        Ok(())
-    }
-
-    fn check_lods(&self, path: &Path) -> Result<()> {
-        (1..self.options.bake.levels).try_for_each(|lod| {
-            check_output(&lod_path(path, lod), self.options.extension(), &self.opened.inputs)
-        })
-    }
-
-    fn write(&mut self, shape: &CharacterShape, tint: [u8; 3], path: &Path) -> Result<()> {
-        let files =
-            BakedFiles::of(&self.opened.primary.model, (shape, tint), self.options, &self.opened.warnings)
-                .map_err(|error| with_hint(error.into()))?;
-        self.warnings = files.warnings;
-        let leftover = lod_path(path, files.glbs.len());
-        if leftover.exists() {
-            let repair = "an earlier bake with more levels has left it, and it is no part of this one";
-            self.warnings.push(Warning::repaired(leftover.display().to_string(), repair));
-        }
-        self.sources.extend(files.sources);
-        files.glbs.iter().enumerate().try_for_each(|(lod, glb)| write_bytes(&lod_path(path, lod), glb))
-    }
-
-    /// Prints the warnings and the files that went in.
-    fn report(&self, flags: &ModelFlags) {
-        for warning in &self.warnings {
-            match warning {
-                Warning::Flattened { .. } if self.options.vrm.is_none() => {
-                    report("note", format_args!("{warning}. {HOW_TO_KEEP}"))
-                }
-                Warning::Flattened { .. } => report("note", warning),
-                _ => warn([warning]),
-            }
-        }
-        list_sources(self.opened.primary.path.iter().chain(&self.sources), flags);
     }
 }

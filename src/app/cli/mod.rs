@@ -1,6 +1,7 @@
 //! The command line: one file for each command.
 
 mod bake;
+mod bake_writer;
 mod bench;
 mod destination;
 mod flags;

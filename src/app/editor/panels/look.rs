@@ -192,8 +192,7 @@ fn extras(editor: &Editor, choices: &[OutfitChoice]) -> Vec<(usize, usize)> {
         }
     }
     // Those that come and go with a hairstyle or a garment stand last, so that the others keep their places.
-    let resolver = editor.look_resolver();
-    let in_wardrobe = Vec::from_iter(choices.iter().flat_map(|choice| resolver.nodes_of(choice)));
+    let in_wardrobe = editor.look_resolver().nodes_of(&choices.concat());
     let mut found = Vec::from_iter(found);
     found.sort_by_key(|(_, node)| in_wardrobe.contains(node));
     found
@@ -219,7 +218,7 @@ fn extras_page(ui: &mut Ui, editor: &mut Editor, extras: &[(usize, usize)], shar
 fn listed_parts(editor: &Editor, choices: &[OutfitChoice]) -> Vec<(usize, String)> {
     let resolver = editor.look_resolver();
     let (model, outfit) = (resolver.model(), resolver.outfit(editor.shape()));
-    let in_wardrobe: Vec<usize> = choices.iter().flat_map(|choice| resolver.nodes_of(choice)).collect();
+    let in_wardrobe = resolver.nodes_of(&choices.concat());
     let is_put_away =
         |node: usize| model.nodes()[node].is_optional && in_wardrobe.contains(&node) && !outfit.shows[node];
     let mut seen = BTreeSet::new();
