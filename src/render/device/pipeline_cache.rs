@@ -45,6 +45,11 @@ impl<K: PipelineKey> Default for PipelineCache<K> {
 }
 
 impl<K: PipelineKey> PipelineCache<K> {
+    #[cfg(all(test, feature = "editor"))]
+    pub fn len(&self) -> usize {
+        self.entries.lock().unwrap().len()
+    }
+
     /// Returns a pipeline for each key. Unless it `waits`, it returns `None` until all of them are ready.
     pub fn pipelines(&self, context: &Context, keys: &[K], waits: bool) -> Result<Option<Vec<K::Pipeline>>> {
         let mut known = self.entries.lock().unwrap_or_else(PoisonError::into_inner);

@@ -122,6 +122,11 @@ impl GpuModel {
     pub fn warnings(&self) -> &[Warning] {
         &self.shared.warnings
     }
+
+    #[cfg(all(test, feature = "editor"))]
+    pub(crate) fn pipeline_count(&self) -> usize {
+        self.shared.pipelines.len()
+    }
 }
 
 /// With `waits` false, the methods that compile pipelines return `None` until those are ready.

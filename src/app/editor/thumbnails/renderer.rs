@@ -54,7 +54,8 @@ impl ThumbnailRenderer {
         Vec::from_iter(self.crowd.ids()).into_iter().try_for_each(|id| self.crowd.remove(id))?;
         let slot = self.crowd.add(Default::default(), shape, playback)?.slot;
         let camera = self.camera(slot, subject, size[0] as f32 / size[1] as f32);
-        let scene = Scene { camera, shadows: false, ground: None, detail_tolerance: 0.0, ..Scene::default() };
+        // Shadows stay on, since without them every material would need a shader that the viewport has not compiled.
+        let scene = Scene { camera, ground: None, detail_tolerance: 0.0, ..Scene::default() };
         let picture = self.studio.picture_async(&mut [(&mut self.on_device, &self.crowd)], &scene, size)?;
         picture.await
     }

@@ -204,11 +204,15 @@ fn the_camera_follows_its_keys_again_after_a_close_up() {
 }
 
 #[test]
-fn thumbnails_are_of_the_edited_character_and_follow_its_edits() {
+fn thumbnails_follow_the_edited_character_and_use_the_viewports_shaders() {
     let mut bench = Bench::open(None);
     let (gpu, editor) = (crate::Gpu::new().unwrap(), &mut bench.0.state_mut().1);
     editor.models.upload(&gpu, Vec::new()).unwrap();
+    editor.studio = Some(crate::Studio::new(&gpu.device, &gpu.queue).unwrap());
     (editor.app.gpu, editor.frame_ms) = (Some(gpu), 1.0);
+    editor.with_studio(|studio, crowds, scene| studio.picture(crowds, scene, [64, 64])).unwrap().unwrap();
+    let pipelines = |editor: &Editor| editor.models.edited().gpu_model().unwrap().pipeline_count();
+    let of_the_viewport = pipelines(editor);
     let (context, mut thumbnails) = (egui::Context::default(), Thumbnails::default());
     let mut green_fraction = |editor: &Editor| {
         let choice = editor.choices().remove(0);
@@ -228,6 +232,7 @@ fn thumbnails_are_of_the_edited_character_and_follow_its_edits() {
         image.pixels().iter().filter(|pixel| pixel.g() / 2 > pixel.r().max(pixel.b())).count() as f32 / 4096.0
     };
     assert_eq!(green_fraction(editor), 0.0);
+    assert_eq!(pipelines(editor), of_the_viewport);
     editor.set_color("hoodie", crate::character::Color::parse("#00c000"));
     editor.update(false);
     assert!(green_fraction(editor) > 0.15 && !editor.shows("hoodie"));
