@@ -7,6 +7,8 @@ use egui::{Button, Key, KeyboardShortcut, Modifiers, RichText, Ui};
 use std::sync::atomic::Ordering;
 
 const SHIFTED: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
+/// In fewer points than this, the name of what is open would run into the status beside it.
+const MIN_NAME_WIDTH: f32 = 40.0;
 
 #[derive(Clone)]
 enum Action {
@@ -158,9 +160,11 @@ pub(super) fn show(
             } else if let Some(notice) = &editor.app.notice {
                 ui.add(egui::Label::new(RichText::new(notice).weak()).truncate());
             }
-            ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
-                ui.add(egui::Label::new(RichText::new(editor.name()).strong()).truncate())
-            });
+            if ui.available_width() >= MIN_NAME_WIDTH {
+                ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
+                    ui.add(egui::Label::new(RichText::new(editor.name()).strong()).truncate())
+                });
+            }
         });
     });
     let dropped: Vec<_> =

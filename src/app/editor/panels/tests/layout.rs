@@ -93,6 +93,18 @@ fn a_phone_has_one_button_to_pause_in_every_tab() {
 }
 
 #[test]
+fn on_a_phone_the_name_does_not_run_into_a_notice() {
+    let mut bench = Bench::of_size(None, UPRIGHT);
+    bench.0.get_by_label("Built-in figure");
+    for text in ["Saved", "Wrote figure-shaped.glb and two levels of detail"] {
+        bench.0.state_mut().1.app.notice = Some(text.to_owned());
+        bench.settle();
+        let notice = bench.0.get_by_label(text).rect();
+        assert!(bench.0.query_by_label("Built-in figure").is_none_or(|name| !name.rect().intersects(notice)));
+    }
+}
+
+#[test]
 fn each_panel_has_its_own_scroll_position() {
     let mut bench = Bench::of_size(None, [1280.0, 500.0]);
     bench.click("Face");
