@@ -118,9 +118,7 @@ fn picker(ui: &mut Ui, editor: &mut Editor, name: &str, before: Color, state: &m
         // Typing replaces the colour, as it does a number.
         *is_focusing |= field.gained_focus();
         if !ui.input(|input| input.pointer.any_down()) && std::mem::take(is_focusing) {
-            let mut edit = TextEdit::load_state(ui.ctx(), field.id).unwrap_or_default();
-            edit.cursor.set_char_range(Some(CCursorRange::select_all_str(typed.as_str())));
-            edit.store(ui.ctx(), field.id);
+            super::select_text(&field, CCursorRange::select_all_str(typed.as_str()));
         }
         if field.lost_focus() {
             chosen = Color::parse(typed).filter(|&color| color != before).or(chosen);

@@ -333,6 +333,12 @@ fn search(ui: &mut Ui, text: &mut String, hint: &str) -> impl Fn(&str) -> bool +
     move |name| wanted.is_empty() || plain(name).contains(&wanted)
 }
 
+fn select_text(field: &egui::Response, range: egui::text::CCursorRange) {
+    let mut edit = egui::TextEdit::load_state(&field.ctx, field.id).unwrap_or_default();
+    edit.cursor.set_char_range(Some(range));
+    edit.store(&field.ctx, field.id);
+}
+
 /// Tells screen readers what a control with no text of its own is.
 fn named(control: &egui::Response, name: &str) {
     control.ctx.accesskit_node_builder(control.id, |node| node.set_label(name));

@@ -1,6 +1,7 @@
 //! The modal dialogs that the editor draws itself.
 
 use crate::app::editor::state::{Command, Editor, Purpose, Question};
+use egui::text::{CCursor, CCursorRange};
 use egui::{Key, Modal, Ui};
 use std::path::PathBuf;
 
@@ -92,6 +93,14 @@ fn unsaved(ui: &mut Ui, editor: &mut Editor, command: &Command) -> Option<bool> 
     Some(save || discard)
 }
 
+/// The characters of a path's file name, without its extension.
+fn file_stem_in(path: &str) -> CCursorRange {
+    let name = path.rfind(std::path::is_separator).map_or(0, |separator| separator + 1);
+    let end = path[name..].rfind('.').map_or(path.len(), |dot| name + dot);
+    let [name, end] = [name, end].map(|byte| CCursor::new(path[..byte].chars().count()));
+    CCursorRange::two(name, end)
+}
+
 fn path(ui: &mut Ui, editor: &mut Editor, purpose: &Purpose, text: &mut String) -> Option<bool> {
     ui.heading(purpose.describe().0);
     let field = ui.add(egui::TextEdit::singleline(text).desired_width(f32::INFINITY).margin(6));
@@ -99,6 +108,7 @@ fn path(ui: &mut Ui, editor: &mut Editor, purpose: &Purpose, text: &mut String) 
     let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
     if ui.memory(|memory| memory.focused().is_none()) {
         field.request_focus();
+        super::select_text(&field, file_stem_in(text));
     }
     let path = PathBuf::from(text.trim().trim_matches('"'));
     let replaces = !purpose.describe().1.is_empty() && path.is_file();

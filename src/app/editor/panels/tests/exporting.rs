@@ -19,6 +19,19 @@ fn sheet() -> String {
 }
 
 #[test]
+fn typing_replaces_the_suggested_name_and_keeps_its_folder_and_extension() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut bench = Bench::open(Some(&plain_model(folder.path())));
+    for name in ["a.first.longer name", "二"] {
+        bench.menu("File", "Export…");
+        bench.click("Export to…");
+        bench.0.event(egui::Event::Text(name.to_owned()));
+        bench.press(Modifiers::NONE, Key::Enter);
+        Model::open(folder.path().join(format!("{name}.glb"))).unwrap();
+    }
+}
+
+#[test]
 fn an_export_keeps_the_sliders_that_were_ticked() {
     let (folder, mut bench) = (tempfile::tempdir().unwrap(), Bench::open(None));
     bench.menu("File", "Export…");
